@@ -1,0 +1,26 @@
+"""The shortest way out of a 3D grid, exactly."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from voxpath._solve import solve
+
+__version__ = "0.1.0"
+__all__ = ["solve"]
+
+# Imported on first use, so that the contest problem never pays for NumPy.
+_HOMES = {"solve": "_solve"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'voxpath' has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"voxpath.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

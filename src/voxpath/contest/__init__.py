@@ -1,0 +1,1 @@
+"""Tools for problem setters and students: generate, validate, stress."""

@@ -1,0 +1,35 @@
+"""What several test files need: paths, a way to run the command, and a naive search."""
+
+import itertools
+import subprocess
+import sys
+from collections import deque
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+VOXPATH = str(Path(sys.executable).with_name("voxpath"))
+
+
+def run_voxpath(*arguments, stdin=b"", **options):
+    """Run the installed command. Return its status, standard output and standard error."""
+    command = [VOXPATH, *map(str, arguments)]
+    done = subprocess.run(command, input=stdin, capture_output=True, timeout=300, **options)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def naive_minutes(shape, cells):
+    """Textbook breadth-first search on the cells of a dungeon, given in index order."""
+    marks = dict(zip(itertools.product(*map(range, shape)), cells, strict=True))
+    minutes = {cell: 0 for cell, mark in marks.items() if mark == "S"}
+    queue = deque(minutes)
+    while queue:
+        cell = queue.popleft()
+        if marks[cell] == "E":
+            return minutes[cell]
+        for axis, step in itertools.product(range(3), (-1, 1)):
+            near = (*cell[:axis], cell[axis] + step, *cell[axis + 1 :])
+            if marks.get(near, "#") != "#" and near not in minutes:
+                minutes[near] = minutes[cell] + 1
+                queue.append(near)
+    return None
