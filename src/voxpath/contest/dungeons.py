@@ -1,13 +1,25 @@
 """Dungeons of each kind, as cells and as text. The same seed gives the same bytes."""
 
 import random
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from voxpath.judge import Dungeon
 
 Shape = tuple[int, int, int]
 ROCK, OPEN, START, EXIT = b"#.SE"
 ROCK_SHARE = 0.35
+LONGEST_SIDE = 30
+
+
+def generate(kind: str, shape: Shape, count: int, seed: int) -> Iterator[str]:
+    """Yield a strictly valid input file, a dungeon at a time."""
+    if not all(1 <= side <= LONGEST_SIDE for side in shape):
+        sides = ",".join(map(str, shape))
+        raise ValueError(f"each side must be from 1 to {LONGEST_SIDE}, but the size is {sides}")
+    rng = random.Random(seed)
+    for _ in range(count):
+        yield dungeon_text(make_dungeon(kind, shape, rng))
+    yield as_text([])
 
 
 def make_cells(kind: str, shape: Shape, rng: random.Random) -> bytearray:
@@ -22,8 +34,12 @@ def make_cells(kind: str, shape: Shape, rng: random.Random) -> bytearray:
 
 
 def make_dungeon(kind: str, shape: Shape, rng: random.Random) -> Dungeon:
-    cells, width = make_cells(kind, shape, rng).decode(), shape[2]
-    return Dungeon(shape, [cells[at : at + width] for at in range(0, len(cells), width)])
+    return from_cells(shape, make_cells(kind, shape, rng))
+
+
+def from_cells(shape: Shape, cells: bytes | bytearray) -> Dungeon:
+    text, width = cells.decode(), shape[2]
+    return Dungeon(shape, [text[at : at + width] for at in range(0, len(text), width)])
 
 
 def as_text(dungeons: Iterable[Dungeon]) -> str:
