@@ -5,12 +5,23 @@ from __future__ import annotations
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from voxpath._solve import solve
+    from voxpath.formats.loading import Loaded, load
+    from voxpath.grid import Grid
+    from voxpath.results import Field, Route, Tortuosity
 
 __version__ = "0.1.0"
-__all__ = ["solve"]
+__all__ = ["Field", "Grid", "Loaded", "Route", "Tortuosity", "load", "solve"]
 
 # Imported on first use, so that the contest problem never pays for NumPy.
-_HOMES = {"solve": "_solve"}
+_HOMES = {
+    "Field": "results",
+    "Grid": "grid",
+    "Loaded": "formats.loading",
+    "Route": "results",
+    "Tortuosity": "results",
+    "load": "formats.loading",
+    "solve": "_solve",
+}
 
 if not TYPE_CHECKING:
 

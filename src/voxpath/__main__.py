@@ -3,7 +3,17 @@
 import os
 import sys
 
-COMMANDS = ("solve",)
+COMMANDS = (
+    "solve",
+    "route",
+    "batch",
+    "field",
+    "tortuosity",
+    "show",
+    "generate",
+    "validate",
+    "stress",
+)
 
 
 def main() -> int:

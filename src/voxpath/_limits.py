@@ -19,7 +19,7 @@ class TooLargeError(ValueError, MemoryError):
 def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
     """Refuse, before anything is allocated, a grid that is too large to hold."""
     sides = " x ".join(map(str, shape))
-    if math.prod(int(side) + 2 for side in shape) > MAX_CELLS:
+    if math.prod(int(side) + 2 for side in shape if side > 1) > MAX_CELLS:
         raise TooLargeError(
             f"a grid of {sides} is past the limit of {MAX_CELLS:,} cells (with a border of one)"
         )

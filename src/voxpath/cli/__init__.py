@@ -34,8 +34,17 @@ def solve(files: tuple[str, ...]) -> int:
 
 def run(arguments: list[str]) -> int:
     """Run one command and return its exit status."""
+    from voxpath.cli import contest
+
+    for command in (contest.generate, contest.validate, contest.stress):
+        voxpath.add_command(command)
     try:
         return voxpath.main(arguments, "voxpath", standalone_mode=False) or 0
     except click.ClickException as error:
         click.echo(f"voxpath: {error.format_message()}", err=True)
+        return 2
+    except click.Abort:
+        return 130
+    except (ValueError, OSError, ImportError) as error:
+        click.echo(f"voxpath: {error}", err=True)
         return 2

@@ -1,0 +1,74 @@
+"""An independent reference: SciPy's Dijkstra on an explicit graph, and random cases for it."""
+
+import itertools
+import math
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import dijkstra
+
+MOST_AXES = {6: 1, 18: 2, 26: 3}
+
+
+def graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None):
+    cost = np.ones(passable.shape) if cost is None else np.asarray(cost, float)
+    bordered, cells = np.pad(passable, 1), np.argwhere(passable)
+    tails, heads, weights = [], [], []
+    for step in itertools.product((-1, 0, 1), repeat=3):
+        if 0 < np.count_nonzero(step) <= MOST_AXES[neighbours]:
+            needed = [step] if cut_corners else itertools.product(*({0, part} for part in step))
+            legal = np.all([bordered[tuple((cells + 1 + near).T)] for near in needed], axis=0)
+            tail, head = tuple(cells[legal].T), tuple((cells[legal] + step).T)
+            tails.append(np.ravel_multi_index(tail, passable.shape))
+            heads.append(np.ravel_multi_index(head, passable.shape))
+            weights.append(math.hypot(*np.multiply(step, spacing)) * (cost[tail] + cost[head]) / 2)
+    ends = (np.concatenate(tails), np.concatenate(heads))
+    return coo_array((np.concatenate(weights), ends), shape=(passable.size,) * 2).tocsr()
+
+
+def field(passable, sources, **options):
+    flat = np.ravel_multi_index(tuple(np.reshape(sources, (-1, 3)).T), passable.shape)
+    found = dijkstra(graph(passable, **options), indices=flat, min_only=True)
+    return found.reshape(passable.shape)
+
+
+def check_route(route, starts, goals, length, passable, **options):
+    """Check that a route joins the ends by legal steps, and has this length as it states."""
+    if length == math.inf:
+        assert route is None
+        return
+    assert route.cells[0].tolist() in np.reshape(starts, (-1, 3)).tolist()
+    assert route.cells[-1].tolist() in np.reshape(goals, (-1, 3)).tolist()
+    flat = np.ravel_multi_index(tuple(route.cells.T), passable.shape)
+    steps = graph(passable, **options)[flat[:-1], flat[1:]] if route.steps else np.empty(0)
+    assert len(steps) == route.steps
+    assert (steps > 0).all()
+    assert math.isclose(steps.sum(), route.length, rel_tol=1e-9)
+    assert math.isclose(route.length, length, rel_tol=1e-9)
+
+
+def random_case(seed, longest=11):
+    """Return a generator, a grid with an open cell, and options that cross every choice."""
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, longest + 1, 3)
+    passable = rng.random(shape) >= rng.choice([0, 0.02, 0.1, 0.35, 0.6, 0.8])
+    passable[tuple(rng.integers(shape))] = True
+    spacings = [(1, 1, 1), (0.1,) * 3, rng.uniform(0.5, 3, 3), 10 ** rng.uniform(-3, 3, 3)]
+    costs = [
+        10 ** rng.uniform(-3, 3, shape),
+        rng.uniform(1, 10, shape).astype(np.float32),
+        rng.integers(1, 4, shape).astype(np.uint8),
+        np.where(passable, rng.choice([0.3, 0.3, 1e30], shape), np.nan),
+        *[None] * 5,
+    ]
+    options = {
+        "neighbours": (6, 18, 26)[seed % 3],
+        "cut_corners": bool(seed // 3 % 2),
+        "spacing": tuple(spacings[rng.integers(len(spacings))]),
+        "cost": costs[rng.integers(len(costs))],
+    }
+    return rng, passable, options
+
+
+def open_cells(rng, passable, count):
+    return rng.choice(np.argwhere(passable), count)
