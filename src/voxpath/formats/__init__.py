@@ -1,0 +1,25 @@
+"""Reading grids and queries from files, and writing results to files."""
+
+from voxpath.formats.loading import Loaded, cost_volume, load, make_grid
+from voxpath.formats.openness import OpenRule, open_rule, passable
+from voxpath.formats.output import field_writer, whole_file
+from voxpath.formats.queries import Queries
+from voxpath.formats.reading import read, read_one, read_queries
+from voxpath.formats.volume import Volume
+
+__all__ = [
+    "Loaded",
+    "OpenRule",
+    "Queries",
+    "Volume",
+    "cost_volume",
+    "field_writer",
+    "load",
+    "make_grid",
+    "open_rule",
+    "passable",
+    "read",
+    "read_one",
+    "read_queries",
+    "whole_file",
+]

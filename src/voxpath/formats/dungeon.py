@@ -1,0 +1,39 @@
+"""Dungeon text, through the contest solution's reader."""
+
+import io
+from collections.abc import Iterator
+
+import numpy as np
+
+from voxpath import judge
+from voxpath._limits import check_size
+from voxpath.formats.faults import Fault
+from voxpath.formats.volume import Volume
+
+
+def read_all(stream: io.BufferedIOBase, source: str, wanted: int | None) -> Iterator[Volume]:
+    """Yield each dungeon as it arrives, or only the one with the number `wanted`."""
+    if wanted is not None and wanted < 1:
+        raise Fault(f"there is no dungeon {wanted}; --dungeon counts from 1")
+    number = 0
+    try:
+        for number, dungeon in enumerate(judge.read_dungeons(stream), 1):
+            if wanted in (None, number):
+                yield _volume(dungeon, number, source)
+            if wanted == number:
+                return
+    except judge.InputError as error:
+        raise Fault(str(error)) from None
+    if not number:
+        raise Fault("holds no dungeon")
+    if wanted is not None:
+        raise Fault(f"there is no dungeon {wanted}; --dungeon goes from 1 to {number} here")
+
+
+def _volume(dungeon: judge.Dungeon, number: int, source: str) -> Volume:
+    check_size(dungeon.shape, 3)
+    marks = np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
+    starts, exits = (
+        tuple((i, j, k) for i, j, k in np.argwhere(marks == ord(mark)).tolist()) for mark in "SE"
+    )
+    return Volume(marks != ord("#"), start=starts[0], exits=exits, dungeon=number, source=source)

@@ -1,0 +1,76 @@
+"""The Moving AI Lab's voxel maps (.3dmap) and their scenarios (.3dscen)."""
+
+import itertools
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._limits import check_size
+from voxpath.formats import text
+from voxpath.formats.faults import Fault, sides
+from voxpath.formats.queries import Queries, from_rows
+from voxpath.formats.volume import Shape, Volume, checked_shape
+
+_MAP_HEADER = re.compile(r"(rev_)?voxel\s+(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})", re.IGNORECASE)
+_VERSION = re.compile(r"version\s+\d+(\.\d+)?", re.IGNORECASE)
+_LINES_AT_ONCE = 1 << 16
+
+
+def read(path: Path) -> Volume:
+    """Read a map. Under `voxel` it lists the rock, and under `rev_voxel` the open cells."""
+    lines = text.lines_of(path)
+    line, first = next(((n, row) for n, row in enumerate(lines, 1) if row.strip()), (1, ""))
+    if not (header := _MAP_HEADER.fullmatch(first.strip())):
+        raise Fault(f"line {line}: a map begins 'voxel X Y Z', not {text.quoted(first)}")
+    lists_open = bool(header[1])
+    shape = checked_shape([int(side) for side in header.groups()[1:]], np.dtype(bool))
+    check_size(shape, 1)
+    is_open = np.full(shape, not lists_open)
+    while batch := list(itertools.islice(lines, _LINES_AT_ONCE)):
+        is_open[tuple(_cells(batch, line + 1, shape).T)] = lists_open
+        line += len(batch)
+    return Volume(is_open, neighbours=26, source=str(path))
+
+
+def _cells(rows: list[str], first_line: int, shape: Shape) -> NDArray[np.int64]:
+    """Read rows at NumPy's speed. If it finds fault, read them one by one to name the line."""
+    with suppress(ValueError):
+        cells = np.loadtxt(rows, np.int64, comments=None, ndmin=2)
+        if cells.shape[1] == 3 and ((cells >= 0) & (cells < shape)).all():
+            return cells
+    found = [_cell(row, line, shape) for line, row in enumerate(rows, first_line) if row.strip()]
+    return np.array(found, np.int64).reshape(-1, 3)
+
+
+def _cell(row: str, line: int, shape: Shape) -> list[int]:
+    if len(row.split()) != 3:
+        raise Fault(f"line {line}: a cell is three whole numbers, not {text.quoted(row)}")
+    cell = [text.index(word, line) for word in row.split()]
+    if any(index >= side for index, side in zip(cell, shape, strict=True)):
+        raise Fault(f"line {line}: {text.quoted(row)} is outside the map of {sides(shape)}")
+    return cell
+
+
+def read_queries(path: Path) -> Queries:
+    """Read scenarios: a version, the map's name, then a start, a goal and a length a row."""
+    rows = [(line, row) for line, row in enumerate(text.lines_of(path), 1) if row.strip()]
+    line, first = rows.pop(0) if rows else (1, "")
+    if not _VERSION.fullmatch(first.strip()):
+        raise Fault(f"line {line}: scenarios begin 'version 1', not {text.quoted(first)}")
+    if rows and sum(bool(text.NUMBER.fullmatch(word)) for word in rows[0][1].split()) < 3:
+        del rows[0]  # the map's name
+    # A row cut short inside its length would still have seven columns, but not eight.
+    columns = max(7, len(rows[0][1].split())) if rows else 0
+    pairs, lengths = [], []
+    for line, row in rows:
+        if len(words := row.split()) != columns:
+            raise Fault(
+                f"line {line}: {len(words)} column(s) where {columns} are expected, "
+                "beginning sx sy sz gx gy gz length"
+            )
+        pairs.append([text.index(word, line) for word in words[:6]])
+        lengths.append(text.length(words[6], line))
+    return from_rows(pairs, lengths, [line for line, _ in rows])

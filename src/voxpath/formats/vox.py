@@ -1,0 +1,69 @@
+"""MagicaVoxel's .vox file.
+
+After "VOX " and a version comes the chunk MAIN. Among its children, each model is a SIZE chunk
+(three sides) and an XYZI chunk (a count, then x, y, z and a colour, a byte each).
+"""
+
+import struct
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from voxpath._limits import check_size
+from voxpath.formats.faults import ChoiceNeededError, Fault, sides
+from voxpath.formats.volume import Volume, checked_shape
+
+_CHUNK_HEADER = struct.Struct("<4sII")  # name, bytes of content, bytes of children
+
+
+def read(path: Path, array: str | int | None = None) -> Volume:
+    models = _models(memoryview(path.read_bytes()))
+    numbers = [str(number) for number in range(1, len(models) + 1)]
+    if array is None and len(models) > 1:
+        raise ChoiceNeededError(
+            f"{path}: holds {len(models)} models; pick one with --array N, from 1 to {len(models)}"
+        )
+    if array is not None and str(array) not in numbers:
+        raise Fault(f"there is no model {array}; --array goes from 1 to {len(models)} here")
+    size, voxels = models[int(array or 1) - 1]
+
+    shape = checked_shape(struct.unpack("<3i", size), np.dtype(bool))
+    check_size(shape, 1)
+    if len(voxels) != 4 + 4 * int.from_bytes(voxels[:4], "little"):
+        raise Fault("damaged: a model's count of voxels does not match its list")
+    filled = np.frombuffer(voxels, np.uint8)[4:].reshape(-1, 4)[:, :3]
+    if len(outside := filled[(filled >= shape).any(axis=1)]):
+        voxel = ",".join(map(str, outside[0]))
+        raise Fault(f"the voxel {voxel} is outside its model of {sides(shape)}")
+    is_open = np.ones(shape, bool)
+    is_open[tuple(filled.T)] = False
+    return Volume(is_open, source=str(path))
+
+
+def _models(data: memoryview) -> list[tuple[memoryview, memoryview]]:
+    """Return the contents of each model's two chunks."""
+    if bytes(data[:4]) != b"VOX " or bytes(data[8:12]) != b"MAIN":
+        raise Fault("not a MagicaVoxel file, or cut short in its header")
+    _, _, children = next(_chunks(data[8:]))
+    parts = [(name, content) for name, content, _ in _chunks(children)]
+    sizes = [content for name, content in parts if name == b"SIZE"]
+    voxels = [content for name, content in parts if name == b"XYZI"]
+    if len(sizes) != len(voxels):
+        raise Fault("damaged: a model lacks its size or its voxels")
+    if not sizes:
+        raise Fault("holds no model")
+    return list(zip(sizes, voxels, strict=True))
+
+
+def _chunks(data: memoryview) -> Iterator[tuple[bytes, memoryview, memoryview]]:
+    """Yield the name, content and children of each chunk in a row of them."""
+    while data:
+        if len(data) < _CHUNK_HEADER.size:
+            raise Fault("cut short in a chunk's header")
+        name, content, children = _CHUNK_HEADER.unpack_from(data)
+        data = data[_CHUNK_HEADER.size :]
+        if len(data) < content + children:
+            raise Fault("cut short: a chunk claims more bytes than there are")
+        yield name, data[:content], data[content : content + children]
+        data = data[content + children :]
