@@ -1,0 +1,167 @@
+"""The terminal picture: levels side by side, the route as arrows, and a legend."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rich.color import ColorSystem
+from rich.style import Style
+
+from voxpath.pictures._scene import Indices, Scene
+
+if TYPE_CHECKING:
+    from voxpath.grid import Grid
+
+ROCK, OPEN, REACHED, UP, DOWN = "█·░▲▼"
+ARROWS = ("↖↑↗", "← →", "↙↓↘")  # by the change of row, then of column
+GAP = "  "
+MAX_LINES = 1_200  # a 30³ dungeon takes 990 with one level across
+ALWAYS_DRAWN_COLUMNS = 30
+
+_STYLES = {
+    ROCK: "bright_black",
+    OPEN: "bright_black",
+    REACHED: "bright_blue",
+    **dict.fromkeys("".join(ARROWS).replace(" ", ""), "bold bright_red"),
+    **dict.fromkeys(UP + DOWN, "bold yellow"),
+    **dict.fromkeys("Ss@", "bold green"),
+    **dict.fromkeys("Ee", "bold magenta"),
+}
+_PAINT = {
+    ord(mark): Style.parse(style).render(mark, color_system=ColorSystem.STANDARD)
+    for mark, style in _STYLES.items()
+}
+_MEANINGS = {
+    "S": "start",
+    "E": "exit",
+    "@": "start and exit",
+    "s": "other start",
+    "e": "other exit",
+    UP: "up to the next level",
+    DOWN: "down to the previous level",
+    REACHED: "reached from the start",
+    OPEN: "open",
+    ROCK: "rock",
+}
+
+
+class Layout(NamedTuple):
+    """Widths in characters, and how many levels go side by side."""
+
+    page: int
+    margin: int
+    cell: int
+    panel: int
+    across: int
+
+
+def lay_out(grid: Grid, width: int) -> Layout:
+    """Fit the levels to the width, or raise ValueError if they cannot be."""
+    levels, rows, columns = grid.shape
+    margin = len(f"{rows - 1} ")
+
+    def with_cells(cell: int) -> Layout:
+        panel = max(columns * cell, len(f"level {levels - 1}"))
+        across = (width - margin + len(GAP)) // (panel + len(GAP))
+        return Layout(width, margin, cell, panel, across)
+
+    # Two characters make a cell square, and leave room for a diagonal change of level.
+    layout = with_cells(2)
+    if layout.across < (min(levels, 2) if grid.neighbours == 6 else 1):
+        layout = with_cells(1)
+    if layout.across < 1 and columns <= ALWAYS_DRAWN_COLUMNS:
+        layout = layout._replace(across=1)
+    if layout.across < 1 or -(-levels // layout.across) * (rows + 3) > MAX_LINES:
+        raise ValueError(
+            f"a grid of {levels} x {rows} x {columns} cells is too large for this terminal; "
+            "draw it with -o FILE.png or -o FILE.html"
+        )
+    return layout
+
+
+def draw(scene: Scene, layout: Layout, colour: bool) -> str:
+    marks = _marks(scene).astype(f"U{layout.cell}")
+    paint = _PAINT if colour else {}
+    lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
+    for first in range(0, len(marks), layout.across):
+        lines += [*_band(marks[first : first + layout.across], first, layout, paint), ""]
+    lines += _wrap_legend(_legend(scene, marks), layout.page, paint)
+    return "\n".join(lines)
+
+
+def _marks(scene: Scene) -> NDArray[np.str_]:
+    """Return two characters for each cell, of which the first can stand alone."""
+    marks = np.where(scene.passable, OPEN + " ", ROCK * 2)
+    if scene.route is None:
+        marks[np.isfinite(scene.distances)] = REACHED * 2
+        marks[tuple(scene.starts.T)] = "S "
+        marks[tuple(scene.goals.T)] = "E "
+        return marks
+    marks[tuple(scene.starts.T)] = "s "
+    marks[tuple(scene.goals.T)] = "e "
+    cells = scene.route.cells
+    for here, there in pairwise(cells):
+        marks[tuple(here)] = _step_mark(here, there).ljust(2)
+    marks[tuple(cells[0])] = "S" + marks[tuple(cells[0])][0]
+    marks[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
+    return marks
+
+
+def _step_mark(here: Indices, there: Indices) -> str:
+    level, row, column = there - here
+    return f"{(DOWN, '', UP)[level + 1]}{ARROWS[row + 1][column + 1]}".strip()
+
+
+def _band(
+    marks: NDArray[np.str_], first_level: int, layout: Layout, paint: dict[int, str]
+) -> Iterator[str]:
+    """Yield the lines of some levels side by side, under their names and column numbers."""
+    levels, rows, columns = marks.shape
+
+    def joined(panels: list[str]) -> str:
+        return GAP.join(panel.ljust(layout.panel) for panel in panels).rstrip()
+
+    ruler = ""
+    for column in range(0, columns, 1 if columns <= 10 else 5):
+        if column * layout.cell + len(str(column)) <= layout.panel:
+            ruler = ruler.ljust(column * layout.cell) + str(column)
+    indent = " " * layout.margin
+    yield indent + joined([f"level {first_level + level}" for level in range(levels)])
+    yield indent + joined([ruler] * levels)
+    for row in range(rows):
+        cells = joined(["".join(level[row]) for level in marks])
+        yield f"{row} ".rjust(layout.margin) + cells.translate(paint)
+
+
+def _legend(scene: Scene, marks: NDArray[np.str_]) -> list[tuple[str, str]]:
+    """Explain the marks that the picture holds, and no others."""
+    distinct = [str(mark).strip() for mark in np.unique(marks)]
+    used = "".join(distinct)
+    legend = [(mark, meaning) for mark, meaning in _MEANINGS.items() if mark in used]
+    if arrows := "".join(arrow for arrow in "←↑→↓↖↗↘↙" if arrow in used):
+        legend.insert(2, (arrows, "the route"))
+    if slanted := [mark for mark in distinct if mark[0] in UP + DOWN and mark[1:]]:
+        legend.append((slanted[0], "both moves in one step"))
+    if scene.route is not None and scene.route.steps:
+        first_step = _step_mark(*scene.route.cells[:2])
+        if first_step not in marks[tuple(scene.route.cells[0])]:  # S leaves no room for it
+            legend[0] = ("S", f"start (first step: {first_step})")
+    return legend
+
+
+def _wrap_legend(legend: list[tuple[str, str]], width: int, paint: dict[int, str]) -> list[str]:
+    lines: list[list[str]] = []
+    room = 0
+    for mark, meaning in legend:
+        size = len(f"{mark} {meaning}")
+        if size > room:
+            lines.append([])
+            room = width
+        lines[-1].append(f"{mark.translate(paint)} {meaning}")
+        room -= size + 3
+    return ["   ".join(line) for line in lines]
