@@ -19,7 +19,7 @@ LIKE = Volume(np.ones(FIELD.shape, bool), unit="um")
 
 def write_field(path, field=FIELD, spacing=SPACING, like=LIKE):
     with field_writer(path, []) as write:
-        write(field, spacing, like)
+        write(field, spacing, like, trail_for(field))
     return path
 
 
@@ -81,7 +81,7 @@ def test_a_failure_leaves_all_as_it_was(tmp_path, name, failure):
     write_field(tmp_path / "old.zarr")
     before = contents(tmp_path)
     with pytest.raises(failure), field_writer(tmp_path / name, []) as write:
-        write(FIELD + 1, SPACING, LIKE)
+        write(FIELD + 1, SPACING, LIKE, trail_for(FIELD))
         raise failure
     assert contents(tmp_path) == before
 
@@ -129,7 +129,7 @@ def test_outputs_that_are_refused_on_entry(tmp_path, output, source, cause):
 def test_a_folder_that_appears_during_the_search_is_left_alone(tmp_path):
     path = tmp_path / "a.zarr"
     with pytest.raises(ValueError, match="exists"), field_writer(path, []) as write:
-        write(FIELD, SPACING, LIKE)
+        write(FIELD, SPACING, LIKE, trail_for(FIELD))
         path.mkdir()
         (path / "notes").write_text("mine")
     assert contents(tmp_path) == {path: False, path / "notes": b"mine"}

@@ -51,7 +51,7 @@ def opened(browser, path):
 
 
 def saved(tmp_path, scene, title=""):
-    pictures.saver(".html")(tmp_path / "page.html", *scene, title)
+    pictures._saver(".html")(tmp_path / "page.html", *scene, title)
     return tmp_path / "page.html"
 
 

@@ -96,6 +96,6 @@ def test_a_dungeon_is_never_drawn_coarser():
 def test_berea_is_a_small_page_that_admits_its_coarseness(data, tmp_path):
     scene = face_to_face(np.load(data / "volumes" / "berea.npz")["im"])
     path = tmp_path / "berea.html"
-    assert pictures.saver(".html")(path, *scene, "berea.npz").steps == 242
+    assert pictures._saver(".html")(path, *scene, "berea.npz").steps == 242
     assert path.stat().st_size < 15e6
     assert "The rock is drawn coarser than it is" in path.read_text("utf-8")

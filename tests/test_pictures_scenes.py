@@ -56,7 +56,7 @@ def test_odd_scenes_are_saved_after_one_search(name, suffix, magic, tmp_path, mo
     searches, field = [], Grid.field
     monkeypatch.setattr(Grid, "field", lambda *given: searches.append(given) or field(*given))
     monkeypatch.delattr(Grid, "route")
-    route = pictures.saver(suffix)(tmp_path / "out.tmp", grid, start, goal, "迷宮\udcff\n.txt")
+    route = pictures._saver(suffix)(tmp_path / "out.tmp", grid, start, goal, "迷宮\udcff\n.txt")
     assert (tmp_path / "out.tmp").read_bytes().startswith(magic)
     assert (np.inf if route is None else route.length) == pytest.approx(length)
     assert len(searches) == 1

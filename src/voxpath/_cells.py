@@ -14,6 +14,10 @@ from voxpath.moves import Cell, Moves
 Box = tuple[slice, ...]
 
 
+class CellError(ValueError):
+    position: int  # of the faulty cell, among those that were listed
+
+
 def blocks(shape: tuple[int, ...], cells: int = 1 << 20) -> Iterator[Box]:
     """Cover an array, in index order, with boxes of about `cells` cells."""
     steps = [max(cells // math.prod(shape[axis + 1 :]), 1) for axis in range(len(shape))]
@@ -31,6 +35,14 @@ def tiles(shape: tuple[int, ...], sides: list[int]) -> Iterator[Box]:
 
 def corner(box: Box) -> NDArray[np.int64]:
     return np.array([part.start for part in box])
+
+
+def extent(box: Box) -> list[int]:
+    return [part.stop - part.start for part in box]
+
+
+def whole(shape: tuple[int, ...]) -> Box:
+    return tuple(slice(0, side) for side in shape)
 
 
 def name(cell: Any) -> str:
@@ -67,7 +79,9 @@ def listed(spec: ArrayLike, shape: Cell, role: str) -> NDArray[np.int64]:
 
 def refuse(cells: NDArray[Any], faulty: NDArray[np.bool_], role: str, fault: str) -> None:
     if faulty.any():
-        raise ValueError(f"{role} {name(cells[faulty.argmax()])} {fault}")
+        error = CellError(f"{role} {name(cells[faulty.argmax()])} {fault}")
+        error.position = int(faulty.argmax())
+        raise error
 
 
 def _as_array(spec: ArrayLike, role: str) -> NDArray[Any]:

@@ -16,6 +16,13 @@ class TooLargeError(ValueError, MemoryError):
     """A grid is past the size limit, or past what memory can hold."""
 
 
+def search_bytes(counts_steps: bool, for_field: bool) -> float:
+    """Return about how many bytes a cell one search takes; docs/limits.md has the sums."""
+    if counts_steps:
+        return 5.2 if for_field else 2.8
+    return 9.5 if for_field else 10.5
+
+
 def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
     """Refuse, before anything is allocated, a grid that is too large to hold."""
     sides = " x ".join(map(str, shape))

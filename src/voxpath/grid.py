@@ -12,6 +12,7 @@ from voxpath import _cells, _threads
 from voxpath._kernels import floods, lattice, router
 from voxpath._kernels.terrain import Terrain
 from voxpath._limits import free_memory
+from voxpath._regions import Regions
 from voxpath.moves import Cell, Moves, Spacing
 from voxpath.results import Field, Route, Tortuosity
 
@@ -122,7 +123,7 @@ class Grid:
         if len(firsts) != len(lasts):
             raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
         if threads is None:
-            each = router.bytes_per_cell(self._terrain) * self._terrain.lattice.size
+            each = self._terrain.search_bytes(for_field=False)
             room = len(self._idle_routers) + int(free_memory() / each)
             threads = max(min(_threads.core_count(), room), 1)
         elif not isinstance(threads, int | np.integer) or threads < 1:
@@ -150,10 +151,7 @@ class Grid:
         """Return the geodesic tortuosity from the first face along `axis` to the last."""
         terrain, axis = self._terrain, _cells.checked_axis(axis, self.shape)
         span = self.shape[axis] - 1
-        face = np.ones(
-            [1 if along == axis else side for along, side in enumerate(self.shape)], bool
-        )
-        inlets = lattice.open_numbers(terrain.lattice, face)
+        inlets = self._numbers(Regions.face(axis, 0), "source")
         # Measured in steps along the axis, a straight run adds up with no rounding.
         distances = floods.precise_field(terrain, inlets, self.spacing[axis])[0]
         far_face = distances[(slice(None),) * axis + (slice(span, None),)].astype(float)
@@ -169,11 +167,11 @@ class Grid:
             float(lengths.mean() / span), float(lengths.min() / span), porosity, through
         )
 
-    def _numbers(self, spec: ArrayLike, role: str) -> NDArray[np.uint32]:
+    def _numbers(self, spec: ArrayLike | Regions, role: str) -> NDArray[np.uint32]:
         return lattice.checked_numbers(self._terrain.lattice, spec, role)
 
-    def _cells(self, spec: ArrayLike) -> NDArray[np.int64]:
-        return lattice.cells_of(self._terrain.lattice, self._numbers(spec, "cell"))
+    def _cells(self, spec: ArrayLike, role: str) -> NDArray[np.int64]:
+        return lattice.cells_of(self._terrain.lattice, self._numbers(spec, role))
 
     def _count_reachable(self, start: ArrayLike) -> int:
         return floods.reach(self._terrain, self._numbers(start, "start")).reached

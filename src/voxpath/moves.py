@@ -57,7 +57,11 @@ class Moves:
     def even(self) -> bool:
         return min(self.spacing) == max(self.spacing)
 
-    @property
-    def joins_by_faces(self) -> bool:
-        """Whether cells are joined just when steps through faces join them."""
-        return self.neighbours == 6 or not self.cut_corners
+    def joins_only(self) -> "Moves":
+        """Return the simplest moves that join the same cells."""
+        # A step whose bounding box is open can be made through faces instead.
+        return Moves(self.neighbours if self.cut_corners else 6, self.cut_corners, (1.0, 1.0, 1.0))
+
+    def counts_steps(self, has_costs: bool) -> bool:
+        """Whether every step is as long as every other."""
+        return self.neighbours == 6 and self.even and not has_costs

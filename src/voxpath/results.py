@@ -1,7 +1,7 @@
 """What searches return."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,16 +19,27 @@ class Route:
         return len(self.cells) - 1
 
 
+class Trail(Protocol):
+    """What a search leaves behind: the move that led to each cell."""
+
+    @property
+    def has_costs(self) -> bool: ...
+
+    def marks(self, box: tuple[slice, ...]) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]: ...
+
+    def route_to(self, cell: ArrayLike) -> Route | None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Field:
     """The distance from the nearest source to every cell: inf where unreached or rock."""
 
     distances: NDArray[np.float32]
-    _route_to: Callable[[ArrayLike], Route | None] = field(repr=False)
+    _trail: Trail = field(repr=False)
 
     def route_to(self, cell: ArrayLike) -> Route | None:
         """Return the route from the nearest source to `cell`, or None if it was not reached."""
-        return self._route_to(cell)
+        return self._trail.route_to(cell)
 
 
 @dataclass(frozen=True)

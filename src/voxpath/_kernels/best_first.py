@@ -13,14 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from voxpath._kernels import buckets
-from voxpath._kernels.buckets import BLOCK, SPARE_BLOCKS, Buckets
+from voxpath._kernels.buckets import SPARE_BLOCKS, Buckets
 from voxpath._kernels.jit import (
     Array,
     Record,
     helper,
     kernel,
     lowest_bit,
-    prefetch,
     u,
     without_lowest,
 )
@@ -38,7 +37,7 @@ COUNTERS = [
     *((f"{end}{axis}", "i8") for end in ("low", "high") for axis in range(3)),
 ]
 
-_FACES, _EDGES, _CORNERS = (move_set(AXES_CHANGED == count) for count in (1, 2, 3))
+_FACES, _EDGES, _CORNERS = (move_set(count == AXES_CHANGED) for count in (1, 2, 3))
 _SAME_LEVEL, _SAME_ROW, _SAME_COLUMN = (move_set(DELTAS[:, axis] == 0) for axis in range(3))
 _MOVE_AT = np.array([*range(27), *range(27), 0, 18, 2, 20, 0, 0, 6, 24, 8, 26], np.uint8)
 _DELTAS = DELTAS.astype(np.int8)

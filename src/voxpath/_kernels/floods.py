@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,7 @@ from voxpath import _cells, _progress
 from voxpath._kernels import best_first, bricks, buckets, lattice, queries, rules
 from voxpath._kernels.jit import Array
 from voxpath._kernels.terrain import Terrain
+from voxpath.moves import Moves
 from voxpath.results import Route
 
 _NO_CELLS = np.empty((0, 3), np.int32)
@@ -65,7 +67,7 @@ class CountedFlood:
 
     def marks(self, box: _cells.Box) -> Array:
         """Return, for each cell in the box, 1 + the move that led to it, or 0."""
-        marks = np.zeros([part.stop - part.start for part in box], np.uint8)
+        marks = np.zeros(_cells.extent(box), np.uint8)
         first = (box[0].start, box[1].start, box[2].start)
         bricks.write_marks(self.terrain.bricks, self.state, first, marks)
         return marks
@@ -117,7 +119,19 @@ class Trail:
 
     flood: Flood
 
-    def __call__(self, cell: ArrayLike) -> Route | None:
+    @property
+    def has_costs(self) -> bool:
+        return self.flood.terrain.costs.given
+
+    @cached_property
+    def _is_open(self) -> Array:
+        return lattice.unpack(self.flood.terrain.lattice)
+
+    def marks(self, box: _cells.Box) -> tuple[Array, Array]:
+        """Return a box's marks, and which of its cells are open."""
+        return self.flood.marks(box), self._is_open[box]
+
+    def route_to(self, cell: ArrayLike) -> Route | None:
         packed = self.flood.terrain.lattice
         numbers = lattice.listed_numbers(packed, cell, "cell")
         if len(numbers) != 1:
@@ -130,7 +144,7 @@ def field(terrain: Terrain, sources: Array, limit: float) -> tuple[Array, Flood]
     shape = terrain.lattice.shape
     if terrain.counts_steps:
         return _count(terrain, sources, _NO_WORDS, limit, terrain.moves.spacing[0])
-    terrain.check_memory(9.5)
+    terrain.check_memory(for_field=True)
     flood = MeasuredFlood(terrain, limit, 1.0)
     # The float32 result overwrites the float64 distances from the front, to save its memory.
     memory = np.empty(2 * terrain.lattice.size, np.float32)
@@ -162,7 +176,7 @@ def precise_field(
         if flood.last_minute <= 2**24:  # so far, float32 holds every whole number
             return minutes, flood
         del minutes, flood
-    terrain.check_memory(9.5)
+    terrain.check_memory(for_field=True)
     measured, distances = MeasuredFlood(terrain, limit, unit), np.empty(terrain.lattice.size)
     measured.run(sources, head_starts, distances)
     return lattice.unpadded(terrain.lattice, distances), measured
@@ -173,16 +187,23 @@ def reach(terrain: Terrain, sources: Array) -> Flood:
     plain = terrain.joins_only()
     if not plain.counts_steps:
         return precise_field(plain, sources, 1.0)[1]
-    plain.check_memory(1.2)
     flood = CountedFlood(plain)
     flood.run(sources)
     return flood
 
 
+def count_minutes(passable: Array, starts: Array, goals: Array) -> int | None:
+    """Answer the contest's question, for masks, with the loop that is quickest to compile."""
+    terrain = Terrain.build(passable, Moves(6, False, (1.0, 1.0, 1.0)), None)
+    sources, targets = (lattice.open_numbers(terrain.lattice, mask) for mask in (starts, goals))
+    flood = CountedFlood(terrain)
+    return None if flood.run(sources, goals=targets) is None else flood.last_minute
+
+
 def _count(
     terrain: Terrain, sources: Array, first_minutes: Array, limit: float, step: float
 ) -> tuple[Array, CountedFlood]:
-    terrain.check_memory(5.2)
+    terrain.check_memory(for_field=True)
     flood, shape = CountedFlood(terrain), terrain.lattice.shape
     out = np.empty(math.prod(shape), np.float32)
     _fill_with_inf(out)

@@ -5,7 +5,6 @@ one row of rock each level, so a step is an offset and needs no bounds check. An
 1 has no steps, and so no border.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from voxpath import _cells
 from voxpath._kernels.jit import Array, helper, u
+from voxpath._regions import Regions
 from voxpath.moves import Cell
 
 
@@ -85,8 +85,15 @@ def open_numbers(lattice: Lattice, mask: Array, first: ArrayLike = (0, 0, 0)) ->
     return np.concatenate(found)
 
 
-def checked_numbers(lattice: Lattice, spec: ArrayLike, role: str) -> Array:
+def checked_numbers(lattice: Lattice, spec: ArrayLike | Regions, role: str) -> Array:
     """Return the numbers of a cell, a sequence of cells, or a mask's open cells."""
+    if isinstance(spec, Regions):
+        boxes = spec.boxes(_cells.whole(lattice.shape))
+        faces = (
+            open_numbers(lattice, np.broadcast_to(True, _cells.extent(box)), _cells.corner(box))
+            for box in boxes
+        )
+        return np.concatenate([listed_numbers(lattice, spec.cells, role), *faces])
     mask = _cells.as_mask(spec, lattice.shape, role)
     return listed_numbers(lattice, spec, role) if mask is None else open_numbers(lattice, mask)
 
@@ -96,10 +103,6 @@ def listed_numbers(lattice: Lattice, spec: ArrayLike, role: str) -> Array:
     numbers = numbers_of(lattice, cells)
     _cells.refuse(cells, ~are_open(lattice, numbers), role, "is in rock")
     return numbers
-
-
-def cell_count(lattice: Lattice) -> int:
-    return math.prod(lattice.shape)
 
 
 @helper

@@ -16,13 +16,9 @@ _NO_LABELS = np.empty(0, np.uint8)
 _LEAST_PATIENCE = 50_000
 
 
-def bytes_per_cell(terrain: Terrain) -> float:
-    return 2.8 if terrain.counts_steps else 10.5
-
-
 class Router:
     def __init__(self, terrain: Terrain) -> None:
-        terrain.check_memory(bytes_per_cell(terrain))
+        terrain.check_memory(for_field=False)
         self.terrain, size = terrain, terrain.lattice.size
         distances = np.empty(0 if terrain.counts_steps else size)
         self.work = best_first.new_work(terrain.lattice, distances, size // 32, queries.COUNTERS)

@@ -17,6 +17,10 @@ class Costs(NamedTuple):
     wide: Array = np.empty(0, np.float64)
     least: float = 1.0
 
+    @property
+    def given(self) -> bool:
+        return bool(len(self.narrow) or len(self.wide))
+
 
 class Rules(NamedTuple):
     offsets: Array  # by move
@@ -49,7 +53,7 @@ def for_routes(lattice: Lattice, moves: Moves, costs: Costs) -> Rules:
     routes tie. Otherwise rounding would send the search through every one of them.
     """
     steps = moves.lengths / min(moves.spacing)
-    if counts_steps(moves, costs):
+    if moves.counts_steps(costs.given):
         fineness = 1.0
     else:
         farthest = 2 * sum(lattice.shape) * float(steps.max())
@@ -58,17 +62,8 @@ def for_routes(lattice: Lattice, moves: Moves, costs: Costs) -> Rules:
     return _rules(lattice, moves, costs, steps, 0.5 / costs.least, fineness, math.inf, guided=True)
 
 
-def counts_steps(moves: Moves, costs: Costs) -> bool:
-    """Whether every step is as long as every other."""
-    return moves.neighbours == 6 and moves.even and not _has_costs(costs)
-
-
-def _has_costs(costs: Costs) -> bool:
-    return bool(len(costs.narrow) or len(costs.wide))
-
-
 # After a move in open space, some shortest route goes on only with that move or a part of it.
-_PARTS = np.array([move_set(((DELTAS == move) | (DELTAS == 0)).all(axis=1)) for move in DELTAS])
+_PARTS = np.array([move_set(((move == DELTAS) | (DELTAS == 0)).all(axis=1)) for move in DELTAS])
 _PARTS[STAY] = -1
 
 
@@ -94,7 +89,7 @@ def _rules(
         spans=abs(DELTAS) @ face_steps if moves.neighbours == 6 else steps,
         allowed=move_set(moves.exist & ~DELTAS[:, ~has_steps].any(axis=1)),
         needs_box=moves.neighbours > 6 and not moves.cut_corners,
-        prunes=moves.neighbours == 26 and near_even and not _has_costs(costs),
+        prunes=moves.neighbours == 26 and near_even and not costs.given,
         pairs_axes=moves.neighbours == 18 and moves.even,
         guided=guided,
         costs=costs,

@@ -1,7 +1,7 @@
 """All that a search needs to know of one grid. It never changes, so threads may share it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -11,7 +11,7 @@ from voxpath._kernels import bricks, lattice, rules
 from voxpath._kernels.jit import Array
 from voxpath._kernels.lattice import Lattice
 from voxpath._kernels.rules import Costs
-from voxpath._limits import check_size
+from voxpath._limits import check_size, search_bytes
 from voxpath.moves import Moves
 
 
@@ -43,7 +43,7 @@ class Terrain:
 
     @property
     def counts_steps(self) -> bool:
-        return rules.counts_steps(self.moves, self.costs)
+        return self.moves.counts_steps(self.costs.given)
 
     @cached_property
     def bricks(self) -> bricks.Bricks:
@@ -59,11 +59,12 @@ class Terrain:
 
     def joins_only(self) -> "Terrain":
         """Return the terrain that is quickest to flood and joins the same cells."""
-        neighbours = 6 if self.moves.joins_by_faces else self.moves.neighbours
-        moves = replace(self.moves, neighbours=neighbours, spacing=(1.0, 1.0, 1.0))
-        plain = Terrain(self.lattice, moves, Costs())
-        return self if self.counts_steps else plain
+        return (
+            self if self.counts_steps else Terrain(self.lattice, self.moves.joins_only(), Costs())
+        )
 
-    def check_memory(self, bytes_per_number: float) -> None:
-        per_cell = bytes_per_number * self.lattice.size / math.prod(self.lattice.shape)
-        check_size(self.lattice.shape, per_cell)
+    def search_bytes(self, for_field: bool) -> float:
+        return search_bytes(self.counts_steps, for_field) * self.lattice.size
+
+    def check_memory(self, for_field: bool) -> None:
+        check_size(self.lattice.shape, self.search_bytes(for_field) / math.prod(self.lattice.shape))

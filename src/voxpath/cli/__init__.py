@@ -1,8 +1,13 @@
 """The command line: arguments in, text out."""
 
+import io
+import os
+import sys
+
 import click
 
 from voxpath import __version__, _solve, judge
+from voxpath.cli import contest, routes, volumes
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,19 +37,45 @@ def solve(files: tuple[str, ...]) -> int:
     return judge.main(list(files), _solve.quickest_search)
 
 
-def run(arguments: list[str]) -> int:
-    """Run one command and return its exit status."""
-    from voxpath.cli import contest
+for _command in (
+    *(routes.route, routes.batch, volumes.field, volumes.tortuosity, routes.show),
+    *(contest.generate, contest.validate, contest.stress),
+):
+    voxpath.add_command(_command)
 
-    for command in (contest.generate, contest.validate, contest.stress):
-        voxpath.add_command(command)
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status. Whatever goes wrong becomes one line."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # pictures are not ASCII
     try:
-        return voxpath.main(arguments, "voxpath", standalone_mode=False) or 0
+        with voxpath.make_context("voxpath", list(arguments)) as context:
+            status: int = voxpath.invoke(context)
+        sys.stdout.flush()
+        return status
+    except click.exceptions.Exit as done:
+        return done.exit_code
     except click.ClickException as error:
-        click.echo(f"voxpath: {error.format_message()}", err=True)
-        return 2
-    except click.Abort:
-        return 130
-    except (ValueError, OSError, ImportError) as error:
-        click.echo(f"voxpath: {error}", err=True)
-        return 2
+        cause = error.format_message()
+    except BrokenPipeError:
+        _drop_output()
+        return 141
+    except MemoryError as error:
+        cause = str(error) or "out of memory"
+        if arguments[0] in ("field", "tortuosity", "route"):
+            cause += "; field and tortuosity work in chunks with --workers N or --scheduler ADDRESS"
+    except OSError as error:
+        _drop_output()
+        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+    except (ValueError, ImportError) as error:
+        cause = str(error)
+    click.echo(f"voxpath: {' '.join(cause.splitlines())}", err=True)
+    return 2
+
+
+def _drop_output() -> None:
+    """Keep Python from failing again, on the way out, to write what is left."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,13 +3,14 @@
 import os
 import re
 import signal
-import sys
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 from click.core import ParameterSource
 
+from voxpath import _progress
+from voxpath.cli import feedback
 from voxpath.contest import dungeons, suite, validation
 
 _KATTIS_VALID, _KATTIS_INVALID = 42, 43
@@ -112,9 +113,6 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     Example:
       voxpath stress -- python3 examples/wrong_solution.py
     """
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
     from voxpath.contest.report import describe
     from voxpath.contest.stress import find_failure
 
@@ -125,27 +123,14 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
             signal.signal(ending, signal.default_int_handler)
 
     files = suite.make_suite(seed=0)
-    with Progress(
-        "{task.description}",
-        BarColumn(),
-        TimeElapsedColumn(),
-        console=Console(stderr=True),
-        transient=True,
-        disable=not sys.stderr.isatty(),
-    ) as bar:
-        task = bar.add_task("", total=1)
-        failure = find_failure(
-            command,
-            files,
-            time_limit,
-            lambda stage, share: bar.update(task, description=stage, completed=share),
-        )
+    with feedback.progress_bar():
+        failure = find_failure(command, files, time_limit, lambda *news: _progress.report(*news, 1))
     if not failure:
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0
     if output:
         output.write_bytes(dungeons.as_text(failure.dungeons).encode())
-    terminal = Console()
-    colour = sys.stdout.isatty() and not terminal.no_color
-    click.echo("\n\n".join(describe(failure, terminal.width, colour)))
+    with feedback.searching():
+        report = "\n\n".join(describe(failure, *feedback.terminal()))
+    click.echo(report)
     return 1

@@ -36,10 +36,8 @@ def _excerpt(output: bytes) -> str:
 
 def _picture(dungeon: Dungeon, width: int, colour: bool) -> str:
     # Imported here, so that clearing a right program never waits for Numba.
-    import numpy as np
-
     from voxpath import Grid, pictures
+    from voxpath.formats.dungeon import marks_of
 
-    cells = np.array([list(row) for row in dungeon.rows]).reshape(dungeon.shape)
-    start, goal = (tuple(np.argwhere(cells == mark)[0].tolist()) for mark in "SE")
-    return pictures.text(Grid(cells != "#"), start, goal, width=width, colour=colour)
+    rock, start, goal = (marks_of(dungeon) == mark for mark in b"#SE")
+    return pictures.text(Grid(~rock), start, goal, width=width, colour=colour)

@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxpath import judge
 from voxpath._limits import check_size
@@ -30,10 +31,16 @@ def read_all(stream: io.BufferedIOBase, source: str, wanted: int | None) -> Iter
         raise Fault(f"there is no dungeon {wanted}; --dungeon goes from 1 to {number} here")
 
 
-def _volume(dungeon: judge.Dungeon, number: int, source: str) -> Volume:
+def marks_of(dungeon: judge.Dungeon) -> NDArray[np.uint8]:
     check_size(dungeon.shape, 3)
-    marks = np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
+    return np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
+
+
+def _volume(dungeon: judge.Dungeon, number: int, source: str) -> Volume:
+    marks = marks_of(dungeon)
     starts, exits = (
         tuple((i, j, k) for i, j, k in np.argwhere(marks == ord(mark)).tolist()) for mark in "SE"
     )
-    return Volume(marks != ord("#"), start=starts[0], exits=exits, dungeon=number, source=source)
+    return Volume(
+        marks != ord("#"), start=starts[0], exits=exits, dungeon=number, source=source, axes=None
+    )

@@ -61,6 +61,19 @@ def blaming(source: str, failure: str = DAMAGED) -> Iterator[None]:
         _logged_errors.reset(token)
 
 
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Name `source` in an error that is already in our own words."""
+    try:
+        yield
+    except FileError:
+        raise
+    except TooLargeError as error:
+        raise TooLargeError(f"{source}: {error}") from None
+    except ValueError as error:
+        raise FileError(f"{source}: {error}") from None
+
+
 def sides(shape: Iterable[int]) -> str:
     return " x ".join(map(str, shape))
 

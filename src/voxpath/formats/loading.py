@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from voxpath._limits import TooLargeError, check_size
-from voxpath.formats.faults import ChoiceNeededError, FileError, blaming, sides
+from voxpath._limits import check_size, search_bytes
+from voxpath.formats.faults import ChoiceNeededError, FileError, blaming, naming, sides
 from voxpath.formats.openness import Open, passable
 from voxpath.formats.reading import read_one
 from voxpath.formats.volume import WHOLE, Cell, FilePath, Volume
+from voxpath.moves import Moves
 
 if TYPE_CHECKING:
     from voxpath.grid import Grid
@@ -47,47 +48,33 @@ def load(
     used raises `ValueError`, with its name and the cause.
     """
     volume = read_one(path, dungeon=dungeon, array=array)
-    grid = make_grid(
-        volume,
-        open=open,
-        neighbours=neighbours,
-        cut_corners=cut_corners,
-        spacing=spacing,
-        cost=cost,
-    )
+    grid = make_grid(volume, open, volume.moves(neighbours, cut_corners, spacing), cost)
     return Loaded(grid, volume.start, volume.exits)
 
 
 def make_grid(
     volume: Volume,
-    *,
-    open: Open = None,
-    neighbours: int | None = None,
-    cut_corners: bool = False,
-    spacing: Sequence[float] | None = None,
-    cost: FilePath | NDArray[Any] | None = None,
+    open: Open,
+    moves: Moves,
+    cost: FilePath | NDArray[Any] | None,
+    for_field: bool = False,
 ) -> Grid:
-    """Return the grid of a volume's open cells."""
-    from voxpath.grid import Grid  # reading alone should not pay for the engine
-
-    is_open, source = passable(volume, open), volume.source
+    """Return the grid of a volume's open cells, unless it is too large to search."""
+    source, has_costs = volume.source, cost is not None
+    with naming(source):
+        needed = search_bytes(moves.counts_steps(has_costs), for_field) + 4 * has_costs
+        check_size(volume.shape, needed)
+    is_open = passable(volume, open)
     if isinstance(cost, str | os.PathLike):
         costs = cost_volume(cost, is_open.shape)
         with blaming(costs.source):
             check_size(is_open.shape, costs.values.dtype.itemsize)
         cost, source = costs.values[WHOLE], f"{source} with {costs.source}"
-    try:
-        return Grid(
-            is_open,
-            neighbours=volume.neighbours if neighbours is None else neighbours,
-            cut_corners=cut_corners,
-            spacing=(volume.spacing or (1, 1, 1)) if spacing is None else spacing,
-            cost=cost,
-        )
-    except TooLargeError as error:
-        raise TooLargeError(f"{volume.source}: {error}") from None
-    except ValueError as error:
-        raise FileError(f"{source}: {error}") from None
+
+    from voxpath.grid import Grid  # a bad file should not wait for the engine to load
+
+    with naming(source):
+        return Grid(is_open, **asdict(moves), cost=cost)
 
 
 def cost_volume(path: FilePath, shape: Sequence[int]) -> Volume:

@@ -32,7 +32,7 @@ def read(path: Path) -> Volume:
     while batch := list(itertools.islice(lines, _LINES_AT_ONCE)):
         is_open[tuple(_cells(batch, line + 1, shape).T)] = lists_open
         line += len(batch)
-    return Volume(is_open, neighbours=26, source=str(path))
+    return Volume(is_open, neighbours=26, source=str(path), axes=("x", "y", "z"))
 
 
 def _cells(rows: list[str], first_line: int, shape: Shape) -> NDArray[np.int64]:

@@ -113,8 +113,14 @@ def passable(volume: Volume, open: Open) -> NDArray[np.bool_]:
     for box in slabs(values, _SLAB_CELLS):
         is_open[box] = rule(values[box]) if rule else values[box]
     if rule and not is_open.any():
-        raise FileError(f"{volume.source}: --open '{rule}' matches no cell; {_describe(values)}")
+        raise no_match(volume, rule)
     return is_open
+
+
+def no_match(volume: Volume, rule: OpenRule) -> FileError:
+    return FileError(
+        f"{volume.source}: --open '{rule}' matches no cell; {_describe(volume.values)}"
+    )
 
 
 def _describe(values: Values) -> str:

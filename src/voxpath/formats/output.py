@@ -1,7 +1,6 @@
 """Writing a result so that it appears whole or not at all, and harms nothing else."""
 
 import errno
-import json
 import os
 import tempfile
 import warnings
@@ -13,10 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault, FileError, blaming
+from voxpath.formats.field_store import FieldStore
 from voxpath.formats.table import FORMATS, known_suffix
 from voxpath.formats.volume import FilePath, Volume
+from voxpath.results import Trail
 
-WriteField = Callable[[NDArray[np.float32], Sequence[float], Volume], None]
+WriteField = Callable[[NDArray[np.float32], Sequence[float], Volume, Trail], None]
 
 _UNWRITABLE = "cannot be written"
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -52,15 +53,19 @@ def whole_file(path: FilePath, inputs: Iterable[FilePath]) -> Iterator[Path]:
 
 @contextmanager
 def field_writer(path: FilePath, inputs: Iterable[FilePath]) -> Iterator[WriteField]:
-    """Check the output now, and yield `write(distances, spacing, like)` for after the search."""
+    """Check the output now, and yield `write(distances, spacing, like, trail)` for after the search."""
     name = os.fspath(path)
     with blaming(name):
-        module = FORMATS[known_suffix(Path(path), _FIELD_SUFFIXES, "a field")].load()
+        kind = FORMATS[known_suffix(Path(path), _FIELD_SUFFIXES, "a field")]
+        module = kind.load()
     with whole_file(path, inputs) as draft:
 
-        def write(distances: NDArray[np.float32], spacing: Sequence[float], like: Volume) -> None:
+        def write(
+            distances: NDArray[np.float32], spacing: Sequence[float], like: Volume, trail: Trail
+        ) -> None:
+            extras = [trail] if kind.keeps_routes else []
             with blaming(name, _UNWRITABLE), warnings.catch_warnings(action="ignore"):
-                module.write(draft, distances, tuple(map(float, spacing)), like)
+                module.write(draft, distances, tuple(map(float, spacing)), like, *extras)
 
         yield write
 
@@ -86,20 +91,12 @@ def _check_apart(target: Path, source: Path) -> None:
 def _check_replaceable(target: Path, is_store: bool) -> None:
     if not target.exists():
         return
-    if is_store and not _is_finished_field(target):
+    if is_store and not FieldStore(target).is_finished:
         raise Fault("exists, and is not a finished field that voxpath wrote; choose another output")
     if not is_store and not target.is_file():
         raise Fault(f"{_UNWRITABLE}: it is {'a folder' if target.is_dir() else 'not a plain file'}")
     if not os.access(target, os.W_OK):
         raise Fault(f"{_UNWRITABLE}: it is read-only")
-
-
-def _is_finished_field(store: Path) -> bool:
-    try:
-        metadata = json.loads((store / "zarr.json").read_bytes())
-        return metadata["attributes"]["voxpath"]["finished"] is True
-    except (OSError, ValueError, LookupError, TypeError):
-        return False
 
 
 def _move(draft: Path, target: Path) -> None:

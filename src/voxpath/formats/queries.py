@@ -1,11 +1,16 @@
 """Pairs of cells to find the distance between."""
 
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import Fault
+from voxpath._cells import CellError
+from voxpath.formats.faults import Fault, FileError
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +21,26 @@ class Queries:
     goals: NDArray[np.int64]
     lengths: NDArray[np.float64] | None
     lines: NDArray[np.int64]
+
+    @contextmanager
+    def naming_lines(self, source: str) -> Iterator[None]:
+        """Name the line of a cell that a grid refuses."""
+        try:
+            yield
+        except CellError as error:
+            raise FileError(f"{source}: line {self.lines[error.position]}: {error}") from None
+
+    def mismatches(self, found: NDArray[np.float64]) -> NDArray[np.intp]:
+        """Return the rows whose listed length is not the one found."""
+        listed = found if self.lengths is None else self.lengths
+        return np.flatnonzero(~np.isclose(found, listed, rtol=1e-9, atol=1e-6))
+
+    def write_csv(self, table: TextIO, found: NDArray[np.float64]) -> None:
+        writer = csv.writer(table, lineterminator="\n")
+        writer.writerow(
+            [f"{end}_{axis}" for end in ("start", "goal") for axis in range(3)] + ["length"]
+        )
+        writer.writerows(zip(*self.starts.T, *self.goals.T, found.tolist(), strict=True))
 
 
 def from_rows(pairs: list[list[int]], lengths: list[float], lines: list[int]) -> Queries:

@@ -14,6 +14,7 @@ class Format(NamedTuple):
     module: str
     holds: Literal["grid", "queries"] = "grid"
     writes: bool = False
+    keeps_routes: bool = False
     takes_array: bool = False
     extra: str | None = None  # a library that a plain install lacks
 
@@ -35,7 +36,7 @@ FORMATS = {
     ".tiff": Format("tiff", writes=True),
     ".nii": Format("nifti", writes=True),
     ".nii.gz": Format("nifti", writes=True),
-    ".zarr": Format("zarr_store", writes=True, takes_array=True, extra="zarr"),
+    ".zarr": Format("zarr_store", writes=True, keeps_routes=True, takes_array=True, extra="zarr"),
     ".vox": Format("vox", takes_array=True),
     ".3dmap": Format("movingai"),
     ".3dscen": Format("movingai", holds="queries"),

@@ -20,6 +20,7 @@ from voxpath.formats.volume import Box, LazyValues, Shape, Spacing, Volume, chec
 Page = tifffile.TiffPage | tifffile.TiffFrame
 Place = tuple[Path, int]  # a file, and a page's index in it
 
+AXES = ("page", "row", "column")
 COLOUR = "the image is in colour; save it as greyscale"
 
 
@@ -33,7 +34,7 @@ def read(path: Path) -> Volume:
             raise Fault(COLOUR)
         values = _one_series(path, tiff, images[0]) if len(images) == 1 else _joined(path, images)
         spacing, unit = read_calibration(tiff)
-    return Volume(values, spacing, unit, source=str(path))
+    return Volume(values, spacing, unit, source=str(path), axes=AXES)
 
 
 def _is_colour(tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 import tifffile
 
 from voxpath.formats.faults import DAMAGED, Fault, blaming
-from voxpath.formats.tiff import COLOUR, check_alike, paged_values, place_of
+from voxpath.formats.tiff import AXES, COLOUR, check_alike, paged_values, place_of
 from voxpath.formats.tiff_spacing import read_calibration
 from voxpath.formats.volume import Volume, checked_shape
 
@@ -28,7 +28,9 @@ def read(path: Path) -> Volume:
         check_alike(file.name, page, files[0].name, first)
     dtype = np.dtype(page.dtype)
     shape = checked_shape((len(files), *page.shape), dtype)
-    return Volume(paged_values(path, shape, dtype, places), spacing, unit, source=str(path))
+    return Volume(
+        paged_values(path, shape, dtype, places), spacing, unit, source=str(path), axes=AXES
+    )
 
 
 def _only_page(tiff: tifffile.TiffFile) -> tifffile.TiffPage:

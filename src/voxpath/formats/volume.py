@@ -1,6 +1,5 @@
 """What every reader gives: a 3D array of values, and what the file says about it."""
 
-import itertools
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -10,12 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from voxpath import _cells
+from voxpath._cells import Box as Box
 from voxpath.formats.faults import Fault, blaming, sides
+from voxpath.moves import Cell as Cell
+from voxpath.moves import Moves
+from voxpath.moves import Spacing as Spacing
 
-Cell: TypeAlias = tuple[int, int, int]
 Shape: TypeAlias = tuple[int, int, int]
-Spacing: TypeAlias = tuple[float, float, float]
-Box: TypeAlias = tuple[slice, ...]
 FilePath: TypeAlias = str | os.PathLike[str]
 
 WHOLE: Box = (slice(None),) * 3
@@ -61,6 +62,26 @@ class Volume:
     exits: tuple[Cell, ...] = ()
     dungeon: int | None = None
     source: str = "the grid"
+    axes: tuple[str, ...] | None = ("i", "j", "k")  # for directions; a dungeon uses the compass
+
+    @property
+    def shape(self) -> Shape:
+        a, b, c = self.values.shape
+        return a, b, c
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}, dungeon {self.dungeon}" if self.dungeon else self.source
+
+    def moves(
+        self, neighbours: int | None, cut_corners: bool, spacing: Sequence[float] | None
+    ) -> Moves:
+        """Return the rules of movement, taking the file's own for any that is None."""
+        return Moves.checked(
+            self.neighbours if neighbours is None else neighbours,
+            cut_corners,
+            (self.spacing or (1, 1, 1)) if spacing is None else spacing,
+        )
 
 
 def checked_shape(shape: Sequence[int], dtype: np.dtype[Any]) -> Shape:
@@ -88,8 +109,4 @@ def slabs(values: Values, cells: int) -> list[Box]:
     extent = list(values.chunks if isinstance(values, LazyValues) else (1, 1, 1))
     for axis in (2, 1, 0):
         extent[axis] = min(extent[axis] * max(cells // math.prod(extent), 1), values.shape[axis])
-    parts = [
-        [slice(first, first + step) for first in range(0, side, step)]
-        for side, step in zip(values.shape, extent, strict=True)
-    ]
-    return list(itertools.product(*parts))
+    return list(_cells.tiles(values.shape, extent))

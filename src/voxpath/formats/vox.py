@@ -38,7 +38,7 @@ def read(path: Path, array: str | int | None = None) -> Volume:
         raise Fault(f"the voxel {voxel} is outside its model of {sides(shape)}")
     is_open = np.ones(shape, bool)
     is_open[tuple(filled.T)] = False
-    return Volume(is_open, source=str(path))
+    return Volume(is_open, source=str(path), axes=("x", "y", "z"))
 
 
 def _models(data: memoryview) -> list[tuple[memoryview, memoryview]]:

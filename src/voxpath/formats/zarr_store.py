@@ -11,8 +11,11 @@ import zarr
 from numpy.typing import NDArray
 from zarr.storage import LocalStore
 
+from voxpath import _cells, _progress
 from voxpath.formats.faults import Fault, pick_array
+from voxpath.formats.field_store import FieldStore
 from voxpath.formats.volume import Box, LazyValues, Spacing, Volume, checked_shape, usable_spacing
+from voxpath.results import Trail
 
 _CHUNK_SIDE = 128
 
@@ -28,9 +31,8 @@ def read(path: Path, array: str | int | None = None) -> Volume:
         node = node[pick_array(str(path), names, array)]
     elif array is not None:
         raise Fault("--array does not apply: this is one array, not a group")
-    mark = node.attrs.get("voxpath")
-    if isinstance(mark, dict) and not mark.get("finished"):
-        raise Fault("the run that makes this field did not finish; run it again to resume")
+    if (store := FieldStore(path / node.path)).is_ours:
+        store.check_finished()
     shape = checked_shape(node.shape, node.dtype)
     values = LazyValues(
         str(path), shape, node.dtype.newbyteorder("="), node.chunks, partial(_read_box, node)
@@ -49,21 +51,13 @@ def _read_box(array: "zarr.Array[Any]", box: Box) -> NDArray[Any]:
         return np.asarray(thread.submit(asyncio.run, reading).result())
 
 
-def write(path: Path, distances: NDArray[np.float32], spacing: Spacing, like: Volume) -> None:
-    attributes: dict[str, Any] = {"spacing": list(spacing)}
-    if like.unit:
-        attributes["unit"] = like.unit
-    attributes["voxpath"] = {"format": 1, "finished": True}
-    stored = zarr.create_array(
-        LocalStore(path),
-        shape=distances.shape,
-        dtype=np.float32,
-        chunks=tuple(min(side, _CHUNK_SIDE) for side in distances.shape),
-        fill_value=np.inf,
-        attributes=attributes,
-        zarr_format=3,
-    )
+def write(
+    path: Path, distances: NDArray[np.float32], spacing: Spacing, like: Volume, trail: Trail
+) -> None:
+    store, (a, b, c) = FieldStore(path), distances.shape
+    store.create((a, b, c), _CHUNK_SIDE, spacing, like.unit, trail.has_costs)
     # A chunk at a time, so that no write is still under way when a failure is cleared up.
-    for corner in np.ndindex(stored.cdata_shape):
-        box = tuple(slice(at * _CHUNK_SIDE, (at + 1) * _CHUNK_SIDE) for at in corner)
-        stored[box] = distances[box]
+    for box in _cells.tiles(distances.shape, [_CHUNK_SIDE] * 3):
+        store.write(box, distances[box], *trail.marks(box))
+        _progress.report("Writing", box[0].start, a)
+    store.finish()

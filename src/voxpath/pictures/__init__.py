@@ -29,7 +29,7 @@ def text(grid: Grid, start: Cells, goal: Cells, *, width: int = 80, colour: bool
 
     Raises ValueError for a grid that is too large for a terminal `width` characters wide.
     """
-    return draw_text(grid, start, goal, width, colour)[0]
+    return _draw_text(grid, start, goal, width, colour)[0]
 
 
 def figure(grid: Grid, start: Cells, goal: Cells, *, title: str = "") -> matplotlib.figure.Figure:
@@ -50,7 +50,7 @@ def interactive(
     return _solid.draw(search(grid, start, goal, title))
 
 
-def draw_text(
+def _draw_text(
     grid: Grid, start: Cells, goal: Cells, width: int, colour: bool
 ) -> tuple[str, Route | None]:
     """Return the terminal picture and the route in it."""
@@ -59,7 +59,7 @@ def draw_text(
     return _terminal.draw(scene, layout, colour), scene.route
 
 
-def saver(suffix: str) -> Callable[[Path, Grid, Cells, Cells, str], Route | None]:
+def _saver(suffix: str) -> Callable[[Path, Grid, Cells, Cells, str], Route | None]:
     """Return a function that writes this kind of picture and returns its route.
 
     It is a step of its own so that a bad suffix or a missing extra is found before any work.

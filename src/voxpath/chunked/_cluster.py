@@ -1,0 +1,115 @@
+"""Talking to Dask: starting or joining a cluster, and keeping just enough tasks on it."""
+
+import logging
+import tempfile
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import islice
+from typing import Any
+
+from voxpath import _progress
+from voxpath._extras import require
+
+require("distributed")
+
+import dask.config  # noqa: E402
+from distributed import Client as Client  # noqa: E402
+from distributed import Future, KilledWorker, LocalCluster, as_completed, wait  # noqa: E402
+
+Task = tuple[Any, ...]  # a function, then its arguments
+COMPILING = "voxpath-compiling"  # the topic on which workers say so
+_CONNECT_SECONDS = 10
+_WORKER_SECONDS = 60
+_DRAIN_SECONDS = 3
+
+
+@contextmanager
+def connect(
+    workers: int | None, scheduler: str | None, on_compiling: Callable[[], None]
+) -> Iterator[Client]:
+    """Start a cluster on loopback, or join one. Faults are raised, so Dask need not log them."""
+    settings = {
+        "logging.distributed": "critical",
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.system-monitor.gil.enabled": False,
+    }
+    with ExitStack() as stack:
+        stack.enter_context(dask.config.set(settings))
+        stack.enter_context(warnings.catch_warnings(action="ignore"))
+        logging.disable()
+        stack.callback(logging.disable, logging.NOTSET)
+        cluster: Any = scheduler
+        if scheduler is None:
+            cluster = LocalCluster(
+                n_workers=workers,
+                threads_per_worker=1,
+                host="127.0.0.1",
+                dashboard_address="127.0.0.1:0",
+                scheduler_kwargs={"dashboard": False},
+                local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
+                memory_limit=0,
+                silence_logs=logging.CRITICAL,
+            )
+            stack.enter_context(cluster)
+        try:
+            client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise ConnectionError(f"cannot reach a Dask scheduler at {scheduler}") from error
+        stack.callback(client.close, _DRAIN_SECONDS)
+        client.subscribe_topic(COMPILING, lambda _: on_compiling())
+        yield client
+
+
+def thread_count(client: Client) -> int:
+    try:
+        client.wait_for_workers(1, timeout=_WORKER_SECONDS)
+    except TimeoutError:
+        raise ConnectionError("the Dask scheduler has no workers; start `dask worker`") from None
+    return max(sum(client.nthreads().values()), 1)
+
+
+class Running:
+    """The tasks that are on the cluster. On leaving, none is left to write behind our back."""
+
+    def __init__(self, client: Client) -> None:
+        self.client, self.threads = client, thread_count(client)
+        self.tags: dict[Future[Any], Any] = {}
+        self._finished = as_completed(loop=client.loop)
+
+    def __enter__(self) -> "Running":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.tags:
+            with suppress(Exception):  # the fault that brought us here matters more
+                wait(list(self.tags), timeout=_DRAIN_SECONDS)
+            self.tags.clear()
+
+    def submit(self, task: Task, tag: Any = None) -> None:
+        future = self.client.submit(*task, pure=False)
+        self.tags[future] = tag
+        self._finished.add(future)
+
+    def next(self) -> tuple[Any, Any]:
+        """Wait for a task to end. Return its tag and its result."""
+        future = next(self._finished)
+        try:
+            return self.tags.pop(future), future.result()
+        except KilledWorker:
+            raise OSError(
+                "workers keep dying; if they lack memory, try a smaller --chunk"
+            ) from None
+        except CancelledError:
+            raise ConnectionError("the Dask scheduler went away, or cancelled the work") from None
+
+
+def run_all(client: Client, tasks: Iterator[Task], name: str, total: int) -> Iterator[Any]:
+    """Yield the results of independent tasks, in any order."""
+    with Running(client) as running:
+        for done in range(total):
+            _progress.report(name, done, total)
+            for task in islice(tasks, 2 * running.threads - len(running.tags)):
+                running.submit(task)
+            yield running.next()[1]

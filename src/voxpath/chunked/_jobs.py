@@ -1,0 +1,239 @@
+"""The two jobs, from a file to a result: a field and tortuosity."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+import os
+import shutil
+import tempfile
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from voxpath import _cells, _regions, formats
+from voxpath._regions import Regions
+from voxpath.chunked._cluster import Client, run_all, thread_count
+from voxpath.chunked._scratch import Scratch
+from voxpath.chunked._search import Search, sum_face, write_chunk
+from voxpath.chunked._settling import mark_sources_due, settle
+from voxpath.chunked._staging import Input, stage
+from voxpath.chunked._tiling import Tiling
+from voxpath.formats.faults import FileError, naming
+from voxpath.formats.field_store import FieldStore
+from voxpath.formats.openness import Open
+from voxpath.formats.volume import FilePath, Volume
+from voxpath.moves import Moves
+from voxpath.results import Tortuosity
+
+DEFAULT_CHUNK = 128
+_LARGEST_CHUNK = 1024
+_MOST_CHUNKS = 4_000_000
+
+
+def field(
+    path: FilePath,
+    sources: Any,
+    output: FilePath,
+    *,
+    client: Client,
+    open: Open = None,
+    array: str | None = None,
+    neighbours: int | None = None,
+    cut_corners: bool = False,
+    spacing: Sequence[float] | None = None,
+    cost: FilePath | None = None,
+    limit: float | None = None,
+    chunk: int = DEFAULT_CHUNK,
+) -> None:
+    """Write the distance from the nearest source to every cell, as a Zarr array at `output`.
+
+    `sources` is a cell or a sequence of cells, in which a slice means every index:
+    `np.s_[0, :, :]` is a face. The other options are those of `voxpath.load` and `Grid.field`.
+    The same call resumes a run that was stopped.
+    """
+    volume = formats.read_one(path, array=array)
+    given = checked_input(volume, open, volume.moves(neighbours, cut_corners, spacing), cost, chunk)
+    regions = _regions.checked(sources, volume.shape, "source")
+    write_field(client, given, regions, Path(output), limit)
+
+
+def tortuosity(
+    path: FilePath,
+    axis: int,
+    *,
+    client: Client,
+    open: Open = None,
+    array: str | None = None,
+    neighbours: int | None = None,
+    cut_corners: bool = False,
+    spacing: Sequence[float] | None = None,
+    cost: FilePath | None = None,
+    chunk: int = DEFAULT_CHUNK,
+) -> Tortuosity:
+    """Return what `Grid.tortuosity` would. The options are those of `voxpath.load`."""
+    volume = formats.read_one(path, array=array)
+    given = checked_input(volume, open, volume.moves(neighbours, cut_corners, spacing), cost, chunk)
+    return measure_tortuosity(client, given, [axis])[0]
+
+
+def checked_input(
+    volume: Volume,
+    open: Open,
+    moves: Moves,
+    cost: FilePath | None,
+    chunk: int,
+) -> Input:
+    if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
+        raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
+    tiling = Tiling(volume.shape, int(chunk))
+    if math.prod(tiling.counts) > _MOST_CHUNKS:
+        raise FileError(
+            f"{volume.source}: past the limit of {_MOST_CHUNKS:,} chunks; raise --chunk"
+        )
+    costs = None if cost is None else formats.cost_volume(cost, volume.shape)
+    return Input(volume, formats.open_rule(volume, open), costs, moves, tiling)
+
+
+def write_field(
+    client: Client, given: Input, regions: Regions, output: Path, limit: float | None
+) -> None:
+    farthest, store = _cells.checked_limit(limit), FieldStore(output.absolute())
+    if output.suffix.lower() != ".zarr":
+        raise FileError(f"{output}: a field that is made chunk by chunk must end in .zarr")
+    options = {
+        "shape": list(given.tiling.shape),
+        "chunk": given.tiling.side,
+        "neighbours": given.moves.neighbours,
+        "cut_corners": given.moves.cut_corners,
+        "spacing": list(given.moves.spacing),
+        "sources": hashlib.sha256(np.unique(regions.rows, axis=0).astype("<i8").data).hexdigest(),
+        "limit": None if farthest == math.inf else float(limit or 0),
+    }
+
+    def search_in(folder: Path) -> Search:
+        unit = given.moves.spacing[0] if given.moves.even else 1.0
+        scratch = Scratch(folder, given.tiling)
+        return Search("border", scratch, given.moves, bool(given.costs), unit, farthest, True)
+
+    with _explaining(output):
+        if os.path.lexists(output):
+            _check_same(output, store, options)
+            survey = stage(client, given, regions, None)
+            _check_same(output, store, {"input": f"{survey.fingerprint:064x}"})
+        else:
+            inputs = [volume.source for volume in (given.volume, given.costs) if volume]
+            with formats.whole_file(output, inputs) as draft:
+                search = search_in(FieldStore(draft).own_folder / "work")
+                search.scratch.folder.mkdir(parents=True)
+                survey = stage(client, given, regions, search.scratch)
+                mark_sources_due(search, regions)
+                FieldStore(draft).create(
+                    given.tiling.shape,
+                    given.tiling.side,
+                    given.moves.spacing,
+                    given.volume.unit,
+                    has_costs=bool(given.costs),
+                    run={**options, "input": f"{survey.fingerprint:064x}"},
+                )
+        if not store.is_finished:
+            _finish(client, search_in(_take_over(output, store)), regions, store)
+        for leftover in store.own_folder.glob("work*"):
+            shutil.rmtree(leftover)
+
+
+def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> None:
+    if not store.is_ours:
+        raise FileError(f"{output}: exists, and voxpath did not make it; choose another output")
+    with naming(str(output)):
+        store.check_format()
+    recorded = store.mark().get("run")
+    if not recorded:
+        raise FileError(f"{output}: holds a field from another run; choose another output")
+    if other := [name for name, value in expected.items() if recorded.get(name) != value]:
+        raise FileError(
+            f"{output}: was made with other {' and '.join(other)}; delete it or choose another output"
+        )
+
+
+def _take_over(output: Path, store: FieldStore) -> Path:
+    """Rename the working folder, so that tasks left over from a killed run cannot write to it."""
+    for folder in store.own_folder.glob("work*"):
+        return folder.rename(folder.with_name(f"work-{uuid.uuid4().hex}"))
+    raise FileError(f"{output}: its working files are gone; delete it and start again")
+
+
+def _finish(client: Client, search: Search, regions: Regions, store: FieldStore) -> None:
+    settle(client, search, regions)
+    tiling, written = search.scratch.tiling, search.scratch.chunks_with("written")
+    tasks = (
+        (write_chunk, search, chunk, regions.touching(tiling.box(chunk)), store.path)
+        for chunk in tiling.chunks()
+        if chunk not in written
+    )
+    for _ in run_all(client, tasks, "Writing", math.prod(tiling.counts) - len(written)):
+        pass
+    store.finish()
+
+
+def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> list[Tortuosity]:
+    axes = [_cells.checked_axis(axis, given.tiling.shape) for axis in axes]
+    with _shared_folder(client, Path(given.volume.source)) as folder, _explaining(folder):
+        scratch = Scratch(folder, given.tiling)
+        open_cells = stage(client, given, Regions([]), scratch).open_cells
+        return [_along(client, given, scratch, axis, open_cells) for axis in axes]
+
+
+def _along(
+    client: Client, given: Input, scratch: Scratch, axis: int, open_cells: int
+) -> Tortuosity:
+    tiling, moves = given.tiling, given.moves
+    span, far_face = tiling.shape[axis] - 1, 2 * axis + 1
+    inlet, outlet = Regions.face(axis, 0), Regions.face(axis, span)
+    inward = Search(f"in{axis}", scratch, moves, bool(given.costs), moves.spacing[axis])
+    mark_sources_due(inward, inlet)
+    settle(client, inward, inlet)
+
+    last_chunks = sorted(tiling.chunks_touching(outlet))
+    tasks = ((sum_face, inward, chunk, far_face) for chunk in last_chunks)
+    counts, sums, least = zip(*run_all(client, tasks, "Measuring", len(last_chunks)), strict=True)
+    porosity = open_cells / math.prod(tiling.shape)
+    if not sum(counts):
+        return Tortuosity(math.inf, math.inf, porosity, 0.0)
+
+    joins = moves.joins_only()
+    back = Search(f"back{axis}", scratch, joins, False, 1.0, joined_to=(inward.name, far_face))
+    mark_sources_due(back, outlet)
+    through = settle(client, back, outlet) / open_cells
+    return Tortuosity(math.fsum(sums) / sum(counts) / span, min(least) / span, porosity, through)
+
+
+@contextmanager
+def _shared_folder(client: Client, source: Path) -> Iterator[Path]:
+    """Make a temporary folder that every worker sees: the system's, or else beside the input."""
+    thread_count(client)
+    for parent in (None, source.absolute().parent):
+        with tempfile.TemporaryDirectory(prefix=".voxpath-", dir=parent) as folder:
+            if all(client.run(os.path.isdir, folder).values()):
+                yield Path(folder)
+                return
+    raise FileError(f"{source}: the workers do not share this machine's storage")
+
+
+@contextmanager
+def _explaining(place: Path) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise FileError(
+            f"{place}: a working file is missing: either the workers do not share this storage, "
+            "or another run has taken the work over"
+        ) from error
+    except OSError as error:
+        if error.strerror and not isinstance(error, ConnectionError):
+            raise FileError(f"{place}: {error.strerror}") from error
+        raise

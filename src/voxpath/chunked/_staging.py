@@ -1,0 +1,113 @@
+"""One pass over the input: check it, fingerprint it, and cut it into chunks."""
+
+import hashlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxpath import _cells
+from voxpath._cells import Box
+from voxpath._regions import Regions
+from voxpath.chunked._cluster import Client, Task, run_all
+from voxpath.chunked._scratch import Array, Scratch
+from voxpath.chunked._tiling import Tiling
+from voxpath.formats import OpenRule, Volume
+from voxpath.formats.faults import FileError
+from voxpath.formats.openness import no_match
+from voxpath.formats.volume import LazyValues, Values
+from voxpath.moves import Moves
+
+# Files that lie row by row are read quickest in bars of several chunks side by side.
+_BAR_CELLS = 1 << 24
+
+
+@dataclass(frozen=True)
+class Input:
+    volume: Volume
+    rule: OpenRule | None
+    costs: Volume | None
+    moves: Moves
+    tiling: Tiling
+
+
+class Survey(NamedTuple):
+    fingerprint: int  # of the open cells and their costs
+    open_cells: int
+
+
+def stage(client: Client, given: Input, sources: Regions, scratch: Scratch | None) -> Survey:
+    """Survey the input, and copy it to `scratch` if there is one."""
+    tiling = given.tiling
+    is_lazy = isinstance(given.volume.values, LazyValues)
+    width = tiling.side * max(is_lazy * _BAR_CELLS // tiling.side**3, 1)
+    total = math.prod(tiling.counts[:2]) * -(-tiling.shape[2] // width)
+
+    def tasks() -> Iterator[Task]:
+        for bar in _cells.tiles(tiling.shape, [tiling.side, tiling.side, width]):
+            values = _Part(given.volume.values, bar)
+            costs = _Part(given.costs.values, bar) if given.costs else None
+            listed = sources.touching(bar).cells
+            yield _survey_bar, tiling, given.moves, given.rule, values, costs, listed, scratch
+
+    fingerprint = open_cells = 0
+    try:
+        for survey in run_all(client, tasks(), "Reading", total):
+            fingerprint ^= survey.fingerprint
+            open_cells += survey.open_cells
+    except _Unusable as error:
+        raise FileError(f"{given.volume.source}: {error}") from None
+    if given.rule and not open_cells:
+        raise no_match(given.volume, given.rule)
+    return Survey(fingerprint, open_cells)
+
+
+class _Unusable(ValueError):
+    """A source or a cost that `Grid` would refuse."""
+
+
+class _Part:
+    """A box of an array, for a worker: read there if it is on disk, or else sent along."""
+
+    def __init__(self, values: Values, box: Box) -> None:
+        self.box = box
+        self.values = values if isinstance(values, LazyValues) else values[box]
+
+    def read(self) -> Any:
+        return self.values[self.box] if isinstance(self.values, LazyValues) else self.values
+
+
+def _survey_bar(
+    tiling: Tiling,
+    moves: Moves,
+    rule: OpenRule | None,
+    values: _Part,
+    costs: _Part | None,
+    listed: Array,
+    scratch: Scratch | None,
+) -> Survey:
+    is_open = rule(values.read()) if rule else values.read()
+    bar_cost = costs.read() if costs else None
+    first, fingerprint = _cells.corner(values.box), 0
+    try:
+        _cells.refuse(listed, ~is_open[tuple((listed - first).T)], "source", "is in rock")
+        has_costs = bar_cost is not None and is_open.any()
+        _cells.check_span(
+            moves, *(_cells.cost_range(bar_cost, is_open, values.box) if has_costs else (1, 1))
+        )
+    except ValueError as error:
+        raise _Unusable(error) from None
+    for chunk in tiling.chunks(values.box):
+        columns = tiling.box(chunk)[2]
+        box = (..., slice(columns.start - first[2], columns.stop - first[2]))
+        digest = hashlib.sha256(repr(chunk).encode() + np.packbits(is_open[box]).tobytes())
+        if scratch:
+            scratch.save_open(chunk, is_open[box])
+        if bar_cost is not None:
+            digest.update(bar_cost[box][is_open[box]].astype("<f8").tobytes())
+            if scratch:
+                scratch.save("cost", chunk, bar_cost[box])
+        fingerprint ^= int.from_bytes(digest.digest())
+    return Survey(fingerprint, int(np.count_nonzero(is_open)))

@@ -1,0 +1,159 @@
+"""The flags that every command which reads a grid shares."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import re
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from voxpath.formats import Volume
+    from voxpath.grid import Grid
+
+Command = Callable[..., int]
+CellText = tuple[int | slice, ...]
+
+
+def _three(text: str) -> list[str]:
+    parts = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))
+    if len(parts) != 3:
+        raise ValueError
+    return parts
+
+
+def _cells(context: click.Context, option: click.Parameter, texts: list[str]) -> list[CellText]:
+    cells = []
+    for text in texts:
+        try:
+            cells.append(tuple(slice(None) if at == ":" else int(at) for at in _three(text)))
+        except ValueError:
+            message = f"{text!r} is not a cell of three whole numbers, such as 2,0,7 or 0,:,:"
+            raise click.BadParameter(message) from None
+    return cells
+
+
+def _spacing(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else tuple(map(float, _three(text)))
+    except ValueError:
+        raise click.BadParameter(f"{text!r} is not three lengths, such as 2,0.5,0.5") from None
+
+
+def cell_option(flag: str, name: str, help: str, required: bool = False) -> Any:
+    help += " It may repeat, and : means every index."
+    return click.option(
+        flag, name, metavar="CELL", multiple=True, callback=_cells, help=help, required=required
+    )
+
+
+def route_ends(command: Command) -> Any:
+    command = cell_option("--to", "goals", "The goal; a dungeon's E by default.")(command)
+    return cell_option("--from", "starts", "The start; a dungeon's S by default.")(command)
+
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+
+
+@dataclasses.dataclass(frozen=True)
+class GridFile:
+    """A file, and how to read it."""
+
+    file: str
+    open: str | None
+    array: str | None
+    dungeon: int | None
+    neighbours: int | None
+    cut_corners: bool
+    spacing: tuple[float, float, float] | None
+    cost: str | None
+
+    @property
+    def inputs(self) -> list[str]:
+        return [path for path in (self.file, self.cost) if path]
+
+    @property
+    def has_flags(self) -> bool:
+        return any(flag not in (None, False) for flag in dataclasses.astuple(self)[1:])
+
+    def volumes(self) -> Iterator[Volume]:
+        from voxpath import formats
+
+        return formats.read(self.file, dungeon=self.dungeon, array=self.array)
+
+    def volume(self) -> Volume:
+        from voxpath import formats
+
+        return formats.read_one(self.file, dungeon=self.dungeon, array=self.array)
+
+    def grid(self, volume: Volume, for_field: bool = False) -> Grid:
+        from voxpath.formats import loading
+
+        rules = (self.neighbours, self.cut_corners, self.spacing)
+        return loading.make_grid(volume, self.open, volume.moves(*rules), self.cost, for_field)
+
+    def spacing_note(self, volume: Volume) -> str:
+        origin = (
+            "from --spacing" if self.spacing else "from the file" if volume.spacing else "default"
+        )
+        lengths = ",".join(f"{side:.7g}" for side in self.spacing or volume.spacing or (1, 1, 1))
+        return " ".join(filter(None, ["spacing", lengths, volume.unit, f"({origin})"]))
+
+
+_GRID_FLAGS = [
+    click.argument("file"),
+    click.option(
+        "--open", metavar="VALUES", help="The open values: 0 or 0,85 or '<90' or '>=128'."
+    ),
+    click.option(
+        "--neighbours",
+        "--neighbors",
+        type=click.Choice([6, 18, 26]),
+        help="Faces, and edges, and corners. By default 6, or 26 for a .3dmap.",
+    ),
+    click.option("--cut-corners", is_flag=True, help="A diagonal step needs only its ends open."),
+    click.option(
+        "--spacing",
+        metavar="A,B,C",
+        callback=_spacing,
+        help="A cell's sides; overrides the file's.",
+    ),
+    click.option("--cost", metavar="FILE", help="Each cell's cost per unit of length."),
+    click.option("--dungeon", metavar="N", type=int, help="Pick a dungeon, from 1."),
+    click.option(
+        "--array", metavar="NAME", help="Pick an array in .npz or Zarr, or a .vox model from 1."
+    ),
+]
+
+
+def reads_grid(command: Command) -> Any:
+    """Add FILE and the flags for reading it, and pass them on as one `GridFile`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> int:
+        flags = {flag.name: arguments.pop(flag.name) for flag in dataclasses.fields(GridFile)}
+        return command(GridFile(**flags), **arguments)
+
+    return functools.reduce(lambda inner, add: add(inner), reversed(_GRID_FLAGS), gathered)
+
+
+def on_cluster(command: Command) -> Any:
+    for option in (
+        click.option(
+            "--chunk", metavar="N", type=int, help="A chunk's side, on a cluster. [default: 128]"
+        ),
+        click.option(
+            "--scheduler", metavar="ADDRESS", help="Work in chunks, on this Dask cluster."
+        ),
+        click.option(
+            "--workers",
+            metavar="N",
+            type=click.IntRange(1),
+            help="Work in chunks, in N local processes.",
+        ),
+    ):
+        command = option(command)
+    return command

@@ -1,0 +1,116 @@
+"""Our one stored format: a field as a Zarr array, with the way back from each cell beside it.
+
+docs/large-volumes.md defines it. Stores of every format must keep opening.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._cells import Box
+from voxpath.formats.faults import Fault
+from voxpath.moves import Cell, Spacing
+
+if TYPE_CHECKING:
+    import zarr
+
+FORMAT = 1
+ROCK = 28  # 0 is an open cell that was not reached; 1 to 27 are moves
+
+
+@dataclass(frozen=True)
+class FieldStore:
+    path: Path
+
+    @property
+    def own_folder(self) -> Path:
+        return self.path / "voxpath"
+
+    def mark(self) -> dict[str, Any]:
+        """Return the attribute `voxpath`, which is empty if we did not make this."""
+        try:
+            return dict(self._attributes()["voxpath"])
+        except (OSError, ValueError, LookupError, TypeError):
+            return {}
+
+    @property
+    def is_ours(self) -> bool:
+        return {"format", "finished"} <= self.mark().keys()
+
+    @property
+    def is_finished(self) -> bool:
+        return self.is_ours and self.mark()["finished"] is True
+
+    def check_format(self) -> None:
+        if (found := self.mark()["format"]) != FORMAT:
+            raise Fault(f"has format {found}, and this release of voxpath knows only {FORMAT}")
+
+    def check_finished(self) -> None:
+        self.path.stat()
+        if not self.is_ours:
+            raise Fault("is not a field that voxpath wrote")
+        self.check_format()
+        if not self.is_finished:
+            raise Fault("the run that makes this field did not finish; run it again to resume")
+
+    def spacing(self) -> Spacing:
+        a, b, c = self._attributes()["spacing"]
+        return a, b, c
+
+    def distances(self) -> "zarr.Array[Any]":
+        return _open(self.path)
+
+    def marks(self) -> "zarr.Array[Any]":
+        return _open(self.own_folder / "moves")
+
+    def create(
+        self,
+        shape: Cell,
+        side: int,
+        spacing: Spacing,
+        unit: str | None,
+        has_costs: bool,
+        run: dict[str, Any] | None = None,
+    ) -> None:
+        """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
+        import zarr
+
+        mark = {"format": FORMAT, "finished": False, "costs": has_costs}
+        attributes = {
+            "spacing": list(spacing),
+            **({"unit": unit} if unit else {}),
+            "voxpath": mark | ({"run": run} if run else {}),
+        }
+        layout: dict[str, Any] = {
+            "shape": shape,
+            "chunks": tuple(min(length, side) for length in shape),
+            "compressors": zarr.codecs.ZstdCodec(level=1),
+            "zarr_format": 3,
+        }
+        zarr.create_array(self.path, dtype="f4", fill_value=np.inf, attributes=attributes, **layout)
+        zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
+
+    def write(
+        self, box: Box, distances: NDArray[Any], marks: NDArray[Any], is_open: NDArray[np.bool_]
+    ) -> None:
+        """Write one whole chunk."""
+        self.distances()[box] = distances
+        self.marks()[box] = marks | ~is_open * np.uint8(ROCK)
+
+    def finish(self) -> None:
+        for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
+            torn.unlink(missing_ok=True)
+        self.distances().update_attributes({"voxpath": self.mark() | {"finished": True}})
+
+    def _attributes(self) -> Any:
+        return json.loads((self.path / "zarr.json").read_bytes())["attributes"]
+
+
+def _open(path: Path) -> "zarr.Array[Any]":
+    import zarr  # telling whether a folder is ours must work without the extra
+
+    return zarr.open_array(path, mode="r+", zarr_format=3)
