@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint clean
 
 run: .venv/plain
 	@$(BIN)/voxpath examples/tower.txt
@@ -26,3 +26,7 @@ $(BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	$(BIN)/python -m compileall -q src
 	@touch $@ .venv/plain
+
+# Numba's cache misses edits to a helper in another file.
+clean:
+	find src -name '*.nb[ic]' -delete

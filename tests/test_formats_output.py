@@ -9,12 +9,17 @@ import pytest
 import tifffile
 import zarr
 
+from voxpath import Grid
 from voxpath.formats import Volume, field_writer, read_one, whole_file
 
 FIELD = np.arange(3 * 4 * 3, dtype=np.float32).reshape(3, 4, 3) / 7
 FIELD[0, 0, 1] = np.inf
 SPACING = (0.3, 2.0, 0.7)
 LIKE = Volume(np.ones(FIELD.shape, bool), unit="um")
+
+
+def trail_for(field):
+    return Grid(np.ones(field.shape, bool)).field((0, 0, 0))._trail
 
 
 def write_field(path, field=FIELD, spacing=SPACING, like=LIKE):
@@ -58,7 +63,7 @@ def test_zarr_reads_a_field(tmp_path):
     array = zarr.open_array(write_field(tmp_path / "a.zarr", field), mode="r")
     assert np.array_equal(array[:], field)
     assert array.metadata.zarr_format == 3
-    mark = {"format": 1, "finished": True}
+    mark = {"format": 1, "finished": True, "costs": False}
     assert dict(array.attrs) == {"spacing": list(SPACING), "unit": "um", "voxpath": mark}
 
 

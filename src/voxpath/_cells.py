@@ -77,7 +77,7 @@ def listed(spec: ArrayLike, shape: Cell, role: str) -> NDArray[np.int64]:
     return cells.astype(np.int64, copy=False)
 
 
-def refuse(cells: NDArray[Any], faulty: NDArray[np.bool_], role: str, fault: str) -> None:
+def refuse(cells: NDArray[Any], faulty: Any, role: str, fault: str) -> None:
     if faulty.any():
         error = CellError(f"{role} {name(cells[faulty.argmax()])} {fault}")
         error.position = int(faulty.argmax())
@@ -111,8 +111,9 @@ def cost_range(cost: NDArray[Any], is_open: NDArray[np.bool_], box: Box) -> tupl
                 f"the cost of open cell {name(cell + corner(box))} is {cost[tuple(cell)]}; "
                 "it must be finite and above 0"
             )
-    costs = cost[is_open]
-    return (float(costs.min()), float(costs.max())) if costs.size else (math.inf, 0.0)
+        cost = np.where(is_open, cost, 1)
+    with np.errstate(divide="ignore"):  # arithmetic hides the rock far quicker than a mask does
+        return float((cost / is_open).min()), float((cost * is_open).max())
 
 
 def check_span(moves: Moves, cheapest: float, dearest: float) -> None:

@@ -26,7 +26,7 @@ class Regions:
     @property
     def cells(self) -> NDArray[np.int64]:
         """The rows that name one cell each."""
-        return self.rows[(self.rows != EVERY).all(axis=1)]
+        return np.asarray(self.rows[(self.rows != EVERY).all(axis=1)])
 
     def boxes(self, within: Box) -> Iterator[Box]:
         """Yield the other rows."""

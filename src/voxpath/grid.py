@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class Grid:
         self.__setstate__((Terrain.build(cells, moves, costs),))
 
     def __getstate__(self) -> tuple[Terrain]:
-        return (Terrain(self._terrain.lattice, self._terrain.moves, self._terrain.costs),)
+        return (replace(self._terrain),)  # a copy has none of the cached tables
 
     def __setstate__(self, state: tuple[Terrain]) -> None:
         (self._terrain,) = state
@@ -167,7 +168,7 @@ class Grid:
             float(lengths.mean() / span), float(lengths.min() / span), porosity, through
         )
 
-    def _numbers(self, spec: ArrayLike | Regions, role: str) -> NDArray[np.uint32]:
+    def _numbers(self, spec: object, role: str) -> NDArray[np.uint32]:
         return lattice.checked_numbers(self._terrain.lattice, spec, role)
 
     def _cells(self, spec: ArrayLike, role: str) -> NDArray[np.int64]:

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxpath._kernels.jit import Array, count_bits, helper, kernel, lowest_bit, u, without_lowest
+from voxpath._kernels.instructions import count_bits, lowest_bit, without_lowest
+from voxpath._kernels.jit import EXHAUSTED, FOUND, PAUSED, Array, helper, kernel, u, whole
 from voxpath._kernels.lattice import Lattice, bits_from, cell_of
 from voxpath.moves import DELTAS, STAY, Cell
 
 UNSEEN, ARRIVING, LOW, HIGH = range(4)
-EXHAUSTED, FOUND, PAUSED = range(3)
 COUNTERS = np.dtype([(name, "i8") for name in ("minute", "active", "seeded", "reached", "found")])
 
 
@@ -81,7 +81,7 @@ def _fill(lattice: Lattice, bricks: Bricks) -> None:
     for a in range(levels):
         for b in range(height):
             first = lattice.origin + a * lattice.level + b * lattice.row
-            brick, bit = _place(bricks, a, b, np.int64(0))
+            brick, bit = _place(bricks, a, b, whole(0))
             for c in range(0, width, 4):
                 nibble = bits_from(lattice.bits, first + c) & (1 << min(width - c, 4)) - 1
                 bricks.words[u(brick + (c >> 2))] |= nibble << bit
@@ -91,7 +91,7 @@ def _fill(lattice: Lattice, bricks: Bricks) -> None:
 def words_of(lattice: Lattice, bricks: Bricks, numbers: Array, words: Array) -> None:
     """Set the bits of these cells."""
     for number in numbers:
-        a, b, c = cell_of(lattice, np.int64(number))
+        a, b, c = cell_of(lattice, whole(number))
         brick, bit = _place(bricks, a, b, c)
         words[brick] |= 1 << bit
 
@@ -163,7 +163,7 @@ def search(
         while run.seeded < len(sources):
             if len(first_minutes) and first_minutes[run.seeded] > minute:
                 break
-            a, b, c = cell_of(lattice, np.int64(sources[run.seeded]))
+            a, b, c = cell_of(lattice, whole(sources[run.seeded]))
             brick, bit = _place(bricks, a, b, c)
             entry = brick << 32 | ((a & ~3) * height + (b & ~3)) * width + (c & ~3)
             count = _offer(state, active, count, brick, entry, 1 << bit)

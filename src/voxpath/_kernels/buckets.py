@@ -9,13 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxpath._kernels.jit import Array, Record, helper, leading_zeros, lowest_bit, u
+from voxpath._kernels.instructions import leading_zeros, lowest_bit
+from voxpath._kernels.jit import Array, Record, helper, u, whole
 
 DIGITS = 11
 SLOTS = 64 * DIGITS
-BLOCK = 128
-SPARE_BLOCKS = 128  # enough for one cell's pushes, or to deal out one slot
+BLOCK = 64
+_MOST_PUSHES = 26 * 256  # between two checks for room
 COUNTERS = [("key", "i8"), ("free_block", "i8"), ("fresh_block", "i8")]
+_ALL_WHOLE = 2.0**53
+_BITS_SHIFT = int(np.float64(_ALL_WHOLE).view(np.int64)) - 2**53
 
 
 class Buckets(NamedTuple):
@@ -26,17 +29,44 @@ class Buckets(NamedTuple):
     keys: Array
 
 
-def empty() -> Buckets:
-    tops, occupied = np.zeros(SLOTS, np.int64), np.zeros(DIGITS, np.int64)
-    return Buckets(tops, occupied, *(np.empty(0, kind) for kind in ("i8", "u4", "i8")))
+def empty(counters: np.dtype, more_slots: int = 0) -> tuple[Array, Buckets]:
+    """Return a record of counters, which include the queue's own, and the queue."""
+    run = np.zeros(1, counters)
+    run["fresh_block"] = 1
+    tops, occupied = np.zeros(SLOTS + more_slots, np.int64), np.zeros(DIGITS, np.int64)
+    return run, Buckets(tops, occupied, *(np.empty(0, kind) for kind in ("i8", "u4", "i8")))
 
 
 def make_room(queue: Buckets, entries: int) -> None:
     """Make room for at least this many entries, keeping those that are there."""
-    blocks = entries // BLOCK + min(entries, SLOTS) + 2 * SPARE_BLOCKS
+    blocks = entries // BLOCK + SLOTS + len(queue.tops) + _MOST_PUSHES // BLOCK + 4
     if blocks > len(queue.links):
         for array in queue[2:]:  # in place, so that old and new never take memory at once
             array.resize(blocks * (1 if array is queue.links else BLOCK), refcheck=False)
+
+
+def grow(queue: Buckets) -> None:
+    make_room(queue, len(queue.cells) * 9 // 8 - BLOCK * len(queue.tops))
+
+
+@helper
+def key_of(value: float) -> int:
+    """Round to a whole number. From 2**53 on every float is one, and its bits keep the order."""
+    if value < _ALL_WHOLE:
+        return int(value + 0.5)
+    return whole(np.float64(value).view(np.int64)) - _BITS_SHIFT
+
+
+@helper
+def is_nearly_full(queue: Buckets, run: Record) -> bool:
+    """Whether moving entries about, with a part-filled block in each slot, could overflow."""
+    return bool(run.fresh_block + len(queue.tops) + _MOST_PUSHES // BLOCK + 2 > len(queue.links))
+
+
+@helper
+def is_drained(queue: Buckets, run: Record) -> bool:
+    """Whether nothing is left at the current key."""
+    return bool(queue.tops[u(run.key & 63)] == 0)
 
 
 @helper
@@ -51,11 +81,17 @@ def clear(queue: Buckets, run: Record) -> None:
 
 
 @helper
-def push(queue: Buckets, run: Record, key: int, cell: int) -> None:
-    digit = (63 - leading_zeros(key ^ run.key | 1)) * 43 >> 8  # the highest bit, over 6
-    place = key >> 6 * digit & 63
-    slot = u(64 * digit + place)
-    top = queue.tops[slot]
+def holds_blocks(queue: Buckets, slot: int, count: int) -> bool:
+    top = queue.tops[u(slot)]
+    while top and count:
+        top, count = queue.links[u(top - 1) // u(BLOCK)], count - 1
+    return count == 0
+
+
+@helper
+def append(queue: Buckets, run: Record, slot: int, cell: int) -> int:
+    """Add a cell to a slot, and return its place."""
+    top: int = queue.tops[u(slot)]
     if top & BLOCK - 1 == 0:
         block = run.free_block
         if block:
@@ -64,12 +100,20 @@ def push(queue: Buckets, run: Record, key: int, cell: int) -> None:
             block = run.fresh_block
             run.fresh_block += 1
         queue.links[u(block)] = top
-        queue.occupied[u(digit)] |= 1 << place
         top = block * BLOCK
     queue.cells[u(top)] = cell
+    queue.tops[u(slot)] = top + 1
+    return top
+
+
+@helper
+def push(queue: Buckets, run: Record, key: int, cell: int) -> None:
+    digit = (63 - leading_zeros(key ^ run.key | 1)) * 43 >> 8  # the highest bit, over 6
+    place = key >> 6 * digit & 63
+    entry = append(queue, run, 64 * digit + place, cell)
+    queue.occupied[u(digit)] |= 1 << place
     if digit:
-        queue.keys[u(top)] = key
-    queue.tops[slot] = top + 1
+        queue.keys[u(entry)] = key
 
 
 @helper
@@ -114,4 +158,4 @@ def _deal_out(queue: Buckets, run: Record, slot: int) -> None:
     run.key = least
     while queue.tops[u(slot)]:
         entry = pop(queue, run, slot)
-        push(queue, run, queue.keys[u(entry)], np.int64(queue.cells[u(entry)]))  # type: ignore[arg-type]
+        push(queue, run, queue.keys[u(entry)], whole(queue.cells[u(entry)]))

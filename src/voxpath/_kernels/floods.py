@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxpath import _cells, _progress
-from voxpath._kernels import best_first, bricks, buckets, lattice, queries, rules
-from voxpath._kernels.jit import Array
+from voxpath._kernels import bricks, buckets, dijkstra, lattice, steps
+from voxpath._kernels.jit import EXHAUSTED, FOUND, NEEDS_ROOM, PAUSED, Array
 from voxpath._kernels.terrain import Terrain
 from voxpath.moves import Moves
 from voxpath.results import Route
@@ -18,11 +18,8 @@ _NO_CELLS = np.empty((0, 3), np.int32)
 _NO_WORDS = np.empty(0, np.int64)
 _NO_DISTANCES = np.empty(0, np.float32)
 _NO_HEAD_STARTS = np.empty(0, np.float64)
-
-
-def _fill_with_inf(values: Array) -> None:
-    for box in _cells.blocks(values.shape, 1 << 24):  # in pieces, to give way to Ctrl-C
-        values[box] = np.inf
+# For each byte of a lattice, the distances of its eight cells before a search.
+_AT_FIRST = np.where(np.arange(256)[:, None] >> np.arange(8) & 1, np.inf, -np.inf)
 
 
 class CountedFlood:
@@ -44,26 +41,27 @@ class CountedFlood:
         out: Array = _NO_DISTANCES,
     ) -> Array | None:
         """Flood, once. Return the first of the goals to be reached, if any."""
-        grid, flood, goal_words = (self.terrain.lattice, self.terrain.bricks), self.flood, _NO_WORDS
+        grid, flood = (self.terrain.lattice, self.terrain.bricks), self.flood
+        goal_words: Array = _NO_WORDS
         del self.flood  # only the state is needed afterwards
         if goals is not None:
             goal_words = np.zeros(len(self.state), np.int64)
             bricks.words_of(*grid, goals, goal_words)
         job = (sources, first_minutes, int(min(last_minute, 2**62)), goal_words, step, out)
-        while (status := bricks.search(*grid, flood, *job)) == bricks.PAUSED:
+        while (status := bricks.search(grid[0], grid[1], flood, *job)) == PAUSED:
             _progress.report("Searching", flood.run[0]["reached"], self.terrain.open_cells)
         self.last_minute, self.reached = int(flood.run[0]["minute"]), int(flood.run[0]["reached"])
-        if status != bricks.FOUND:
+        if status != FOUND:
             return None
         return np.array(np.unravel_index(flood.run[0]["found"], grid[0].shape))
 
-    def route_to(self, cell: Array, steps: int | None = None) -> Route | None:
+    def route_to(self, cell: Array, minute: int = -1) -> Route | None:
         trail = (self.terrain.bricks, self.state, tuple(cell.tolist()))
-        if steps is None and (steps := bricks.trace(*trail, _NO_CELLS)) < 0:
+        if minute < 0 and (minute := bricks.trace(*trail, _NO_CELLS)) < 0:
             return None
-        cells = np.empty((steps + 1, 3), np.int32)
+        cells = np.empty((minute + 1, 3), np.int32)
         bricks.trace(*trail, cells)
-        return Route(cells, steps * self.terrain.moves.spacing[0])
+        return Route(cells, minute * self.terrain.moves.spacing[0])
 
     def marks(self, box: _cells.Box) -> Array:
         """Return, for each cell in the box, 1 + the move that led to it, or 0."""
@@ -76,38 +74,42 @@ class CountedFlood:
 class MeasuredFlood:
     """A flood whose steps differ in length."""
 
-    def __init__(self, terrain: Terrain, limit: float, unit: float) -> None:
-        self.terrain = terrain
-        self.rules = rules.for_field(terrain.lattice, terrain.moves, terrain.costs, limit, unit)
+    def __init__(self, terrain: Terrain, distances: Array, unit: float, limit: float) -> None:
+        self.terrain, bits = terrain, terrain.lattice.bits
+        for box in _cells.blocks((len(distances) // 8,), 1 << 20):
+            _AT_FIRST.take(bits[box], axis=0, out=distances.reshape(-1, 8)[box], mode="clip")
+        shortest = min(terrain.moves.spacing) * (terrain.least_cost or 1)
+        self.sweep = dijkstra.new_sweep(terrain.steps, distances, unit, shortest, limit)
+        self.all_marks = self.sweep.marks
 
-    def run(self, sources: Array, head_starts: Array, distances: Array) -> None:
-        """Flood, once, and write the distance to each cell number."""
-        _fill_with_inf(distances)
-        work = best_first.new_work(self.terrain.lattice, distances, 0, queries.COUNTERS)
-        job, run = (self.terrain.lattice, self.rules, work), work.run[0]
-        buckets.make_room(work.queue, len(sources))
-        best_first.seed(*job, sources, head_starts)
-        status = best_first.PAUSED
-        while status != best_first.EXHAUSTED:
-            if status == best_first.NEEDS_ROOM:
-                buckets.make_room(work.queue, len(work.queue.cells) * 5 // 4)
-            run["fuel"] = 1 << 20
-            if (status := best_first.search(*job)) == best_first.PAUSED:
-                _progress.report("Searching", run["logged"], self.terrain.open_cells)
-        self.all_marks, self.reached = work.marks, int(np.count_nonzero(work.marks))
+    def run(self, sources: Array, head_starts: Array = _NO_HEAD_STARTS) -> None:
+        """Flood, once. Rock is left at a distance of -inf."""
+        terrain, sweep = self.terrain, self.sweep
+        del self.sweep  # only the marks are needed afterwards
+        buckets.make_room(sweep.queue, len(sources))
+        dijkstra.seed(sweep, sources, head_starts)
+        job = (terrain.lattice, terrain.steps, sweep, terrain.costs)
+        while (status := dijkstra.search(*job)) != EXHAUSTED:
+            if status == NEEDS_ROOM:
+                buckets.grow(sweep.queue)
+            else:
+                _progress.report("Searching", sweep.run[0]["reached"], terrain.open_cells)
+        self.reached = int(sweep.run[0]["reached"])
 
     def route_to(self, cell: Array) -> Route | None:
         number = int(lattice.numbers_of(self.terrain.lattice, cell))
         if not self.all_marks[number]:
             return None
-        steps, length = best_first.measure(self.rules, self.all_marks, number)
-        cells = np.empty((steps + 1, 3), np.int32)
-        best_first.trace(self.terrain.lattice, self.rules, self.all_marks, number, cells)
+        count, length = steps.measure(
+            self.terrain.steps, self.terrain.costs, self.all_marks, number
+        )
+        cells = np.empty((count + 1, 3), np.int32)
+        steps.trace(self.terrain.lattice, self.terrain.steps, self.all_marks, number, cells)
         return Route(cells, length)
 
     def marks(self, box: _cells.Box) -> Array:
         """Return, for each cell in the box, 1 + the move that led to it, or 0."""
-        return lattice.unpadded(self.terrain.lattice, self.all_marks)[box] & best_first.MOVE
+        return lattice.unpadded(self.terrain.lattice, self.all_marks)[box]
 
 
 Flood = CountedFlood | MeasuredFlood
@@ -121,7 +123,7 @@ class Trail:
 
     @property
     def has_costs(self) -> bool:
-        return self.flood.terrain.costs.given
+        return self.flood.terrain.costs is not None
 
     @cached_property
     def _is_open(self) -> Array:
@@ -145,14 +147,14 @@ def field(terrain: Terrain, sources: Array, limit: float) -> tuple[Array, Flood]
     if terrain.counts_steps:
         return _count(terrain, sources, _NO_WORDS, limit, terrain.moves.spacing[0])
     terrain.check_memory(for_field=True)
-    flood = MeasuredFlood(terrain, limit, 1.0)
     # The float32 result overwrites the float64 distances from the front, to save its memory.
     memory = np.empty(2 * terrain.lattice.size, np.float32)
-    flood.run(sources, _NO_HEAD_STARTS, memory.view(np.float64))
+    flood = MeasuredFlood(terrain, memory.view(np.float64), 1.0, limit)
+    flood.run(sources)
     wide = lattice.unpadded(terrain.lattice, memory.view(np.float64))
     narrow = memory[: math.prod(shape)].reshape(shape)
     for box in _cells.blocks(shape, 1 << 17):
-        narrow[box] = wide[box]
+        np.abs(wide[box].astype(np.float32), out=narrow[box])
     del wide, narrow
     memory.resize(shape, refcheck=False)
     return memory, flood
@@ -177,9 +179,10 @@ def precise_field(
             return minutes, flood
         del minutes, flood
     terrain.check_memory(for_field=True)
-    measured, distances = MeasuredFlood(terrain, limit, unit), np.empty(terrain.lattice.size)
-    measured.run(sources, head_starts, distances)
-    return lattice.unpadded(terrain.lattice, distances), measured
+    distances = np.empty(terrain.lattice.size)
+    measured = MeasuredFlood(terrain, distances, unit, limit)
+    measured.run(sources, head_starts)
+    return lattice.unpadded(terrain.lattice, np.abs(distances, out=distances)), measured
 
 
 def reach(terrain: Terrain, sources: Array) -> Flood:
@@ -206,7 +209,8 @@ def _count(
     terrain.check_memory(for_field=True)
     flood, shape = CountedFlood(terrain), terrain.lattice.shape
     out = np.empty(math.prod(shape), np.float32)
-    _fill_with_inf(out)
+    for box in _cells.blocks(out.shape, 1 << 24):  # in pieces, to give way to Ctrl-C
+        out[box] = np.inf
     last_minute = limit / terrain.moves.spacing[0]
     flood.run(sources, first_minutes=first_minutes, last_minute=last_minute, step=step, out=out)
     return out.reshape(shape), flood

@@ -5,13 +5,13 @@ one row of rock each level, so a step is an offset and needs no bounds check. An
 1 has no steps, and so no border.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from voxpath import _cells
-from voxpath._kernels.jit import Array, helper, u
+from voxpath._kernels.jit import Array, helper, u, whole
 from voxpath._regions import Regions
 from voxpath.moves import Cell
 
@@ -29,12 +29,18 @@ def pack(passable: Array) -> Lattice:
     levels, height, width = passable.shape
     row = width + (width > 1)
     level = row * (height + (height > 1))
-    origin = level * (levels > 1) + row * (height > 1) + 1
-    size = levels * level + 2 * origin
-    lattice = Lattice(np.empty(0), (levels, height, width), level, row, origin, size)
-    cells = np.zeros(size + 64, bool)  # kernels read a few bytes at a time
-    copy(passable, unpadded(lattice, cells))
-    return lattice._replace(bits=np.packbits(cells, bitorder="little"))
+    origin = (level * (levels > 1) + row * (height > 1) + 8) // 8 * 8
+    size = (levels * level + 2 * origin + 16) // 8 * 8  # kernels read a little past a cell
+    bits = np.zeros(size // 8 + 1, np.uint8)
+    # A few levels at a time, which stay in the cache. Eight of them fill whole bytes.
+    depth = min(8 * max((1 << 17) // level, 1), levels) if passable.flags.c_contiguous else levels
+    slab = np.zeros((depth, level // row, row), bool)
+    for first in range(0, levels, depth):
+        part = slab[: levels - first]
+        copy(passable[first : first + depth], part[:, :height, :width])
+        packed, at = np.packbits(part, bitorder="little"), (origin + first * level) // 8
+        bits[at : at + len(packed)] = packed
+    return Lattice(bits, (levels, height, width), level, row, origin, size)
 
 
 def copy(source: Array, target: Array) -> None:
@@ -75,7 +81,7 @@ def are_open(lattice: Lattice, numbers: Array) -> Array:
     return np.asarray((lattice.bits[numbers >> 3] >> (numbers & 7)) & 1, bool)
 
 
-def open_numbers(lattice: Lattice, mask: Array, first: ArrayLike = (0, 0, 0)) -> Array:
+def open_numbers(lattice: Lattice, mask: Array, first: Any = (0, 0, 0)) -> Array:
     """Return the numbers of the open cells in a mask whose own first cell is `first`."""
     found = []
     for box in _cells.blocks(mask.shape, 1 << 16):
@@ -85,8 +91,14 @@ def open_numbers(lattice: Lattice, mask: Array, first: ArrayLike = (0, 0, 0)) ->
     return np.concatenate(found)
 
 
-def checked_numbers(lattice: Lattice, spec: ArrayLike | Regions, role: str) -> Array:
+def checked_numbers(lattice: Lattice, spec: Any, role: str) -> Array:
     """Return the numbers of a cell, a sequence of cells, or a mask's open cells."""
+    if type(spec) is tuple and list(map(type, spec)) == [int] * 3:  # the usual case, made quick
+        (a, b, c), (levels, height, width) = spec, lattice.shape
+        if 0 <= a < levels and 0 <= b < height and 0 <= c < width:
+            number = lattice.origin + a * lattice.level + b * lattice.row + c
+            if lattice.bits[number >> 3] & 1 << (number & 7):
+                return np.array([number], np.uint32)
     if isinstance(spec, Regions):
         boxes = spec.boxes(_cells.whole(lattice.shape))
         faces = (
@@ -108,14 +120,14 @@ def listed_numbers(lattice: Lattice, spec: ArrayLike, role: str) -> Array:
 @helper
 def cell_of(lattice: Lattice, number: int) -> Cell:
     rest = np.uint32(number - lattice.origin)
-    level = np.int64(rest // np.uint32(lattice.level))
+    level = whole(rest // np.uint32(lattice.level))
     rest = np.uint32(rest - level * lattice.level)
-    row = np.int64(rest // np.uint32(lattice.row))
-    return level, row, rest - row * lattice.row  # type: ignore[return-value]
+    row = whole(rest // np.uint32(lattice.row))
+    return level, row, whole(rest) - row * lattice.row
 
 
 @helper
 def bits_from(bits: Array, first: int) -> int:
     """Return 9 bits or more, beginning with that of cell `first`."""
-    pair = np.int64(bits[u(first >> 3)]) | np.int64(bits[u((first >> 3) + 1)]) << 8
-    return pair >> (first & 7)  # type: ignore[return-value]
+    pair = whole(bits[u(first >> 3)]) | whole(bits[u((first >> 3) + 1)]) << 8
+    return pair >> (first & 7)

@@ -1,4 +1,4 @@
-"""Runs `best_first` on query after query, without clearing the grid or returning to Python.
+"""Runs `astar` on query after query, without clearing the grid or returning to Python.
 
 A search out of a pocket is far cheaper than one into it, so both ends get a short trial. The end
 whose lower bound rose higher goes on; if that takes long, both are tried again for longer.
@@ -9,16 +9,16 @@ Cells whose labels differ are not joined. Labels are reused, which costs only an
 
 import numpy as np
 
-from voxpath._kernels import best_first, buckets
-from voxpath._kernels.best_first import EXHAUSTED, FOUND, GOAL, MOVE, PAUSED, Work
-from voxpath._kernels.jit import Array, Record, helper, kernel, u
-from voxpath._kernels.lattice import Lattice, cell_of
-from voxpath._kernels.rules import Rules
+from voxpath._kernels import astar, buckets
+from voxpath._kernels.astar import Guide, Work
+from voxpath._kernels.jit import EXHAUSTED, FOUND, PAUSED, Array, Record, helper, kernel, u, whole
+from voxpath._kernels.lattice import Lattice
+from voxpath._kernels.steps import MOVE, Steps, measure
 
 DONE, NEEDS_LABELS, NEEDS_FLOOD = range(4, 7)
 LABELS = 63
 COUNTERS = np.dtype(
-    best_first.COUNTERS
+    astar.COUNTERS
     + [
         (name, "i8")
         for name in (
@@ -65,21 +65,8 @@ def undo(lattice: Lattice, work: Work, labels: Array) -> None:
 def _label_set(labels: Array, cells: Array) -> int:
     found = 0
     for cell in cells:
-        found |= 1 << (np.int64(labels[cell]) if len(labels) else 0)
+        found |= 1 << (whole(labels[cell]) if len(labels) else 0)
     return found
-
-
-@helper
-def _aim_at(lattice: Lattice, work: Work, run: Record, goals: Array) -> None:
-    run.low0, run.low1, run.low2 = lattice.shape
-    run.high0 = run.high1 = run.high2 = 0
-    for goal in goals:
-        best_first.note(work, run, np.int64(goal))
-        work.marks[goal] = GOAL
-        level, row, column = cell_of(lattice, np.int64(goal))
-        run.low0, run.high0 = min(run.low0, level), max(run.high0, level)
-        run.low1, run.high1 = min(run.low1, row), max(run.high1, row)
-        run.low2, run.high2 = min(run.low2, column), max(run.high2, column)
 
 
 @helper
@@ -102,8 +89,10 @@ def _plan_next(run: Record, patience: int) -> bool:
 @kernel
 def answer(
     lattice: Lattice,
-    rules: Rules,
+    steps: Steps,
+    guide: Guide,
     work: Work,
+    costs: Array | None,
     labels: Array,
     starts: Array,
     goals: Array,
@@ -116,14 +105,13 @@ def answer(
     flood is quicker. The marks of the last search stay, so that its route can be traced.
     """
     run, fuel = work.run[0], 1 << 20
-    no_route, no_head_starts = np.inf, lengths[:0]
     while run.query < len(lengths):
         if fuel <= 0:
             return PAUSED
         sources, targets = starts[run.query], goals[run.query]
         if run.stage == NEW:
             if _label_set(labels, sources) & _label_set(labels, targets) == 0:
-                lengths[run.query] = no_route
+                lengths[run.query] = np.inf
                 run.query += 1
                 continue
             run.stage, run.backward, run.searching = FIRST_TRIAL, 0, 0
@@ -132,22 +120,21 @@ def answer(
             if run.backward:
                 sources, targets = targets, sources
             undo(lattice, work, labels[:0])
-            _aim_at(lattice, work, run, targets)
-            best_first.seed(lattice, rules, work, sources, no_head_starts)
+            astar.begin(lattice, guide, work, sources, targets)
             run.searching = 1
 
         run.fuel = given = min(fuel, run.allowance)
-        status = best_first.search(lattice, rules, work)
+        status = astar.search(lattice, steps, guide, work, costs)
         fuel -= given - run.fuel + 1
         run.allowance -= given - run.fuel
         if status == FOUND:
-            run.steps, lengths[run.query] = best_first.measure(rules, work.marks, run.found)
+            run.steps, lengths[run.query] = measure(steps, costs, work.marks, run.found)
         elif status == EXHAUSTED:
             if not len(labels):
                 return NEEDS_LABELS
             run.label = run.label % LABELS + 1
             undo(lattice, work, labels)
-            lengths[run.query] = no_route
+            lengths[run.query] = np.inf
         elif status == PAUSED:
             if run.allowance <= 0:
                 run.searching = not _plan_next(run, patience)

@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from voxpath import _cells
-from voxpath._kernels import bricks, lattice, rules
+from voxpath._kernels import astar, bricks, lattice
 from voxpath._kernels.jit import Array
 from voxpath._kernels.lattice import Lattice
-from voxpath._kernels.rules import Costs
+from voxpath._kernels.steps import Steps, steps_of
 from voxpath._limits import check_size, search_bytes
 from voxpath.moves import Moves
 
@@ -19,7 +19,8 @@ from voxpath.moves import Moves
 class Terrain:
     lattice: Lattice
     moves: Moves
-    costs: Costs
+    costs: Array | None = None  # by cell number
+    least_cost: float | None = None
 
     @classmethod
     def build(cls, passable: Array, moves: Moves, cost: Array | None) -> "Terrain":
@@ -28,30 +29,34 @@ class Terrain:
         packed = lattice.pack(passable)
         if cost is None:
             _cells.check_span(moves, 1, 1)
-            return cls(packed, moves, Costs())
+            return cls(packed, moves)
         values = np.zeros(packed.size, np.float32 if narrow else np.float64)
         ranges = [
-            _cells.cost_range(cost[box], passable[box], box) for box in _cells.blocks(cost.shape)
+            _cells.cost_range(cost[box], passable[box], box)
+            for box in _cells.blocks(cost.shape, 1 << 16)
         ]
         least, most = min(low for low, _ in ranges), max(high for _, high in ranges)
         if least == math.inf:  # no cell is open
             least = most = 1.0
         _cells.check_span(moves, least, most)
         lattice.copy(cost, lattice.unpadded(packed, values))
-        costs = Costs(narrow=values, least=least) if narrow else Costs(wide=values, least=least)
-        return cls(packed, moves, costs)
+        return cls(packed, moves, values, least)
 
     @property
     def counts_steps(self) -> bool:
-        return self.moves.counts_steps(self.costs.given)
+        return self.moves.counts_steps(self.costs is not None)
 
     @cached_property
     def bricks(self) -> bricks.Bricks:
         return bricks.lay(self.lattice)
 
     @cached_property
-    def route_rules(self) -> rules.Rules:
-        return rules.for_routes(self.lattice, self.moves, self.costs)
+    def steps(self) -> Steps:
+        return steps_of(self.lattice, self.moves)
+
+    @cached_property
+    def guide(self) -> astar.Guide:
+        return astar.guide_for(self.lattice, self.moves, self.least_cost)
 
     @cached_property
     def open_cells(self) -> int:
@@ -59,9 +64,7 @@ class Terrain:
 
     def joins_only(self) -> "Terrain":
         """Return the terrain that is quickest to flood and joins the same cells."""
-        return (
-            self if self.counts_steps else Terrain(self.lattice, self.moves.joins_only(), Costs())
-        )
+        return self if self.counts_steps else Terrain(self.lattice, self.moves.joins_only())
 
     def search_bytes(self, for_field: bool) -> float:
         return search_bytes(self.counts_steps, for_field) * self.lattice.size

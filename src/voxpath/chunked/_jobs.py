@@ -90,6 +90,7 @@ def checked_input(
 ) -> Input:
     if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
         raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
+    _cells.check_span(moves, 1, 1)
     tiling = Tiling(volume.shape, int(chunk))
     if math.prod(tiling.counts) > _MOST_CHUNKS:
         raise FileError(
@@ -156,7 +157,8 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
         raise FileError(f"{output}: holds a field from another run; choose another output")
     if other := [name for name, value in expected.items() if recorded.get(name) != value]:
         raise FileError(
-            f"{output}: was made with other {' and '.join(other)}; delete it or choose another output"
+            f"{output}: was made with other {' and '.join(other)}; "
+            "delete it or choose another output"
         )
 
 

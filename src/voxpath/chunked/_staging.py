@@ -93,10 +93,8 @@ def _survey_bar(
     first, fingerprint = _cells.corner(values.box), 0
     try:
         _cells.refuse(listed, ~is_open[tuple((listed - first).T)], "source", "is in rock")
-        has_costs = bar_cost is not None and is_open.any()
-        _cells.check_span(
-            moves, *(_cells.cost_range(bar_cost, is_open, values.box) if has_costs else (1, 1))
-        )
+        if bar_cost is not None and is_open.any():
+            _cells.check_span(moves, *_cells.cost_range(bar_cost, is_open, values.box))
     except ValueError as error:
         raise _Unusable(error) from None
     for chunk in tiling.chunks(values.box):

@@ -28,7 +28,8 @@ def route(store: FilePath, goal: Any) -> Route | None:
     with blaming(str(store)):
         stored.check_finished()
         distances, marks = stored.distances(), stored.marks()
-        tiling = Tiling(distances.shape, max(distances.chunks))
+        levels, height, width = distances.shape
+        tiling = Tiling((levels, height, width), max(distances.chunks))
 
     @lru_cache(_CHUNKS_KEPT)
     def marks_of(chunk: Chunk) -> Any:

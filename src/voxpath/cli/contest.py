@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -124,7 +125,7 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
 
     files = suite.make_suite(seed=0)
     with feedback.progress_bar():
-        failure = find_failure(command, files, time_limit, lambda *news: _progress.report(*news, 1))
+        failure = find_failure(command, files, time_limit, partial(_progress.report, total=1))
     if not failure:
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0

@@ -43,11 +43,9 @@ def _spacing(context: click.Context, option: click.Parameter, text: str | None) 
         raise click.BadParameter(f"{text!r} is not three lengths, such as 2,0.5,0.5") from None
 
 
-def cell_option(flag: str, name: str, help: str, required: bool = False) -> Any:
+def cell_option(flag: str, name: str, help: str) -> Callable[[Command], Command]:
     help += " It may repeat, and : means every index."
-    return click.option(
-        flag, name, metavar="CELL", multiple=True, callback=_cells, help=help, required=required
-    )
+    return click.option(flag, name, metavar="CELL", multiple=True, callback=_cells, help=help)
 
 
 def route_ends(command: Command) -> Any:

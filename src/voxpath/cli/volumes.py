@@ -61,7 +61,7 @@ def field(
     if not sources and volume.start is None:
         raise click.UsageError(f"{volume.source}: marks no start; give --from")
     with naming(volume.place):
-        regions = _regions.checked(sources or volume.start, volume.shape, "source")
+        regions: Any = _regions.checked(sources or volume.start, volume.shape, "source")
     if is_chunked:
         from voxpath.chunked._jobs import write_field
 

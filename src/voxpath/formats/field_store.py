@@ -78,9 +78,10 @@ class FieldStore:
     ) -> None:
         """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
         import zarr
+        from zarr.codecs import ZstdCodec
 
         mark = {"format": FORMAT, "finished": False, "costs": has_costs}
-        attributes = {
+        attributes: dict[str, Any] = {
             "spacing": list(spacing),
             **({"unit": unit} if unit else {}),
             "voxpath": mark | ({"run": run} if run else {}),
@@ -88,7 +89,7 @@ class FieldStore:
         layout: dict[str, Any] = {
             "shape": shape,
             "chunks": tuple(min(length, side) for length in shape),
-            "compressors": zarr.codecs.ZstdCodec(level=1),
+            "compressors": ZstdCodec(level=1),
             "zarr_format": 3,
         }
         zarr.create_array(self.path, dtype="f4", fill_value=np.inf, attributes=attributes, **layout)

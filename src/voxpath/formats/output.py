@@ -53,7 +53,7 @@ def whole_file(path: FilePath, inputs: Iterable[FilePath]) -> Iterator[Path]:
 
 @contextmanager
 def field_writer(path: FilePath, inputs: Iterable[FilePath]) -> Iterator[WriteField]:
-    """Check the output now, and yield `write(distances, spacing, like, trail)` for after the search."""
+    """Check the output now, and yield a function that writes the field after the search."""
     name = os.fspath(path)
     with blaming(name):
         kind = FORMATS[known_suffix(Path(path), _FIELD_SUFFIXES, "a field")]
