@@ -1,6 +1,8 @@
+import shutil
 from pathlib import Path
 
 import pytest
+from helpers import EXAMPLES
 from hypothesis import HealthCheck, settings
 
 settings.register_profile(
@@ -16,3 +18,11 @@ def data():
     if not folder.is_dir():
         pytest.skip("../shared/data is absent")
     return folder
+
+
+@pytest.fixture
+def workspace(tmp_path, monkeypatch):
+    """An empty current folder, but for a copy of examples/."""
+    shutil.copytree(EXAMPLES, tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

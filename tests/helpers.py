@@ -1,10 +1,15 @@
 """What several test files need: paths, a way to run the command, and a naive search."""
 
+import io
 import itertools
+import re
 import subprocess
 import sys
 from collections import deque
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+
+from voxpath import cli
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -16,6 +21,13 @@ def run_voxpath(*arguments, stdin=b"", **options):
     command = [VOXPATH, *map(str, arguments)]
     done = subprocess.run(command, input=stdin, capture_output=True, timeout=300, **options)
     return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def call_voxpath(*arguments):
+    """Like run_voxpath, but in this process, which spares loading Numba again."""
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+        status = cli.run(list(map(str, arguments)))
+    return status, out.getvalue(), re.sub("^Compiling.*\n", "", err.getvalue())
 
 
 def naive_minutes(shape, cells):

@@ -54,5 +54,14 @@ def checked(spec: Any, shape: Cell, role: str) -> Regions:
         raise ValueError(f"{role} must be cells or faces, such as np.s_[0, :, :], not a mask")
     indices = np.array(spec, object)
     every = np.asarray(indices == slice(None))
-    cells = _cells.listed(np.where(every, 0, indices).tolist(), shape, role)
+    zeroed = np.where(every, 0, indices)
+    try:
+        cells = _cells.listed(zeroed.tolist(), shape, role)
+    except _cells.CellError as error:  # name the cell as it was given
+        given, seen = (
+            a.reshape(-1, 3)[error.position] for a in (np.where(every, ":", indices), zeroed)
+        )
+        raise ValueError(
+            str(error).replace(_cells.name(seen), f"({', '.join(map(str, given))})")
+        ) from None
     return Regions(np.where(every.reshape(cells.shape), EVERY, cells))

@@ -15,6 +15,7 @@ Spacing = tuple[float, float, float]
 DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
 STAY = 13
 AXES_CHANGED = np.count_nonzero(DELTAS, axis=1)
+FACE_MOVES: tuple[int, ...] = tuple(np.flatnonzero(AXES_CHANGED == 1).tolist())
 
 
 def move_set(chosen: NDArray[np.bool_]) -> int:

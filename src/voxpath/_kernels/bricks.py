@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxpath._kernels.instructions import count_bits, lowest_bit, without_lowest
+from voxpath._kernels.instructions import count_bits, lowest_bit, prefetch, without_lowest
 from voxpath._kernels.jit import EXHAUSTED, FOUND, PAUSED, Array, helper, kernel, u, whole
 from voxpath._kernels.lattice import Lattice, bits_from, cell_of
-from voxpath.moves import DELTAS, STAY, Cell
 
+_LOOK_AHEAD, _WAITING = 8, 32
 UNSEEN, ARRIVING, LOW, HIGH = range(4)
 COUNTERS = np.dtype([(name, "i8") for name in ("minute", "active", "seeded", "reached", "found")])
 
@@ -44,6 +44,7 @@ class Flood(NamedTuple):
     state: Array  # four words a brick
     active: Array  # two lists of: a brick's number << 32 | the flat index of its first cell
     frontier: Array
+    waiting: Array  # a ring of cells to write
     bit_offsets: Array  # from a brick's first cell to each of its cells, as flat indices
 
 
@@ -65,11 +66,11 @@ def new_flood(lattice: Lattice, bricks: Bricks) -> Flood:
     state[:, UNSEEN] = bricks.words
     offsets = np.indices((4, 4, 4)).reshape(3, 64).T @ (height * width, width, 1)
     lists = np.empty((2, count + 1), np.int64), np.empty(count, np.int64)
-    return Flood(np.zeros(1, COUNTERS), state, *lists, offsets)
+    return Flood(np.zeros(1, COUNTERS), state, *lists, np.empty(_WAITING, np.int64), offsets)
 
 
 @helper
-def _place(bricks: Bricks, a: int, b: int, c: int) -> tuple[int, int]:
+def place(bricks: Bricks, a: int, b: int, c: int) -> tuple[int, int]:
     """Return a cell's brick and its bit there."""
     brick = bricks.origin + (a >> 2) * bricks.level + (b >> 2) * bricks.row
     return brick + (c >> 2) * bricks.column, (a & 3) << 4 | (b & 3) << 2 | c & 3
@@ -81,19 +82,19 @@ def _fill(lattice: Lattice, bricks: Bricks) -> None:
     for a in range(levels):
         for b in range(height):
             first = lattice.origin + a * lattice.level + b * lattice.row
-            brick, bit = _place(bricks, a, b, whole(0))
+            brick, bit = place(bricks, a, b, whole(0))
             for c in range(0, width, 4):
                 nibble = bits_from(lattice.bits, first + c) & (1 << min(width - c, 4)) - 1
                 bricks.words[u(brick + (c >> 2))] |= nibble << bit
 
 
-@kernel
-def words_of(lattice: Lattice, bricks: Bricks, numbers: Array, words: Array) -> None:
-    """Set the bits of these cells."""
-    for number in numbers:
-        a, b, c = cell_of(lattice, whole(number))
-        brick, bit = _place(bricks, a, b, c)
-        words[brick] |= 1 << bit
+def words_of(bricks: Bricks, cells: Array) -> tuple[int, Array]:
+    """Return the first brick that holds one of these cells, and the words up to the last."""
+    numbers = bricks.origin + (cells >> 2) @ (bricks.level, bricks.row, bricks.column)
+    first, last = (int(numbers.min()), int(numbers.max())) if len(cells) else (0, -1)
+    words = np.zeros(last - first + 1, np.int64)
+    np.bitwise_or.at(words, numbers - first, 1 << (cells & 3) @ (16, 4, 1))
+    return first, words
 
 
 @helper
@@ -122,6 +123,9 @@ def _spread(
     )
     size = 0
     for index in range(count):
+        ahead = old[u(min(index + _LOOK_AHEAD, count - 1))] >> 32
+        for near in (ahead, ahead - level, ahead + level, ahead - row, ahead + row):
+            prefetch(state, 4 * near)
         entry, cells = old[index], flood.frontier[index]
         brick = entry >> 32
         inside = cells << 1 & ~_C0 | cells >> 1 & ~_C3 | cells << 4 & ~_B0 | cells >> 4 & ~_B3
@@ -136,6 +140,24 @@ def _spread(
     return size
 
 
+@helper
+def _write(flood: Flood, active: Array, count: int, distance: np.float32, out: Array) -> None:
+    """Write the frontier's cells, each a little after asking for its memory."""
+    waiting, asked = flood.waiting, 0
+    for index in range(count):
+        first, cells = active[index] & 0xFFFFFFFF, flood.frontier[index]
+        while cells:
+            cell = first + flood.bit_offsets[u(lowest_bit(cells))]
+            cells = without_lowest(cells)
+            prefetch(out, cell)
+            if asked >= _WAITING:
+                out[u(waiting[u(asked & _WAITING - 1)])] = distance
+            waiting[u(asked & _WAITING - 1)] = cell
+            asked += 1
+    for place in range(min(asked, _WAITING)):
+        out[u(waiting[place])] = distance
+
+
 @kernel
 def search(
     lattice: Lattice,
@@ -144,13 +166,15 @@ def search(
     sources: Array,
     first_minutes: Array,
     last_minute: int,
+    first_goal: int,
     goals: Array,
     step: float,
     out: Array,
 ) -> int:
     """Flood from the sources, each joining at its minute (in order; 0 if none are given).
 
-    Stops at a cell in `goals`, and writes minute * step to `out`, if these have entries.
+    Stops at a cell in `goals`, which are the words from brick `first_goal` on.
+    Writes minute * step to `out`, if it has entries.
     """
     run, state, (_, height, width) = flood.run[0], flood.state, lattice.shape
     minute, count, fuel = run.minute, run.active, 1 << 23
@@ -164,94 +188,30 @@ def search(
             if len(first_minutes) and first_minutes[run.seeded] > minute:
                 break
             a, b, c = cell_of(lattice, whole(sources[run.seeded]))
-            brick, bit = _place(bricks, a, b, c)
+            brick, bit = place(bricks, a, b, c)
             entry = brick << 32 | ((a & ~3) * height + (b & ~3)) * width + (c & ~3)
             count = _offer(state, active, count, brick, entry, 1 << bit)
             run.seeded += 1
         if count == 0 and run.seeded == len(sources):
             return EXHAUSTED
 
-        code, distance = minute % 3 + 1, np.float32(minute * step)
+        code = minute % 3 + 1
         low, high = -(code & 1), -(code >> 1)
         for index in range(count):
+            prefetch(state, 4 * (active[u(min(index + 2 * _LOOK_AHEAD, count - 1))] >> 32))
             brick, first = active[index] >> 32, active[index] & 0xFFFFFFFF
             cells = flood.frontier[index] = state[u(brick), ARRIVING]
             state[u(brick), ARRIVING] = 0
             run.reached += count_bits(cells)
             state[u(brick), LOW] |= cells & low
             state[u(brick), HIGH] |= cells & high
-            if len(goals) and cells & goals[u(brick)]:
-                run.found = first + flood.bit_offsets[lowest_bit(cells & goals[u(brick)])]
+            if u(brick - first_goal) < u(len(goals)) and cells & goals[brick - first_goal]:
+                run.found = first + flood.bit_offsets[lowest_bit(cells & goals[brick - first_goal])]
                 return FOUND
-            while len(out) and cells:
-                out[u(first + flood.bit_offsets[u(lowest_bit(cells))])] = distance
-                cells = without_lowest(cells)
+        if len(out):
+            _write(flood, active, count, np.float32(minute * step), out)
         fuel -= count + 1
         minute += 1
         count = _spread(lattice, bricks, flood, active, count, flood.active[minute & 1])
     run.minute, run.active = minute, count
     return PAUSED
-
-
-@helper
-def _code(bricks: Bricks, state: Array, a: int, b: int, c: int) -> int:
-    """Return 1 + minute % 3 for a cell that was reached, and 0 for any other."""
-    brick, bit = _place(bricks, a, b, c)
-    code: int = state[u(brick), LOW] >> bit & 1 | (state[u(brick), HIGH] >> bit & 1) << 1
-    return code
-
-
-@helper
-def _move_into(bricks: Bricks, state: Array, a: int, b: int, c: int, code: int) -> int:
-    """Return a move that leads to this cell from one a minute nearer, or STAY at a source."""
-    before = code - 1 if code > 1 else 3
-    move = STAY
-    move = STAY - 9 if _code(bricks, state, a + 1, b, c) == before else move
-    move = STAY + 9 if _code(bricks, state, a - 1, b, c) == before else move
-    move = STAY - 3 if _code(bricks, state, a, b + 1, c) == before else move
-    move = STAY + 3 if _code(bricks, state, a, b - 1, c) == before else move
-    move = STAY - 1 if _code(bricks, state, a, b, c + 1) == before else move
-    return STAY + 1 if _code(bricks, state, a, b, c - 1) == before else move
-
-
-_DELTAS = DELTAS.astype(np.int8)
-
-
-@kernel
-def trace(bricks: Bricks, state: Array, cell: Cell, out: Array) -> int:
-    """Return the steps back from `cell` to a source, or -1. Fill `out` if it has rows."""
-    (a, b, c), steps = cell, 0
-    code = _code(bricks, state, a, b, c)
-    while code:
-        if len(out):
-            out[-1 - steps, 0], out[-1 - steps, 1], out[-1 - steps, 2] = a, b, c
-        move = u(_move_into(bricks, state, a, b, c, code))
-        if move == STAY:
-            return steps
-        a, b, c = a - _DELTAS[move, 0], b - _DELTAS[move, 1], c - _DELTAS[move, 2]
-        steps, code = steps + 1, code - 1 if code > 1 else 3
-    return -1
-
-
-@kernel
-def write_marks(bricks: Bricks, state: Array, first: Cell, out: Array) -> None:
-    """Write 1 + the move that led there, for each cell reached in a box that begins at `first`."""
-    for a in range(first[0], first[0] + out.shape[0]):
-        for b in range(first[1], first[1] + out.shape[1]):
-            for c in range(first[2], first[2] + out.shape[2]):
-                code = _code(bricks, state, a, b, c)
-                if code:
-                    move = _move_into(bricks, state, a, b, c, code)
-                    out[u(a - first[0]), u(b - first[1]), u(c - first[2])] = move + 1
-
-
-@kernel
-def label(lattice: Lattice, bricks: Bricks, state: Array, labels: Array, new_label: int) -> None:
-    """Give each cell that was reached this label."""
-    levels, height, width = lattice.shape
-    for a in range(levels):
-        for b in range(height):
-            first = lattice.origin + a * lattice.level + b * lattice.row
-            for c in range(width):
-                if _code(bricks, state, a, b, c):
-                    labels[u(first + c)] = new_label

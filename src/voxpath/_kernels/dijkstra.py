@@ -29,6 +29,7 @@ from voxpath._kernels.jit import (
 )
 from voxpath._kernels.lattice import Lattice
 from voxpath._kernels.steps import SOURCE, Steps, surroundings, with_open_box
+from voxpath.moves import FACE_MOVES
 
 COUNTERS = np.dtype([*buckets.COUNTERS, ("reached", "i8"), ("window_slot", "i8")])
 WINDOW = 32
@@ -37,7 +38,6 @@ _LOOK_AHEAD = 8
 _WIDE = 8  # blocks in one bucket, from which on a window pays
 # A window relies on every step leaving its bucket, rounding or not. These two see to that.
 _NARROWER, _LAST_WINDOW = 1 + 2**-20, 2**30
-_FACES = (4, 10, 12, 14, 16, 22)
 
 
 class Sweep(NamedTuple):
@@ -65,7 +65,7 @@ def new_sweep(steps: Steps, distances: Array, unit: float, shortest: float, limi
         batch=np.empty(256, np.int64),
         lengths=lengths,
         lanes=np.column_stack([lengths.reshape(9, 3), np.full(9, np.inf)]).ravel(),
-        diagonal=bool(is_step.sum() > is_step[list(_FACES)].sum()),
+        diagonal=bool(is_step.sum() > is_step[list(FACE_MOVES)].sum()),
         bands_per_cell=2**32 // band,
         buckets_per_unit=unit / shortest * _NARROWER,
         limit=limit / unit,
@@ -119,7 +119,7 @@ def _fetch_around(steps: Steps, sweep: Sweep, costs: Array | None, cell: int) ->
                 if costs is not None:
                     prefetch(costs, end)
     else:
-        for move in _FACES:
+        for move in FACE_MOVES:
             prefetch(sweep.distances, cell + steps.offsets[move])
             if costs is not None:
                 prefetch(costs, cell + steps.offsets[move])
@@ -139,7 +139,7 @@ def _gains(lattice: Lattice, steps: Steps, sweep: Sweep, costs: Array | None, ce
     """Return the moves that bring a neighbour nearer."""
     moves = 0
     if not sweep.diagonal:
-        for move in _FACES:
+        for move in FACE_MOVES:
             near = cell + steps.offsets[move]
             moves |= (_through(sweep, costs, cell, move, near) < sweep.distances[u(near)]) << move
         return moves

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from voxpath import _cells, _progress
-from voxpath._kernels import bricks, buckets, dijkstra, lattice, steps
+from voxpath._kernels import brick_trails, bricks, buckets, dijkstra, lattice, steps
 from voxpath._kernels.jit import EXHAUSTED, FOUND, NEEDS_ROOM, PAUSED, Array
 from voxpath._kernels.terrain import Terrain
 from voxpath.moves import Moves
@@ -34,40 +34,37 @@ class CountedFlood:
         self,
         sources: Array,
         *,
-        goals: Array | None = None,
+        goals: Array = _NO_WORDS,
         first_minutes: Array = _NO_WORDS,
         last_minute: float = math.inf,
         step: float = 1.0,
         out: Array = _NO_DISTANCES,
     ) -> Array | None:
         """Flood, once. Return the first of the goals to be reached, if any."""
-        grid, flood = (self.terrain.lattice, self.terrain.bricks), self.flood
-        goal_words: Array = _NO_WORDS
+        packed, laid, flood = self.terrain.lattice, self.terrain.bricks, self.flood
         del self.flood  # only the state is needed afterwards
-        if goals is not None:
-            goal_words = np.zeros(len(self.state), np.int64)
-            bricks.words_of(*grid, goals, goal_words)
-        job = (sources, first_minutes, int(min(last_minute, 2**62)), goal_words, step, out)
-        while (status := bricks.search(grid[0], grid[1], flood, *job)) == PAUSED:
+        targets = bricks.words_of(laid, lattice.cells_of(packed, goals))
+        job = (sources, first_minutes, int(min(last_minute, 2**62)), *targets, step, out)
+        while (status := bricks.search(packed, laid, flood, *job)) == PAUSED:
             _progress.report("Searching", flood.run[0]["reached"], self.terrain.open_cells)
         self.last_minute, self.reached = int(flood.run[0]["minute"]), int(flood.run[0]["reached"])
         if status != FOUND:
             return None
-        return np.array(np.unravel_index(flood.run[0]["found"], grid[0].shape))
+        return np.array(np.unravel_index(flood.run[0]["found"], packed.shape))
 
     def route_to(self, cell: Array, minute: int = -1) -> Route | None:
         trail = (self.terrain.bricks, self.state, tuple(cell.tolist()))
-        if minute < 0 and (minute := bricks.trace(*trail, _NO_CELLS)) < 0:
+        if minute < 0 and (minute := brick_trails.trace(*trail, _NO_CELLS)) < 0:
             return None
         cells = np.empty((minute + 1, 3), np.int32)
-        bricks.trace(*trail, cells)
+        brick_trails.trace(*trail, cells)
         return Route(cells, minute * self.terrain.moves.spacing[0])
 
     def marks(self, box: _cells.Box) -> Array:
         """Return, for each cell in the box, 1 + the move that led to it, or 0."""
         marks = np.zeros(_cells.extent(box), np.uint8)
         first = (box[0].start, box[1].start, box[2].start)
-        bricks.write_marks(self.terrain.bricks, self.state, first, marks)
+        brick_trails.write_marks(self.terrain.bricks, self.state, first, marks)
         return marks
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from voxpath import _progress
-from voxpath._kernels import astar, bricks, buckets, queries, steps
+from voxpath._kernels import astar, brick_trails, buckets, queries, steps
 from voxpath._kernels.floods import CountedFlood
 from voxpath._kernels.jit import NEEDS_ROOM, Array
 from voxpath._kernels.terrain import Terrain
@@ -91,7 +91,7 @@ class Router:
         if goal is None:
             self._make_labels()
             label = self.run["label"] = int(self.run["label"]) % queries.LABELS + 1
-            bricks.label(terrain.lattice, terrain.bricks, flood.state, self.labels, label)
+            brick_trails.label(terrain.lattice, terrain.bricks, flood.state, self.labels, label)
             return math.inf, None
         route = flood.route_to(goal, flood.last_minute) if wants_route else None
         return flood.last_minute * terrain.moves.spacing[0], route

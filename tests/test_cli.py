@@ -1,0 +1,211 @@
+"""The commands that read a grid, from file to output."""
+
+import json
+import os
+import shlex
+import subprocess
+from pathlib import Path
+
+import nibabel
+import numpy as np
+import pytest
+import tifffile
+import zarr
+from helpers import VOXPATH, call_voxpath, run_voxpath
+
+import voxpath
+from voxpath import __main__, _limits, cli
+
+pytestmark = pytest.mark.usefixtures("workspace")
+PORES = "examples/pores.tif --open 0"
+HANGAR = "examples/hangar.3dmap"
+
+
+def call(command):
+    return call_voxpath(*shlex.split(command))
+
+
+def test_both_entry_points_know_the_same_commands():
+    assert set(__main__.COMMANDS) == set(cli.voxpath.commands)
+
+
+def test_route_gives_directions_for_each_dungeon_and_says_what_a_trapped_start_reaches():
+    status, out, _ = call("route examples/tower.txt")
+    assert status == 1
+    assert "east 4, south 2, west 3, south 1, up 1, east 1, up 1, north 3, west 2\n" in out
+    assert "dungeon 2: no route; the start can reach 4 cells" in out
+    assert call("route examples/tower.txt --dungeon 1")[0] == 0
+
+
+def test_route_as_json():
+    found, trapped = map(json.loads, call("route examples/tower.txt --json")[1].splitlines())
+    assert (found["length"], found["steps"], found["cells"][-1]) == (18, 18, [2, 0, 0])
+    assert trapped == {"length": None, "steps": None, "cells": None}
+
+
+def test_ends_repeat_and_may_be_faces():
+    np.save("box.npy", np.ones((5, 5, 5), bool))
+    _, out, _ = call("route box.npy --from 0,:,: --to 4,0,0 --to '(3, 4, 4)' --spacing 2,1,1")
+    assert out == "length 6, 3 steps, from 0,4,4 to 3,4,4\n+i 3\nspacing 2,1,1 (from --spacing)\n"
+
+
+def test_costs_and_diagonals_reach_the_search():
+    Path("a.txt").write_text("2 2 2\nS#\n##\n\n##\n#E\n")
+    np.save("cost.npy", np.full((2, 2, 2), 2))
+    _, out, _ = call("route a.txt --neighbors 26 --cut-corners --cost cost.npy")
+    assert "length 3.464101615, 1 step, from 0,0,0 to 1,1,1\nup-south-east 1\n" in out
+
+
+def test_batch_keeps_order_reads_its_own_output_and_names_a_wrong_length():
+    assert call(f"batch {HANGAR} examples/queries.csv -o out.csv")[:2] == (0, "")
+    table = Path("out.csv").read_text()
+    assert call(f"batch {HANGAR} out.csv")[:2] == (0, table)
+    Path("out.csv").write_text(table.replace(",4.0", ",4.1"))
+    status, _, err = call(f"batch {HANGAR} out.csv")
+    assert status == 1
+    assert "4 of 5 matched" in err
+    assert "out.csv: line 6: lists 4.1, found 4.0" in err
+
+
+def read_tiff(path):
+    with tifffile.TiffFile(path) as tiff:
+        across, down = tiff.pages[0].resolution
+        return tiff.asarray(), (tiff.imagej_metadata["spacing"], 1 / down, 1 / across)
+
+
+READERS = {
+    "f.npy": lambda path: (np.load(path), (0.5, 0.25, 0.25)),
+    "f.TIF": read_tiff,
+    "f.nii.gz": lambda path: (nibabel.load(path).dataobj, nibabel.load(path).header.get_zooms()),
+    "f.zarr": lambda path: (zarr.open(path)[:], tuple(zarr.open(path).attrs["spacing"])),
+}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_each_formats_own_library_reads_the_field(name):
+    status, out, err = call(f"field {PORES} --from 0,:,: --limit 12 -o {name}")
+    assert (status, out) == (0, "")
+    assert "spacing 0.5,0.25,0.25 um (from the file)" in err
+    grid = voxpath.load("examples/pores.tif", open=0).grid
+    expected = grid.field(np.indices(grid.shape)[0] == 0, limit=12).distances
+    values, spacing = READERS[name](name)
+    assert np.array_equal(values, expected)
+    assert spacing == grid.spacing
+
+
+@pytest.mark.parametrize("flags", ["", "--spacing 1,1,1", "--neighbours 26"])
+def test_a_zarr_field_keeps_its_routes(flags):
+    call(f"field {PORES} {flags} --from 0,:,: -o f.zarr")
+    stored, searched = (
+        json.loads(call(f"route {source} --to 31,:,: --json")[1])
+        for source in ("f.zarr", f"{PORES} {flags} --from 0,:,:")
+    )
+    assert stored["length"] == pytest.approx(searched["length"], rel=1e-9)
+    assert "give only --to" in call("route f.zarr --from 0,0,0 --to 1,1,1")[2]
+
+
+def test_tortuosity_skips_flat_axes_and_reports_no_way_through():
+    Path("a.txt").write_text("1 2 3\nS#.\n.#E\n")
+    rows = [json.loads(line) for line in call("tortuosity a.txt --json")[1].splitlines()]
+    assert [(row["axis"], row["mean"], row["through_fraction"]) for row in rows] == [
+        (1, 1, 1),
+        (2, None, 0),
+    ]
+
+
+def test_show_writes_pictures_and_answers_no_when_trapped():
+    assert call("show examples/tower.txt --dungeon 1 -o a.PNG")[:2] == (0, "")
+    assert Path("a.PNG").read_bytes().startswith(b"\x89PNG")
+    assert call("show examples/tower.txt --dungeon 2 -o a.html")[0] == 1
+    assert "tower.txt, dungeon 2" in Path("a.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("route gone.npy --from 0,0,0 --to 1,1,1", "gone.npy: No such file"),
+        ("route examples/make.py", "make.py: unknown suffix '.py'"),
+        (f"route {HANGAR}", "give --from and --to"),
+        (f"route {HANGAR} --from 0,0 --to 1,1,1", "'0,0' is not a cell"),
+        (f"route {HANGAR} --from 0,0,0 --to 99,:,1", "hangar.3dmap: goal (99, :, 1) is outside"),
+        (f"route {HANGAR} --from -1,0,0 --to 1,1,1", "negative"),
+        (
+            "route examples/tower.txt --from 0,1,0",
+            "tower.txt, dungeon 1: start (0, 1, 0) is in rock",
+        ),
+        ("route examples/tower.txt --spacing 1,0,1", "spacing must be"),
+        ("route examples/tower.txt --neighbours 8", "'8' is not one of"),
+        ("route examples/tower.txt --cost examples/pores.tif", "the costs have the shape"),
+        (f"batch {HANGAR} bad.csv -o out.csv", "bad.csv: line 3: goal (99, 0, 0) is outside"),
+        (f"batch {HANGAR} bad.csv -o bad.csv", "is the input"),
+        ("tortuosity examples/pores.tif", "the values are 0 (35%), 255 (65%)"),
+        ("tortuosity examples/pores.tif --open 7", "matches no cell"),
+        ("tortuosity examples/tower.txt", "pick one with --dungeon"),
+        (f"tortuosity {PORES} --chunk 8", "--chunk needs"),
+        (f"tortuosity {PORES} --chunk 0 --workers 1", "a chunk's side"),
+        (f"field {PORES} -o f.npy", "give --from"),
+        (f"field {PORES} --from 0,:,: -o f.png", "unknown suffix"),
+        (f"field {PORES} --from 0,:,: -o no/f.npy", "cannot be written"),
+        (f"field {PORES} --from 0,:,: -o examples/pores.tif", "is the input"),
+        (f"field {PORES} --from 0,:,: -o f.npy --limit -1", "limit must be"),
+        (f"field {PORES} --from 0,:,: -o f.npy --workers 1", "must end in .zarr"),
+        ("show examples/tower.txt -o a.gif", "must end in .png or .html"),
+        ("show examples/tower.txt -o a.png", "pick one with --dungeon"),
+        (f"show {PORES} --from 0,:,: --to 31,:,:", "-o FILE.png"),
+    ],
+)
+def test_bad_input_is_one_line_and_leaves_nothing(command, message, workspace):
+    Path("bad.csv").write_text("0,0,0,1,1,0\n\n0,0,0,99,0,0\n")
+    before = set(workspace.rglob("*"))
+    status, out, err = call(command)
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+    assert set(workspace.rglob("*")) == before
+
+
+@pytest.mark.parametrize(("side", "free"), [(2000, 10**12), (600, 10**9)])
+def test_a_volume_too_large_for_memory_points_to_the_cluster_flags(side, free, monkeypatch):
+    zarr.create_array("big.zarr", shape=(side,) * 3, dtype="u1")
+    monkeypatch.setattr(_limits, "free_memory", lambda: free)
+    status, _, err = call("tortuosity big.zarr --open 0")
+    assert status == 2
+    assert all(words in err for words in ("big.zarr", "limit", "--workers", "--scheduler"))
+
+
+@pytest.mark.parametrize(
+    ("command", "extra"),
+    [
+        ("show examples/tower.txt -o a.png", "pictures"),
+        (f"field {PORES} --from 0,:,: -o f.zarr", "cluster"),
+    ],
+)
+def test_a_missing_extra_is_named(command, extra, monkeypatch):
+    monkeypatch.setattr("voxpath._extras.find_spec", lambda name: None)
+    status, _, err = call(command)
+    assert status == 2
+    assert f"pip install '.[{extra}]'" in err
+
+
+def test_only_the_first_run_says_that_it_is_compiling(workspace):
+    env = {**os.environ, "NUMBA_CACHE_DIR": str(workspace / "cache"), "PYTHONIOENCODING": "ascii"}
+    first, second = (run_voxpath("show", "examples/tower.txt", env=env) for _ in range(2))
+    assert (first[2][:9], second[2]) == ("Compiling", "")
+    assert "→" in first[1]
+    assert "\x1b" not in first[1]
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_colour_on_a_terminal_honours_no_color(no_color, coloured):
+    screen, terminal = os.openpty()
+    with open(screen, "rb", buffering=0) as shown, open(terminal) as stdout:
+        command = [VOXPATH, "show", "examples/tower.txt", "--dungeon", "1"]
+        subprocess.run(command, stdout=stdout, env={**os.environ, "NO_COLOR": no_color}, check=True)
+        assert (b"\x1b[" in shown.read(4000)) == coloured
+
+
+def test_a_closed_pipe_is_quiet():
+    command = [VOXPATH, "batch", HANGAR, "examples/queries.csv"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert b"rror" not in process.stderr.read()
+    assert process.returncode == 141

@@ -1,0 +1,65 @@
+"""The examples in the README, the docs and each --help are run as they stand."""
+
+import doctest
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, VOXPATH, call_voxpath
+
+from voxpath.__main__ import COMMANDS
+
+pytestmark = pytest.mark.usefixtures("workspace")
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
+
+
+def shell(command):
+    env = {**os.environ, "PATH": f"{Path(VOXPATH).parent}{os.pathsep}{os.environ['PATH']}"}
+    done = subprocess.run(
+        command, shell=True, capture_output=True, text=True, env=env | {"COLUMNS": "80"}
+    )
+    assert done.returncode in (0, 1), done.stderr
+    assert "Traceback" not in done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
+)
+def test_commands_print_what_the_page_says(page):
+    for command, expected in re.findall(
+        r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M
+    ):
+        printed = shell(command)
+        assert re.fullmatch(".*".join(map(re.escape, expected.split("..."))), printed, re.S), (
+            printed
+        )
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "pycon")], ids=lambda page: page.name
+)
+def test_python_prints_what_the_page_says(page):
+    test = doctest.DocTestParser().get_doctest(
+        "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
+    )
+    assert doctest.DocTestRunner().run(test).failed == 0
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS])
+def test_each_help_has_an_example_that_works(command):
+    example = re.search(r"Example:\n +(voxpath .*)", call_voxpath(*command.split(), "--help")[1])[1]
+    assert command in example
+    shell(example)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []

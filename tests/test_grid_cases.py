@@ -1,0 +1,309 @@
+"""Cases that have tripped other libraries or their users, and the promises a Grid makes."""
+
+import math
+import os
+import pickle
+import random
+import re
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import oracle
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+import voxpath
+from voxpath import Grid, _limits, _solve, judge
+from voxpath._kernels import queries
+from voxpath.contest.dungeons import KINDS, ROCK, as_text, make_cells, make_dungeon
+
+# One set of options for each search loop, and each way of measuring a step.
+RULES = [{}, {"neighbours": 26}, {"neighbours": 18, "cut_corners": True}, {"spacing": (1, 2, 3)}]
+OPEN = np.ones((3, 3, 3), bool)
+
+
+def level(*rows):
+    return np.array([[[mark != "#" for mark in row] for row in rows]])
+
+
+def changed(array, cell, value):
+    array = array.copy()
+    array[cell] = value
+    return array
+
+
+@pytest.mark.parametrize(
+    ("options", "length"),
+    [({}, 6), ({"neighbours": 26}, 6), ({"neighbours": 26, "cut_corners": True}, 4.828427)],
+)
+def test_the_u_bend(options, length):
+    grid = Grid(level("S#E", ".#.", "..."), **options)
+    assert grid.distance((0, 0, 0), (0, 0, 2)) == pytest.approx(length)
+
+
+def test_the_search_goes_on_after_the_goal_is_first_touched():
+    passable = changed(np.ones((4, 3, 2), bool), (1, 1, 1), False)
+    grid = Grid(passable, neighbours=26, cut_corners=True)
+    assert grid.distance((0, 1, 1), (2, 0, 0)) == pytest.approx(2.732051)
+
+
+@pytest.mark.parametrize("options", RULES)
+def test_trapped_is_not_the_same_as_already_there(options):
+    grid = Grid(level("S#E"), **options)
+    assert grid.route((0, 0, 0), (0, 0, 2)) is None
+    assert grid.distance((0, 0, 0), (0, 0, 2)) == math.inf
+    assert grid.field((0, 0, 0)).route_to((0, 0, 2)) is None
+    for route in (grid.route((0, 0, 2), (0, 0, 2)), grid.field((0, 0, 2)).route_to((0, 0, 2))):
+        assert (route.cells.tolist(), route.length, route.steps) == ([[0, 0, 2]], 0, 0)
+
+
+@pytest.mark.parametrize("options", RULES)
+def test_masks_leave_out_rock_and_may_be_empty(options):
+    grid, rock = Grid(level(".#..."), **options), ~level(".#...")
+    assert grid.route(level("#..##"), (0, 0, 4)).cells[0].tolist() == [0, 0, 2]
+    assert grid.route(rock, (0, 0, 4)) is None
+    assert grid.route((0, 0, 4), []) is None
+    assert np.isinf(grid.field(rock).distances).all()
+    assert grid.distances([], []).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ((1, 1, 1), "(1, 1, 1) is in rock"),
+        ([(0, 0, 0), (1, 1, 1)], "(1, 1, 1) is in rock"),
+        ((0, 3, 0), "(0, 3, 0) is outside"),
+        ((0, 0, 10**30), "is outside"),
+        ((0, 0, math.inf), "is outside"),
+        ((0, -1, 0), "(0, -1, 0) is outside the grid: an index is negative"),
+        ((0, 0.5, 0), "(0.0, 0.5, 0.0) is not three whole numbers"),
+        ((0, math.nan, 0), "is not three whole numbers"),
+        ((0, 0), "must be a cell"),
+        ([(0, 0, 0), (0, 0)], "must be a cell"),
+        ("0,0,0", "must be a cell"),
+        (None, "must be a cell"),
+        (np.ones((3, 3, 3), int), "must be a cell"),
+    ],
+)
+def test_a_bad_cell_is_named_wherever_it_is_given(cell, message):
+    grid, good = Grid(changed(OPEN, (1, 1, 1), False)), (0, 0, 0)
+    for call in (
+        lambda: grid.route(cell, good),
+        lambda: grid.distance(good, cell),
+        lambda: grid.distances(cell, cell),
+        lambda: grid.field(cell),
+        lambda: grid.field(good).route_to(cell),
+    ):
+        with pytest.raises(ValueError, match=re.escape(message)):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: Grid(OPEN.astype(np.uint8)), "`a == 0` or `a > 0`"),
+        (lambda: Grid(OPEN[0]), "3D"),
+        (lambda: Grid(OPEN[:0]), "3D array with cells"),
+        (lambda: Grid(OPEN, neighbours=8), "neighbours"),
+        *[
+            (lambda spacing=spacing: Grid(OPEN, spacing=spacing), "spacing")
+            for spacing in [(1, 0, 1), (1, -1, 1), (1, math.nan, 1), (1, math.inf, 1), (1, 1), 2]
+        ],
+        *[
+            (lambda bad=bad: Grid(OPEN, cost=changed(OPEN * 1.0, (0, 1, 2), bad)), "(0, 1, 2)")
+            for bad in (math.nan, 0, -1, math.inf)
+        ],
+        (lambda: Grid(OPEN, cost=np.ones((3, 3))), "cost has shape"),
+        (lambda: Grid(OPEN, cost=OPEN * 1j), "real numbers"),
+        (lambda: Grid(OPEN, cost=OPEN * 1e308), "1e100"),
+        (lambda: Grid(OPEN).field(OPEN[:2]), "mask has shape"),
+        (lambda: Grid(OPEN).field((0, 0, 0), limit=-1), "limit"),
+        (lambda: Grid(OPEN).field((0, 0, 0), limit=math.nan), "limit"),
+        (lambda: Grid(OPEN).distances([(0, 0, 0)], []), "1 starts but 0 goals"),
+        (lambda: Grid(OPEN).distances([], [], threads=0), "threads"),
+        (lambda: Grid(OPEN).tortuosity(3), "axis"),
+        (lambda: Grid(OPEN[:1]).tortuosity(0), "2 cells or more"),
+    ],
+)
+def test_a_bad_option_is_named(call, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        call()
+
+
+def test_the_nearest_of_several_wins():
+    field = Grid(level("S...S")).field([(0, 0, 0), (0, 0, 4)])
+    assert field.distances.ravel().tolist() == [0, 1, 2, 1, 0]
+    assert Grid(level("E..S.E")).route((0, 0, 3), [(0, 0, 0), (0, 0, 5)]).length == 2
+
+
+@pytest.mark.parametrize(("step", "limit"), [(1, 2), (1, 2.9), (0.1, 0.2), (0.1, 0.1 + 0.1)])
+@pytest.mark.parametrize("cost", [None, np.ones((9, 9, 9))])
+def test_a_limit_includes_cells_that_lie_on_it(step, limit, cost):
+    grid = Grid(np.ones((9, 9, 9), bool), spacing=(step,) * 3, cost=cost)
+    assert np.isfinite(grid.field((4, 4, 4), limit=limit).distances).sum() == 25
+    assert np.isfinite(grid.field((0, 0, 0), limit=0.3 * step / 0.1).distances[0, 0]).sum() == 4
+
+
+@pytest.mark.parametrize("options", [*RULES, {"cost": True}])
+@pytest.mark.parametrize("shape", [(1, 1, 70), (67, 1, 1), (1, 65, 3), (5, 66, 7), (8, 4, 64)])
+def test_every_memory_layout_gives_the_same_result(options, shape, tmp_path):
+    rng = np.random.default_rng(0)
+    passable, cost = rng.random(shape) > 0.05, rng.uniform(1, 2, shape)
+    start, goal = np.argwhere(passable)[[0, -1]]
+
+    def mapped(array):
+        np.save(path := tmp_path / f"{array.dtype}.npy", array)
+        return np.load(path, mmap_mode="r")
+
+    results = []
+    for lay in (
+        np.array,
+        np.asfortranarray,
+        lambda array: np.repeat(array, 2, 2)[:, :, ::2],
+        lambda array: array[::-1].copy()[::-1],
+        lambda array: array.astype(array.dtype.newbyteorder(">")),
+        mapped,
+    ):
+        grid = Grid(lay(passable), **({"cost": lay(cost)} if "cost" in options else options))
+        route = grid.route(start, goal)
+        results.append((grid.field(start).distances.tolist(), route and route.cells.tolist()))
+        assert_array_equal(grid.passable, passable)
+    assert all(result == results[0] for result in results)
+    expected = oracle.field(passable, start, **({"cost": cost} if "cost" in options else options))
+    assert_allclose(results[0][0], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["maze", "corridor"])
+def test_long_routes_do_not_drift(kind):
+    cells = np.frombuffer(make_cells(kind, (101,) * 3, random.Random(1)), np.uint8)
+    passable, options = cells.reshape((101,) * 3) != ROCK, {"neighbours": 26, "cut_corners": True}
+    expected, grid = oracle.field(passable, (0, 0, 0), **options), Grid(passable, **options)
+    far = np.unravel_index(np.where(passable, expected, 0).argmax(), passable.shape)
+    assert expected[far] > 50_000
+    assert_allclose(grid.field((0, 0, 0)).distances, expected, rtol=1e-6)
+    assert grid.distance((0, 0, 0), far) == pytest.approx(expected[far], rel=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_wide_frontiers(seed):
+    """These are wide enough for the field's loop to take a window of buckets at a time."""
+    rng = np.random.default_rng(seed)
+    shape = rng.permutation([rng.integers(30, 50), 45, 52])
+    passable = rng.random(shape) > seed % 2 * 0.2
+    options = {
+        "neighbours": (6, 18, 26)[seed % 3],
+        "cut_corners": seed > 5,
+        "spacing": (1, 1, 1) if seed % 4 else (0.1, 0.1, 0.3),
+        "cost": rng.integers(1, 2 + seed, shape) if seed % 3 == 0 or seed == 5 else None,
+    }
+    sources = oracle.open_cells(rng, passable, (1, 900)[seed % 2])
+    found = Grid(passable, **options).field(sources).distances
+    assert_allclose(found, oracle.field(passable, sources, **options), rtol=1e-6)
+
+
+@pytest.mark.parametrize("options", [*RULES, {"spacing": (0.1, 0.7, 0.3), "neighbours": 26}])
+@pytest.mark.parametrize("axis", range(3))
+def test_tortuosity_of_an_open_box_and_of_a_blind_pore(options, axis):
+    box = np.ones((31, 12, 7), bool)
+    assert Grid(box, **options).tortuosity(axis) == voxpath.Tortuosity(1, 1, 1, 1)
+    np.moveaxis(box, axis, 0)[-2] = False
+    blind = voxpath.Tortuosity(math.inf, math.inf, box.mean(), 0)
+    assert Grid(box, **options).tortuosity(axis) == blind
+
+
+def test_a_grid_that_is_too_large_is_refused_with_the_limit(monkeypatch):
+    with pytest.raises(ValueError, match="limit of 4,000,000,000 cells"):
+        Grid(np.broadcast_to(True, (10**5,) * 3))
+    _limits.check_size((1290, 1290, 1290), 0)
+    _limits.check_size((1, 1, 3 * 10**9), 0)
+    grid = Grid(np.broadcast_to(True, (300,) * 3))
+    monkeypatch.setattr(_limits, "free_memory", lambda: 10**8)
+    with pytest.raises(MemoryError, match="memory that is free"):
+        grid.field((0, 0, 0))
+
+
+@pytest.mark.parametrize("options", RULES)
+def test_a_grid_never_changes_and_pickles(options):
+    passable, cost = OPEN.copy(), np.ones(OPEN.shape)
+    for grid in (Grid(passable, **options), Grid(passable, cost=cost, **options)):
+        route, field = grid.route((0, 0, 0), (2, 2, 2)), grid.field((0, 0, 0))
+        cells, distances = route.cells.copy(), field.distances.copy()
+        grid.route((2, 0, 0), (0, 2, 2)), grid.field((1, 1, 1))
+        assert_array_equal(route.cells, cells)
+        assert_array_equal(field.distances, distances)
+        passable[1] = grid.passable[1] = field.distances[:] = False
+        cost[:] = 9
+        for same in (grid, pickle.loads(pickle.dumps(grid))):
+            assert_array_equal(same.route((0, 0, 0), (2, 2, 2)).cells, cells)
+        assert pickle.loads(pickle.dumps(field)).route_to((2, 2, 2)).length == route.length
+        with pytest.raises(AttributeError):
+            grid.spacing = (2, 2, 2)
+
+
+@pytest.mark.parametrize("options", RULES)
+def test_threads_share_a_grid(options):
+    rng = np.random.default_rng(3)
+    passable = rng.random((20, 20, 20)) > 0.6
+    grid, (starts, goals) = Grid(passable, **options), rng.choice(np.argwhere(passable), (2, 400))
+    alone = [Grid(passable, **options).distance(*pair) for pair in zip(starts, goals, strict=True)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(grid.distance, starts, goals)) == alone
+    assert grid.distances(starts, goals, threads=3).tolist() == alone
+
+
+@pytest.mark.parametrize("options", RULES)
+def test_parts_that_are_not_joined_are_flooded_once(options, monkeypatch):
+    grid = Grid(changed(np.ones((61, 60, 60), bool), 30, False), **options)
+    assert grid.distance((0, 0, 0), (60, 5, 5)) == math.inf
+    answer, searched = queries.answer, []
+
+    def spy(*job):
+        job[3].run["trial"] = 0  # set whenever a search begins
+        status = answer(*job)
+        searched.append(job[3].run["trial"][0])
+        return status
+
+    monkeypatch.setattr(queries, "answer", spy)
+    assert grid.distance((9, 9, 9), (50, 0, 0)) == grid.distance((40, 1, 1), (3, 3, 3)) == math.inf
+    assert searched == [0, 0]
+    assert grid.route((0, 0, 0), (0, 0, 9)).steps == 9
+    assert searched[-1] > 0
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_solve_hands_large_dungeons_to_the_engine(kind, monkeypatch):
+    text = as_text([make_dungeon(kind, (9, 14, 23), random.Random(1))]).replace("0 0 0", "1 1 2S.")
+    monkeypatch.setattr(_solve, "_ENGINE_CELLS", 0)
+    assert voxpath.solve(text) == judge.solve(text)
+
+
+@pytest.mark.parametrize("call", ["field(start)", "distances([start] * 4, [(299,) * 3] * 4)"])
+def test_a_long_search_gives_way_to_ctrl_c(call):
+    program = f"""
+import numpy as np, voxpath
+cost = np.random.default_rng(0).random((300,) * 3, np.float32) ** 4 + 1e-6
+start, options = (0, 0, 0), dict(neighbours=26)
+small = voxpath.Grid(np.ones((2, 2, 2), bool), cost=cost[:2, :2, :2], **options)
+small.field(start), small.distance(start, start)
+grid = voxpath.Grid(cost > 0, cost=cost, **options)
+import os, signal, threading
+threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
+grid.{call}
+print("finished")
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
+    assert (done.returncode, done.stdout) == (-signal.SIGINT, b"")
+
+
+def test_importing_voxpath_loads_nothing_heavy():
+    program = "import sys, voxpath; print({'numpy', 'numba'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"set()\n"
+
+
+def test_kernels_run_with_nowhere_to_keep_a_cache():
+    program = "import voxpath; print(voxpath.Grid([[[True] * 3]]).field((0, 0, 0)).distances.sum())"
+    env = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"3.0\n"
