@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint clean
+.PHONY: run test lint benchmark clean
 
 run: .venv/plain
 	@$(BIN)/voxpath examples/tower.txt
@@ -13,6 +13,10 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+benchmark: .venv/dev
+	$(BIN)/python -m pip install --quiet dijkstra3d
+	for part in contest engine scaling chunks; do $(BIN)/python benchmarks/$$part.py || exit; done
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -22,6 +22,7 @@ from harness import TIME_CAP, cap_memory, print_table, require
 COMMAND = """
 import logging, sys
 from voxpath import cli
+logging.disable = lambda *_: None
 log = logging.getLogger("voxpath.chunked")
 log.addHandler(logging.StreamHandler(sys.stdout)), log.setLevel("INFO")
 sys.exit(cli.run(sys.argv[1:]))

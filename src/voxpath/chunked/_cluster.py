@@ -1,12 +1,15 @@
 """Talking to Dask: starting or joining a cluster, and keeping just enough tasks on it."""
 
 import logging
+import signal
+import sys
 import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
+from multiprocessing import resource_tracker
 from typing import Any
 
 from voxpath import _progress
@@ -17,6 +20,8 @@ require("distributed")
 import dask.config  # noqa: E402
 from distributed import Client as Client  # noqa: E402
 from distributed import Future, KilledWorker, LocalCluster, as_completed, wait  # noqa: E402
+from distributed.client import ClosedClientError  # noqa: E402
+from distributed.comm import CommClosedError  # noqa: E402
 
 Task = tuple[Any, ...]  # a function, then its arguments
 COMPILING = "voxpath-compiling"  # the topic on which workers say so
@@ -33,6 +38,9 @@ def connect(
     settings = {
         "logging.distributed": "critical",
         "distributed.worker.profile.enabled": False,
+        # By default a worker hands each array's memory back, and then faults it in again.
+        "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
+        "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
         "distributed.admin.system-monitor.gil.enabled": False,
     }
     with ExitStack() as stack:
@@ -42,31 +50,53 @@ def connect(
         stack.callback(logging.disable, logging.NOTSET)
         cluster: Any = scheduler
         if scheduler is None:
-            cluster = LocalCluster(
-                n_workers=workers,
-                threads_per_worker=1,
-                host="127.0.0.1",
-                dashboard_address="127.0.0.1:0",
-                scheduler_kwargs={"dashboard": False},
-                local_directory=stack.enter_context(tempfile.TemporaryDirectory()),
-                memory_limit=0,
-                silence_logs=logging.CRITICAL,
-            )
-            stack.enter_context(cluster)
+            folder = stack.enter_context(tempfile.TemporaryDirectory())
+            with _holding_ctrl_c():
+                cluster = stack.enter_context(_local_cluster(workers, folder))
         try:
             client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ConnectionError(f"cannot reach a Dask scheduler at {scheduler}") from error
         stack.callback(client.close, _DRAIN_SECONDS)
         client.subscribe_topic(COMPILING, lambda _: on_compiling())
-        yield client
+        try:
+            yield client
+        except (CancelledError, CommClosedError, ClosedClientError, ConnectionError) as error:
+            raise OSError("the Dask scheduler went away, or cancelled the work") from error
+
+
+def _local_cluster(workers: int | None, folder: str) -> LocalCluster:
+    return LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False},
+        local_directory=folder,
+        memory_limit=0,  # the chunk bounds it, and Dask has nothing of ours to spill
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@contextmanager
+def _holding_ctrl_c() -> Iterator[None]:
+    """Workers started meanwhile never hear Ctrl-C, so we can stop them without tracebacks."""
+    if sys.platform == "win32":
+        yield
+        return
+    resource_tracker.ensure_running()  # starting it later would let the signal through again
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def thread_count(client: Client) -> int:
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError:
-        raise ConnectionError("the Dask scheduler has no workers; start `dask worker`") from None
+        raise OSError("the Dask scheduler has no workers; start `dask worker`") from None
     return max(sum(client.nthreads().values()), 1)
 
 
@@ -101,8 +131,6 @@ class Running:
             raise OSError(
                 "workers keep dying; if they lack memory, try a smaller --chunk"
             ) from None
-        except CancelledError:
-            raise ConnectionError("the Dask scheduler went away, or cancelled the work") from None
 
 
 def run_all(client: Client, tasks: Iterator[Task], name: str, total: int) -> Iterator[Any]:
