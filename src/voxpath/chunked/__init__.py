@@ -8,7 +8,8 @@ from voxpath._extras import require
 
 require("zarr")
 
-from voxpath.chunked._jobs import field, tortuosity  # noqa: E402
+from voxpath.chunked._field import field  # noqa: E402
+from voxpath.chunked._tortuosity import tortuosity  # noqa: E402
 from voxpath.chunked._trace import route  # noqa: E402
 
 __all__ = ["field", "route", "tortuosity"]

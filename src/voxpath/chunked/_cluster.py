@@ -21,7 +21,7 @@ import dask.config  # noqa: E402
 from distributed import Client as Client  # noqa: E402
 from distributed import Future, KilledWorker, LocalCluster, as_completed, wait  # noqa: E402
 from distributed.client import ClosedClientError  # noqa: E402
-from distributed.comm import CommClosedError  # noqa: E402
+from distributed.comm.core import CommClosedError  # noqa: E402
 
 Task = tuple[Any, ...]  # a function, then its arguments
 COMPILING = "voxpath-compiling"  # the topic on which workers say so

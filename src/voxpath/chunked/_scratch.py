@@ -3,6 +3,8 @@
 import io
 import math
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,7 @@ from numpy.typing import NDArray
 
 from voxpath._cells import Box
 from voxpath.chunked._tiling import FACES, Chunk, Tiling
+from voxpath.formats.faults import FileError
 
 Array = NDArray[Any]
 
@@ -61,3 +64,19 @@ class Scratch:
 def border_of(distances: Array) -> Array:
     """Return a chunk's six faces in a row, as they are saved."""
     return np.concatenate([distances[face].ravel() for face in FACES], dtype=np.float64)
+
+
+@contextmanager
+def explaining(place: Path) -> Iterator[None]:
+    """Name the place, and the likely cause, in a fault of the file system."""
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise FileError(
+            f"{place}: a working file is missing: either the workers do not share this storage, "
+            "or another run has taken the work over"
+        ) from error
+    except OSError as error:
+        if error.strerror and not isinstance(error, ConnectionError):
+            raise FileError(f"{place}: {error.strerror}") from error
+        raise

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxpath import _cells
+from voxpath import _cells, formats
 from voxpath._cells import Box
 from voxpath._regions import Regions
 from voxpath.chunked._cluster import Client, Task, run_all
@@ -16,10 +16,13 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Tiling
 from voxpath.formats import OpenRule, Volume
 from voxpath.formats.faults import FileError
-from voxpath.formats.openness import no_match
-from voxpath.formats.volume import LazyValues, Values
+from voxpath.formats.openness import Open, no_match
+from voxpath.formats.volume import FilePath, LazyValues, Values
 from voxpath.moves import Moves
 
+DEFAULT_CHUNK = 128
+_LARGEST_CHUNK = 1024
+_MOST_CHUNKS = 4_000_000
 # Files that lie row by row are read quickest in bars of several chunks side by side.
 _BAR_CELLS = 1 << 24
 
@@ -31,6 +34,25 @@ class Input:
     costs: Volume | None
     moves: Moves
     tiling: Tiling
+
+
+def checked_input(
+    volume: Volume,
+    open: Open,
+    moves: Moves,
+    cost: FilePath | None,
+    chunk: int,
+) -> Input:
+    if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
+        raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
+    _cells.check_span(moves, 1, 1)
+    tiling = Tiling(volume.shape, int(chunk))
+    if math.prod(tiling.counts) > _MOST_CHUNKS:
+        raise FileError(
+            f"{volume.source}: past the limit of {_MOST_CHUNKS:,} chunks; raise --chunk"
+        )
+    costs = None if cost is None else formats.cost_volume(cost, volume.shape)
+    return Input(volume, formats.open_rule(volume, open), costs, moves, tiling)
 
 
 class Survey(NamedTuple):

@@ -29,11 +29,11 @@ def _cluster(
     given: GridFile, volume: Volume, workers: int | None, scheduler: str | None, chunk: int | None
 ) -> Iterator[tuple[Any, Any]]:
     """Check the input, then yield it with a Dask client."""
-    from voxpath.chunked import _cluster, _jobs
+    from voxpath.chunked import _cluster, _staging
 
     moves = volume.moves(given.neighbours, given.cut_corners, given.spacing)
-    side = _jobs.DEFAULT_CHUNK if chunk is None else chunk
-    checked = _jobs.checked_input(volume, given.open, moves, given.cost, side)
+    side = _staging.DEFAULT_CHUNK if chunk is None else chunk
+    checked = _staging.checked_input(volume, given.open, moves, given.cost, side)
     with _cluster.connect(workers, scheduler, feedback.say_compiling) as client:  # noqa: SIM117
         with feedback.progress_bar():
             yield client, checked
@@ -63,7 +63,7 @@ def field(
     with naming(volume.place):
         regions: Any = _regions.checked(sources or volume.start, volume.shape, "source")
     if is_chunked:
-        from voxpath.chunked._jobs import write_field
+        from voxpath.chunked._field import write_field
 
         with _cluster(given, volume, **cluster) as (client, checked):
             write_field(client, checked, regions, Path(output), limit)
@@ -97,7 +97,7 @@ def tortuosity(given: GridFile, axis: int | None, as_json: bool, **cluster: Any)
     axes = [along for along in range(3) if volume.shape[along] > 1] or [0]
     axes = axes if axis is None else [axis]
     if is_chunked:
-        from voxpath.chunked._jobs import measure_tortuosity
+        from voxpath.chunked._tortuosity import measure_tortuosity
 
         with _cluster(given, volume, **cluster) as (client, checked), naming(volume.place):
             results = measure_tortuosity(client, checked, axes)

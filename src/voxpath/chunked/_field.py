@@ -1,15 +1,11 @@
-"""The two jobs, from a file to a result: a field and tortuosity."""
-
-from __future__ import annotations
+"""A field, from a file to a store that a later run can resume."""
 
 import hashlib
 import math
 import os
 import shutil
-import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +13,15 @@ import numpy as np
 
 from voxpath import _cells, _regions, formats
 from voxpath._regions import Regions
-from voxpath.chunked._cluster import Client, run_all, thread_count
-from voxpath.chunked._scratch import Scratch
-from voxpath.chunked._search import Search, sum_face, write_chunk
+from voxpath.chunked._cluster import Client, run_all
+from voxpath.chunked._scratch import Scratch, explaining
+from voxpath.chunked._search import Search, write_chunk
 from voxpath.chunked._settling import mark_sources_due, settle
-from voxpath.chunked._staging import Input, stage
-from voxpath.chunked._tiling import Tiling
+from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, stage
 from voxpath.formats.faults import FileError, naming
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
-from voxpath.formats.volume import FilePath, Volume
-from voxpath.moves import Moves
-from voxpath.results import Tortuosity
-
-DEFAULT_CHUNK = 128
-_LARGEST_CHUNK = 1024
-_MOST_CHUNKS = 4_000_000
+from voxpath.formats.volume import FilePath
 
 
 def field(
@@ -62,44 +51,6 @@ def field(
     write_field(client, given, regions, Path(output), limit)
 
 
-def tortuosity(
-    path: FilePath,
-    axis: int,
-    *,
-    client: Client,
-    open: Open = None,
-    array: str | None = None,
-    neighbours: int | None = None,
-    cut_corners: bool = False,
-    spacing: Sequence[float] | None = None,
-    cost: FilePath | None = None,
-    chunk: int = DEFAULT_CHUNK,
-) -> Tortuosity:
-    """Return what `Grid.tortuosity` would. The options are those of `voxpath.load`."""
-    volume = formats.read_one(path, array=array)
-    given = checked_input(volume, open, volume.moves(neighbours, cut_corners, spacing), cost, chunk)
-    return measure_tortuosity(client, given, [axis])[0]
-
-
-def checked_input(
-    volume: Volume,
-    open: Open,
-    moves: Moves,
-    cost: FilePath | None,
-    chunk: int,
-) -> Input:
-    if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
-        raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
-    _cells.check_span(moves, 1, 1)
-    tiling = Tiling(volume.shape, int(chunk))
-    if math.prod(tiling.counts) > _MOST_CHUNKS:
-        raise FileError(
-            f"{volume.source}: past the limit of {_MOST_CHUNKS:,} chunks; raise --chunk"
-        )
-    costs = None if cost is None else formats.cost_volume(cost, volume.shape)
-    return Input(volume, formats.open_rule(volume, open), costs, moves, tiling)
-
-
 def write_field(
     client: Client, given: Input, regions: Regions, output: Path, limit: float | None
 ) -> None:
@@ -121,7 +72,7 @@ def write_field(
         scratch = Scratch(folder, given.tiling)
         return Search("border", scratch, given.moves, bool(given.costs), unit, farthest, True)
 
-    with _explaining(output):
+    with explaining(output):
         if os.path.lexists(output):
             _check_same(output, store, options)
             survey = stage(client, given, regions, None)
@@ -180,62 +131,3 @@ def _finish(client: Client, search: Search, regions: Regions, store: FieldStore)
     for _ in run_all(client, tasks, "Writing", math.prod(tiling.counts) - len(written)):
         pass
     store.finish()
-
-
-def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> list[Tortuosity]:
-    axes = [_cells.checked_axis(axis, given.tiling.shape) for axis in axes]
-    with _shared_folder(client, Path(given.volume.source)) as folder, _explaining(folder):
-        scratch = Scratch(folder, given.tiling)
-        open_cells = stage(client, given, Regions([]), scratch).open_cells
-        return [_along(client, given, scratch, axis, open_cells) for axis in axes]
-
-
-def _along(
-    client: Client, given: Input, scratch: Scratch, axis: int, open_cells: int
-) -> Tortuosity:
-    tiling, moves = given.tiling, given.moves
-    span, far_face = tiling.shape[axis] - 1, 2 * axis + 1
-    inlet, outlet = Regions.face(axis, 0), Regions.face(axis, span)
-    inward = Search(f"in{axis}", scratch, moves, bool(given.costs), moves.spacing[axis])
-    mark_sources_due(inward, inlet)
-    settle(client, inward, inlet)
-
-    last_chunks = sorted(tiling.chunks_touching(outlet))
-    tasks = ((sum_face, inward, chunk, far_face) for chunk in last_chunks)
-    counts, sums, least = zip(*run_all(client, tasks, "Measuring", len(last_chunks)), strict=True)
-    porosity = open_cells / math.prod(tiling.shape)
-    if not sum(counts):
-        return Tortuosity(math.inf, math.inf, porosity, 0.0)
-
-    joins = moves.joins_only()
-    back = Search(f"back{axis}", scratch, joins, False, 1.0, joined_to=(inward.name, far_face))
-    mark_sources_due(back, outlet)
-    through = settle(client, back, outlet) / open_cells
-    return Tortuosity(math.fsum(sums) / sum(counts) / span, min(least) / span, porosity, through)
-
-
-@contextmanager
-def _shared_folder(client: Client, source: Path) -> Iterator[Path]:
-    """Make a temporary folder that every worker sees: the system's, or else beside the input."""
-    thread_count(client)
-    for parent in (None, source.absolute().parent):
-        with tempfile.TemporaryDirectory(prefix=".voxpath-", dir=parent) as folder:
-            if all(client.run(os.path.isdir, folder).values()):
-                yield Path(folder)
-                return
-    raise FileError(f"{source}: the workers do not share this machine's storage")
-
-
-@contextmanager
-def _explaining(place: Path) -> Iterator[None]:
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise FileError(
-            f"{place}: a working file is missing: either the workers do not share this storage, "
-            "or another run has taken the work over"
-        ) from error
-    except OSError as error:
-        if error.strerror and not isinstance(error, ConnectionError):
-            raise FileError(f"{place}: {error.strerror}") from error
-        raise
