@@ -86,10 +86,15 @@ def test_a_corridor_that_enters_the_same_chunk_many_times(client, neighbours):
     check_field(client, passable, (0, 0, 0), 7, np.argwhere(passable)[-2:], neighbours=neighbours)
 
 
-def test_steps_lost_in_rounding_still_leave_a_way_back(client):
-    passable, cost = np.ones((1, 6, 9), bool), np.ones((1, 6, 9))
-    cost[0, 0, 0] = 1e30
-    check_field(client, passable, (0, 0, 0), 2, np.argwhere(passable)[::4], cost=cost)
+@pytest.mark.parametrize("dearest", [1e13, 1e18, 1e30])
+@pytest.mark.parametrize("seed", range(6))
+def test_steps_lost_in_rounding_still_leave_a_way_back(client, seed, dearest):
+    passable = np.random.default_rng(seed).random((2, 6, 6)) > 0.3
+    if seed == 0:
+        passable = np.array([[[1, 1, 1, 1], [0, 0, 0, 1], [1, 1, 1, 1]]], bool)
+    cost = np.ones(passable.shape)
+    passable[0, 0, 0], cost[0, 0, 0] = True, dearest
+    check_field(client, passable, (0, 0, 0), 3, np.argwhere(passable)[::2], cost=cost)
 
 
 @pytest.mark.parametrize("name", ["in.zarr", "in.tif"])

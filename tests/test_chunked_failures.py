@@ -106,6 +106,23 @@ def test_a_command_killed_while_searching_and_again_while_writing_resumes(start)
     check_result()
 
 
+def test_tortuosity_resumes_too_and_then_leaves_nothing(start, monkeypatch, workspace):
+    (workspace / "tmp").mkdir()
+    monkeypatch.setenv("TMPDIR", str(workspace / "tmp"))
+    flags = ("tortuosity", "in.npy", "--axis", "1")
+    command = (VOXPATH, *flags, "--workers", "2", "--chunk", "12")
+    staged_at = set()
+    for moment in ("in1_*_2_*", "back1_*_2_*"):
+        run = start(*command)
+        wait_for(f"tmp/.voxpath-*/work-*/{moment}", run)
+        os.killpg(run.pid, signal.SIGKILL)
+        run.wait()
+        staged_at |= {file.stat().st_mtime_ns for file in Path().glob("tmp/.vox*/*/open_0_0_0")}
+    assert len(staged_at) == 1
+    assert run_voxpath(*command[1:])[:2] == call_voxpath(*flags)[:2]
+    assert not any(Path().glob("tmp/.voxpath-*"))
+
+
 def test_ctrl_c_is_quiet_and_leaves_no_process(start):
     run = start(VOXPATH, *FIELD, "--workers", "2")
     wait_for(SEARCHING, run)

@@ -273,10 +273,31 @@ def test_parts_that_are_not_joined_are_flooded_once(options, monkeypatch):
     assert searched[-1] > 0
 
 
+def test_a_flat_dungeon_goes_to_the_engine_once_flooding_has_cost_enough():
+    hall = make_dungeon("open", (1, 1500, 1500), random.Random(1))
+    assert judge.escape_time(hall, lambda dungeon: "engine") == "engine"
+    assert _solve.quickest_search(hall) == 2998
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"cost": OPEN * 3e38},
+        {"cost": OPEN * 1e-50},
+        {"spacing": (1e38,) * 3},
+        {"spacing": (1e-50,) * 3},
+    ],
+)
+def test_a_field_that_float32_cannot_hold_is_refused_rather_than_trapped(options):
+    with pytest.raises(ValueError, match="float32"):
+        Grid(OPEN, **options).field((0, 0, 0))
+    assert 0 < Grid(OPEN, **options).distance((0, 0, 0), (2, 2, 2)) < math.inf
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_solve_hands_large_dungeons_to_the_engine(kind, monkeypatch):
     text = as_text([make_dungeon(kind, (9, 14, 23), random.Random(1))]).replace("0 0 0", "1 1 2S.")
-    monkeypatch.setattr(_solve, "_ENGINE_CELLS", 0)
+    monkeypatch.setattr(judge, "_MANY_CELLS", 0)
     assert voxpath.solve(text) == judge.solve(text)
 
 

@@ -124,6 +124,18 @@ def check_span(moves: Moves, cheapest: float, dearest: float) -> None:
         raise ValueError("spacing, cost and their products must lie between 1e-100 and 1e100")
 
 
+def as_float32(distances: NDArray[Any]) -> NDArray[np.float32]:
+    """Narrow a field's distances. One that overflowed would pass for trapped."""
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return distances.astype(np.float32)
+    except FloatingPointError:
+        raise ValueError(
+            "the distances do not fit a float32 field, from 1e-38 to 3e38; "
+            "rescale the spacing or costs, and make walls rock"
+        ) from None
+
+
 def checked_limit(limit: Any) -> float:
     """Return the limit, widened so that rounding never drops a cell that lies exactly on it."""
     if limit is None:

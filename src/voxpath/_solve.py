@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from voxpath import judge
 
-# Above this, the engine wins back the second or so that loading it takes.
-_ENGINE_CELLS = 8_000_000
-
 
 def quickest_search(dungeon: judge.Dungeon) -> int | None:
-    if len(dungeon.rows) * dungeon.shape[2] < _ENGINE_CELLS:
-        return judge.escape_time(dungeon)
+    return judge.escape_time(dungeon, _engine)
+
+
+def _engine(dungeon: judge.Dungeon) -> int | None:
     from voxpath._kernels.floods import count_minutes
     from voxpath.formats.dungeon import marks_of
 

@@ -171,7 +171,7 @@ class Grid:
     def _numbers(self, spec: object, role: str) -> NDArray[np.uint32]:
         return lattice.checked_numbers(self._terrain.lattice, spec, role)
 
-    def _cells(self, spec: ArrayLike, role: str) -> NDArray[np.int64]:
+    def _listed(self, spec: ArrayLike, role: str) -> NDArray[np.int64]:
         return lattice.cells_of(self._terrain.lattice, self._numbers(spec, role))
 
     def _count_reachable(self, start: ArrayLike) -> int:

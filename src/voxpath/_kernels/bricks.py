@@ -13,7 +13,7 @@ import numpy as np
 
 from voxpath._kernels.instructions import count_bits, lowest_bit, prefetch, without_lowest
 from voxpath._kernels.jit import EXHAUSTED, FOUND, PAUSED, Array, helper, kernel, u, whole
-from voxpath._kernels.lattice import Lattice, bits_from, cell_of
+from voxpath._kernels.lattice import Lattice, bits_from, cell_of, cells_of
 
 _LOOK_AHEAD, _WAITING = 8, 32
 UNSEEN, ARRIVING, LOW, HIGH = range(4)
@@ -88,13 +88,15 @@ def _fill(lattice: Lattice, bricks: Bricks) -> None:
                 bricks.words[u(brick + (c >> 2))] |= nibble << bit
 
 
-def words_of(bricks: Bricks, cells: Array) -> tuple[int, Array]:
+def words_of(lattice: Lattice, bricks: Bricks, numbers: Array) -> tuple[int, Array]:
     """Return the first brick that holds one of these cells, and the words up to the last."""
-    numbers = bricks.origin + (cells >> 2) @ (bricks.level, bricks.row, bricks.column)
-    first, last = (int(numbers.min()), int(numbers.max())) if len(cells) else (0, -1)
-    words = np.zeros(last - first + 1, np.int64)
-    np.bitwise_or.at(words, numbers - first, 1 << (cells & 3) @ (16, 4, 1))
-    return first, words
+    words, first, last = np.zeros(len(bricks.words), np.int64), len(bricks.words), 0
+    for at in range(0, len(numbers), 1 << 16):
+        cells = cells_of(lattice, numbers[at : at + (1 << 16)])
+        held = bricks.origin + (cells >> 2) @ (bricks.level, bricks.row, bricks.column)
+        np.bitwise_or.at(words, held, 1 << (cells & 3) @ (16, 4, 1))
+        first, last = min(first, int(held.min())), max(last, int(held.max()))
+    return first, words[first : last + 1]
 
 
 @helper

@@ -37,9 +37,20 @@ def empty(counters: np.dtype, more_slots: int = 0) -> tuple[Array, Buckets]:
     return run, Buckets(tops, occupied, *(np.empty(0, kind) for kind in ("i8", "u4", "i8")))
 
 
+def _blocks_for(queue: Buckets, entries: int) -> int:
+    return entries // BLOCK + SLOTS + len(queue.tops) + _MOST_PUSHES // BLOCK + 4
+
+
+def with_room(queue: Buckets, entries: int) -> Buckets:
+    """Like `make_room` for an empty queue, but the room takes no memory until it is used."""
+    blocks = _blocks_for(queue, entries * 9 // 8)
+    cells, keys = np.empty(blocks * BLOCK, np.uint32), np.empty(blocks * BLOCK, np.int64)
+    return queue._replace(links=np.empty(blocks, np.int64), cells=cells, keys=keys)
+
+
 def make_room(queue: Buckets, entries: int) -> None:
     """Make room for at least this many entries, keeping those that are there."""
-    blocks = entries // BLOCK + SLOTS + len(queue.tops) + _MOST_PUSHES // BLOCK + 4
+    blocks = _blocks_for(queue, entries)
     if blocks > len(queue.links):
         for array in queue[2:]:  # in place, so that old and new never take memory at once
             array.resize(blocks * (1 if array is queue.links else BLOCK), refcheck=False)

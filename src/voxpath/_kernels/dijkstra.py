@@ -36,6 +36,8 @@ WINDOW = 32
 _MOST_BANDS = 1024
 _LOOK_AHEAD = 8
 _WIDE = 8  # blocks in one bucket, from which on a window pays
+# A step too small to register still adds this, so the way back always leads downhill.
+_LEAST_GROWTH = 1 + 2**-50
 # A window relies on every step leaving its bucket, rounding or not. These two see to that.
 _NARROWER, _LAST_WINDOW = 1 + 2**-20, 2**30
 
@@ -185,7 +187,8 @@ def search(lattice: Lattice, steps: Steps, sweep: Sweep, costs: Array | None) ->
                 moves = without_lowest(moves)
                 near = cell + steps.offsets[u(move)]
                 before, distance = distances[u(near)], _through(sweep, costs, cell, move, near)
-                if distance > sweep.limit:
+                distance = max(distance, distances[u(cell)] * _LEAST_GROWTH)
+                if distance > sweep.limit or distance >= before:
                     continue
                 distances[u(near)], sweep.marks[u(near)] = distance, move + 1
                 key = buckets.key_of(distance * sweep.buckets_per_unit)

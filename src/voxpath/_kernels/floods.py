@@ -43,7 +43,7 @@ class CountedFlood:
         """Flood, once. Return the first of the goals to be reached, if any."""
         packed, laid, flood = self.terrain.lattice, self.terrain.bricks, self.flood
         del self.flood  # only the state is needed afterwards
-        targets = bricks.words_of(laid, lattice.cells_of(packed, goals))
+        targets = bricks.words_of(packed, laid, goals)
         job = (sources, first_minutes, int(min(last_minute, 2**62)), *targets, step, out)
         while (status := bricks.search(packed, laid, flood, *job)) == PAUSED:
             _progress.report("Searching", flood.run[0]["reached"], self.terrain.open_cells)
@@ -75,15 +75,16 @@ class MeasuredFlood:
         self.terrain, bits = terrain, terrain.lattice.bits
         for box in _cells.blocks((len(distances) // 8,), 1 << 20):
             _AT_FIRST.take(bits[box], axis=0, out=distances.reshape(-1, 8)[box], mode="clip")
-        shortest = min(terrain.moves.spacing) * (terrain.least_cost or 1)
-        self.sweep = dijkstra.new_sweep(terrain.steps, distances, unit, shortest, limit)
+        self.sweep = dijkstra.new_sweep(
+            terrain.steps, distances, unit, terrain.shortest_step, limit
+        )
         self.all_marks = self.sweep.marks
 
     def run(self, sources: Array, head_starts: Array = _NO_HEAD_STARTS) -> None:
         """Flood, once. Rock is left at a distance of -inf."""
         terrain, sweep = self.terrain, self.sweep
         del self.sweep  # only the marks are needed afterwards
-        buckets.make_room(sweep.queue, len(sources))
+        sweep = sweep._replace(queue=buckets.with_room(sweep.queue, len(sources)))
         dijkstra.seed(sweep, sources, head_starts)
         job = (terrain.lattice, terrain.steps, sweep, terrain.costs)
         while (status := dijkstra.search(*job)) != EXHAUSTED:
@@ -142,7 +143,10 @@ def field(terrain: Terrain, sources: Array, limit: float) -> tuple[Array, Flood]
     """Return the distance to each cell as float32."""
     shape = terrain.lattice.shape
     if terrain.counts_steps:
-        return _count(terrain, sources, _NO_WORDS, limit, terrain.moves.spacing[0])
+        step = terrain.shortest_step
+        distances, counted = _count(terrain, sources, _NO_WORDS, limit, step)
+        _cells.as_float32(np.array([step, step * counted.last_minute]))
+        return distances, counted
     terrain.check_memory(for_field=True)
     # The float32 result overwrites the float64 distances from the front, to save its memory.
     memory = np.empty(2 * terrain.lattice.size, np.float32)
@@ -151,7 +155,7 @@ def field(terrain: Terrain, sources: Array, limit: float) -> tuple[Array, Flood]
     wide = lattice.unpadded(terrain.lattice, memory.view(np.float64))
     narrow = memory[: math.prod(shape)].reshape(shape)
     for box in _cells.blocks(shape, 1 << 17):
-        np.abs(wide[box].astype(np.float32), out=narrow[box])
+        np.abs(_cells.as_float32(wide[box]), out=narrow[box])
     del wide, narrow
     memory.resize(shape, refcheck=False)
     return memory, flood

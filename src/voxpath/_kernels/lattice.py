@@ -83,12 +83,14 @@ def are_open(lattice: Lattice, numbers: Array) -> Array:
 
 def open_numbers(lattice: Lattice, mask: Array, first: Any = (0, 0, 0)) -> Array:
     """Return the numbers of the open cells in a mask whose own first cell is `first`."""
-    found = []
+    found, count = np.empty(np.count_nonzero(mask), np.uint32), 0
     for box in _cells.blocks(mask.shape, 1 << 16):
         cells = np.unravel_index(np.flatnonzero(mask[box]), mask[box].shape)
         numbers = numbers_of(lattice, np.stack(cells, axis=1) + _cells.corner(box) + first)
-        found.append(numbers[are_open(lattice, numbers)])
-    return np.concatenate(found)
+        numbers = numbers[are_open(lattice, numbers)]
+        found[count : count + len(numbers)] = numbers
+        count += len(numbers)
+    return found[:count]
 
 
 def checked_numbers(lattice: Lattice, spec: Any, role: str) -> Array:

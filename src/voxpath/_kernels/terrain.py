@@ -46,6 +46,10 @@ class Terrain:
     def counts_steps(self) -> bool:
         return self.moves.counts_steps(self.costs is not None)
 
+    @property
+    def shortest_step(self) -> float:
+        return min(self.moves.spacing) * (self.least_cost or 1)
+
     @cached_property
     def bricks(self) -> bricks.Bricks:
         return bricks.lay(self.lattice)

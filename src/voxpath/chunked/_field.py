@@ -4,7 +4,6 @@ import hashlib
 import math
 import os
 import shutil
-import uuid
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ import numpy as np
 from voxpath import _cells, _regions, formats
 from voxpath._regions import Regions
 from voxpath.chunked._cluster import Client, run_all
-from voxpath.chunked._scratch import Scratch, explaining
+from voxpath.chunked._scratch import Scratch, explaining, take_over
 from voxpath.chunked._search import Search, write_chunk
 from voxpath.chunked._settling import mark_sources_due, settle
 from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, stage
@@ -70,7 +69,7 @@ def write_field(
     def search_in(folder: Path) -> Search:
         unit = given.moves.spacing[0] if given.moves.even else 1.0
         scratch = Scratch(folder, given.tiling)
-        return Search("border", scratch, given.moves, bool(given.costs), unit, farthest, True)
+        return Search("border", scratch, given.moves, bool(given.costs), unit, farthest)
 
     with explaining(output):
         if os.path.lexists(output):
@@ -93,7 +92,7 @@ def write_field(
                     run={**options, "input": f"{survey.fingerprint:064x}"},
                 )
         if not store.is_finished:
-            _finish(client, search_in(_take_over(output, store)), regions, store)
+            _finish(client, search_in(take_over(store.own_folder)), regions, store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
 
@@ -111,13 +110,6 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
             f"{output}: was made with other {' and '.join(other)}; "
             "delete it or choose another output"
         )
-
-
-def _take_over(output: Path, store: FieldStore) -> Path:
-    """Rename the working folder, so that tasks left over from a killed run cannot write to it."""
-    for folder in store.own_folder.glob("work*"):
-        return folder.rename(folder.with_name(f"work-{uuid.uuid4().hex}"))
-    raise FileError(f"{output}: its working files are gone; delete it and start again")
 
 
 def _finish(client: Client, search: Search, regions: Regions, store: FieldStore) -> None:

@@ -61,6 +61,13 @@ class Scratch:
         return self.load(kind, chunk)[first : first + math.prod(shape)].reshape(shape)
 
 
+def take_over(home: Path) -> Path:
+    """Rename the working folder, so that tasks left over from a killed run cannot write to it."""
+    for folder in home.glob("work*"):
+        return folder.rename(home / f"work-{uuid.uuid4().hex}")
+    raise FileError(f"{home}: the working files are gone; delete it and start again")
+
+
 def border_of(distances: Array) -> Array:
     """Return a chunk's six faces in a row, as they are saved."""
     return np.concatenate([distances[face].ravel() for face in FACES], dtype=np.float64)

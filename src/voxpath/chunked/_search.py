@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from voxpath._kernels.floods import Flood
 
 # Gains below this share are rounding, and not worth another search.
-_WORTH_TELLING = 1 - 1e-13
+_ROUNDING = 1e-13
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,6 @@ class Search:
     has_costs: bool
     unit: float  # distances are kept in multiples of this
     limit: float = math.inf
-    keeps_routes: bool = False
     # To ask only what is joined: another search and its face, whose reached cells are the sources.
     joined_to: tuple[str, int] | None = None
 
@@ -43,7 +42,6 @@ class Search:
 class Outcome(NamedTuple):
     border_digest: bytes
     improvable: dict[Chunk, float]  # neighbours, with the least distance that each could gain
-    reached: int
 
 
 class _Found(NamedTuple):
@@ -64,13 +62,16 @@ def update_border(search: Search, chunk: Chunk, sources: Regions) -> Outcome:
 
     border = absolute(border_of(found.distances[INTERIOR]))
     search.scratch.save(search.name, chunk, border)
-    improvable = {}
+    # Overlooking a whole step would let two chunks each name the other as the way back.
+    improvable, half_step = {}, found.flood.terrain.shortest_step / search.unit / 2
     for contact, theirs in found.halo:
         ours = absolute(found.distances[contact.ours])
-        if (better := ours < theirs * _WORTH_TELLING).any():
+        if (better := ours + np.minimum(ours * _ROUNDING, half_step) < theirs).any():
             improvable[contact.chunk] = float(ours[better].min())
-    reached = np.count_nonzero(found.distances[INTERIOR] < np.inf) if search.joined_to else 0
-    return Outcome(hashlib.sha256(border.data).digest(), improvable, int(reached))
+    if search.joined_to:
+        reached = np.count_nonzero(found.distances[INTERIOR] < np.inf)
+        search.scratch.save(f"{search.name}-count", chunk, np.array([reached]))
+    return Outcome(hashlib.sha256(border.data).digest(), improvable)
 
 
 def write_chunk(search: Search, chunk: Chunk, sources: Regions, store: Path) -> None:
@@ -81,7 +82,7 @@ def write_chunk(search: Search, chunk: Chunk, sources: Regions, store: Path) -> 
         found = _flood(search, chunk, sources)
         for box in _cells.blocks(distances.shape, 1 << 17):
             part = found.distances[INTERIOR][box].astype(np.float64)
-            distances[box] = (part + found.base) * search.unit
+            distances[box] = _cells.as_float32((part + found.base) * search.unit)
         marks = found.flood.marks(tuple(slice(1, side + 1) for side in extent))
     is_open = scratch.load_open(chunk, WHOLE)
     FieldStore(store).write(scratch.tiling.box(chunk), distances, marks, is_open)
@@ -119,9 +120,6 @@ def _flood(search: Search, chunk: Chunk, sources: Regions) -> _Found:
     head_starts, base = np.concatenate(starts), 0.0
     if terrain.counts_steps and len(head_starts):
         base = float(head_starts.min())  # small counts are exact in float32
-    elif search.keeps_routes:
-        # Where a step is lost in rounding, two chunks could each name the other as the way back.
-        head_starts[len(numbers[0]) :] = np.nextafter(head_starts[len(numbers[0]) :], np.inf)
 
     with jit.on_compiling(lambda: get_worker().log_event(COMPILING, None)):
         limit = search.limit - base * search.unit

@@ -7,7 +7,7 @@ import math
 from voxpath import _progress
 from voxpath._regions import Regions
 from voxpath.chunked._cluster import Client, Running
-from voxpath.chunked._search import Outcome, Search, update_border
+from voxpath.chunked._search import Search, update_border
 from voxpath.chunked._tiling import Chunk
 
 log = logging.getLogger("voxpath.chunked")
@@ -15,19 +15,19 @@ log = logging.getLogger("voxpath.chunked")
 
 def mark_sources_due(search: Search, sources: Regions) -> None:
     for chunk in search.scratch.tiling.chunks_touching(sources):
-        search.scratch.path("due", chunk).touch()
+        search.scratch.path(f"{search.name}-due", chunk).touch()
 
 
-def settle(client: Client, search: Search, sources: Regions) -> int:
-    """Search the chunks that are due, and all that they make due. Return the cells reached.
+def settle(client: Client, search: Search, sources: Regions) -> None:
+    """Search the chunks that are due, and all that they make due.
 
     A chunk's `due` file goes only after those of the neighbours that it improves are there, so
     wherever a run is killed, these files say what is left to do.
     """
-    scratch, tiling = search.scratch, search.scratch.tiling
-    due = dict.fromkeys(scratch.chunks_with("due"), 0.0)
+    scratch, tiling, due_kind = search.scratch, search.scratch.tiling, f"{search.name}-due"
+    due = dict.fromkeys(scratch.chunks_with(due_kind), 0.0)
     nearest = sorted((distance, chunk) for chunk, distance in due.items())
-    outcomes: dict[Chunk, Outcome] = {}
+    borders: dict[Chunk, bytes] = {}
     searches, total = 0, math.prod(tiling.counts)
     with Running(client) as running:
         while due or running.tags:
@@ -38,18 +38,17 @@ def settle(client: Client, search: Search, sources: Regions) -> int:
                     own = sources.touching(tiling.box(chunk))
                     running.submit((update_border, search, chunk, own), chunk)
             chunk, outcome = running.next()
-            if chunk not in outcomes or outcome.border_digest != outcomes[chunk].border_digest:
+            if outcome.border_digest != borders.get(chunk):
                 for neighbour, distance in outcome.improvable.items():
                     if distance < due.get(neighbour, math.inf):
-                        scratch.path("due", neighbour).touch()
+                        scratch.path(due_kind, neighbour).touch()
                         due[neighbour] = distance
                         heapq.heappush(nearest, (distance, neighbour))
             if chunk in due:  # it was made due again while it was being searched
                 heapq.heappush(nearest, (due[chunk], chunk))
             else:
-                scratch.path("due", chunk).unlink()
-            outcomes[chunk] = outcome._replace(improvable={})
+                scratch.path(due_kind, chunk).unlink()
+            borders[chunk] = outcome.border_digest
             searches += 1
-            _progress.report("Searching", len(outcomes) - len(due) / 2, total)
+            _progress.report("Searching", len(borders) - len(due) / 2, total)
     log.info("%d searches of %d chunks", searches, total)
-    return sum(outcome.reached for outcome in outcomes.values())

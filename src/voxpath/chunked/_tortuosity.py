@@ -1,16 +1,17 @@
 """Tortuosity, from a file: one flood inwards for the lengths, and one back for what is joined."""
 
+import hashlib
 import math
 import os
+import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 from voxpath import _cells, formats
 from voxpath._regions import Regions
 from voxpath.chunked._cluster import Client, run_all, thread_count
-from voxpath.chunked._scratch import Scratch, explaining
+from voxpath.chunked._scratch import Scratch, explaining, take_over
 from voxpath.chunked._search import Search, sum_face
 from voxpath.chunked._settling import mark_sources_due, settle
 from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, stage
@@ -41,10 +42,24 @@ def tortuosity(
 
 def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> list[Tortuosity]:
     axes = [_cells.checked_axis(axis, given.tiling.shape) for axis in axes]
-    with _shared_folder(client, Path(given.volume.source)) as folder, explaining(folder):
-        scratch = Scratch(folder, given.tiling)
-        open_cells = stage(client, given, Regions([]), scratch).open_cells
-        return [_along(client, given, scratch, axis, open_cells) for axis in axes]
+    home, no_sources = _home(client, given, axes), Regions([])
+    with explaining(home):
+        # Staging ends by leaving a file named for the input's fingerprint.
+        survey = stage(client, given, no_sources, None) if any(home.glob("input-*")) else None
+        if survey is None or not (home / f"input-{survey.fingerprint:x}").exists():
+            shutil.rmtree(home, ignore_errors=True)
+            home.mkdir(mode=0o700)
+            (home / "work").mkdir()
+            try:
+                survey = stage(client, given, no_sources, Scratch(take_over(home), given.tiling))
+            except BaseException:
+                shutil.rmtree(home, ignore_errors=True)
+                raise
+            (home / f"input-{survey.fingerprint:x}").touch()
+        scratch = Scratch(take_over(home), given.tiling)
+        results = [_along(client, given, scratch, axis, survey.open_cells) for axis in axes]
+        shutil.rmtree(home)
+    return results
 
 
 def _along(
@@ -67,17 +82,22 @@ def _along(
     joins = moves.joins_only()
     back = Search(f"back{axis}", scratch, joins, False, 1.0, joined_to=(inward.name, far_face))
     mark_sources_due(back, outlet)
-    through = settle(client, back, outlet) / open_cells
+    settle(client, back, outlet)
+    kind = f"{back.name}-count"
+    through = sum(int(scratch.load(kind, at)[0]) for at in scratch.chunks_with(kind)) / open_cells
     return Tortuosity(math.fsum(sums) / sum(counts) / span, min(least) / span, porosity, through)
 
 
-@contextmanager
-def _shared_folder(client: Client, source: Path) -> Iterator[Path]:
-    """Make a temporary folder that every worker sees: the system's, or else beside the input."""
+def _home(client: Client, given: Input, axes: Sequence[int]) -> Path:
+    """Name this job's working folder: a temporary one if the workers see it, or by the input."""
+    source = Path(given.volume.source).absolute()
+    job = (str(Path.home()), str(source), given.moves, given.tiling, bool(given.costs), axes)
     thread_count(client)
-    for parent in (None, source.absolute().parent):
-        with tempfile.TemporaryDirectory(prefix=".voxpath-", dir=parent) as folder:
-            if all(client.run(os.path.isdir, folder).values()):
-                yield Path(folder)
-                return
+    for parent in (Path(tempfile.gettempdir()), source.parent):
+        with explaining(parent), tempfile.NamedTemporaryFile(dir=parent) as probe:
+            if all(client.run(os.path.exists, probe.name).values()):
+                home = parent / f".voxpath-{hashlib.sha256(repr(job).encode()).hexdigest()[:16]}"
+                if home.exists() and home.lstat().st_uid != os.stat(probe.name).st_uid:
+                    raise FileError(f"{home}: belongs to another user")
+                return home
     raise FileError(f"{source}: the workers do not share this machine's storage")

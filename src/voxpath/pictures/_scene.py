@@ -79,7 +79,7 @@ class Scene:
 
 def search(grid: Grid, start: Cells, goal: Cells, title: str = "") -> Scene:
     """Search once: the field colours the picture, and also holds the route."""
-    starts, goals = grid._cells(start, "start"), grid._cells(goal, "goal")
+    starts, goals = grid._listed(start, "start"), grid._listed(goal, "goal")
     field = grid.field(starts)
     to_goals = field.distances[tuple(goals.T)]
     route = field.route_to(goals[to_goals.argmin()]) if len(goals) else None
