@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import contenders
@@ -145,7 +146,28 @@ def large_dungeons():
     print_table(["`voxpath solve`, one dungeon of 300³", "s"], rows)
 
 
-PARTS = {part.__name__: part for part in (start_up, queries, memory, growth, large_dungeons)}
+def commands():
+    """Time whole commands, once compiled."""
+    with tempfile.TemporaryDirectory() as folder:
+        right = Path(folder, "right")
+        subprocess.run(
+            ["cc", "-O2", "-o", right, Path(__file__).with_name("queue_search.c")], check=True
+        )
+        cases = {"`stress` on a right C program": (["stress", "--", right], b"Passed")}
+        if grids.MAPS.is_dir():
+            berea = grids.MAPS.with_name("volumes") / "berea.npz"
+            cases["`tortuosity` of Berea, 200³, three axes"] = (["tortuosity", berea], b"1.483021")
+        rows = []
+        for name, (arguments, expected) in cases.items():
+            seconds, printed = best_time(partial(subprocess.check_output, [VOXPATH, *arguments]))
+            require(expected in printed, name)
+            rows.append([name, f"{seconds:.1f}"])
+    print_table(["Command", "s"], rows)
+
+
+PARTS = {
+    part.__name__: part for part in (start_up, queries, memory, growth, large_dungeons, commands)
+}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -28,6 +28,8 @@ def main() -> int:
             from voxpath import _solve, judge
 
             return judge.main(paths, _solve.quickest_search)
+        elif command is None and os.path.exists(arguments[0]):
+            arguments = ["solve", *arguments]
 
         from voxpath import cli
 

@@ -360,11 +360,13 @@ def main(paths: list[str], search: Search = escape_time) -> int:
     """Print the answers for these files, or for standard input. Return the exit status."""
     try:
         for path in paths or ["-"]:
-            name = "standard input" if path == "-" else path
+            name = source = "standard input" if path == "-" else path
             with open(0 if path == "-" else path, "rb", closefd=path != "-") as stream:
                 for dungeon in read_dungeons(stream):
+                    answer, name = verdict(search(dungeon)), "standard output"
                     # Unbuffered: each answer leaves at once, and none is left to fail at exit.
-                    os.write(1, f"{verdict(search(dungeon))}\n".encode())
+                    os.write(1, f"{answer}\n".encode())
+                    name = source
     except BrokenPipeError:
         return 141
     except KeyboardInterrupt:

@@ -1,6 +1,7 @@
 """Talking to Dask: starting or joining a cluster, and keeping just enough tasks on it."""
 
 import logging
+import re
 import signal
 import sys
 import tempfile
@@ -35,6 +36,10 @@ def connect(
     workers: int | None, scheduler: str | None, on_compiling: Callable[[], None]
 ) -> Iterator[Client]:
     """Start a cluster on loopback, or join one. Faults are raised, so Dask need not log them."""
+    if scheduler is not None and not re.fullmatch(r"((tcp|tls)://)?[^/\s]+:\d{1,5}", scheduler):
+        raise ValueError(
+            f"--scheduler takes HOST:PORT, as in tcp://127.0.0.1:8786, not {scheduler!r}"
+        )
     settings = {
         "logging.distributed": "critical",
         "distributed.worker.profile.enabled": False,
@@ -55,7 +60,7 @@ def connect(
                 cluster = stack.enter_context(_local_cluster(workers, folder))
         try:
             client = Client(cluster, timeout=_CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RuntimeError) as error:
             raise ConnectionError(f"cannot reach a Dask scheduler at {scheduler}") from error
         stack.callback(client.close, _DRAIN_SECONDS)
         client.subscribe_topic(COMPILING, lambda _: on_compiling())

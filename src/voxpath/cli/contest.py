@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 from functools import partial
 from pathlib import Path
@@ -83,8 +84,11 @@ def validate(file: BinaryIO, kattis: bool) -> int:
     return 1 if faults else 0
 
 
-def _check_writable(path: Path) -> None:
+def _check_writable(path: Path, command: tuple[str, ...]) -> None:
     is_new = not os.path.lexists(path)
+    for word in (*command, shutil.which(command[0]) or ""):
+        if path.exists() and os.path.exists(word) and path.samefile(word):
+            raise click.UsageError(f"{path}: is part of the command; choose another output")
     try:
         path.open("ab").close()
     except OSError as error:
@@ -118,7 +122,7 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     from voxpath.contest.stress import find_failure
 
     if output:
-        _check_writable(output)
+        _check_writable(output, command)
     for ending in signal.Signals:  # the program has a session of its own, so it hears none of them
         if ending.name in ("SIGTERM", "SIGHUP") and signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)

@@ -15,7 +15,7 @@ def say(message: str) -> None:
 
 @cache
 def say_compiling() -> None:
-    say("Compiling the search. That takes a few seconds, on the first run only.")
+    say("Compiling this kind of search. That takes a few seconds, the first time only.")
 
 
 @contextmanager

@@ -107,7 +107,9 @@ class _Family:
                 start_new_session=True,
             )
         except OSError as error:
-            raise OSError(f"cannot start {command[0]!r}: {error.strerror}") from error
+            is_here = os.sep not in command[0] and os.path.isfile(command[0])
+            hint = f"; try ./{command[0]}" if is_here else ""
+            raise OSError(f"cannot start {command[0]!r}: {error.strerror}{hint}") from error
         return self.head
 
     def members(self) -> list[psutil.Process]:
