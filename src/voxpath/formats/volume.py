@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from voxpath import _cells
 from voxpath._cells import Box as Box
-from voxpath.formats.faults import Fault, blaming, sides
+from voxpath.formats.faults import Fault, blaming, naming, sides
 from voxpath.moves import Cell as Cell
 from voxpath.moves import Moves
 from voxpath.moves import Spacing as Spacing
@@ -77,11 +77,12 @@ class Volume:
         self, neighbours: int | None, cut_corners: bool, spacing: Sequence[float] | None
     ) -> Moves:
         """Return the rules of movement, taking the file's own for any that is None."""
-        return Moves.checked(
-            self.neighbours if neighbours is None else neighbours,
-            cut_corners,
-            (self.spacing or (1, 1, 1)) if spacing is None else spacing,
-        )
+        with naming(self.source):
+            return Moves.checked(
+                self.neighbours if neighbours is None else neighbours,
+                cut_corners,
+                (self.spacing or (1, 1, 1)) if spacing is None else spacing,
+            )
 
 
 def checked_shape(shape: Sequence[int], dtype: np.dtype[Any]) -> Shape:
