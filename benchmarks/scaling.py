@@ -116,23 +116,30 @@ def memory():
     print_table(["Peak bytes a cell, 256³", *grids.KINDS], rows)
 
 
-def nanoseconds_a_cell(call, kind, side):
+def nanoseconds_a_cell(call, kind, *sides):
+    """The sides take turns, so that noise hits them alike."""
     prepared(call, "maze", 128)[0]()
-    seconds, found = best_time(prepared(call, kind, side)[0])
-    length = found.length if call.startswith("route") else found.distances[-1, -1, -1]
-    require(side <= length < np.inf, f"{call} on {kind}")
-    return seconds / side**3 * 1e9
+    works = {side: prepared(call, kind, side)[0] for side in sides}
+
+    def timed(side):
+        seconds, found = best_time(works[side], once=True)
+        length = found.length if call.startswith("route") else found.distances[-1, -1, -1]
+        require(side <= length < np.inf, f"{call} on {kind}")
+        return seconds / side**3 * 1e9
+
+    rounds = 4 if call.endswith(" 6") else 1  # the others take long enough to even out
+    return np.min([list(map(timed, sides)) for _ in range(rounds)], axis=0).tolist()
 
 
 def growth():
     def cell(call, kind):
-        small, large = (apart(nanoseconds_a_cell, call, kind, side) for side in (256, 640))
-        return f"{small:.1f} → {large:.1f}"
+        small, large = apart(nanoseconds_a_cell, call, kind, 256, 640)
+        return f"{small:.3g} → {large:.3g}"
 
     calls = ("route 6", "field 6", "field 26", "field costs")
     rows = ([call, *(cell(call, kind) for kind in grids.KINDS)] for call in calls)
     print_table(["ns a cell, 256³ → 640³", *grids.KINDS], rows)
-    seconds = apart(nanoseconds_a_cell, "route 6", "random", 1024) * 1024**3 / 1e9
+    seconds = apart(nanoseconds_a_cell, "route 6", "random", 1024)[0] * 1024**3 / 1e9
     print(f"\nA route through 1024³ of random rock: {seconds:.1f} s.")
 
 

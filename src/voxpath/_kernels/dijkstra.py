@@ -198,6 +198,8 @@ def search(lattice: Lattice, steps: Steps, sweep: Sweep, costs: Array | None) ->
                     _push_in_window(sweep, run, key, near)
                 else:
                     buckets.push(queue, run, key, near)
-                    if count < 4 * _LOOK_AHEAD and not in_window:  # its turn will come soon
+                    if count < 4 * _LOOK_AHEAD and not in_window:
+                        # On a thin frontier its turn comes soon, and passages tend to run on.
                         _fetch_around(steps, sweep, costs, near)
+                        _fetch_around(steps, sweep, costs, near + 2 * steps.offsets[u(move)])
     return PAUSED
