@@ -30,7 +30,7 @@ sys.exit(cli.run(sys.argv[1:]))
 CASES = [
     ("pores", 512, "--from 0,:,:", (1, 2)),
     ("pores", 512, "--from 0,:,: --neighbours 26", (1, 2)),
-    ("maze", 256, "--from 0,0,0", (2,)),
+    ("maze", 128, "--from 0,0,0", (2,)),
     ("pores", 1024, "--from 0,:,:", (2,)),
 ]
 
@@ -90,7 +90,7 @@ def rows(folder):
         yield case, "in memory", f"{alone:.1f}", "", "", f"{peak / 1e6:.0f}"
         for workers in worker_counts:
             seconds, peak, searches = min(
-                run(source, f"{flags} --workers {workers}", parts) for _ in repeats
+                run(source, f"{flags} --workers {workers} --chunk {min(side // 2, 128)}", parts) for _ in repeats
             )
             require(are_equal(whole, parts), case)
             yield (
