@@ -90,7 +90,8 @@ def rows(folder):
         yield case, "in memory", f"{alone:.1f}", "", "", f"{peak / 1e6:.0f}"
         for workers in worker_counts:
             seconds, peak, searches = min(
-                run(source, f"{flags} --workers {workers} --chunk {min(side // 2, 128)}", parts) for _ in repeats
+                run(source, f"{flags} --workers {workers} --chunk {min(side // 2, 128)}", parts)
+                for _ in repeats
             )
             require(are_equal(whole, parts), case)
             yield (
