@@ -26,3 +26,15 @@ def workspace(tmp_path, monkeypatch):
     shutil.copytree(EXAMPLES, tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture(scope="module")
+def client():
+    """A Dask cluster of two threads in this process."""
+    from distributed import Client
+
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with Client(
+        processes=False, n_workers=1, threads_per_worker=2, set_as_default=False, **options
+    ) as client:
+        yield client

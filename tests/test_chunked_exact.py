@@ -9,22 +9,12 @@ import oracle
 import pytest
 import tifffile
 import zarr
-from distributed import Client
 from numpy.testing import assert_allclose
 
 from voxpath import Grid, chunked, load
 from voxpath.contest.dungeons import ROCK, make_cells
 
 pytestmark = [pytest.mark.usefixtures("workspace"), pytest.mark.timeout(300)]
-
-
-@pytest.fixture(scope="module")
-def client():
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
-    with Client(
-        processes=False, n_workers=1, threads_per_worker=2, set_as_default=False, **options
-    ) as client:
-        yield client
 
 
 def saved(passable, options):

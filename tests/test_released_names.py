@@ -1,0 +1,97 @@
+"""Every released name, argument and flag. These lists only grow."""
+
+import dataclasses
+import inspect
+import operator
+
+import pytest
+
+import voxpath
+import voxpath.chunked
+import voxpath.pictures
+from voxpath import cli
+
+READING = "open=None, array=None, neighbours=None, cut_corners=False, spacing=None, cost=None"
+SIGNATURES = {
+    "Grid": "passable, *, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None",
+    "Grid.route": "self, start, goal",
+    "Grid.distance": "self, start, goal",
+    "Grid.distances": "self, starts, goals, threads=None",
+    "Grid.field": "self, sources, limit=None",
+    "Grid.tortuosity": "self, axis",
+    "Field.route_to": "self, cell",
+    "Route": "cells, length",
+    "Tortuosity": "mean, min, porosity, through_fraction",
+    "Loaded": "grid, start, exits",
+    "load": f"path, *, dungeon=None, {READING}",
+    "solve": "text",
+    "pictures.text": "grid, start, goal, *, width=80, colour=False",
+    "pictures.figure": "grid, start, goal, *, title=''",
+    "pictures.interactive": "grid, start, goal, *, title=''",
+    "chunked.field": f"path, sources, output, *, client, limit=None, chunk=128, {READING}",
+    "chunked.tortuosity": f"path, axis, *, client, chunk=128, {READING}",
+    "chunked.route": "store, goal",
+}
+GRID = "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array"
+CLUSTER = "--workers --scheduler --chunk"
+FLAGS = {
+    "solve": "",
+    "route": f"--from --to --json {GRID}",
+    "show": f"--from --to -o --output {GRID}",
+    "batch": f"-o --output {GRID}",
+    "field": f"--from -o --output --limit {GRID} {CLUSTER}",
+    "tortuosity": f"--axis --json {GRID} {CLUSTER}",
+    "generate": "--kind --size --count --seed -o --output",
+    "validate": "--kattis",
+    "stress": "-o --output --time-limit",
+}
+
+
+@pytest.mark.parametrize("name", SIGNATURES)
+def test_every_released_call_still_fits(name):
+    released = inspect.signature(eval(f"lambda {SIGNATURES[name]}: None")).parameters
+    current = inspect.signature(operator.attrgetter(name)(voxpath)).parameters
+    for position, old in enumerate(released.values()):
+        new = current[old.name]
+        assert (new.kind, new.default) == (old.kind, old.default)
+        assert old.kind == old.KEYWORD_ONLY or list(current)[position] == old.name
+    for added in current.keys() - released.keys():
+        assert current[added].default is not inspect.Parameter.empty
+
+
+def test_the_public_names():
+    assert voxpath.__all__ == ["Field", "Grid", "Loaded", "Route", "Tortuosity", "load", "solve"]
+    assert voxpath.pictures.__all__ == ["figure", "interactive", "text"]
+    assert voxpath.chunked.__all__ == ["field", "route", "tortuosity"]
+    assert isinstance(voxpath.__version__, str)
+
+
+def test_the_public_attributes(workspace):
+    loaded = voxpath.load("examples/tower.txt", dungeon=1)
+    grid, start = loaded.grid, loaded.start
+    route, field, tortuosity = grid.route(start, start), grid.field(start), grid.tortuosity(0)
+    for value, names in [
+        (loaded, "exits grid start"),
+        (
+            grid,
+            "cut_corners distance distances field neighbours passable route shape spacing "
+            "tortuosity",
+        ),
+        (route, "cells length steps"),
+        (field, "distances route_to"),
+        (tortuosity, "mean min porosity through_fraction"),
+    ]:
+        assert [name for name in dir(value) if not name.startswith("_")] == names.split()
+        assert type(value) is getattr(voxpath, type(value).__name__)
+        assert value is grid or dataclasses.is_dataclass(value)
+    assert (route.cells.dtype, field.distances.dtype, grid.passable.dtype) == ("i4", "f4", bool)
+    assert field.distances.flags.c_contiguous
+    assert field.distances.flags.writeable
+
+
+def test_the_commands_and_their_flags():
+    found = {
+        name: {flag for option in command.params for flag in option.opts if flag.startswith("-")}
+        for name, command in cli.voxpath.commands.items()
+    }
+    assert found == {name: set(flags.split()) for name, flags in FLAGS.items()}
