@@ -1,36 +1,41 @@
 PYTHON ?= python3
 BIN := .venv/bin
+CORE := CMakeLists.txt core $(wildcard core/*)
 
-.PHONY: run test lint benchmark clean
+.PHONY: run test lint benchmark compiler clean
 
-run: .venv/plain
-	@$(BIN)/voxpath examples/tower.txt
+run:
+	@$(PYTHON) src/voxpath/judge.py examples/tower.txt
 
-test: .venv/dev
-	$(BIN)/pytest
+test: .venv/built
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
-lint: .venv/dev
+lint: .venv/built
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror core/*
+	ls core/*.cpp | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
 
-benchmark: .venv/dev
+benchmark: .venv/built
 	$(BIN)/python -m pip install --quiet dijkstra3d
-	for part in contest engine scaling chunks; do $(BIN)/python benchmarks/$$part.py || exit; done
+	for part in processes engine scaling chunks; do $(BIN)/python benchmarks/$$part.py || exit; done
 
-$(BIN)/python:
+compiler:
+	@command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null || { \
+	    echo "This needs a C++20 compiler, such as g++ or clang++, and found none." \
+	         "'make run' needs only Python." >&2; exit 1; }
+
+.venv/tools: pyproject.toml | compiler
 	$(PYTHON) -m venv .venv
-
-.venv/plain: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
-	$(BIN)/python -m compileall -q src
+	$(BIN)/python -m pip install --quiet 'nanobind>=3.1,<4' 'scikit-build-core>=1.2' cmake ninja
 	@touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BIN)/python -m compileall -q src
-	@touch $@ .venv/plain
+# The build folder is kept, so after an edit only what changed is compiled again.
+.venv/built: .venv/tools $(CORE) | compiler
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/python -m pip install --quiet --no-build-isolation \
+	    --config-settings build-dir=build/core --editable '.[dev]'
+	@touch $@
 
-# Numba's cache misses edits to a helper in another file.
 clean:
-	find src -name '*.nb[ic]' -delete
+	rm -rf .venv build

@@ -28,7 +28,6 @@ def ours(job, kind, side):
         return grid.route(start, goal).steps if job == "route 6" else grid.field(start).distances
 
     given = (*grids.load(kind, side), grids.costs(side) if job == "field costs" else None)
-    work(*given)  # loads the compiled code
     seconds, answer = best_time(lambda: work(*given))
     np.save(answer_path("ours"), answer)
     return seconds
@@ -98,7 +97,6 @@ def our_queries(name, whole=False, threads=1):
     from voxpath import Grid
 
     passable, starts, goals, listed = _scenarios(name, slice(None) if whole else QUERY_SAMPLE)
-    Grid(passable, neighbours=26).distance(starts[0], goals[0])
     seconds, found = best_time(
         lambda: Grid(passable, neighbours=26).distances(starts, goals, threads), once=whole
     )

@@ -19,7 +19,6 @@ JOBS = {
     "field 26": "Field, 26, cutting corners",
     "field costs": "Field with costs, 6",
 }
-MAPS = ("Simple", "Complex", "A1")
 
 
 def is_right(job, kind, side):
@@ -80,14 +79,14 @@ def main(side):
         title: {kind: race(job, kind, side) for kind in grids.KINDS} for job, title in JOBS.items()
     }
     if grids.MAPS.is_dir():
-        results["Moving AI queries"] = {name: race_queries(name) for name in MAPS}
+        results["Moving AI queries"] = {name: race_queries(name) for name in grids.MAP_NAMES}
     print_table(["Job", "Peer, s", "voxpath, s", "Times faster"], rows(results))
     draw(results, grids.ROOT / "docs/benchmark.png" if side == SIDE else grids.FOLDER / "chart.png")
     if not grids.MAPS.is_dir():
         print("\nMoving AI maps skipped: ../shared/data is absent.")
         return
     print()
-    for name in MAPS:
+    for name in grids.MAP_NAMES:
         seconds, faults = apart(contenders.our_queries, name, True, None)
         require(faults == 0, name)
         print(f"{name}: every listed length matches to 1e-6, in {seconds:.1f} s on all cores.")

@@ -10,6 +10,7 @@ from voxpath.contest.dungeons import ROCK, make_cells
 ROOT = Path(__file__).parents[1]
 FOLDER = ROOT / "build" / "benchmarks"
 MAPS = ROOT.parent / "shared" / "data" / "movingai"
+MAP_NAMES = ("Simple", "Complex", "A1")
 KINDS = ("open", "random", "pores", "maze")
 PORE_SHARE, PORE_SMOOTHNESS, PORE_PERIOD = 0.3, 3, 512
 

@@ -15,17 +15,17 @@ def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
 
 
-def apart(function, *arguments, env=None):
+def apart(function, *arguments, python=sys.executable):
     module = Path(function.__code__.co_filename).stem
-    command = [sys.executable, __file__, module, function.__name__, json.dumps(arguments)]
-    printed = subprocess.check_output(command, timeout=TIME_CAP, preexec_fn=cap_memory, env=env)
+    command = [python, __file__, module, function.__name__, json.dumps(arguments)]
+    printed = subprocess.check_output(command, timeout=TIME_CAP, preexec_fn=cap_memory)
     return json.loads(printed)
 
 
-def best_time(work, once=False):
+def best_time(work, once=False, seconds=3):
     """Return the least of 2 to 9 timings, and the result. Quick work is repeated more."""
     times = []
-    while not times or (not once and (len(times) < 2 or (sum(times) < 3 and len(times) < 9))):
+    while not times or (not once and (len(times) < 2 or (sum(times) < seconds and len(times) < 9))):
         result = None  # free the last one first
         began = time.perf_counter()
         result = work()

@@ -1,9 +1,8 @@
-"""Measure start-up, short queries, threads, memory and large grids. Linux; needs 12 GB.
+"""Measure short queries, threads, memory and large grids. Linux; needs 12 GB.
 
 Run: python benchmarks/scaling.py [PART...]
 """
 
-import os
 import random
 import re
 import subprocess
@@ -29,6 +28,7 @@ CALLS = {
     "field 26": (26, False, "field"),
     "route costs": (6, True, "route"),
     "field costs": (6, True, "field"),
+    "tortuosity 6": (6, False, "tortuosity"),
     "tortuosity 26": (26, False, "tortuosity"),
 }
 
@@ -45,20 +45,6 @@ def prepared(call, kind, side):
         return getattr(grid, method)(*arguments)
 
     return work, cost.nbytes if has_costs else 0
-
-
-def first_call(call):
-    work = prepared(call, "maze", 128)[0]
-    return best_time(work, once=True)[0]
-
-
-def start_up():
-    rows = []
-    for call in CALLS:
-        with tempfile.TemporaryDirectory() as cache:
-            env = {**os.environ, "NUMBA_CACHE_DIR": cache}
-            rows.append([call, *(f"{apart(first_call, call, env=env):.1f}" for _ in range(2))])
-    print_table(["First call in a process, 128³ maze", "Compiling, s", "From the cache, s"], rows)
 
 
 def short_query(side):
@@ -100,7 +86,7 @@ def _status(name):
 
 
 def peak_bytes(call, kind, side):
-    prepared(call, "maze", 128)[0]()  # loads the compiled code
+    prepared(call, "maze", 128)[0]()  # so that what is loaded on first use is not counted
     work, cost_bytes = prepared(call, kind, side)
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _status("VmRSS")
@@ -118,7 +104,6 @@ def memory():
 
 def nanoseconds_a_cell(call, kind, *sides):
     """The sides take turns, so that noise hits them alike."""
-    prepared(call, "maze", 128)[0]()
     works = {side: prepared(call, kind, side)[0] for side in sides}
 
     def timed(side):
@@ -154,7 +139,6 @@ def large_dungeons():
 
 
 def commands():
-    """Time whole commands, once compiled."""
     with tempfile.TemporaryDirectory() as folder:
         right = Path(folder, "right")
         subprocess.run(
@@ -172,9 +156,7 @@ def commands():
     print_table(["Command", "s"], rows)
 
 
-PARTS = {
-    part.__name__: part for part in (start_up, queries, memory, growth, large_dungeons, commands)
-}
+PARTS = {part.__name__: part for part in (queries, memory, growth, large_dungeons, commands)}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or PARTS:

@@ -5,6 +5,8 @@ import pytest
 from helpers import EXAMPLES
 from hypothesis import HealthCheck, settings
 
+from voxpath import _core, _progress
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
 )
@@ -38,3 +40,23 @@ def client():
         processes=False, n_workers=1, threads_per_worker=2, set_as_default=False, **options
     ) as client:
         yield client
+
+
+@pytest.fixture
+def tuning():
+    """The core's thresholds, which are put back afterwards."""
+    names = [name for name in dir(_core.tuning) if not name.startswith("_")]
+    usual = {name: getattr(_core.tuning, name) for name in names}
+    yield _core.tuning
+    for name, value in usual.items():
+        setattr(_core.tuning, name, value)
+
+
+@pytest.fixture
+def reports(tuning):
+    """Make searches report all their progress, and gather it as (task, done, total)."""
+    tuning.cells_between_checks = tuning.seconds_between_reports = 0
+    gathered = []
+    token = _progress.listener.set(lambda *report: gathered.append(report))
+    yield gathered
+    _progress.listener.reset(token)

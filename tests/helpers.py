@@ -2,7 +2,6 @@
 
 import io
 import itertools
-import re
 import subprocess
 import sys
 from collections import deque
@@ -24,10 +23,10 @@ def run_voxpath(*arguments, stdin=b"", **options):
 
 
 def call_voxpath(*arguments):
-    """Like run_voxpath, but in this process, which spares loading Numba again."""
+    """Like run_voxpath, but in this process, which is quicker."""
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         status = cli.run(list(map(str, arguments)))
-    return status, out.getvalue(), re.sub("^Compiling.*\n", "", err.getvalue())
+    return status, out.getvalue(), err.getvalue()
 
 
 def naive_minutes(shape, cells):

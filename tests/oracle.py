@@ -8,6 +8,8 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 MOST_AXES = {6: 1, 18: 2, 26: 3}
+# One set of options for each search loop, and each way of measuring a step.
+RULES = [{}, {"neighbours": 26}, {"neighbours": 18, "cut_corners": True}, {"spacing": (1, 2, 3)}]
 
 
 def graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None):

@@ -87,6 +87,40 @@ def test_steps_lost_in_rounding_still_leave_a_way_back(client, seed, dearest):
     check_field(client, passable, (0, 0, 0), 3, np.argwhere(passable)[::2], cost=cost)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        np.s_[0, :, :],
+        np.s_[1:, 2, ::3],
+        [np.s_[-2:, 1:6:2, 8], (0, 0, 0)],
+        np.s_[0, 3:3, :],
+        np.arange(5 * 7 * 9).reshape(5, 7, 9) % 47 == 3,
+    ],
+)
+def test_cells_are_named_as_for_a_grid(client, cells):
+    passable = np.random.default_rng(0).random((5, 7, 9)) > 0.3
+    passable[0, 0, 0] = True
+    grid = Grid(passable, **saved(passable, {}))
+    for _ in range(2):  # the second call knows the store for its own
+        chunked.field("in.npy", cells, "f.zarr", client=client, chunk=4)
+    assert np.array_equal(zarr.open_array("f.zarr")[:], grid.field(cells).distances)
+    for others in (np.s_[1:, 2, ::2], ~passable):
+        with pytest.raises(ValueError, match="other sources"):
+            chunked.field("in.npy", others, "f.zarr", client=client, chunk=4)
+    corner = np.argwhere(passable)[-1]
+    chunked.field("in.npy", corner, "g.zarr", client=client, chunk=4)
+    route = chunked.route("g.zarr", cells)
+    assert (route.length if route else np.inf) == grid.distance(corner, cells)
+
+
+def test_a_line_behind_one_very_dear_cell_does_not_drift(client):
+    passable, cost = np.ones((1, 1, 3000), bool), np.ones((1, 1, 3000))
+    cost[0, 0, 0] = 1e30
+    flags = saved(passable, {"cost": cost})
+    found = chunked.tortuosity("in.npy", 2, client=client, chunk=1024, **flags)
+    assert found.mean == 5e29 / 2999
+
+
 @pytest.mark.parametrize("name", ["in.zarr", "in.tif"])
 def test_the_inputs_own_chunks_do_not_matter(client, name):
     values = tifffile.imread("examples/pores.tif")
@@ -125,7 +159,7 @@ def test_a_route_reads_only_the_chunks_that_it_crosses(client, workspace):
     [
         ((0, 0, 1), {}, r"in.npy: source \(0, 0, 1\) is in rock"),
         ((0, 0, 9), {}, "outside"),
-        (np.ones((3, 3, 3), bool), {}, "not a mask"),
+        (np.ones((3, 3, 2), bool), {}, "mask has shape"),
         ((0, 0, 0), {"cost": np.eye(3)[None].repeat(3, 0) + np.eye(3)[::-1]}, "cost of open cell"),
         (np.s_[0, :, :], {"open": 5}, "matches no cell"),
     ],

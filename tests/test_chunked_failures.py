@@ -158,9 +158,7 @@ def test_a_scheduler_that_dies_is_one_line(start, cluster):
     scheduler.kill()
     last_words = run.communicate()[1].splitlines()
     assert run.returncode == 2
-    assert [line for line in last_words if "Compiling" not in line] == [
-        "voxpath: the Dask scheduler went away, or cancelled the work"
-    ]
+    assert last_words == ["voxpath: the Dask scheduler went away, or cancelled the work"]
     check_unfinished()
 
 
@@ -175,7 +173,6 @@ def test_a_disk_with_no_room_is_one_line_and_the_run_resumes(start):
     def cap_files():  # enough for the staged input, but not for a border
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
-    assert run_voxpath(*FIELD[:5], "warm.zarr", "--workers", 1)[0] == 0  # fills Numba's cache
     status, _, err = run_voxpath(*FIELD, "--workers", 2, preexec_fn=cap_files)
     assert (status, err) == (2, "voxpath: f.zarr: File too large\n")
     check_unfinished()

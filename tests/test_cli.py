@@ -189,12 +189,10 @@ def test_a_missing_extra_is_named(command, extra, monkeypatch):
     assert f"pip install '.[{extra}]'" in err
 
 
-def test_only_the_first_run_says_that_it_is_compiling(workspace):
-    env = {**os.environ, "NUMBA_CACHE_DIR": str(workspace / "cache"), "PYTHONIOENCODING": "ascii"}
-    first, second = (run_voxpath("show", "examples/tower.txt", env=env) for _ in range(2))
-    assert (first[2][:9], second[2]) == ("Compiling", "")
-    assert "→" in first[1]
-    assert "\x1b" not in first[1]
+def test_a_picture_down_a_pipe_is_utf_8_without_colour():
+    env = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    _, out, err = run_voxpath("show", "examples/tower.txt", env=env)
+    assert ("→" in out, "\x1b" in out, err) == (True, False, "")
 
 
 @pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from helpers import ROOT, VOXPATH, call_voxpath
 
+from voxpath import Grid
 from voxpath.__main__ import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -50,6 +51,14 @@ def test_python_prints_what_the_page_says(page):
         "\n".join(blocks(page, "pycon")), {}, page.name, None, 0
     )
     assert doctest.DocTestRunner().run(test).failed == 0
+
+
+def test_the_examples_in_grids_docstrings():
+    """pytest misses them, since Grid gives `voxpath` as its module."""
+    tests = doctest.DocTestFinder().find(Grid, module=False, globs={"Grid": Grid})
+    results = [doctest.DocTestRunner().run(test) for test in tests]
+    assert sum(result.attempted for result in results) > 5
+    assert sum(result.failed for result in results) == 0
 
 
 @pytest.mark.parametrize("command", ["", *COMMANDS])

@@ -55,7 +55,7 @@ def test_any_box_of_a_lazy_volume_is_that_of_the_array(lazy_values, box):
 def test_importing_loads_no_heavy_library():
     code = "import sys, voxpath.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"numba", "tifffile", "nibabel", "zarr"} & set(loaded)
+    assert not {"tifffile", "nibabel", "zarr"} & set(loaded)
 
 
 @pytest.mark.parametrize("suffix", [".txt", ".npy", ".npz", ".tif", ".nii.gz", ".vox", ".3dmap"])

@@ -1,5 +1,6 @@
 """Outputs appear whole or not at all, and fields are read back by each format's library."""
 
+import dataclasses
 import errno
 import os
 
@@ -18,13 +19,14 @@ SPACING = (0.3, 2.0, 0.7)
 LIKE = Volume(np.ones(FIELD.shape, bool), unit="um")
 
 
-def trail_for(field):
-    return Grid(np.ones(field.shape, bool)).field((0, 0, 0))._trail
+def field_of(distances):
+    field = Grid(np.ones(distances.shape, bool)).field((0, 0, 0))
+    return dataclasses.replace(field, distances=distances)
 
 
 def write_field(path, field=FIELD, spacing=SPACING, like=LIKE):
     with field_writer(path, []) as write:
-        write(field, spacing, like, trail_for(field))
+        write(field_of(field), spacing, like)
     return path
 
 
@@ -86,7 +88,7 @@ def test_a_failure_leaves_all_as_it_was(tmp_path, name, failure):
     write_field(tmp_path / "old.zarr")
     before = contents(tmp_path)
     with pytest.raises(failure), field_writer(tmp_path / name, []) as write:
-        write(FIELD + 1, SPACING, LIKE, trail_for(FIELD))
+        write(field_of(FIELD + 1), SPACING, LIKE)
         raise failure
     assert contents(tmp_path) == before
 
@@ -134,7 +136,7 @@ def test_outputs_that_are_refused_on_entry(tmp_path, output, source, cause):
 def test_a_folder_that_appears_during_the_search_is_left_alone(tmp_path):
     path = tmp_path / "a.zarr"
     with pytest.raises(ValueError, match="exists"), field_writer(path, []) as write:
-        write(FIELD, SPACING, LIKE, trail_for(FIELD))
+        write(field_of(FIELD), SPACING, LIKE)
         path.mkdir()
         (path / "notes").write_text("mine")
     assert contents(tmp_path) == {path: False, path / "notes": b"mine"}

@@ -1,27 +1,22 @@
 """Cases that have tripped other libraries or their users, and the promises a Grid makes."""
 
 import math
-import os
 import pickle
 import random
 import re
-import signal
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import oracle
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from oracle import RULES
 
 import voxpath
-from voxpath import Grid, _limits, _solve, judge
-from voxpath._kernels import queries
+from voxpath import Grid, _limits, judge
 from voxpath.contest.dungeons import KINDS, ROCK, as_text, make_cells, make_dungeon
 
-# One set of options for each search loop, and each way of measuring a step.
-RULES = [{}, {"neighbours": 26}, {"neighbours": 18, "cut_corners": True}, {"spacing": (1, 2, 3)}]
 OPEN = np.ones((3, 3, 3), bool)
 
 
@@ -83,6 +78,11 @@ def test_masks_leave_out_rock_and_may_be_empty(options):
         ((0, math.nan, 0), "is not three whole numbers"),
         ((0, 0), "must be a cell"),
         ([(0, 0, 0), (0, 0)], "must be a cell"),
+        (np.s_[3, :, :], "(3, :, :) is outside"),
+        (np.s_[0, ::-1, 0], "(0, ::-1, 0) must slice by whole numbers"),
+        (np.s_[0, 0.5:, 0], "(0, 0.5:, 0) must slice by whole numbers"),
+        ([np.s_[0, :, :], (1, 1, 1)], "(1, 1, 1) is in rock"),
+        (np.s_[0, :], "must be a cell"),
         ("0,0,0", "must be a cell"),
         (None, "must be a cell"),
         (np.ones((3, 3, 3), int), "must be a cell"),
@@ -189,7 +189,7 @@ def test_long_routes_do_not_drift(kind):
 
 @pytest.mark.parametrize("seed", range(12))
 def test_wide_frontiers(seed):
-    """These are wide enough for the field's loop to take a window of buckets at a time."""
+    """These are wide enough for Dijkstra's search to sweep in bands."""
     rng = np.random.default_rng(seed)
     shape = rng.permutation([rng.integers(30, 50), 45, 52])
     passable = rng.random(shape) > seed % 2 * 0.2
@@ -244,39 +244,23 @@ def test_a_grid_never_changes_and_pickles(options):
 
 
 @pytest.mark.parametrize("options", RULES)
-def test_threads_share_a_grid(options):
-    rng = np.random.default_rng(3)
-    passable = rng.random((20, 20, 20)) > 0.6
-    grid, (starts, goals) = Grid(passable, **options), rng.choice(np.argwhere(passable), (2, 400))
-    alone = [Grid(passable, **options).distance(*pair) for pair in zip(starts, goals, strict=True)]
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(grid.distance, starts, goals)) == alone
-    assert grid.distances(starts, goals, threads=3).tolist() == alone
-
-
-@pytest.mark.parametrize("options", RULES)
-def test_parts_that_are_not_joined_are_flooded_once(options, monkeypatch):
+def test_parts_that_are_not_joined_are_flooded_once(options, reports):
     grid = Grid(changed(np.ones((61, 60, 60), bool), 30, False), **options)
     assert grid.distance((0, 0, 0), (60, 5, 5)) == math.inf
-    answer, searched = queries.answer, []
-
-    def spy(*job):
-        job[3].run["trial"] = 0  # set whenever a search begins
-        status = answer(*job)
-        searched.append(job[3].run["trial"][0])
-        return status
-
-    monkeypatch.setattr(queries, "answer", spy)
+    reports.clear()
     assert grid.distance((9, 9, 9), (50, 0, 0)) == grid.distance((40, 1, 1), (3, 3, 3)) == math.inf
-    assert searched == [0, 0]
+    assert not reports
     assert grid.route((0, 0, 0), (0, 0, 9)).steps == 9
-    assert searched[-1] > 0
+    assert reports
 
 
-def test_a_flat_dungeon_goes_to_the_engine_once_flooding_has_cost_enough():
-    hall = make_dungeon("open", (1, 1500, 1500), random.Random(1))
-    assert judge.escape_time(hall, lambda dungeon: "engine") == "engine"
-    assert _solve.quickest_search(hall) == 2998
+def test_a_line_behind_one_very_dear_cell_does_not_drift():
+    cost = changed(np.ones((1, 1, 3_000_000)), (0, 0, 0), 1e30)
+    grid = Grid(cost > 0, cost=cost)
+    assert grid.tortuosity(2).mean == pytest.approx(5e29 / 2_999_999, rel=1e-15)
+    assert grid.field((0, 0, 0)).route_to((0, 0, 2_999_999)).length == pytest.approx(
+        5e29, rel=1e-15
+    )
 
 
 @pytest.mark.parametrize(
@@ -295,36 +279,42 @@ def test_a_field_that_float32_cannot_hold_is_refused_rather_than_trapped(options
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_solve_hands_large_dungeons_to_the_engine(kind, monkeypatch):
-    text = as_text([make_dungeon(kind, (9, 14, 23), random.Random(1))]).replace("0 0 0", "1 1 2S.")
-    monkeypatch.setattr(judge, "_MANY_CELLS", 0)
+@pytest.mark.parametrize("shape", [(9, 14, 23), (1, 3, 130), (70, 2, 1)])
+def test_solve_agrees_with_the_file_that_stands_alone(kind, shape):
+    text = as_text([make_dungeon(kind, shape, random.Random(1))]).replace("0 0 0", "1 1 2S.")
     assert voxpath.solve(text) == judge.solve(text)
 
 
-@pytest.mark.parametrize("call", ["field(start)", "distances([start] * 4, [(299,) * 3] * 4)"])
-def test_a_long_search_gives_way_to_ctrl_c(call):
-    program = f"""
-import numpy as np, voxpath
-cost = np.random.default_rng(0).random((300,) * 3, np.float32) ** 4 + 1e-6
-start, options = (0, 0, 0), dict(neighbours=26)
-small = voxpath.Grid(np.ones((2, 2, 2), bool), cost=cost[:2, :2, :2], **options)
-small.field(start), small.distance(start, start)
-grid = voxpath.Grid(cost > 0, cost=cost, **options)
-import os, signal, threading
-threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
-grid.{call}
-print("finished")
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=120)
-    assert (done.returncode, done.stdout) == (-signal.SIGINT, b"")
+def test_a_large_flat_dungeon():
+    assert voxpath.solve(as_text([make_dungeon("open", (1, 1500, 1500), random.Random(1))])) == [
+        2998
+    ]
+
+
+@pytest.mark.parametrize(
+    "index",
+    [np.s_[0, :, :], np.s_[:, 2, 4], np.s_[1:, :-2, 3:90:4], np.s_[2, 4:2, :], np.s_[::3, ::2, 1]],
+)
+@pytest.mark.parametrize("block_cells", [7, 1 << 20])
+def test_a_slice_is_the_mask_that_numpy_makes_of_it(index, block_cells, monkeypatch):
+    monkeypatch.setattr("voxpath.grid.selection._BLOCK_CELLS", block_cells)
+    passable = changed(np.random.default_rng(0).random((4, 6, 11)) > 0.2, (3, 5, 10), True)
+    grid, mask, far = Grid(passable), changed(passable & False, index, True), (3, 5, 10)
+    cells = np.argwhere(mask & passable)
+    expected = grid.field(far).distances[tuple(cells.T)].tolist()
+    for same in (index, [index], mask):
+        assert_array_equal(grid.field(same).distances, grid.field(cells).distances)
+        assert grid.distance(far, same) == min(expected, default=math.inf)
+        assert grid.distances(same, [far] * len(cells)).tolist() == expected
+    in_order = grid.distances([far, index, far], [far] * (len(cells) + 2))
+    assert in_order.tolist() == [0, *expected, 0]
+
+
+def test_any_byte_but_0_in_a_bool_array_is_true():
+    values = np.arange(256, dtype=np.uint8).reshape(1, 2, 128)
+    assert_array_equal(Grid(values.view(bool)).passable, values > 0)
 
 
 def test_importing_voxpath_loads_nothing_heavy():
-    program = "import sys, voxpath; print({'numpy', 'numba'} & set(sys.modules))"
+    program = "import sys, voxpath; print({'numpy', 'voxpath._core'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program]) == b"set()\n"
-
-
-def test_kernels_run_with_nowhere_to_keep_a_cache():
-    program = "import voxpath; print(voxpath.Grid([[[True] * 3]]).field((0, 0, 0)).distances.sum())"
-    env = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
-    assert subprocess.check_output([sys.executable, "-c", program], env=env) == b"3.0\n"

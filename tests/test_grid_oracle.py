@@ -8,9 +8,38 @@ import pytest
 from numpy.testing import assert_allclose
 
 from voxpath import Grid
-from voxpath._kernels import router
 
 SEEDS = range(300)
+# Thresholds under which these small grids take the paths that otherwise only large ones do.
+TUNINGS = {
+    "usual": {},
+    "eager": {
+        "cells_between_checks": 5,
+        "last_exact_minute": 4,
+        "wide_bucket": 2,
+        "last_swept_bucket": 70,
+        "batch_size": 3,
+        "cells_per_log_entry": 1000,
+        "first_trial": 0,
+        "least_patience": 0,
+    },
+    "plain": {
+        "use_avx2": False,
+        "wide_bucket": 9,
+        "cells_per_log_entry": 1,
+        "first_trial": 0,
+        "least_patience": 1000,
+    },
+}
+
+
+@pytest.fixture(autouse=True, params=TUNINGS)
+def tuned(request, tuning, monkeypatch):
+    for name, value in TUNINGS[request.param].items():
+        setattr(tuning, name, value)
+    if request.param == "eager":
+        monkeypatch.setattr("voxpath.grid._engine._BLOCK_CELLS", 70)
+        monkeypatch.setattr("voxpath.grid._engine._COST_BLOCK_CELLS", 70)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -45,6 +74,30 @@ def test_fields(seed):
             oracle.check_route(field.route_to(cell), sources, cell, length, passable, **options)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_the_processor_and_the_layout_in_memory_change_no_route(seed, tuning, monkeypatch):
+    monkeypatch.setattr("voxpath.grid._engine._TRANSPOSED_TILE", (3, 2, 5))
+    rng, passable, options = oracle.random_case(seed, 16)
+    start, goal = oracle.open_cells(rng, passable, 2)
+    results = []
+    for tuning.use_avx2, order in ((True, "C"), (False, "F")):
+        cost = options["cost"] if options["cost"] is None else options["cost"].copy(order)
+        grid = Grid(passable.copy(order), **options | {"cost": cost})
+        field = grid.field(start)
+        routes = [grid.route(start, goal), field.route_to(goal)]
+        results.append([field.distances.tolist(), *(r and r.cells.tolist() for r in routes)])
+    assert results[0] == results[1]
+
+
+def test_more_unjoined_parts_than_there_are_labels():
+    passable = np.ones((1, 200, 3), bool)
+    passable[:, 1::2] = False
+    grid, rows = Grid(passable), np.random.default_rng(0).integers(0, 100, (2, 3000)) * 2
+    rows[1, ::3] = rows[0, ::3]
+    found = grid.distances([(0, row, 0) for row in rows[0]], [(0, row, 2) for row in rows[1]], 1)
+    assert found.tolist() == np.where(rows[0] == rows[1], 2, np.inf).tolist()
+
+
 @pytest.mark.parametrize("seed", range(90))
 def test_tortuosity(seed):
     _, passable, options = oracle.random_case(seed)
@@ -65,8 +118,8 @@ def test_tortuosity(seed):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_routes_that_are_handed_to_the_flood(seed, monkeypatch):
-    monkeypatch.setattr(router, "_LEAST_PATIENCE", 0)
+def test_routes_that_are_handed_to_breadth_first_search(seed, tuning):
+    tuning.least_patience = 0
     rng = np.random.default_rng(seed)
     passable = rng.random(rng.permutation([rng.integers(1, 9), 41, 38])) > rng.uniform(0.3, 0.65)
     passable[:, passable.shape[1] // 2] &= seed % 4 > 0 or passable.shape[1] < 9

@@ -45,8 +45,8 @@ def test_the_file_works_alone(tmp_path):
 def test_it_imports_nothing_heavy():
     _, _, log = run_voxpath(TOWER, env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    assert "voxpath.judge" in imported
-    assert not imported & {"numpy", "numba", "argparse", "click", "rich"}
+    assert {"voxpath.judge", "voxpath._core"} <= imported
+    assert not imported & {"numpy", "psutil", "argparse", "click", "rich"}
 
 
 def test_version_and_help():

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from test_pictures_scenes import generated, marked, tower
 
 from voxpath import Grid, _extras, pictures
+from voxpath.pictures import internal
 
 ARROWS = dict(zip("↖↑↗← →↙↓↘", np.argwhere(np.ones((3, 3))) - 1, strict=True))
 
@@ -38,7 +39,7 @@ def test_following_the_marks_walks_a_shortest_route(seed, neighbours, cut_corner
     passable = rng.random((4, 4, 4)) < 0.8
     start, goal = rng.permutation(np.argwhere(passable))[:2]
     grid = Grid(passable, neighbours=neighbours, cut_corners=cut_corners)
-    picture, route = pictures._draw_text(grid, start, goal, 200, False)
+    picture, route = internal.text_and_route(grid, start, goal, 200, False)
     if route is None:
         assert grid.route(start, goal) is None
         return
@@ -62,7 +63,7 @@ def test_trapped_shades_what_the_start_reaches():
 
 def test_no_exit_is_trapped():
     grid, start, _ = marked([["S."]])
-    picture, route = pictures._draw_text(grid, start, [], 80, False)
+    picture, route = internal.text_and_route(grid, start, [], 80, False)
     assert route is None
     assert "there is no exit" in picture
 
@@ -108,14 +109,14 @@ def test_a_large_grid_is_refused_before_any_search(shape, monkeypatch):
 @pytest.mark.parametrize("suffix", [".svg", ""])
 def test_other_suffixes_are_refused(suffix):
     with pytest.raises(ValueError, match=r"\.png or \.html"):
-        pictures._saver(suffix)
+        internal.writer_for(suffix)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".html"])
 def test_a_missing_extra_is_named_at_once(suffix, monkeypatch):
     monkeypatch.setattr(_extras, "find_spec", lambda module: None)
     with pytest.raises(ImportError, match="'pictures' extra"):
-        pictures._saver(suffix)
+        internal.writer_for(suffix)
 
 
 def test_plotting_libraries_are_imported_only_when_used():

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
-from test_pictures_scenes import AWKWARD_TITLE, generated, marked, tower
+from test_pictures_scenes import AWKWARD_TITLE, generated, marked, save, tower
 
 from voxpath import pictures
 
@@ -51,7 +51,7 @@ def opened(browser, path):
 
 
 def saved(tmp_path, scene, title=""):
-    pictures._saver(".html")(tmp_path / "page.html", *scene, title)
+    save(".html", tmp_path / "page.html", *scene, title)
     return tmp_path / "page.html"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
-from test_pictures_scenes import AWKWARD_TITLE, face_to_face, generated, marked, tower
+from test_pictures_scenes import AWKWARD_TITLE, face_to_face, generated, marked, save, tower
 
 from voxpath import pictures
 from voxpath.pictures import _surface
@@ -96,6 +96,6 @@ def test_a_dungeon_is_never_drawn_coarser():
 def test_berea_is_a_small_page_that_admits_its_coarseness(data, tmp_path):
     scene = face_to_face(np.load(data / "volumes" / "berea.npz")["im"])
     path = tmp_path / "berea.html"
-    assert pictures._saver(".html")(path, *scene, "berea.npz").steps == 242
+    assert save(".html", path, *scene, "berea.npz").steps == 242
     assert path.stat().st_size < 15e6
     assert "The rock is drawn coarser than it is" in path.read_text("utf-8")

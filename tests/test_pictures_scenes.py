@@ -6,10 +6,18 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES
 
-from voxpath import Grid, judge, pictures
+from voxpath import Grid, judge
 from voxpath.contest.dungeons import make_dungeon
+from voxpath.pictures import internal
 
 AWKWARD_TITLE = r"a$\nosuch{$ <b>&amp;</script><img src=x> $view.txt"
+
+
+def save(suffix, path, *question):
+    """Write a picture as the command does, and return its route."""
+    scene = internal.search(*question)
+    internal.writer_for(suffix)(scene, path)
+    return scene.route
 
 
 def marked(levels, **options):
@@ -56,7 +64,7 @@ def test_odd_scenes_are_saved_after_one_search(name, suffix, magic, tmp_path, mo
     searches, field = [], Grid.field
     monkeypatch.setattr(Grid, "field", lambda *given: searches.append(given) or field(*given))
     monkeypatch.delattr(Grid, "route")
-    route = pictures._saver(suffix)(tmp_path / "out.tmp", grid, start, goal, "迷宮\udcff\n.txt")
+    route = save(suffix, tmp_path / "out.tmp", grid, start, goal, "迷宮\udcff\n.txt")
     assert (tmp_path / "out.tmp").read_bytes().startswith(magic)
     assert (np.inf if route is None else route.length) == pytest.approx(length)
     assert len(searches) == 1

@@ -6,19 +6,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from voxpath._solve import solve
     from voxpath.formats.loading import Loaded, load
-    from voxpath.grid import Grid
-    from voxpath.results import Field, Route, Tortuosity
+    from voxpath.grid import Field, Grid, Route, Tortuosity
 
 __version__ = "0.1.0"
 __all__ = ["Field", "Grid", "Loaded", "Route", "Tortuosity", "load", "solve"]
 
 # Imported on first use, so that the contest problem never pays for NumPy.
 _HOMES = {
-    "Field": "results",
+    "Field": "grid",
     "Grid": "grid",
     "Loaded": "formats.loading",
-    "Route": "results",
-    "Tortuosity": "results",
+    "Route": "grid",
+    "Tortuosity": "grid",
     "load": "formats.loading",
     "solve": "_solve",
 }

@@ -1,4 +1,4 @@
-"""Sends the contest problem straight to judge.py, and all else to the full command line."""
+"""Sends the contest problem straight to its solver, and all else to the full command line."""
 
 import os
 import sys
@@ -27,7 +27,7 @@ def main() -> int:
         elif command in ("solve", None) and not has_option:
             from voxpath import _solve, judge
 
-            return judge.main(paths, _solve.quickest_search)
+            return judge.main(paths, _solve.escape_time)
         elif command is None and os.path.exists(arguments[0]):
             arguments = ["solve", *arguments]
 

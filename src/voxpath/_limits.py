@@ -1,26 +1,55 @@
-"""How large a grid may be, and whether it fits in memory."""
+"""How large a grid may be, and whether it fits in memory. docs/limits.md has the same sums."""
+
+from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Sequence
-from pathlib import Path
 
-import psutil
+TYPE_CHECKING = False  # the contest problem comes this way, and `typing` is slow to import
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
-# The kernels number cells with 32 bits, and that includes a border one cell thick.
+# The core numbers cells with 32 bits, and that includes a border one cell thick.
 MAX_CELLS = 4_000_000_000
 _NOT_WORTH_ASKING = 64 << 20
+
+_BIT = 1 / 8
+_BRICK_BYTES = 32
+# An allowance for the frontier and the route, which grow with the layout of the rock.
+_FRONTIER = 0.75
 
 
 class TooLargeError(ValueError, MemoryError):
     """A grid is past the size limit, or past what memory can hold."""
 
 
-def search_bytes(counts_steps: bool, for_field: bool) -> float:
-    """Return about how many bytes a cell one search takes; docs/limits.md has the sums."""
-    if counts_steps:
-        return 5.2 if for_field else 2.8
-    return 9.5 if for_field else 10.5
+def grid_bytes(shape: Sequence[int], cost_size: int) -> float:
+    """Return the bytes a cell of a grid whose costs take `cost_size` bytes each."""
+    return (_BIT + cost_size) * _nodes_a_cell(shape)
+
+
+def search_bytes(shape: Sequence[int], has_equal_steps: bool, for_field: bool) -> float:
+    """Return the bytes a cell that one search takes, beyond the grid's own."""
+    if has_equal_steps and for_field:
+        return 4 + _BRICK_BYTES * _bricks_a_cell(shape) + _FRONTIER
+    marks, distances, settled_and_log = 1, 0 if has_equal_steps else 8, 0 if for_field else 2 * _BIT
+    needed = (marks + distances + settled_and_log) * _nodes_a_cell(shape)
+    if has_equal_steps:  # breadth-first search may take over from A*
+        needed = max(needed, _BRICK_BYTES * _bricks_a_cell(shape))
+    return needed + _FRONTIER
+
+
+def dungeon_bytes(shape: Sequence[int]) -> float:
+    """Return the bytes a cell that `solve` takes: a copy of the text, the grid and the bricks."""
+    return 1 + grid_bytes(shape, 0) + _BRICK_BYTES * _bricks_a_cell(shape) + _FRONTIER
+
+
+def _nodes_a_cell(shape: Sequence[int]) -> float:
+    return math.prod((side + (side > 1)) / side for side in shape)
+
+
+def _bricks_a_cell(shape: Sequence[int]) -> float:
+    return math.prod(((side + 3) // 4 + (side >= 4)) / side for side in shape)
 
 
 def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
@@ -40,6 +69,11 @@ def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
 
 def free_memory() -> int:
     """Return the bytes that this process can still take, heeding `ulimit -v` and containers."""
+    # Imported here, since a small job is over in the time that they take to load.
+    from pathlib import Path
+
+    import psutil
+
     free = [psutil.virtual_memory().available]
     if sys.platform == "linux":
         process = psutil.Process()

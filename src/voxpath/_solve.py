@@ -1,20 +1,14 @@
-"""The contest problem as a function."""
+"""The contest problem: judge.py's reader with the core's search, and no NumPy."""
 
 from __future__ import annotations
 
-from voxpath import judge
+from voxpath import _core, _limits, judge
 
 
-def quickest_search(dungeon: judge.Dungeon) -> int | None:
-    return judge.escape_time(dungeon, _engine)
-
-
-def _engine(dungeon: judge.Dungeon) -> int | None:
-    from voxpath._kernels.floods import count_minutes
-    from voxpath.formats.dungeon import marks_of
-
-    marks = marks_of(dungeon)
-    return count_minutes(marks != ord("#"), marks == ord("S"), marks == ord("E"))
+def escape_time(dungeon: judge.Dungeon) -> int | None:
+    """Return the minutes from S to the nearest E, or None if there is no way."""
+    _limits.check_size(dungeon.shape, _limits.dungeon_bytes(dungeon.shape))
+    return _core.escape_minutes(dungeon.shape, "".join(dungeon.rows))
 
 
 def solve(text: str | bytes) -> list[int | None]:
@@ -25,4 +19,4 @@ def solve(text: str | bytes) -> list[int | None]:
     >>> solve("1 1 3\nS.E\n\n1 1 3\nS#E\n\n0 0 0\n")
     [2, None]
     """
-    return judge.solve(text, quickest_search)
+    return judge.solve(text, escape_time)

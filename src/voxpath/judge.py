@@ -45,28 +45,21 @@ _OPEN_DIGITS = bytes.maketrans(b"#.SE", b"0111")
 _EXIT_DIGITS = bytes.maketrans(b"#.SE", b"0001")
 _EXIT = 64  # the bit above a cell's six ways out
 _UNDECIDED = -1
-_MANY_CELLS, _MANY_JUNCTIONS = 8_000_000, 600_000
 
 
-def escape_time(dungeon: Dungeon, engine: Search | None = None) -> int | None:
-    """Return the minutes from S to the nearest E, or None if there is no way.
-
-    An `engine`, if there is one, takes over the dungeons that would take seconds here.
-    """
-    if engine and len(dungeon.rows) * dungeon.shape[2] > _MANY_CELLS:
-        return engine(dungeon)
+def escape_time(dungeon: Dungeon) -> int | None:
+    """Return the minutes from S to the nearest E, or None if there is no way."""
     cells, row, level = _with_border(dungeon)
     if b"E" not in cells:
         return None
     steps = (1, -1, row, -row, level, -level)
     corridors, junctions = _estimate(cells, steps)
-    walkable = min(junctions, _MANY_JUNCTIONS) if engine else junctions
     if junctions * 5 > corridors:
         # Give up once flooding has cost about as much as walking the junctions would.
-        minutes = _flood(cells, row, level, 10_000 * walkable // (len(cells) + 5_000))
+        minutes = _flood(cells, row, level, 10_000 * junctions // (len(cells) + 5_000))
         if minutes != _UNDECIDED:
             return minutes
-    return engine(dungeon) if engine and walkable < junctions else _walk(cells, steps)
+    return _walk(cells, steps)
 
 
 def _with_border(dungeon: Dungeon) -> tuple[bytes, int, int]:

@@ -6,7 +6,7 @@ import signal
 import sys
 import tempfile
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
@@ -25,16 +25,13 @@ from distributed.client import ClosedClientError  # noqa: E402
 from distributed.comm.core import CommClosedError  # noqa: E402
 
 Task = tuple[Any, ...]  # a function, then its arguments
-COMPILING = "voxpath-compiling"  # the topic on which workers say so
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _DRAIN_SECONDS = 3
 
 
 @contextmanager
-def connect(
-    workers: int | None, scheduler: str | None, on_compiling: Callable[[], None]
-) -> Iterator[Client]:
+def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
     """Start a cluster on loopback, or join one. Faults are raised, so Dask need not log them."""
     if scheduler is not None and not re.fullmatch(r"((tcp|tls)://)?[^/\s]+:\d{1,5}", scheduler):
         raise ValueError(
@@ -63,7 +60,6 @@ def connect(
         except (OSError, ValueError, RuntimeError) as error:
             raise ConnectionError(f"cannot reach a Dask scheduler at {scheduler}") from error
         stack.callback(client.close, _DRAIN_SECONDS)
-        client.subscribe_topic(COMPILING, lambda _: on_compiling())
         try:
             yield client
         except (CancelledError, CommClosedError, ClosedClientError, ConnectionError) as error:

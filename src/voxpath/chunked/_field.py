@@ -10,22 +10,23 @@ from typing import Any
 
 import numpy as np
 
-from voxpath import _cells, _regions, formats
-from voxpath._regions import Regions
+from voxpath import formats
 from voxpath.chunked._cluster import Client, run_all
-from voxpath.chunked._scratch import Scratch, explaining, take_over
-from voxpath.chunked._search import Search, write_chunk
+from voxpath.chunked._flooding import ChunkedFlood, write_chunk
+from voxpath.chunked._scratch import Scratch, take_over, working_in
 from voxpath.chunked._settling import mark_sources_due, settle
 from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, stage
-from voxpath.formats.faults import FileError, naming
+from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
 from voxpath.formats.volume import FilePath
+from voxpath.grid import checks
+from voxpath.grid.selection import Cells, Selection, select
 
 
 def field(
     path: FilePath,
-    sources: Any,
+    sources: Cells,
     output: FilePath,
     *,
     client: Client,
@@ -40,20 +41,18 @@ def field(
 ) -> None:
     """Write the distance from the nearest source to every cell, as a Zarr array at `output`.
 
-    `sources` is a cell or a sequence of cells, in which a slice means every index:
-    `np.s_[0, :, :]` is a face. The other options are those of `voxpath.load` and `Grid.field`.
-    The same call resumes a run that was stopped.
+    The options are those of `voxpath.load` and `Grid.field`. The same call resumes a run that was
+    stopped.
     """
     volume = formats.read_one(path, array=array)
     given = checked_input(volume, open, volume.moves(neighbours, cut_corners, spacing), cost, chunk)
-    regions = _regions.checked(sources, volume.shape, "source")
-    write_field(client, given, regions, Path(output), limit)
+    write_field(client, given, select(sources, volume.shape, "source"), Path(output), limit)
 
 
 def write_field(
-    client: Client, given: Input, regions: Regions, output: Path, limit: float | None
+    client: Client, given: Input, sources: Selection, output: Path, limit: float | None
 ) -> None:
-    farthest, store = _cells.checked_limit(limit), FieldStore(output.absolute())
+    farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
         raise FileError(f"{output}: a field that is made chunk by chunk must end in .zarr")
     options = {
@@ -62,27 +61,29 @@ def write_field(
         "neighbours": given.moves.neighbours,
         "cut_corners": given.moves.cut_corners,
         "spacing": list(given.moves.spacing),
-        "sources": hashlib.sha256(np.unique(regions.rows, axis=0).astype("<i8").data).hexdigest(),
+        "sources": _fingerprint(sources),
         "limit": None if farthest == math.inf else float(limit or 0),
     }
 
-    def search_in(folder: Path) -> Search:
-        unit = given.moves.spacing[0] if given.moves.even else 1.0
+    def flood_in(folder: Path) -> ChunkedFlood:
+        unit = given.moves.spacing[0] if given.moves.has_even_spacing else 1.0
         scratch = Scratch(folder, given.tiling)
-        return Search("border", scratch, given.moves, bool(given.costs), unit, farthest)
+        return ChunkedFlood(
+            "border", scratch, given.moves, bool(given.costs), unit, farthest, keeps_routes=True
+        )
 
-    with explaining(output):
+    with working_in(output):
         if os.path.lexists(output):
             _check_same(output, store, options)
-            survey = stage(client, given, regions, None)
+            survey = stage(client, given, sources, None)
             _check_same(output, store, {"input": f"{survey.fingerprint:064x}"})
         else:
             inputs = [volume.source for volume in (given.volume, given.costs) if volume]
             with formats.whole_file(output, inputs) as draft:
-                search = search_in(FieldStore(draft).own_folder / "work")
-                search.scratch.folder.mkdir(parents=True)
-                survey = stage(client, given, regions, search.scratch)
-                mark_sources_due(search, regions)
+                flood = flood_in(FieldStore(draft).own_folder / "work")
+                flood.scratch.folder.mkdir(parents=True)
+                survey = stage(client, given, sources, flood.scratch)
+                mark_sources_due(flood, sources)
                 FieldStore(draft).create(
                     given.tiling.shape,
                     given.tiling.side,
@@ -92,16 +93,34 @@ def write_field(
                     run={**options, "input": f"{survey.fingerprint:064x}"},
                 )
         if not store.is_finished:
-            _finish(client, search_in(take_over(store.own_folder)), regions, store)
+            _finish(client, flood_in(take_over(store.own_folder)), sources, store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
+
+
+def _fingerprint(sources: Selection) -> str:
+    """Hash the sources as format 1 does: sorted rows of three indices, with -1 for a `:`.
+
+    A mask, or a slice that such a row cannot express, is added to the hash after them.
+    """
+    rows, others = [sources.listed], set()
+    for index in sources.slices:
+        row = [-1 if part == slice(None) else part for part in index]
+        if all(isinstance(part, int) for part in row):
+            rows.append(np.array([row]))
+        else:
+            others.add(repr(sources.ranges(index)))
+    digest = hashlib.sha256(np.unique(np.concatenate(rows), axis=0).astype("<i8").data)
+    digest.update("".join(sorted(others)).encode())
+    if sources.mask is not None:
+        digest.update(np.packbits(sources.mask).data)
+    return digest.hexdigest()
 
 
 def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> None:
     if not store.is_ours:
         raise FileError(f"{output}: exists, and voxpath did not make it; choose another output")
-    with naming(str(output)):
-        store.check_format()
+    store.check_format()
     recorded = store.mark().get("run")
     if not recorded:
         raise FileError(f"{output}: holds a field from another run; choose another output")
@@ -112,11 +131,11 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
         )
 
 
-def _finish(client: Client, search: Search, regions: Regions, store: FieldStore) -> None:
-    settle(client, search, regions)
-    tiling, written = search.scratch.tiling, search.scratch.chunks_with("written")
+def _finish(client: Client, flood: ChunkedFlood, sources: Selection, store: FieldStore) -> None:
+    settle(client, flood, sources)
+    tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
     tasks = (
-        (write_chunk, search, chunk, regions.touching(tiling.box(chunk)), store.path)
+        (write_chunk, flood, chunk, sources.within(tiling.box(chunk)), store.path)
         for chunk in tiling.chunks()
         if chunk not in written
     )

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._cells import Box
 from voxpath.chunked._tiling import FACES, Chunk, Tiling
-from voxpath.formats.faults import FileError
+from voxpath.formats.faults import Fault, FileError, naming_file
+from voxpath.grid.boxes import Box
 
 Array = NDArray[Any]
 
@@ -68,22 +68,14 @@ def take_over(home: Path) -> Path:
     raise FileError(f"{home}: the working files are gone; delete it and start again")
 
 
-def border_of(distances: Array) -> Array:
-    """Return a chunk's six faces in a row, as they are saved."""
-    return np.concatenate([distances[face].ravel() for face in FACES], dtype=np.float64)
-
-
 @contextmanager
-def explaining(place: Path) -> Iterator[None]:
-    """Name the place, and the likely cause, in a fault of the file system."""
-    try:
-        yield
-    except FileNotFoundError as error:
-        raise FileError(
-            f"{place}: a working file is missing: either the workers do not share this storage, "
-            "or another run has taken the work over"
-        ) from error
-    except OSError as error:
-        if error.strerror and not isinstance(error, ConnectionError):
-            raise FileError(f"{place}: {error.strerror}") from error
-        raise
+def working_in(place: Path) -> Iterator[None]:
+    """Name the place in any error, and say why a working file may be missing."""
+    with naming_file(str(place)):
+        try:
+            yield
+        except FileNotFoundError as error:
+            raise Fault(
+                "a working file is missing: either the workers do not share this storage, "
+                "or another run has taken the work over"
+            ) from error

@@ -5,26 +5,26 @@ import logging
 import math
 
 from voxpath import _progress
-from voxpath._regions import Regions
 from voxpath.chunked._cluster import Client, Running
-from voxpath.chunked._search import Search, update_border
+from voxpath.chunked._flooding import ChunkedFlood, update_border
 from voxpath.chunked._tiling import Chunk
+from voxpath.grid.selection import Selection
 
 log = logging.getLogger("voxpath.chunked")
 
 
-def mark_sources_due(search: Search, sources: Regions) -> None:
-    for chunk in search.scratch.tiling.chunks_touching(sources):
-        search.scratch.path(f"{search.name}-due", chunk).touch()
+def mark_sources_due(flood: ChunkedFlood, sources: Selection) -> None:
+    for chunk in flood.scratch.tiling.chunks_touching(sources):
+        flood.scratch.path(f"{flood.name}-due", chunk).touch()
 
 
-def settle(client: Client, search: Search, sources: Regions) -> None:
+def settle(client: Client, flood: ChunkedFlood, sources: Selection) -> None:
     """Search the chunks that are due, and all that they make due.
 
     A chunk's `due` file goes only after those of the neighbours that it improves are there, so
     wherever a run is killed, these files say what is left to do.
     """
-    scratch, tiling, due_kind = search.scratch, search.scratch.tiling, f"{search.name}-due"
+    scratch, tiling, due_kind = flood.scratch, flood.scratch.tiling, f"{flood.name}-due"
     due = dict.fromkeys(scratch.chunks_with(due_kind), 0.0)
     nearest = sorted((distance, chunk) for chunk, distance in due.items())
     borders: dict[Chunk, bytes] = {}
@@ -35,8 +35,8 @@ def settle(client: Client, search: Search, sources: Regions) -> None:
                 distance, chunk = heapq.heappop(nearest)
                 if due.get(chunk) == distance and chunk not in running.tags.values():
                     del due[chunk]
-                    own = sources.touching(tiling.box(chunk))
-                    running.submit((update_border, search, chunk, own), chunk)
+                    own = sources.within(tiling.box(chunk))
+                    running.submit((update_border, flood, chunk, own), chunk)
             chunk, outcome = running.next()
             if outcome.border_digest != borders.get(chunk):
                 for neighbour, distance in outcome.improvable.items():

@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxpath import _cells, formats
-from voxpath._cells import Box
-from voxpath._regions import Regions
+from voxpath import formats
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Tiling
@@ -18,7 +16,10 @@ from voxpath.formats import OpenRule, Volume
 from voxpath.formats.faults import FileError
 from voxpath.formats.openness import Open, no_match
 from voxpath.formats.volume import FilePath, LazyValues, Values
-from voxpath.moves import Moves
+from voxpath.grid import boxes, checks, selection
+from voxpath.grid.boxes import Box
+from voxpath.grid.moves import Moves
+from voxpath.grid.selection import Selection
 
 DEFAULT_CHUNK = 128
 _LARGEST_CHUNK = 1024
@@ -45,7 +46,7 @@ def checked_input(
 ) -> Input:
     if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
         raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
-    _cells.check_span(moves, 1, 1)
+    checks.check_step_range(moves)
     tiling = Tiling(volume.shape, int(chunk))
     if math.prod(tiling.counts) > _MOST_CHUNKS:
         raise FileError(
@@ -60,7 +61,7 @@ class Survey(NamedTuple):
     open_cells: int
 
 
-def stage(client: Client, given: Input, sources: Regions, scratch: Scratch | None) -> Survey:
+def stage(client: Client, given: Input, sources: Selection, scratch: Scratch | None) -> Survey:
     """Survey the input, and copy it to `scratch` if there is one."""
     tiling = given.tiling
     is_lazy = isinstance(given.volume.values, LazyValues)
@@ -68,10 +69,10 @@ def stage(client: Client, given: Input, sources: Regions, scratch: Scratch | Non
     total = math.prod(tiling.counts[:2]) * -(-tiling.shape[2] // width)
 
     def tasks() -> Iterator[Task]:
-        for bar in _cells.tiles(tiling.shape, [tiling.side, tiling.side, width]):
+        for bar in boxes.tiles(tiling.shape, [tiling.side, tiling.side, width]):
             values = _Part(given.volume.values, bar)
             costs = _Part(given.costs.values, bar) if given.costs else None
-            listed = sources.touching(bar).cells
+            listed = sources.within(bar).listed
             yield _survey_bar, tiling, given.moves, given.rule, values, costs, listed, scratch
 
     fingerprint = open_cells = 0
@@ -112,11 +113,11 @@ def _survey_bar(
 ) -> Survey:
     is_open = rule(values.read()) if rule else values.read()
     bar_cost = costs.read() if costs else None
-    first, fingerprint = _cells.corner(values.box), 0
+    first, fingerprint = boxes.corner(values.box), 0
     try:
-        _cells.refuse(listed, ~is_open[tuple((listed - first).T)], "source", "is in rock")
+        selection.refuse(listed + first, ~is_open[tuple(listed.T)], "source", "is in rock")
         if bar_cost is not None and is_open.any():
-            _cells.check_span(moves, *_cells.cost_range(bar_cost, is_open, values.box))
+            checks.check_step_range(moves, *checks.cost_range(bar_cost, is_open, values.box))
     except ValueError as error:
         raise _Unusable(error) from None
     for chunk in tiling.chunks(values.box):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voxpath import _cells
-from voxpath._cells import Box
-from voxpath._regions import EVERY, Regions
-from voxpath.moves import DELTAS, Cell, Moves
+from voxpath.grid import boxes
+from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.moves import Moves
+from voxpath.grid.selection import Selection
 
 Chunk = tuple[int, ...]
 
@@ -26,7 +26,7 @@ class Contact(NamedTuple):
 
 @dataclass(frozen=True)
 class Tiling:
-    shape: Cell
+    shape: Shape
     side: int
 
     @property
@@ -35,16 +35,18 @@ class Tiling:
 
     def chunks(self, box: Box | None = None) -> Iterator[Chunk]:
         """Yield every chunk, or those that meet a box."""
-        parts = box or _cells.whole(self.shape)
+        parts = box or boxes.whole(self.shape)
         return itertools.product(
             *(range(part.start // self.side, -(-part.stop // self.side)) for part in parts)
         )
 
-    def chunks_touching(self, regions: Regions) -> set[Chunk]:
-        found: set[Chunk] = set()
-        for region in np.unique(regions.rows // self.side, axis=0).tolist():
-            axes = zip(region, self.counts, strict=True)
-            found.update(itertools.product(*(range(n) if at == EVERY else [at] for at, n in axes)))
+    def chunks_touching(self, cells: Selection) -> set[Chunk]:
+        found: set[Chunk] = set(map(tuple, np.unique(cells.listed // self.side, axis=0).tolist()))
+        for index in cells.slices:
+            axes = ({at // self.side for at in span} for span in cells.ranges(index))
+            found.update(itertools.product(*axes))
+        if cells.mask is not None:
+            found.update(chunk for chunk in self.chunks() if cells.mask[self.box(chunk)].any())
         return found
 
     def box(self, chunk: Chunk) -> Box:
@@ -53,11 +55,11 @@ class Tiling:
             for at, length in zip(chunk, self.shape, strict=True)
         )
 
-    def extent(self, chunk: Chunk) -> list[int]:
-        return _cells.extent(self.box(chunk))
+    def extent(self, chunk: Chunk) -> Shape:
+        return boxes.extent(self.box(chunk))
 
     def contacts(self, chunk: Chunk, moves: Moves) -> Iterator[Contact]:
-        for delta in DELTAS[moves.exist].tolist():
+        for delta in moves.deltas.tolist():
             other = tuple(at + step for at, step in zip(chunk, delta, strict=True))
             if all(0 <= at < count for at, count in zip(other, self.counts, strict=True)):
                 axis = next(axis for axis, step in enumerate(delta) if step)

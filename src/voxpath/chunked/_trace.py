@@ -8,56 +8,56 @@ from typing import Any
 
 import numpy as np
 
-from voxpath import _cells, _regions
 from voxpath.chunked._tiling import Chunk, Tiling
-from voxpath.formats.faults import DAMAGED, Fault, blaming
+from voxpath.formats.faults import DAMAGED, Fault, naming_file
 from voxpath.formats.field_store import ROCK, FieldStore
 from voxpath.formats.volume import FilePath
-from voxpath.moves import DELTAS, STAY, Moves
-from voxpath.results import Route
+from voxpath.grid import Route, boxes, selection
+from voxpath.grid.moves import DELTAS, STAY, Moves
 
 _CHUNKS_KEPT = 64
 
 
-def route(store: FilePath, goal: Any) -> Route | None:
+def route(store: FilePath, goal: selection.Cells) -> Route | None:
     """Return the route from the nearest source in a finished field, or None if there is none.
 
-    `goal` is a cell or a sequence of cells, as for `field`; the nearest wins.
+    `goal` names cells as for `Grid.route`; the nearest wins.
     """
     stored = FieldStore(Path(store))
-    with blaming(str(store)):
+    with naming_file(str(store), DAMAGED):
         stored.check_finished()
         distances, marks = stored.distances(), stored.marks()
         levels, height, width = distances.shape
         tiling = Tiling((levels, height, width), max(distances.chunks))
+        moves, has_costs = Moves.checked(26, True, stored.spacing()), stored.mark()["costs"]
 
     @lru_cache(_CHUNKS_KEPT)
     def marks_of(chunk: Chunk) -> Any:
-        with blaming(str(store)):
+        with naming_file(str(store), DAMAGED):
             return marks[tiling.box(chunk)]
 
-    goals = _regions.checked(goal, tiling.shape, "goal")
+    goals = selection.select(goal, tiling.shape, "goal")
     nearest, end = math.inf, None
     for chunk in sorted(tiling.chunks_touching(goals)):
         box = tiling.box(chunk)
-        listed = goals.touching(box).cells
-        in_rock = marks_of(chunk)[tuple((listed - _cells.corner(box)).T)] == ROCK
-        _cells.refuse(listed, in_rock, f"{store}: goal", "is in rock")
-        with blaming(str(store)):
-            found = np.where(goals.mask(box), distances[box], np.inf)
+        inside = goals.within(box)
+        in_rock = marks_of(chunk)[tuple(inside.listed.T)] == ROCK
+        selection.refuse(inside.listed + boxes.corner(box), in_rock, f"{store}: goal", "is in rock")
+        with naming_file(str(store), DAMAGED):
+            found = np.where(inside.as_mask(), distances[box], np.inf)
         if found.min() < nearest:
             nearest = float(found.min())
-            end = _cells.corner(box) + np.unravel_index(found.argmin(), found.shape)
+            end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
     if end is None:
         return None
 
-    with blaming(str(store)):
+    with naming_file(str(store), DAMAGED):
         taken = np.array(_moves_back(tiling.side, marks_of, end.tolist()))[::-1]
     steps = DELTAS[taken]
     cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
-    if stored.mark()["costs"]:  # they are not kept, so the stored distance is all there is
+    if has_costs:  # they are not kept, so the stored distance is all there is
         return Route(cells, nearest)
-    return Route(cells, math.fsum(Moves(26, True, stored.spacing()).lengths[taken]))
+    return Route(cells, math.fsum(np.take(moves.lengths, taken)))
 
 
 def _moves_back(side: int, marks_of: Any, cell: list[int]) -> "array[int]":

@@ -34,7 +34,7 @@ def solve(files: tuple[str, ...]) -> int:
     Example:
       voxpath solve examples/tower.txt
     """
-    return judge.main(list(files), _solve.quickest_search)
+    return judge.main(list(files), _solve.escape_time)
 
 
 for _command in (

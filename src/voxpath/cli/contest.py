@@ -135,7 +135,9 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
         return 0
     if output:
         output.write_bytes(dungeons.as_text(failure.dungeons).encode())
-    with feedback.searching():
-        report = "\n\n".join(describe(failure, *feedback.terminal()))
-    click.echo(report)
+    # Imported here, so that clearing a right program never waits for NumPy.
+    from voxpath.pictures.internal import dungeon_text
+
+    width, colour = feedback.terminal()
+    click.echo("\n\n".join(describe(failure, partial(dungeon_text, width=width, colour=colour))))
     return 1

@@ -1,9 +1,10 @@
 """What goes to standard error while work is under way."""
 
+import os
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
 from typing import Any
 
 from voxpath import _progress
@@ -11,11 +12,6 @@ from voxpath import _progress
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
-
-
-@cache
-def say_compiling() -> None:
-    say("Compiling this kind of search. That takes a few seconds, the first time only.")
 
 
 @contextmanager
@@ -41,18 +37,6 @@ def progress_bar() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def searching() -> Iterator[None]:
-    """Show the progress of searches in this process, and say so if they must be compiled."""
-    from voxpath._kernels.jit import on_compiling
-
-    with on_compiling(say_compiling), progress_bar():
-        yield
-
-
 def terminal() -> tuple[int, bool]:
     """Return the width of standard output, and whether to use colour there."""
-    from rich.console import Console
-
-    console = Console()
-    return console.width, sys.stdout.isatty() and not console.no_color
+    return shutil.get_terminal_size().columns, sys.stdout.isatty() and not os.getenv("NO_COLOR")

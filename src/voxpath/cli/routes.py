@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -14,18 +14,21 @@ from voxpath.cli.options import CellText, GridFile, json_option, reads_grid, rou
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
+    from voxpath.grid.selection import Selection
 
 
-def _ends(volume: Volume, starts: list[CellText], goals: list[CellText]) -> tuple[Any, Any]:
-    from voxpath._regions import checked
-    from voxpath.formats.faults import naming
+def _ends(
+    volume: Volume, starts: list[CellText], goals: list[CellText]
+) -> tuple[Selection, Selection]:
+    from voxpath.formats.faults import naming_file
+    from voxpath.grid.selection import select
 
     if volume.start is None and not (starts and goals):
         raise click.UsageError(f"{volume.source}: marks no start or exit; give --from and --to")
-    with naming(volume.place):
+    with naming_file(volume.place):
         return (
-            checked(starts or volume.start, volume.shape, "start"),
-            checked(goals or volume.exits, volume.shape, "goal"),
+            select(starts or volume.start, volume.shape, "start"),
+            select(goals or volume.exits, volume.shape, "goal"),
         )
 
 
@@ -43,8 +46,9 @@ def route(given: GridFile, starts: list[CellText], goals: list[CellText], as_jso
       voxpath route examples/hangar.3dmap --from 0,0,0 --to 15,11,7
     """
     from voxpath.cli import wording
-    from voxpath.formats.faults import naming
+    from voxpath.formats.faults import naming_file
     from voxpath.formats.field_store import FieldStore
+    from voxpath.grid.internal import count_reachable
 
     if FieldStore(Path(given.file)).is_ours and given.open is None:
         return _stored_route(given, starts, goals, as_json)
@@ -52,9 +56,9 @@ def route(given: GridFile, starts: list[CellText], goals: list[CellText], as_jso
     for volume in given.volumes():
         start, goal = _ends(volume, starts, goals)
         grid = given.grid(volume)
-        with feedback.searching(), naming(volume.place):
+        with feedback.progress_bar(), naming_file(volume.place):
             found = grid.route(start, goal)
-            reachable = 0 if found else grid._count_reachable(start)
+            reachable = 0 if found else count_reachable(grid, start)
         heading = f"dungeon {volume.dungeon}: " if volume.dungeon else ""
         trapped = f"{heading}no route; the start can reach {wording.counted(reachable, 'cell')}"
         if as_json:
@@ -103,25 +107,27 @@ def show(given: GridFile, starts: list[CellText], goals: list[CellText], output:
     Example:
       voxpath show examples/tower.txt --dungeon 1
     """
-    from voxpath import formats, pictures
-    from voxpath.formats.faults import naming
+    from voxpath import formats
+    from voxpath.formats.faults import naming_file
+    from voxpath.pictures import internal as pictures
 
     if output:
-        with naming(output):
-            save = pictures._saver(Path(output).suffix)
+        with naming_file(output):
+            write = pictures.writer_for(Path(output).suffix)
         with formats.whole_file(output, given.inputs) as draft:
             volume = given.volume()
             ends, grid = _ends(volume, starts, goals), given.grid(volume, for_field=True)
             title = Path(volume.source).name + volume.place.removeprefix(volume.source)
-            with feedback.searching(), naming(volume.place):
-                found = save(draft, grid, *ends, title)
+            with feedback.progress_bar(), naming_file(volume.place):
+                scene = pictures.search(grid, *ends, title)
+            write(scene, draft)
         feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
-        return int(not found)
+        return int(not scene.route)
     status = 0
     for volume in given.volumes():
         ends, grid = _ends(volume, starts, goals), given.grid(volume, for_field=True)
-        with feedback.searching(), naming(volume.place):
-            text, found = pictures._draw_text(grid, *ends, *feedback.terminal())
+        with feedback.progress_bar(), naming_file(volume.place):
+            text, found = pictures.text_and_route(grid, *ends, *feedback.terminal())
         if volume.dungeon and not given.dungeon:
             click.echo("\n" * (volume.dungeon > 1) + f"Dungeon {volume.dungeon}")
         click.echo(text)
@@ -153,7 +159,7 @@ def batch(given: GridFile, queries_file: str, output: str | None) -> int:
             table = stack.enter_context(draft.open("w"))
         volume, queries = given.volume(), formats.read_queries(queries_file)
         grid = given.grid(volume)
-        with feedback.searching(), queries.naming_lines(queries_file):
+        with feedback.progress_bar(), queries.naming_lines(queries_file):
             lengths = grid.distances(queries.starts, queries.goals)
         queries.write_csv(table, lengths)
     feedback.say(given.spacing_note(volume))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -13,6 +12,7 @@ from voxpath.cli import feedback
 from voxpath.cli.options import CellText, GridFile, cell_option, json_option, on_cluster, reads_grid
 
 if TYPE_CHECKING:
+    from voxpath.chunked.internal import VolumeOnCluster
     from voxpath.formats import Volume
 
 
@@ -25,18 +25,15 @@ def _is_chunked(workers: int | None, scheduler: str | None, chunk: int | None) -
 
 
 @contextmanager
-def _cluster(
-    given: GridFile, volume: Volume, workers: int | None, scheduler: str | None, chunk: int | None
-) -> Iterator[tuple[Any, Any]]:
-    """Check the input, then yield it with a Dask client."""
-    from voxpath.chunked import _cluster, _staging
+def _on_cluster(given: GridFile, volume: Volume, **cluster: Any) -> Iterator[VolumeOnCluster]:
+    from voxpath.chunked import internal
 
     moves = volume.moves(given.neighbours, given.cut_corners, given.spacing)
-    side = _staging.DEFAULT_CHUNK if chunk is None else chunk
-    checked = _staging.checked_input(volume, given.open, moves, given.cost, side)
-    with _cluster.connect(workers, scheduler, feedback.say_compiling) as client:  # noqa: SIM117
-        with feedback.progress_bar():
-            yield client, checked
+    with (
+        internal.on_cluster(volume, given.open, moves, given.cost, **cluster) as job,
+        feedback.progress_bar(),
+    ):
+        yield job
 
 
 @click.command()
@@ -54,25 +51,23 @@ def field(
     Example:
       voxpath field examples/pores.tif --open 0 --from 0,:,: -o field.tif
     """
-    from voxpath import _regions, formats
-    from voxpath.formats.faults import naming
+    from voxpath import formats
+    from voxpath.formats.faults import naming_file
+    from voxpath.grid.selection import select
 
     is_chunked, volume = _is_chunked(**cluster), given.volume()
     if not sources and volume.start is None:
         raise click.UsageError(f"{volume.source}: marks no start; give --from")
-    with naming(volume.place):
-        regions: Any = _regions.checked(sources or volume.start, volume.shape, "source")
+    with naming_file(volume.place):
+        chosen = select(sources or volume.start, volume.shape, "source")
     if is_chunked:
-        from voxpath.chunked._field import write_field
-
-        with _cluster(given, volume, **cluster) as (client, checked):
-            write_field(client, checked, regions, Path(output), limit)
+        with _on_cluster(given, volume, **cluster) as job:
+            job.write_field(chosen, output, limit)
     else:
         with formats.field_writer(output, given.inputs) as write:
             grid = given.grid(volume, for_field=True)
-            with feedback.searching(), naming(volume.place):
-                found = grid.field(regions, limit)
-                write(found.distances, grid.spacing, volume, found._trail)
+            with feedback.progress_bar(), naming_file(volume.place):
+                write(grid.field(chosen, limit), grid.spacing, volume)
     feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
     return 0
 
@@ -90,20 +85,18 @@ def tortuosity(given: GridFile, axis: int | None, as_json: bool, **cluster: Any)
       voxpath tortuosity examples/pores.tif --open 0
     """
     from voxpath.cli import wording
-    from voxpath.formats.faults import naming
+    from voxpath.formats.faults import naming_file
 
     is_chunked, volume = _is_chunked(**cluster), given.volume()
     # An axis of one cell has no tortuosity: it is an error only if there is no other to report.
     axes = [along for along in range(3) if volume.shape[along] > 1] or [0]
     axes = axes if axis is None else [axis]
     if is_chunked:
-        from voxpath.chunked._tortuosity import measure_tortuosity
-
-        with _cluster(given, volume, **cluster) as (client, checked), naming(volume.place):
-            results = measure_tortuosity(client, checked, axes)
+        with _on_cluster(given, volume, **cluster) as job, naming_file(volume.place):
+            results = job.tortuosities(axes)
     else:
         grid = given.grid(volume, for_field=True)
-        with feedback.searching(), naming(volume.place):
+        with feedback.progress_bar(), naming_file(volume.place):
             results = [grid.tortuosity(along) for along in axes]
     if as_json:
         click.echo("\n".join(map(wording.tortuosity_json, axes, results)))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 if TYPE_CHECKING:
-    from voxpath.results import Route, Tortuosity
+    from voxpath.grid import Route, Tortuosity
 
 _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
 _TORTUOSITY_COLUMNS = ("porosity", "through_fraction", "mean", "min")

@@ -1,6 +1,6 @@
 """A failure, in words and as a picture."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from voxpath.contest.dungeons import as_text
 from voxpath.contest.stress import Failure
@@ -11,11 +11,11 @@ _MOST_LINES = 20
 _LONGEST_LINE = 200
 
 
-def describe(failure: Failure, width: int, colour: bool) -> Iterator[str]:
+def describe(failure: Failure, draw: Callable[[Dungeon], str]) -> Iterator[str]:
     """Yield the paragraphs of a report. The verdict is last, where a long input cannot hide it."""
     dungeons, run, cause, culprit = failure
     yield f"Input:\n{as_text(dungeons).rstrip()}"
-    yield f"Dungeon {culprit + 1}:\n{_picture(dungeons[culprit], width, colour).rstrip()}"
+    yield f"Dungeon {culprit + 1}:\n{draw(dungeons[culprit]).rstrip()}"
     yield f"Right answer:\n{answer_text(dungeons).rstrip()}"
     yield f"Your answer:\n{_excerpt(run.output) or '(nothing)'}"
     if errors := _excerpt(run.errors):
@@ -32,12 +32,3 @@ def _excerpt(output: bytes) -> str:
         visible = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
         shown.append(visible + " (and more)" * (len(line) > _LONGEST_LINE))
     return "\n".join(shown + ["(and more)"] * (len(lines) > _MOST_LINES))
-
-
-def _picture(dungeon: Dungeon, width: int, colour: bool) -> str:
-    # Imported here, so that clearing a right program never waits for Numba.
-    from voxpath import Grid, pictures
-    from voxpath.formats.dungeon import marks_of
-
-    rock, start, goal = (marks_of(dungeon) == mark for mark in b"#SE")
-    return pictures.text(Grid(~rock), start, goal, width=width, colour=colour)

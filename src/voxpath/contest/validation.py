@@ -17,7 +17,7 @@ _STRAY_IN_HEADER = re.compile(r"^\s+|\s+$|(?<= )\s+|[^\S ]\s*")
 _THREE_ZEROS = re.compile(r"\s*0+\s+0+\s+0+\s*")
 
 
-class Fault(NamedTuple):
+class Violation(NamedTuple):
     line: int
     column: int
     cause: str
@@ -27,22 +27,22 @@ class _Line(NamedTuple):
     number: int
     text: str
 
-    def fault(self, cause: str, offset: int = 0) -> Fault:
-        return Fault(self.number, offset + 1, cause)
+    def fault(self, cause: str, offset: int = 0) -> Violation:
+        return Violation(self.number, offset + 1, cause)
 
 
-def find_faults(data: bytes) -> list[Fault]:
+def find_faults(data: bytes) -> list[Violation]:
     r"""Return the faults of an input file in order. Lines and columns count from 1.
 
     >>> find_faults(b"1 1 3\nSE\n\n0 0 0\n")
-    [Fault(line=2, column=3, cause='the row has length 2, but the header says 3')]
+    [Violation(line=2, column=3, cause='the row has length 2, but the header says 3')]
     """
     text = data.decode("utf-8", "replace")
     if "\0" in text:
         return [_fault_at(text, text.index("\0"), "the file is UTF-16 or binary, not plain text")]
     faults = []
     if text.startswith("\ufeff"):
-        faults.append(Fault(1, 1, "the file starts with a byte order mark"))
+        faults.append(Violation(1, 1, "the file starts with a byte order mark"))
         text = text[1:]
     if "\r" in text:
         cause = "carriage return; every line must end with a line feed alone"
@@ -55,11 +55,11 @@ def find_faults(data: bytes) -> list[Fault]:
     return sorted([*faults, *_check_lines(lines)])
 
 
-def _fault_at(text: str, at: int, cause: str) -> Fault:
-    return Fault(text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), cause)
+def _fault_at(text: str, at: int, cause: str) -> Violation:
+    return Violation(text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at), cause)
 
 
-def _check_lines(lines: list[_Line]) -> Iterator[Fault]:
+def _check_lines(lines: list[_Line]) -> Iterator[Violation]:
     headers = [at for at, line in enumerate(lines) if _LIKE_A_HEADER.fullmatch(line.text)]
     if lines and headers[:1] != [0]:
         yield lines[0].fault("the file must start with a header of three whole numbers, L R C")
@@ -72,10 +72,10 @@ def _check_lines(lines: list[_Line]) -> Iterator[Fault]:
                 yield lines[first + 1].fault("nothing may follow the closing '0 0 0'")
             return
         yield from _check_dungeon(header, lines[first + 1 : end])
-    yield Fault(len(lines) + 1, 1, "the closing '0 0 0' is missing")
+    yield Violation(len(lines) + 1, 1, "the closing '0 0 0' is missing")
 
 
-def _read_header(header: _Line) -> tuple[Shape | None, list[Fault]]:
+def _read_header(header: _Line) -> tuple[Shape | None, list[Violation]]:
     """Return the shape, if the header gives one that rows can be checked against."""
     numbers = _THREE_NUMBERS.fullmatch(header.text)
     if not numbers:
@@ -96,7 +96,7 @@ def _read_header(header: _Line) -> tuple[Shape | None, list[Fault]]:
     return (int(sides[0]), int(sides[1]), int(sides[2])), faults
 
 
-def _check_dungeon(header: _Line, body: list[_Line]) -> Iterator[Fault]:
+def _check_dungeon(header: _Line, body: list[_Line]) -> Iterator[Violation]:
     shape, faults = _read_header(header)
     yield from faults
     rows = [line for line in body if line.text.strip()]
@@ -131,7 +131,7 @@ def _levels(rows: list[_Line], depth: int, height: int) -> list[list[_Line]]:
 
 def _check_heights(
     header: _Line, levels: list[list[_Line]], depth: int, height: int
-) -> Iterator[Fault]:
+) -> Iterator[Violation]:
     if len(levels) != depth:
         place = levels[depth][0] if len(levels) > depth else header
         yield place.fault(f"the number of levels is {len(levels)}, but the header says {depth}")
@@ -144,7 +144,7 @@ def _check_heights(
         yield level[0].fault(f"the level has height {len(level)}, but the header says {height}")
 
 
-def _check_widths(header: _Line, rows: list[_Line], width: int) -> Iterator[Fault]:
+def _check_widths(header: _Line, rows: list[_Line], width: int) -> Iterator[Violation]:
     lengths = {row: _length(row.text, width) for row in rows}
     wrong = {row: length for row, length in lengths.items() if length != width}
     if len(wrong) == len(rows) > 1 and len(set(wrong.values())) == 1:
@@ -160,23 +160,23 @@ def _length(row: str, width: int) -> int:
     return width if len(row) == width else len("".join(row.split()))
 
 
-def _check_blank_lines(header: _Line, levels: list[list[_Line]], end: int) -> Iterator[Fault]:
+def _check_blank_lines(header: _Line, levels: list[list[_Line]], end: int) -> Iterator[Violation]:
     for level in levels:
         for row, below in pairwise(level):
             if below.number > row.number + 1:
-                yield Fault(row.number + 1, 1, "blank line inside a level")
+                yield Violation(row.number + 1, 1, "blank line inside a level")
     if levels[0][0].number > header.number + 1:
-        yield Fault(header.number + 1, 1, "blank line after the header")
+        yield Violation(header.number + 1, 1, "blank line after the header")
     followers = [*(level[0].number for level in levels[1:]), end]
     for level, follower in zip(levels, followers, strict=True):
         blank = level[-1].number + 1
         if follower == blank:
-            yield Fault(blank, 1, "a blank line must follow each level")
+            yield Violation(blank, 1, "a blank line must follow each level")
         elif follower > blank + 1:
-            yield Fault(blank + 1, 1, "more than one blank line after a level")
+            yield Violation(blank + 1, 1, "more than one blank line after a level")
 
 
-def _check_characters(body: list[_Line]) -> Iterator[Fault]:
+def _check_characters(body: list[_Line]) -> Iterator[Violation]:
     """Report each kind of stray character once a line."""
     for line in body:
         for character in set(line.text) - set("#.SE"):

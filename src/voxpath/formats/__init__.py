@@ -2,8 +2,9 @@
 
 from voxpath.formats.loading import Loaded, cost_volume, load, make_grid
 from voxpath.formats.openness import OpenRule, open_rule, passable
-from voxpath.formats.output import field_writer, whole_file
-from voxpath.formats.queries import Queries
+from voxpath.formats.outputs.fields import field_writer
+from voxpath.formats.outputs.whole_file import whole_file
+from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.reading import read, read_one, read_queries
 from voxpath.formats.volume import Volume
 

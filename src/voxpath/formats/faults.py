@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from voxpath._limits import TooLargeError
 
 DAMAGED = "damaged or cut short"
+UNWRITABLE = "cannot be written"
 _MOST_LISTED = 20
 _logged_errors: ContextVar[list[str] | None] = ContextVar("logged_errors", default=None)
 
@@ -17,7 +18,7 @@ class FileError(ValueError):
 
 
 class Fault(ValueError):
-    """A cause in our own words, which `blaming` puts the file's name in front of."""
+    """A cause in our own words, which `naming_file` puts the file's name in front of."""
 
 
 class ChoiceNeededError(FileError):
@@ -37,41 +38,42 @@ for _logger in ("tifffile", "nibabel.global"):
 
 
 @contextmanager
-def blaming(source: str, failure: str = DAMAGED) -> Iterator[None]:
-    """Name `source` in any error. A logged error counts: tifffile logs one and reads on."""
-    errors: list[str] = []
-    token = _logged_errors.set(errors)
+def naming_file(name: str, if_library_fails: str | None = None) -> Iterator[None]:
+    """Put a file's name in front of any error, unless it has one already.
+
+    Around our own code, each ValueError is worded for users and is kept. Around a library, say what
+    its errors mean, such as DAMAGED. An error that it only logs counts: tifffile logs and reads on.
+    """
+    logged: list[str] = []
+    token = _logged_errors.set(logged if if_library_fails else _logged_errors.get())
     try:
         yield
-        if errors:
-            raise Fault(failure)
+        if logged:
+            raise Fault(if_library_fails)
     except FileError:
         raise
-    except Fault as fault:
-        raise FileError(f"{source}: {failure if errors else fault}") from None
     except MemoryError as error:
-        raise TooLargeError(f"{source}: {str(error) or 'out of memory'}") from None
+        raise TooLargeError(f"{name}: {str(error) or 'out of memory'}") from None
     except ImportError as error:
-        raise ImportError(f"{source}: {error}") from None
+        raise ImportError(f"{name}: {error}") from None
+    except Fault as fault:
+        raise FileError(f"{name}: {if_library_fails if logged else fault}") from None
     except Exception as error:
-        detail = " ".join(str(error).split())[:120] or type(error).__name__
-        cause = getattr(error, "strerror", None) or f"{failure} ({detail})"
-        raise FileError(f"{source}: {cause}") from error
+        if (cause := _cause_of(error, if_library_fails)) is None:
+            raise
+        raise FileError(f"{name}: {cause}") from error
     finally:
         _logged_errors.reset(token)
 
 
-@contextmanager
-def naming(source: str) -> Iterator[None]:
-    """Name `source` in an error that is already in our own words."""
-    try:
-        yield
-    except FileError:
-        raise
-    except TooLargeError as error:
-        raise TooLargeError(f"{source}: {error}") from None
-    except ValueError as error:
-        raise FileError(f"{source}: {error}") from None
+def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
+    """Return the error in words for a user, or None if it has nothing to do with the file."""
+    if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
+        return error.strerror
+    if if_library_fails:
+        detail = " ".join(str(error).split())[:120] or type(error).__name__
+        return f"{if_library_fails} ({detail})"
+    return str(error) if isinstance(error, ValueError) else None
 
 
 def sides(shape: Iterable[int]) -> str:

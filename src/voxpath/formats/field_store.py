@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._cells import Box
 from voxpath.formats.faults import Fault
-from voxpath.moves import Cell, Spacing
+from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.moves import Spacing
 
 if TYPE_CHECKING:
     import zarr
@@ -69,7 +69,7 @@ class FieldStore:
 
     def create(
         self,
-        shape: Cell,
+        shape: Shape,
         side: int,
         spacing: Spacing,
         unit: str | None,

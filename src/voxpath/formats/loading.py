@@ -1,23 +1,19 @@
 """From a file to a `Grid`."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numpy.typing import NDArray
 
-from voxpath._limits import check_size, search_bytes
-from voxpath.formats.faults import ChoiceNeededError, FileError, blaming, naming, sides
+from voxpath._limits import check_size, grid_bytes, search_bytes
+from voxpath.formats.faults import DAMAGED, ChoiceNeededError, FileError, naming_file, sides
 from voxpath.formats.openness import Open, passable
 from voxpath.formats.reading import read_one
 from voxpath.formats.volume import WHOLE, Cell, FilePath, Volume
-from voxpath.moves import Moves
-
-if TYPE_CHECKING:
-    from voxpath.grid import Grid
+from voxpath.grid import Grid
+from voxpath.grid.moves import Moves
 
 
 @dataclass(frozen=True)
@@ -61,19 +57,17 @@ def make_grid(
 ) -> Grid:
     """Return the grid of a volume's open cells, unless it is too large to search."""
     source, has_costs = volume.source, cost is not None
-    with naming(source):
-        needed = search_bytes(moves.counts_steps(has_costs), for_field) + 4 * has_costs
-        check_size(volume.shape, needed)
+    with naming_file(source):
+        search = search_bytes(volume.shape, moves.has_equal_steps(has_costs), for_field)
+        check_size(volume.shape, grid_bytes(volume.shape, 4 * has_costs) + search)
     is_open = passable(volume, open)
     if isinstance(cost, str | os.PathLike):
         costs = cost_volume(cost, is_open.shape)
-        with blaming(costs.source):
+        with naming_file(costs.source, DAMAGED):
             check_size(is_open.shape, costs.values.dtype.itemsize)
         cost, source = costs.values[WHOLE], f"{source} with {costs.source}"
 
-    from voxpath.grid import Grid  # a bad file should not wait for the engine to load
-
-    with naming(source):
+    with naming_file(source):
         return Grid(is_open, **asdict(moves), cost=cost)
 
 

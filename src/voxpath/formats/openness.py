@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import FileError, blaming
+from voxpath.formats.faults import DAMAGED, FileError, naming_file
 from voxpath.formats.text import NUMBER
 from voxpath.formats.volume import Values, Volume, slabs
 
@@ -106,7 +106,7 @@ def passable(volume: Volume, open: Open) -> NDArray[np.bool_]:
     values = volume.values
     if open is None and isinstance(values, np.ndarray) and values.dtype == bool:
         return values
-    with blaming(volume.source):
+    with naming_file(volume.source, DAMAGED):
         check_size(values.shape, 1)
     rule = open_rule(volume, open)
     is_open = np.empty(values.shape, bool)

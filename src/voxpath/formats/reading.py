@@ -8,15 +8,20 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import cast
 
-from voxpath.formats.dungeon import read_all
-from voxpath.formats.faults import ChoiceNeededError, Fault, blaming
-from voxpath.formats.queries import Queries
-from voxpath.formats.table import DUNGEON, FORMATS, TIFF_FOLDER, Format, known_suffix
+from voxpath.formats.faults import DAMAGED, ChoiceNeededError, Fault, naming_file
+from voxpath.formats.queries.pairs import Queries
+from voxpath.formats.table import (
+    DUNGEON,
+    QUERY_FORMATS,
+    TIFF_FOLDER,
+    VOLUME_FORMATS,
+    Format,
+    known_suffix,
+)
 from voxpath.formats.volume import FilePath, Volume
+from voxpath.formats.volumes.dungeon import read_all
 
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
-_GRID_SUFFIXES = [suffix for suffix, kind in FORMATS.items() if kind.holds == "grid"]
-_QUERY_SUFFIXES = [suffix for suffix, kind in FORMATS.items() if kind.holds == "queries"]
 
 
 def read(
@@ -55,14 +60,14 @@ def read_queries(path: FilePath) -> Queries:
     with _reading(str(file)):
         _check_not_empty(file)
         is_plain_text = file.suffix.lower() in ("", ".txt")
-        suffix = ".csv" if is_plain_text else known_suffix(file, _QUERY_SUFFIXES, "queries")
-        queries: Queries = FORMATS[suffix].load().read_queries(file)
+        suffix = ".csv" if is_plain_text else known_suffix(file, QUERY_FORMATS, "queries")
+        queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file)
     return queries
 
 
 @contextmanager
 def _reading(source: str) -> Iterator[None]:
-    with blaming(source), warnings.catch_warnings(action="ignore"):
+    with naming_file(source, DAMAGED), warnings.catch_warnings(action="ignore"):
         yield
 
 
@@ -88,9 +93,9 @@ def _volumes(
 def _format_of(path: Path) -> Format:
     if path.is_dir():
         is_zarr = path.suffix.lower() == ".zarr" or any((path / m).exists() for m in _ZARR_MARKS)
-        return FORMATS[".zarr"] if is_zarr else TIFF_FOLDER
+        return VOLUME_FORMATS[".zarr"] if is_zarr else TIFF_FOLDER
     _check_not_empty(path)
-    return FORMATS[known_suffix(path, _GRID_SUFFIXES, "a grid")] if path.suffix else DUNGEON
+    return VOLUME_FORMATS[known_suffix(path, VOLUME_FORMATS, "a grid")] if path.suffix else DUNGEON
 
 
 def _check_not_empty(path: Path) -> None:

@@ -1,10 +1,10 @@
-"""The one table from suffix to module. A module is imported when its format is first used."""
+"""The tables from suffix to module. A module is imported when its format is first used."""
 
 from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from voxpath._extras import require
 from voxpath.formats.faults import Fault
@@ -12,9 +12,6 @@ from voxpath.formats.faults import Fault
 
 class Format(NamedTuple):
     module: str
-    holds: Literal["grid", "queries"] = "grid"
-    writes: bool = False
-    keeps_routes: bool = False
     takes_array: bool = False
     extra: str | None = None  # a library that a plain install lacks
 
@@ -24,24 +21,34 @@ class Format(NamedTuple):
         return import_module(f"voxpath.formats.{self.module}")
 
 
-DUNGEON = Format("dungeon")
-TIFF_FOLDER = Format("tiff_folder")
-FORMATS = {
+DUNGEON = Format("volumes.dungeon")
+TIFF_FOLDER = Format("volumes.tiff_folder")
+VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
     ".dat": DUNGEON,
-    ".npy": Format("npy", writes=True),
-    ".npz": Format("npz", takes_array=True),
-    ".tif": Format("tiff", writes=True),
-    ".tiff": Format("tiff", writes=True),
-    ".nii": Format("nifti", writes=True),
-    ".nii.gz": Format("nifti", writes=True),
-    ".zarr": Format("zarr_store", writes=True, keeps_routes=True, takes_array=True, extra="zarr"),
-    ".vox": Format("vox", takes_array=True),
-    ".3dmap": Format("movingai"),
-    ".3dscen": Format("movingai", holds="queries"),
-    ".csv": Format("csv_queries", holds="queries"),
-    ".tsv": Format("csv_queries", holds="queries"),
+    ".npy": Format("volumes.npy"),
+    ".npz": Format("volumes.npz", takes_array=True),
+    ".tif": Format("volumes.tiff"),
+    ".tiff": Format("volumes.tiff"),
+    ".nii": Format("volumes.nifti"),
+    ".nii.gz": Format("volumes.nifti"),
+    ".zarr": Format("volumes.zarr_store", takes_array=True, extra="zarr"),
+    ".vox": Format("volumes.vox", takes_array=True),
+    ".3dmap": Format("volumes.movingai"),
+}
+QUERY_FORMATS = {
+    ".3dscen": Format("queries.movingai"),
+    ".csv": Format("queries.csv_table"),
+    ".tsv": Format("queries.csv_table"),
+}
+FIELD_FORMATS = {
+    ".npy": Format("outputs.npy"),
+    ".tif": Format("outputs.tiff"),
+    ".tiff": Format("outputs.tiff"),
+    ".nii": Format("outputs.nifti"),
+    ".nii.gz": Format("outputs.nifti"),
+    ".zarr": Format("outputs.zarr_store", extra="zarr"),
 }
 
 

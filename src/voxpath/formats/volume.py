@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from voxpath import _cells
-from voxpath._cells import Box as Box
-from voxpath.formats.faults import Fault, blaming, naming, sides
-from voxpath.moves import Cell as Cell
-from voxpath.moves import Moves
-from voxpath.moves import Spacing as Spacing
+from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
+from voxpath.grid import boxes
+from voxpath.grid.boxes import Box as Box
+from voxpath.grid.boxes import Cell as Cell
+from voxpath.grid.boxes import Shape as Shape
+from voxpath.grid.moves import Moves
+from voxpath.grid.moves import Spacing as Spacing
 
-Shape: TypeAlias = tuple[int, int, int]
 FilePath: TypeAlias = str | os.PathLike[str]
 
 WHOLE: Box = (slice(None),) * 3
@@ -37,7 +37,7 @@ class LazyValues:
         if not all(spans):
             return np.empty([len(span) for span in spans], self.dtype)
         ends = [sorted((span[0], span[-1])) for span in spans]
-        with blaming(self.source):
+        with naming_file(self.source, DAMAGED):
             block = self.read_box(tuple(slice(first, last + 1) for first, last in ends))
         steps = tuple(slice(None, None, span.step) for span in spans)
         return block[steps].astype(self.dtype, copy=False)
@@ -77,7 +77,7 @@ class Volume:
         self, neighbours: int | None, cut_corners: bool, spacing: Sequence[float] | None
     ) -> Moves:
         """Return the rules of movement, taking the file's own for any that is None."""
-        with naming(self.source):
+        with naming_file(self.source):
             return Moves.checked(
                 self.neighbours if neighbours is None else neighbours,
                 cut_corners,
@@ -110,4 +110,4 @@ def slabs(values: Values, cells: int) -> list[Box]:
     extent = list(values.chunks if isinstance(values, LazyValues) else (1, 1, 1))
     for axis in (2, 1, 0):
         extent[axis] = min(extent[axis] * max(cells // math.prod(extent), 1), values.shape[axis])
-    return list(_cells.tiles(values.shape, extent))
+    return list(boxes.tiles(values.shape, extent))

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-if TYPE_CHECKING:
-    from voxpath.grid import Grid
-    from voxpath.results import Route
+from voxpath.grid import Grid, Route
+from voxpath.grid.internal import open_cells
+from voxpath.grid.selection import Cells
 
-Cells: TypeAlias = ArrayLike
 Indices: TypeAlias = NDArray[np.integer]
 
 AXES = ("level", "row", "column")
@@ -79,7 +78,7 @@ class Scene:
 
 def search(grid: Grid, start: Cells, goal: Cells, title: str = "") -> Scene:
     """Search once: the field colours the picture, and also holds the route."""
-    starts, goals = grid._listed(start, "start"), grid._listed(goal, "goal")
+    starts, goals = open_cells(grid, start, "start"), open_cells(grid, goal, "goal")
     field = grid.field(starts)
     to_goals = field.distances[tuple(goals.T)]
     route = field.route_to(goals[to_goals.argmin()]) if len(goals) else None

@@ -5,17 +5,14 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import click
 import numpy as np
 from numpy.typing import NDArray
-from rich.color import ColorSystem
-from rich.style import Style
 
+from voxpath.grid import Grid
 from voxpath.pictures._scene import Indices, Scene
-
-if TYPE_CHECKING:
-    from voxpath.grid import Grid
 
 ROCK, OPEN, REACHED, UP, DOWN = "█·░▲▼"
 ARROWS = ("↖↑↗", "← →", "↙↓↘")  # by the change of row, then of column
@@ -23,18 +20,19 @@ GAP = "  "
 MAX_LINES = 1_200  # a 30³ dungeon takes 990 with one level across
 ALWAYS_DRAWN_COLUMNS = 30
 
-_STYLES = {
-    ROCK: "bright_black",
-    OPEN: "bright_black",
-    REACHED: "bright_blue",
-    **dict.fromkeys("".join(ARROWS).replace(" ", ""), "bold bright_red"),
-    **dict.fromkeys(UP + DOWN, "bold yellow"),
-    **dict.fromkeys("Ss@", "bold green"),
-    **dict.fromkeys("Ee", "bold magenta"),
-}
+# Each group of symbols, its colour, and whether it is bold.
+_STYLES = [
+    (ROCK + OPEN, "bright_black", None),
+    (REACHED, "bright_blue", None),
+    ("".join(ARROWS).replace(" ", ""), "bright_red", True),
+    (UP + DOWN, "yellow", True),
+    ("Ss@", "green", True),
+    ("Ee", "magenta", True),
+]
 _PAINT = {
-    ord(mark): Style.parse(style).render(mark, color_system=ColorSystem.STANDARD)
-    for mark, style in _STYLES.items()
+    ord(symbol): click.style(symbol, colour, bold=bold)
+    for symbols, colour, bold in _STYLES
+    for symbol in symbols
 }
 _MEANINGS = {
     "S": "start",
@@ -85,43 +83,43 @@ def lay_out(grid: Grid, width: int) -> Layout:
 
 
 def draw(scene: Scene, layout: Layout, colour: bool) -> str:
-    marks = _marks(scene).astype(f"U{layout.cell}")
+    symbols = _symbols(scene).astype(f"U{layout.cell}")
     paint = _PAINT if colour else {}
     lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
-    for first in range(0, len(marks), layout.across):
-        lines += [*_band(marks[first : first + layout.across], first, layout, paint), ""]
-    lines += _wrap_legend(_legend(scene, marks), layout.page, paint)
+    for first in range(0, len(symbols), layout.across):
+        lines += [*_band(symbols[first : first + layout.across], first, layout, paint), ""]
+    lines += _wrap_legend(_legend(scene, symbols), layout.page, paint)
     return "\n".join(lines)
 
 
-def _marks(scene: Scene) -> NDArray[np.str_]:
+def _symbols(scene: Scene) -> NDArray[np.str_]:
     """Return two characters for each cell, of which the first can stand alone."""
-    marks = np.where(scene.passable, OPEN + " ", ROCK * 2)
+    symbols = np.where(scene.passable, OPEN + " ", ROCK * 2)
     if scene.route is None:
-        marks[np.isfinite(scene.distances)] = REACHED * 2
-        marks[tuple(scene.starts.T)] = "S "
-        marks[tuple(scene.goals.T)] = "E "
-        return marks
-    marks[tuple(scene.starts.T)] = "s "
-    marks[tuple(scene.goals.T)] = "e "
+        symbols[np.isfinite(scene.distances)] = REACHED * 2
+        symbols[tuple(scene.starts.T)] = "S "
+        symbols[tuple(scene.goals.T)] = "E "
+        return symbols
+    symbols[tuple(scene.starts.T)] = "s "
+    symbols[tuple(scene.goals.T)] = "e "
     cells = scene.route.cells
     for here, there in pairwise(cells):
-        marks[tuple(here)] = _step_mark(here, there).ljust(2)
-    marks[tuple(cells[0])] = "S" + marks[tuple(cells[0])][0]
-    marks[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
-    return marks
+        symbols[tuple(here)] = _step_symbol(here, there).ljust(2)
+    symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
+    symbols[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
+    return symbols
 
 
-def _step_mark(here: Indices, there: Indices) -> str:
+def _step_symbol(here: Indices, there: Indices) -> str:
     level, row, column = there - here
     return f"{(DOWN, '', UP)[level + 1]}{ARROWS[row + 1][column + 1]}".strip()
 
 
 def _band(
-    marks: NDArray[np.str_], first_level: int, layout: Layout, paint: dict[int, str]
+    symbols: NDArray[np.str_], first_level: int, layout: Layout, paint: dict[int, str]
 ) -> Iterator[str]:
     """Yield the lines of some levels side by side, under their names and column numbers."""
-    levels, rows, columns = marks.shape
+    levels, rows, columns = symbols.shape
 
     def joined(panels: list[str]) -> str:
         return GAP.join(panel.ljust(layout.panel) for panel in panels).rstrip()
@@ -134,22 +132,22 @@ def _band(
     yield indent + joined([f"level {first_level + level}" for level in range(levels)])
     yield indent + joined([ruler] * levels)
     for row in range(rows):
-        cells = joined(["".join(level[row]) for level in marks])
+        cells = joined(["".join(level[row]) for level in symbols])
         yield f"{row} ".rjust(layout.margin) + cells.translate(paint)
 
 
-def _legend(scene: Scene, marks: NDArray[np.str_]) -> list[tuple[str, str]]:
-    """Explain the marks that the picture holds, and no others."""
-    distinct = [str(mark).strip() for mark in np.unique(marks)]
+def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
+    """Explain the symbols that the picture holds, and no others."""
+    distinct = [str(symbol).strip() for symbol in np.unique(symbols)]
     used = "".join(distinct)
-    legend = [(mark, meaning) for mark, meaning in _MEANINGS.items() if mark in used]
+    legend = [(symbol, meaning) for symbol, meaning in _MEANINGS.items() if symbol in used]
     if arrows := "".join(arrow for arrow in "←↑→↓↖↗↘↙" if arrow in used):
         legend.insert(2, (arrows, "the route"))
-    if slanted := [mark for mark in distinct if mark[0] in UP + DOWN and mark[1:]]:
+    if slanted := [symbol for symbol in distinct if symbol[0] in UP + DOWN and symbol[1:]]:
         legend.append((slanted[0], "both moves in one step"))
     if scene.route is not None and scene.route.steps:
-        first_step = _step_mark(*scene.route.cells[:2])
-        if first_step not in marks[tuple(scene.route.cells[0])]:  # S leaves no room for it
+        first_step = _step_symbol(*scene.route.cells[:2])
+        if first_step not in symbols[tuple(scene.route.cells[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend
 
@@ -157,11 +155,11 @@ def _legend(scene: Scene, marks: NDArray[np.str_]) -> list[tuple[str, str]]:
 def _wrap_legend(legend: list[tuple[str, str]], width: int, paint: dict[int, str]) -> list[str]:
     lines: list[list[str]] = []
     room = 0
-    for mark, meaning in legend:
-        size = len(f"{mark} {meaning}")
+    for symbol, meaning in legend:
+        size = len(f"{symbol} {meaning}")
         if size > room:
             lines.append([])
             room = width
-        lines[-1].append(f"{mark.translate(paint)} {meaning}")
+        lines[-1].append(f"{symbol.translate(paint)} {meaning}")
         room -= size + 3
     return ["   ".join(line) for line in lines]

@@ -1,0 +1,36 @@
+cmake_minimum_required(VERSION 3.20...4.0)
+project(voxpath LANGUAGES NONE)
+
+include(CheckLanguage)
+check_language(CXX)
+if(NOT CMAKE_CXX_COMPILER)
+  message(FATAL_ERROR "voxpath needs a C++20 compiler to build, such as g++ or clang++.")
+endif()
+enable_language(CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON) # for clang-tidy
+
+set(VOXPATH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS core/*.cpp)
+nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN voxpath ${sources})
+
+if(NOT MSVC)
+  # A fused multiply-add rounds differently, and routes must not depend on the processor.
+  target_compile_options(_core PRIVATE -ffp-contract=off -Wall -Wextra)
+endif()
+
+if(VOXPATH_SANITIZE)
+  target_compile_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE} -fno-sanitize-recover=all
+                                       -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  target_link_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE})
+endif()
+
+install(TARGETS _core LIBRARY DESTINATION voxpath)

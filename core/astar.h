@@ -1,0 +1,76 @@
+// A* (Hart, Nilsson and Raphael, 1968), with memory that is kept from one search to the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "bits.h"
+#include "buffer.h"
+#include "heuristic.h"
+#include "lattice.h"
+#include "monitor.h"
+#include "radix_heap.h"
+#include "terrain.h"
+#include "trail.h"
+
+namespace voxpath {
+
+class AStar {
+public:
+    enum class Outcome : std::uint8_t { kFound, kTrapped, kUnfinished };
+
+    // The terrain must outlive this.
+    explicit AStar(const Terrain& terrain);
+
+    // Drops any earlier search. Neither list may be empty.
+    void begin(Nodes starts, Nodes goals, Monitor& monitor);
+    // Goes on until a goal is settled, no cell is left, or `budget` more cells are settled.
+    Outcome run(std::uint64_t budget, Monitor& monitor);
+    // Clears the marks, in time that follows the cells which the search reached.
+    void forget();
+
+    // No route is shorter than this key.
+    [[nodiscard]] Key lower_bound() const { return heap_.key(); }
+    // Needs kFound.
+    [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
+        return trace(terrain_, marks_, found_, wanted, monitor);
+    }
+
+    template <class Visit>
+    void for_each_reached(Monitor& monitor, const Visit& visit) const {
+        const bool is_logged = marked_ <= log_.size();
+        monitor.in_pieces(is_logged ? marked_ : marks_.size(),
+                          [&](std::size_t first, std::size_t end) {
+                              for (std::size_t at = first; at < end; ++at) {
+                                  const Node node = is_logged ? log_[at] : static_cast<Node>(at);
+                                  if (is_reached(marks_[node])) visit(node);
+                              }
+                          });
+    }
+
+private:
+    template <class Expand>
+    Outcome settle_in_order(std::uint64_t budget, Monitor& monitor, const Expand& expand);
+    void expand_with_equal_steps(Node node);
+    template <class Costs>
+    void expand(Node node, const Costs& costs);
+    [[nodiscard]] MoveSet moves_to_try(Node node) const;
+    void enqueue(Node node, Move move, Key key);
+    void log_if_unmarked(Node node);
+
+    const Terrain& terrain_;
+    const Lattice& lattice_;
+    const Steps steps_;
+    Heuristic heuristic_;
+    bool prunes_;
+
+    RadixHeap heap_;
+    Bits settled_;
+    Buffer<Mark> marks_;
+    Buffer<double> distances_;  // valid in cells that were reached; empty where steps are equal
+    Buffer<Node> log_;          // the first cells to be marked
+    std::size_t marked_ = 0;
+    Node found_ = 0;
+};
+
+}  // namespace voxpath

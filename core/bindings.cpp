@@ -1,0 +1,329 @@
+// The module voxpath._core. This is the only file that knows of Python.
+//
+// What users pass is checked in Python, with messages for them. The checks here are the last line:
+// they keep a slip there from reading or writing outside an array. src/voxpath/_core.pyi has the
+// signatures.
+#include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/shared_ptr.h>
+#include <nanobind/stl/string_view.h>
+
+#include <algorithm>
+#include <chrono>
+#include <initializer_list>
+#include <limits>
+#include <memory>
+#include <stdexcept>
+#include <thread>
+#include <utility>
+#include <variant>
+
+#include "dungeon.h"
+#include "flood.h"
+#include "lattice.h"
+#include "router.h"
+#include "terrain.h"
+#include "tuning.h"
+
+namespace nb = nanobind;
+
+namespace voxpath {
+namespace {
+
+template <class T>
+using List = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+template <class T>
+using Block = nb::ndarray<T, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
+using CellList = nb::ndarray<const std::int64_t, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
+
+void require(bool holds, const char* fault) {
+    if (!holds) throw std::invalid_argument(fault);
+}
+
+// Lets other Python threads run while it exists, and calls back for progress and Ctrl-C.
+class WithoutGil {
+public:
+    explicit WithoutGil(nb::handle report)
+        : monitor([this](std::uint64_t cells) { call_back(cells); }),
+          report_(report),
+          thread_(PyEval_SaveThread()) {}
+    WithoutGil(const WithoutGil&) = delete;
+    WithoutGil& operator=(const WithoutGil&) = delete;
+    ~WithoutGil() {
+        if (thread_ != nullptr) take_gil_and([] {});
+    }
+
+    Monitor monitor;
+
+private:
+    // Python ends a daemon thread that wants the GIL at exit by unwinding its stack, which would
+    // abort the process. Such a thread sleeps instead, as it does by itself from Python 3.14 on.
+    template <class Work>
+    void take_gil_and(const Work& work) noexcept {
+        try {
+            PyEval_RestoreThread(std::exchange(thread_, nullptr));
+            work();
+        } catch (...) {
+            while (true) std::this_thread::sleep_for(std::chrono::hours(1));
+        }
+    }
+
+    void call_back(unsigned long long cells) {
+        take_gil_and([&] {
+            if (PyErr_CheckSignals() != 0 || report_.is_none()) return;
+            Py_XDECREF(PyObject_CallFunction(report_.ptr(), "K", cells));
+        });
+        if (PyErr_Occurred() != nullptr) throw nb::python_error();
+        thread_ = PyEval_SaveThread();
+    }
+
+    nb::handle report_;
+    PyThreadState* thread_;  // null while this thread holds the GIL
+};
+
+template <class Search>
+auto without_gil(nb::handle report, const Search& search) {
+    WithoutGil released(report);
+    return search(released.monitor);
+}
+
+// From Python.
+
+template <class T>
+Box box_of(const Lattice& lattice, const Cell& corner, const Block<T>& block) {
+    const std::int64_t* const sides = block.shape_ptr();
+    const Box box{corner, {sides[0], sides[1], sides[2]}};
+    require(lattice.holds(box) && block.size() > 0, "the block is empty or outside the grid");
+    return box;
+}
+
+Nodes open_nodes(const Lattice& lattice, const List<const Node>& list) {
+    const Nodes nodes(list.data(), list.size());
+    const auto is_open = [&](Node node) { return node < lattice.size() && lattice.open()[node]; };
+    require(std::ranges::all_of(nodes, is_open), "a node is not an open cell");
+    return nodes;
+}
+
+bool is_length(double value) {
+    return value > 0 && value < std::numeric_limits<double>::infinity();
+}
+
+// To Python.
+
+// Returns an array that keeps `owner`, which holds its values, alive.
+template <class T, class Owner>
+nb::object to_numpy(Owner owner, std::initializer_list<std::size_t> shape) {
+    auto kept = std::make_unique<Owner>(std::move(owner));
+    void* const values = kept->data();
+    const nb::capsule keeper(kept.get(),
+                             [](void* held) noexcept { delete static_cast<Owner*>(held); });
+    kept.release();  // NOLINT(bugprone-unused-return-value): the capsule owns it now.
+    return nb::cast(nb::ndarray<nb::numpy, T>(values, shape, keeper));
+}
+
+nb::object to_python(std::optional<Route> route) {
+    if (!route) return nb::none();
+    const std::size_t count = route->cells.size();
+    return nb::make_tuple(to_numpy<std::int32_t>(std::move(route->cells), {count, 3}),
+                          route->length);
+}
+
+nb::object to_python(std::monostate /*no distances*/, const Shape& /*shape*/) { return nb::none(); }
+
+template <class Real>
+nb::object to_python(Buffer<Real> distances, const Shape& shape) {
+    const auto side = [&](int axis) { return static_cast<std::size_t>(shape[axis]); };
+    return to_numpy<Real>(std::move(distances), {side(0), side(1), side(2)});
+}
+
+// The module.
+
+void bind_lattice(nb::module_& module) {
+    nb::class_<Lattice>(module, "Lattice")
+        .def(nb::init<const Shape&>())
+        .def("count_open", [](const Lattice& self) { return self.open().count(); })
+        .def("set_open",
+             [](Lattice& self, const Cell& corner, const Block<const std::uint8_t>& block) {
+                 self.set_open(box_of(self, corner, block), block.data(), 0);
+             })
+        .def("get_open",
+             [](const Lattice& self, const Cell& corner, const Block<std::uint8_t>& block) {
+                 self.get_open(box_of(self, corner, block), block.data());
+             })
+        .def("open_nodes",
+             [](const Lattice& self, const Cell& corner, const Block<const std::uint8_t>& mask) {
+                 auto nodes = self.open_nodes(box_of(self, corner, mask), mask.data());
+                 const std::size_t count = nodes.size();
+                 return to_numpy<Node>(std::move(nodes), {count});
+             })
+        .def("nodes_of",
+             [](const Lattice& self, const CellList& cells) {
+                 auto nodes = Buffer<Node>::uninitialised(cells.shape(0));
+                 std::size_t count = 0;
+                 for (; count < nodes.size(); ++count) {
+                     const Cell cell{cells(count, 0), cells(count, 1), cells(count, 2)};
+                     if (!self.holds({cell, {1, 1, 1}}) || !self.open()[self.node_of(cell)]) break;
+                     nodes[count] = self.node_of(cell);
+                 }
+                 return to_numpy<Node>(std::move(nodes), {count});
+             })
+        .def("cells_of", [](const Lattice& self, const List<const Node>& list) {
+            const Nodes nodes = open_nodes(self, list);
+            auto cells = Buffer<Cell>::uninitialised(nodes.size());
+            for (std::size_t at = 0; at < nodes.size(); ++at) cells[at] = self.cell_of(nodes[at]);
+            return to_numpy<std::int64_t>(std::move(cells), {nodes.size(), 3});
+        });
+}
+
+template <class Real>
+void bind_costs(nb::class_<Terrain>& terrain) {
+    terrain.def(
+        "set_costs",
+        [](Terrain& self, const Cell& corner, const Block<const Real>& block) {
+            self.set_costs(box_of(self.lattice(), corner, block), block.data());
+        },
+        nb::arg(), nb::arg().noconvert());
+    terrain.def(
+        "get_costs",
+        [](const Terrain& self, const Cell& corner, const Block<Real>& block) {
+            self.get_costs(box_of(self.lattice(), corner, block), block.data());
+        },
+        nb::arg(), nb::arg().noconvert());
+}
+
+void bind_terrain(nb::module_& module) {
+    nb::class_<Terrain> terrain(module, "Terrain");
+    terrain.def("__init__", [](Terrain* self, std::shared_ptr<const Lattice> lattice,
+                               int neighbours, bool cut_corners, const Spacing& spacing) {
+        require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
+        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing});
+    });
+    terrain.def_prop_rw("least_cost", &Terrain::least_cost, [](Terrain& self, double cost) {
+        require(is_length(cost), "a cost must be finite and above 0");
+        self.set_least_cost(cost);
+    });
+    bind_costs<float>(terrain);
+    bind_costs<double>(terrain);
+    module.def("geometric_lengths", &geometric_lengths);
+}
+
+void bind_router(nb::module_& module) {
+    nb::class_<Router>(module, "Router")
+        .def(nb::init<std::shared_ptr<const Terrain>>())
+        .def("route",
+             [](Router& self, const List<const Node>& starts, const List<const Node>& goals,
+                nb::handle report) {
+                 const Nodes from = open_nodes(self.terrain().lattice(), starts);
+                 const Nodes to = open_nodes(self.terrain().lattice(), goals);
+                 return to_python(without_gil(report, [&](Monitor& monitor) {
+                     return self.route(from, to, Wanted::kCells, monitor);
+                 }));
+             })
+        .def("measure", [](Router& self, const List<const Node>& starts,
+                           const List<const Node>& goals, const List<double>& lengths,
+                           nb::handle report) {
+            const Nodes from = open_nodes(self.terrain().lattice(), starts);
+            const Nodes to = open_nodes(self.terrain().lattice(), goals);
+            const std::size_t count = lengths.size();
+            without_gil(report, [&](Monitor& monitor) {
+                for (std::size_t query = 0; query < count; ++query) {
+                    const auto share = [&](Nodes nodes) {
+                        return nodes.subspan(query * (nodes.size() / count), nodes.size() / count);
+                    };
+                    const auto route = self.route(share(from), share(to), Wanted::kLength, monitor);
+                    lengths(query) =
+                        route ? route->length : std::numeric_limits<double>::infinity();
+                }
+            });
+        });
+}
+
+void bind_flood(nb::module_& module) {
+    nb::enum_<Precision>(module, "Precision")
+        .value("NONE", Precision::kNone)
+        .value("FLOAT32", Precision::kFloat32)
+        .value("EXACT", Precision::kExact);
+    nb::class_<Reach>(module, "Reach")
+        .def_ro("cells", &Reach::cells)
+        .def_ro("nearest", &Reach::nearest)
+        .def_ro("farthest", &Reach::farthest);
+    nb::class_<Trail>(module, "Trail")
+        .def("route_to",
+             [](const Trail& self, const List<const Node>& end, nb::handle report) {
+                 require(end.size() == 1, "a route has one end");
+                 const Node node = open_nodes(self.terrain().lattice(), end).front();
+                 return to_python(without_gil(
+                     report, [&](Monitor& monitor) { return self.route_to(node, monitor); }));
+             })
+        .def("get_marks", [](const Trail& self, const Cell& corner, const Block<Mark>& block) {
+            const Box box = box_of(self.terrain().lattice(), corner, block);
+            without_gil(nb::none(), [&](Monitor&) { self.get_marks(box, block.data()); });
+        });
+
+    module.def(
+        "flood", [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
+                    const List<const double>& head_starts, double unit, double limit,
+                    bool always_rises, Precision precision, nb::handle report) {
+            const FloodJob job{open_nodes(terrain->lattice(), sources),
+                               {head_starts.data(), head_starts.size()},
+                               unit,
+                               limit,
+                               always_rises};
+            const double latest =
+                terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
+            const auto is_head_start = [&](double start) { return start >= 0 && start <= latest; };
+            require(is_length(unit), "the unit is not a length");
+            require(job.head_starts.empty() || job.head_starts.size() == job.sources.size(),
+                    "each source needs one head start");
+            require(std::ranges::all_of(job.head_starts, is_head_start),
+                    "a head start is out of range");
+            Flood found = without_gil(
+                report, [&](Monitor& monitor) { return flood(terrain, job, precision, monitor); });
+            const auto convert = [&](auto& values) {
+                return to_python(std::move(values), terrain->lattice().shape());
+            };
+            return nb::make_tuple(std::visit(convert, found.distances), found.trail, found.reach);
+        });
+}
+
+void bind_tuning(nb::module_& module) {
+    nb::class_<Tuning>(module, "Tuning")
+        .def_rw("use_avx2", &Tuning::use_avx2)
+        .def_rw("cells_between_checks", &Tuning::cells_between_checks)
+        .def_rw("seconds_between_reports", &Tuning::seconds_between_reports)
+        .def_rw("last_exact_minute", &Tuning::last_exact_minute)
+        .def_rw("wide_bucket", &Tuning::wide_bucket)
+        .def_rw("last_swept_bucket", &Tuning::last_swept_bucket)
+        .def_rw("batch_size", &Tuning::batch_size)
+        .def_rw("cells_per_log_entry", &Tuning::cells_per_log_entry)
+        .def_rw("first_trial", &Tuning::first_trial)
+        .def_rw("least_patience", &Tuning::least_patience);
+    module.attr("tuning") = nb::cast(&tuning, nb::rv_policy::reference);
+}
+
+}  // namespace
+}  // namespace voxpath
+
+NB_MODULE(_core, module) {
+    using namespace voxpath;
+    // A grid that is still alive at exit, in a daemon thread or a traceback, is not a leak.
+    nb::set_leak_warnings(false);
+    nb::register_exception_translator([](const std::exception_ptr& thrown, void*) {
+        try {
+            std::rethrow_exception(thrown);
+        } catch (const std::bad_alloc&) {
+            PyErr_SetString(PyExc_MemoryError, "out of memory");
+        }
+    });
+    bind_lattice(module);
+    bind_terrain(module);
+    bind_router(module);
+    bind_flood(module);
+    bind_tuning(module);
+    module.def("escape_minutes", [](const Shape& shape, std::string_view cells) {
+        return without_gil(nb::none(),
+                           [&](Monitor& monitor) { return escape_minutes(shape, cells, monitor); });
+    });
+}

@@ -1,0 +1,240 @@
+// The frontier moves a brick at a time: a few shifts advance up to 64 cells, and each minute visits
+// only the bricks that the frontier touches.
+#include "breadth_first.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+namespace voxpath {
+namespace {
+
+// How many bricks ahead to prefetch: about as many as are handled while memory answers.
+constexpr std::size_t kLookAhead = 8;
+
+// A brick that the frontier touches.
+struct Visit {
+    std::uint32_t brick;
+    std::uint32_t corner;  // the position of its first cell in the grid, in index order
+};
+
+// The goals as a word for each brick, from the first that holds one to the last.
+class Goals {
+public:
+    Goals(const Lattice& lattice, const Bricks& bricks, Nodes goals, Monitor& monitor) {
+        if (goals.empty()) return;
+        const auto for_each_place = [&](const auto& visit) {
+            for (const Node goal : goals) {
+                visit(bricks.place_of(lattice.cell_of(goal)));
+                monitor.worked(1);
+            }
+        };
+        std::uint32_t last = 0;
+        for_each_place([&](const Bricks::Place& place) {
+            first_ = std::min(first_, place.brick);
+            last = std::max(last, place.brick);
+        });
+        words_ = Buffer<std::uint64_t>::zeroed(last - first_ + 1);
+        for_each_place([&](const Bricks::Place& place) {
+            words_[place.brick - first_] |= std::uint64_t{1} << place.bit;
+        });
+    }
+
+    [[nodiscard]] std::uint64_t in(std::uint32_t brick) const {
+        return brick - first_ < words_.size() ? words_[brick - first_] : 0;
+    }
+
+private:
+    std::uint32_t first_ = UINT32_MAX;
+    Buffer<std::uint64_t> words_;
+};
+
+class BreadthFirstSearch {
+public:
+    BreadthFirstSearch(const Lattice& lattice, const BreadthFirstJob& job,
+                       BreadthFirstResult& result, Monitor& monitor)
+        : lattice_(lattice),
+          job_(job),
+          result_(result),
+          monitor_(monitor),
+          bricks_(result.bricks.all()),
+          goals_(lattice, result.bricks, job.goals, monitor),
+          // `offer` writes one entry past the end of the list.
+          visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
+          next_visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
+          frontier_(Buffer<std::uint64_t>::uninitialised(bricks_.size())),
+          order_(job.head_starts.size()) {
+        std::iota(order_.begin(), order_.end(), 0);
+        std::ranges::sort(order_, {}, [&](std::size_t source) { return job.head_starts[source]; });
+        for (int bit = 0; bit < 64; ++bit) {
+            bit_positions_[bit] = position_of({bit / 16, bit / 4 % 4, bit % 4});
+        }
+        for (int axis = 0; axis < 3; ++axis) {
+            Cell corner{};
+            corner[axis] = 4;
+            to_next_brick_[axis] = {result.bricks.strides()[axis], position_of(corner)};
+        }
+    }
+
+    void run() {
+        for (std::int64_t minute = 0; count_ > 0 || sources_joined_ < job_.sources.size();
+             ++minute) {
+            if (count_ == 0) minute = minute_of_next_source();
+            if (static_cast<double>(minute) > job_.last_minute) return;
+            while (sources_joined_ < job_.sources.size() && minute_of_next_source() <= minute) {
+                join_next_source();
+            }
+            if (count_ == 0) continue;
+            result_.minutes = minute;
+            if (arrive(minute)) return;
+            if (job_.distances != nullptr) write_distances(minute);
+            spread();
+        }
+    }
+
+private:
+    [[nodiscard]] std::uint32_t position_of(const Cell& cell) const {
+        const Shape& shape = lattice_.shape();
+        return static_cast<std::uint32_t>((cell[0] * shape[1] + cell[1]) * shape[2] + cell[2]);
+    }
+
+    [[nodiscard]] std::int64_t minute_of_next_source() const {
+        if (order_.empty()) return 0;
+        return static_cast<std::int64_t>(job_.head_starts[order_[sources_joined_]]);
+    }
+
+    void join_next_source() {
+        const std::size_t source = order_.empty() ? sources_joined_ : order_[sources_joined_];
+        const Cell cell = lattice_.cell_of(job_.sources[source]);
+        const auto [brick, bit] = result_.bricks.place_of(cell);
+        const Visit visit{brick, position_of(cell) - bit_positions_[bit]};
+        offer(visit, std::uint64_t{1} << bit, visits_.data(), count_);
+        ++sources_joined_;
+        monitor_.worked(1);
+    }
+
+    // Lets the frontier enter those of these cells that are unseen, and lists their brick once.
+    void offer(const Visit& visit, std::uint64_t cells, Visit* list, std::size_t& count) {
+        Brick& brick = bricks_[visit.brick];
+        cells &= brick.unseen;
+        if (cells == 0) return;
+        brick.unseen ^= cells;
+        list[count] = visit;
+        count += brick.arriving == 0 ? 1 : 0;
+        brick.arriving |= cells;
+    }
+
+    // Makes the arriving cells the frontier. Returns true if a goal is among them.
+    bool arrive(std::int64_t minute) {
+        const std::int64_t phase = 1 + minute % 3;
+        const std::uint64_t low = (phase & 1) != 0 ? ~std::uint64_t{0} : 0;
+        const std::uint64_t high = (phase & 2) != 0 ? ~std::uint64_t{0} : 0;
+        const std::size_t count = count_;
+        std::size_t reached = 0;
+        for (std::size_t at = 0; at < count; ++at) {
+            if (at + 2 * kLookAhead < count) bricks_.prefetch(visits_[at + 2 * kLookAhead].brick);
+            const Visit visit = visits_[at];
+            Brick& brick = bricks_[visit.brick];
+            const std::uint64_t cells = frontier_[at] = std::exchange(brick.arriving, 0);
+            brick.phase_low |= cells & low;
+            brick.phase_high |= cells & high;
+            reached += std::popcount(cells);
+            if (const std::uint64_t found = cells & goals_.in(visit.brick); found != 0) {
+                const std::uint32_t position =
+                    visit.corner + bit_positions_[std::countr_zero(found)];
+                result_.goal = cell_at(lattice_.shape(), position);
+                return true;
+            }
+        }
+        result_.cells_reached += reached;
+        monitor_.reached(reached);
+        return false;
+    }
+
+    // The cells lie far apart in memory, so each is written a little after it is prefetched.
+    void write_distances(std::int64_t minute) {
+        const auto distance = static_cast<float>(static_cast<double>(minute) * job_.step_length);
+        Buffer<float>& distances = *job_.distances;
+        std::size_t asked = 0;
+        for (std::size_t at = 0; at < count_; ++at) {
+            const std::uint32_t corner = visits_[at].corner;
+            for_each_bit(frontier_[at], [&](int bit) {
+                std::uint32_t& waiting = waiting_[asked % waiting_.size()];
+                if (asked++ >= waiting_.size()) distances[waiting] = distance;
+                waiting = corner + bit_positions_[bit];
+                distances.prefetch(waiting);
+            });
+        }
+        for (std::size_t at = 0; at < std::min(asked, waiting_.size()); ++at) {
+            distances[waiting_[at]] = distance;
+        }
+    }
+
+    // Offers the frontier's neighbours, and lists their bricks for the next minute.
+    void spread() {
+        const auto [level, row, column] = to_next_brick_;
+        const std::size_t count = count_;
+        Visit* const list = next_visits_.data();
+        std::size_t listed = 0;
+        for (std::size_t at = 0; at < count; ++at) {
+            if (at + kLookAhead < count) {
+                const std::uint32_t ahead = visits_[at + kLookAhead].brick;
+                bricks_.prefetch(ahead - level.brick);
+                bricks_.prefetch(ahead - row.brick);
+                bricks_.prefetch(ahead);
+                bricks_.prefetch(ahead + row.brick);
+                bricks_.prefetch(ahead + level.brick);
+            }
+            const Visit here = visits_[at];
+            const std::uint64_t cells = frontier_[at];
+            const auto before = [&](const Visit& step) {
+                return Visit{here.brick - step.brick, here.corner - step.corner};
+            };
+            const auto after = [&](const Visit& step) {
+                return Visit{here.brick + step.brick, here.corner + step.corner};
+            };
+            offer(before(level), step_across<0, false>(cells), list, listed);
+            offer(before(row), step_across<1, false>(cells), list, listed);
+            offer(before(column), step_across<2, false>(cells), list, listed);
+            offer(here, neighbours_within(cells), list, listed);
+            offer(after(column), step_across<2, true>(cells), list, listed);
+            offer(after(row), step_across<1, true>(cells), list, listed);
+            offer(after(level), step_across<0, true>(cells), list, listed);
+        }
+        std::swap(visits_, next_visits_);
+        count_ = listed;
+    }
+
+    const Lattice& lattice_;
+    const BreadthFirstJob& job_;
+    BreadthFirstResult& result_;
+    Monitor& monitor_;
+    Buffer<Brick>& bricks_;
+    Goals goals_;
+
+    std::size_t count_ = 0;  // of the entries in visits_ and frontier_
+    Buffer<Visit> visits_;
+    Buffer<Visit> next_visits_;
+    Buffer<std::uint64_t> frontier_;
+
+    std::vector<std::uint32_t> order_;  // of the sources, by head start
+    std::size_t sources_joined_ = 0;
+
+    std::array<std::uint32_t, 64> bit_positions_{};  // from a brick's first cell to each other
+    std::array<Visit, 3> to_next_brick_{};
+    std::array<std::uint32_t, 32> waiting_{};
+};
+
+}  // namespace
+
+BreadthFirstResult breadth_first_search(const Lattice& lattice, const BreadthFirstJob& job,
+                                        Monitor& monitor) {
+    BreadthFirstResult result{Bricks(lattice, monitor)};
+    with_best_instructions([&](auto) { BreadthFirstSearch(lattice, job, result, monitor).run(); });
+    return result;
+}
+
+}  // namespace voxpath

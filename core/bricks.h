@@ -1,0 +1,108 @@
+// The memory of a breadth-first search: bricks of 4 x 4 x 4 cells, a bit a cell.
+//
+// Bit 16 * a + 4 * b + c of a word is cell (a, b, c) of its brick, so a step is a shift and a mask.
+// Bricks of rock form a border.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "buffer.h"
+#include "lattice.h"
+#include "monitor.h"
+#include "moves.h"
+#include "trail.h"
+
+namespace voxpath {
+
+struct Brick {
+    std::uint64_t unseen;    // open, and not yet offered to the frontier
+    std::uint64_t arriving;  // joins the frontier in the next minute
+    // The two bits of each cell's phase: 1 + minute % 3, or 0 if it was not reached. Neighbours
+    // differ by a minute at most, so that is enough to tell which of them is nearer to a source.
+    std::uint64_t phase_low;
+    std::uint64_t phase_high;
+};
+
+class Bricks {
+public:
+    struct Place {
+        std::uint32_t brick;
+        int bit;
+    };
+
+    // Every open cell begins unseen.
+    Bricks(const Lattice& lattice, Monitor& monitor);
+
+    [[nodiscard]] Buffer<Brick>& all() { return bricks_; }
+    // How far apart neighbouring bricks are numbered, along each axis.
+    [[nodiscard]] const std::array<std::uint32_t, 3>& strides() const { return strides_; }
+
+    // The cell may lie one step outside the grid.
+    [[nodiscard]] Place place_of(const Cell& cell) const {
+        const auto [a, b, c] = cell;
+        const std::int64_t brick =
+            origin_ + (a >> 2) * strides_[0] + (b >> 2) * strides_[1] + (c >> 2) * strides_[2];
+        return {static_cast<std::uint32_t>(brick),
+                static_cast<int>(16 * (a & 3) + 4 * (b & 3) + (c & 3))};
+    }
+
+    // What a finished search tells.
+
+    [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
+    // Writes the marks of a box, in index order.
+    void get_marks(const Box& box, Mark* marks) const;
+    // Both follow the way back from a cell that was reached.
+    [[nodiscard]] std::size_t steps_to(Cell cell, Monitor& monitor) const;
+    [[nodiscard]] Buffer<Route::Waypoint> cells_to(Cell cell, std::size_t steps,
+                                                   Monitor& monitor) const;
+
+private:
+    [[nodiscard]] int phase_of(const Cell& cell) const {
+        const auto [brick, bit] = place_of(cell);
+        return static_cast<int>((bricks_[brick].phase_low >> bit & 1) |
+                                (bricks_[brick].phase_high >> bit & 1) << 1);
+    }
+    [[nodiscard]] Move move_into(const Cell& cell, int phase) const;
+    template <class Visit>
+    void for_each_cell_back(Cell cell, Monitor& monitor, const Visit& visit) const;
+    void copy_open_cells(const Lattice& lattice, const Cell& corner);
+
+    std::array<std::uint32_t, 3> strides_{};
+    std::uint32_t origin_ = 0;
+    Buffer<Brick> bricks_;
+};
+
+// Returns the cells of a brick that have this index along this axis.
+constexpr std::uint64_t brick_layer(int axis, int index) {
+    std::uint64_t cells = 0;
+    for (int bit = 0; bit < 64; ++bit) {
+        if ((bit >> 2 * (2 - axis) & 3) == index) cells |= std::uint64_t{1} << bit;
+    }
+    return cells;
+}
+
+// Moves cells one step along an axis, forwards or backwards. Those that leave the brick are lost.
+template <int kAxis, bool kForwards>
+constexpr std::uint64_t step_within(std::uint64_t cells) {
+    constexpr int kShift = 16 >> 2 * kAxis;
+    constexpr std::uint64_t kLeaving = brick_layer(kAxis, kForwards ? 3 : 0);
+    return kForwards ? (cells & ~kLeaving) << kShift : (cells & ~kLeaving) >> kShift;
+}
+
+// Returns where the cells that leave the brick by that step land in the next one.
+template <int kAxis, bool kForwards>
+constexpr std::uint64_t step_across(std::uint64_t cells) {
+    constexpr int kShift = 3 * (16 >> 2 * kAxis);
+    constexpr std::uint64_t kLeaving = brick_layer(kAxis, kForwards ? 3 : 0);
+    return kForwards ? (cells & kLeaving) >> kShift : (cells & kLeaving) << kShift;
+}
+
+constexpr std::uint64_t neighbours_within(std::uint64_t cells) {
+    return step_within<0, false>(cells) | step_within<0, true>(cells) |
+           step_within<1, false>(cells) | step_within<1, true>(cells) |
+           step_within<2, false>(cells) | step_within<2, true>(cells);
+}
+
+}  // namespace voxpath

@@ -1,0 +1,94 @@
+// A large array of plain values. Unlike a std::vector, it takes memory only where it is touched.
+#pragma once
+
+#include <algorithm>
+#include <cassert>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <utility>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+#include "processor.h"
+
+namespace voxpath {
+
+template <class T>
+class Buffer {
+public:
+    Buffer() = default;
+
+    // Both throw std::bad_alloc if there is no room.
+    static Buffer zeroed(std::size_t size) {
+        return {std::calloc(std::max<std::size_t>(size, 1), sizeof(T)), size};
+    }
+    static Buffer uninitialised(std::size_t size) {
+        if (size > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
+        return {std::malloc(std::max<std::size_t>(size, 1) * sizeof(T)), size};
+    }
+
+    // Takes over the front of a buffer that now holds `size` values of our type, and frees the
+    // rest.
+    template <class Other>
+    static Buffer from_front_of(Buffer<Other> other, std::size_t size) {
+        assert(size > 0 && size * sizeof(T) <= other.size() * sizeof(Other));
+        void* const whole = other.values_.release();
+        void* const front = std::realloc(whole, size * sizeof(T));
+        return {front != nullptr ? front : whole, size};
+    }
+
+    [[nodiscard]] std::size_t size() const { return size_; }
+    [[nodiscard]] bool empty() const { return size_ == 0; }
+    [[nodiscard]] T* data() { return values_.get(); }
+    [[nodiscard]] const T* data() const { return values_.get(); }
+
+    T& operator[](std::size_t index) {
+        assert(index < size_);
+        return data()[index];
+    }
+    const T& operator[](std::size_t index) const {
+        assert(index < size_);
+        return data()[index];
+    }
+
+    // The index may be out of range.
+    void prefetch(std::size_t index) const {
+        voxpath::prefetch(reinterpret_cast<std::uintptr_t>(data()) + index * sizeof(T));
+    }
+
+private:
+    template <class Other>
+    friend class Buffer;
+
+    struct Free {
+        void operator()(T* values) const { std::free(values); }
+    };
+
+    Buffer(void* memory, std::size_t size) : values_(static_cast<T*>(memory)), size_(size) {
+        if (memory == nullptr) throw std::bad_alloc();
+        ask_for_huge_pages();
+    }
+
+    // A search jumps between levels, which with small pages misses the TLB at nearly every step.
+    void ask_for_huge_pages() {
+#ifdef MADV_HUGEPAGE
+        constexpr std::size_t kPage = 4096;
+        constexpr std::size_t kTwoHugePages = 4 << 20;
+        void* first = data();
+        std::size_t bytes = size_ * sizeof(T);
+        if (bytes >= kTwoHugePages && std::align(kPage, kPage, first, bytes) != nullptr) {
+            madvise(first, bytes, MADV_HUGEPAGE);
+        }
+#endif
+    }
+
+    std::unique_ptr<T, Free> values_;
+    std::size_t size_ = 0;
+};
+
+}  // namespace voxpath

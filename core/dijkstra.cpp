@@ -1,0 +1,288 @@
+// The queue is Dial's buckets, each as wide as the shortest step (Dinitz, 1978). No step stays
+// within a bucket, so the order inside one does not matter and the result is exact.
+//
+// Rock lies at minus infinity, which nothing improves. So one comparison tries a whole row of
+// neighbours, and only the few that gain are visited.
+//
+// A wide frontier does not fit the cache, so it is swept: the nodes are cut into bands at least one
+// step thick, and one pass over the bands does kSweptBuckets buckets. Bucket j of band b depends
+// only on earlier buckets of bands b - 1 to b + 1, so taking them in order of (b + j, j) is exact.
+#include "dijkstra.h"
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "processor.h"
+#include "radix_heap.h"
+
+namespace voxpath {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// It must divide 64, so that the buckets of one sweep are all near ones in the heap.
+constexpr Key kSweptBuckets = 32;
+constexpr std::size_t kMostBands = 1024;
+// How many nodes ahead to prefetch: about as many as are settled while memory answers.
+constexpr std::size_t kLookAhead = 8;
+// Narrows the buckets slightly, so that rounding cannot keep a step inside one.
+constexpr double kNarrowing = 1 + 0x1p-20;
+
+Buffer<double> unreached_distances(const Lattice& lattice, Monitor& monitor) {
+    const std::size_t words = (lattice.size() + 63) / 64;
+    auto distances = Buffer<double>::uninitialised(64 * words);
+    with_best_instructions([&](auto) {
+        for (std::size_t first = 0; first < distances.size(); first += 64) {
+            const std::uint64_t rock = ~lattice.open().word_from(first);
+            for (std::uint64_t at = 0; at < 64; ++at) {
+                const std::uint64_t sign = rock >> at << 63;
+                distances[first + at] =
+                    std::bit_cast<double>(std::bit_cast<std::uint64_t>(kInfinity) | sign);
+            }
+            monitor.worked(64);
+        }
+    });
+    return distances;
+}
+
+#ifdef VOXPATH_AVX2
+VOXPATH_AVX2 __m256d four_from(const Buffer<float>& values, Node first) {
+    assert(first + 4 <= values.size());
+    return _mm256_cvtps_pd(_mm_loadu_ps(&values[first]));
+}
+VOXPATH_AVX2 __m256d four_from(const Buffer<double>& values, Node first) {
+    assert(first + 4 <= values.size());
+    return _mm256_loadu_pd(&values[first]);
+}
+#endif
+
+template <class Costs, bool kHasDiagonals, class Instructions>
+class DijkstraSearch {
+public:
+    DijkstraSearch(const Terrain& terrain, const Costs& costs, const FloodJob& job,
+                   DijkstraResult& result, Monitor& monitor)
+        : open_(terrain.lattice().open()),
+          steps_(terrain.steps()),
+          costs_(costs),
+          distances_(result.distances),
+          marks_(result.marks),
+          monitor_(monitor),
+          buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
+                            kNarrowing),
+          limit_(job.limit / job.unit),
+          least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
+          batch_(tuning.batch_size) {
+        for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
+        const std::size_t longest_offset = steps_.offsets[move_of(1, 1, 1)];
+        const std::size_t band = std::max(longest_offset, marks_.size() / kMostBands) + 1;
+        bands_per_node_ = (std::uint64_t{1} << 32) / band;
+        band_count_ = marks_.size() / band + 1;
+    }
+
+    Reach run(const FloodJob& job) {
+        for (std::size_t at = 0; at < job.sources.size(); ++at) {
+            add_source(job.sources[at], job.head_starts.empty() ? 0 : job.head_starts[at]);
+        }
+        while (heap_.advance()) {
+            const Key key = heap_.key();
+            if (heap_.bucket(key).size() >= tuning.wide_bucket && key <= tuning.last_swept_bucket) {
+                sweep();
+            } else {
+                settle_all<false>(heap_.bucket(key), key);
+            }
+        }
+        return reach_;
+    }
+
+private:
+    using Bucket = RadixHeap::Bucket;
+
+    [[nodiscard]] Key key_at(double distance) const { return key_of(distance * buckets_per_unit_); }
+
+    void add_source(Node node, double distance) {
+        monitor_.worked(1);
+        if (is_reached(marks_[node])) return;
+        distances_[node] = distance;
+        marks_[node] = mark_of(kStay);
+        heap_.push(key_at(distance), node);
+    }
+
+    // Settles all that is left of the kSweptBuckets buckets which include the current one.
+    void sweep() {
+        swept_.resize((band_count_ + kSweptBuckets) * kSweptBuckets);
+        const Key first = heap_.key() / kSweptBuckets * kSweptBuckets;
+        for (Key key = heap_.key(); key < first + kSweptBuckets; ++key) {
+            Bucket& bucket = heap_.bucket(key);
+            monitor_.worked(bucket.size());
+            while (!bucket.empty()) push_to_sweep(key, heap_.pool().pop(bucket));
+        }
+        for (std::size_t at = 0; at < swept_.size(); ++at) {
+            settle_all<true>(swept_[at], first + at % kSweptBuckets);
+        }
+    }
+
+    void push_to_sweep(Key key, Node node) {
+        const std::size_t band = node * bands_per_node_ >> 32;
+        const std::size_t bucket = key % kSweptBuckets;
+        heap_.pool().push(swept_[(band + bucket) * kSweptBuckets + bucket], node);
+    }
+
+    template <bool kSweeping>
+    void settle_all(Bucket& bucket, Key key) {
+        while (!bucket.empty()) {
+            const std::size_t count = std::min(bucket.size(), batch_.size());
+            for (std::size_t at = 0; at < count; ++at) {
+                batch_[at] = heap_.pool().pop(bucket);
+                if (kSweeping && at < kLookAhead) prefetch_around(batch_[at]);
+            }
+            const bool is_thin = !kSweeping && count < 4 * kLookAhead;
+            std::size_t settled = 0;
+            for (std::size_t at = 0; at < count; ++at) {
+                if (at + kLookAhead < count) prefetch_around(batch_[at + kLookAhead]);
+                // A node that has since moved to an earlier bucket was settled there.
+                if (key_at(distances_[batch_[at]]) != key) continue;
+                settle<kSweeping>(batch_[at], key, is_thin);
+                ++settled;
+            }
+            reach_.cells += settled;
+            monitor_.reached(settled);
+        }
+    }
+
+    template <bool kSweeping>
+    void settle(Node node, Key current, bool is_thin) {
+        const double here = distances_[node];
+        reach_.farthest = std::max(reach_.farthest, here);
+        if (here < reach_.nearest && here > 0) reach_.nearest = here;
+        for_each_bit(gaining_moves(node, here), [&](Move move) {
+            const Node near = node + steps_.offsets[move];
+            const double before = distances_[near];
+            const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
+            if (distance > limit_ || distance >= before) return;
+            distances_[near] = distance;
+            marks_[near] = mark_of(move);
+            const Key key = key_at(distance);
+            if (key == key_at(before)) return;  // it waits in the right bucket already
+            if (kSweeping && (key ^ current) < kSweptBuckets) {
+                push_to_sweep(key, near);
+                return;
+            }
+            heap_.push(key, near);
+            if (is_thin) {
+                // On a thin frontier its turn comes soon, and passages tend to run straight on.
+                prefetch_around(near);
+                prefetch_around(near + 2 * steps_.offsets[move]);
+            }
+        });
+    }
+
+    [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
+        return here +
+               step_length(lengths_[move], costs_[node], costs_[node + steps_.offsets[move]]);
+    }
+
+    // Returns the legal moves that bring a neighbour nearer.
+    [[nodiscard]] MoveSet gaining_moves(Node node, double here) const {
+        MoveSet moves = 0;
+        if constexpr (kHasDiagonals) {
+            for (Move first = 0; first < 27; first += 3) {
+                moves |= gains_in_row(Instructions{}, node, here, first) << first;
+            }
+        } else {
+            for (const Move move : kFaceMoves) moves |= gains(node, here, move) << move;
+        }
+        moves &= steps_.allowed;
+        if (kHasDiagonals && steps_.needs_open_box && moves != 0) {
+            moves &= with_open_box(steps_.surroundings(open_, node));
+        }
+        return moves;
+    }
+
+    [[nodiscard]] MoveSet gains(Node node, double here, Move move) const {
+        return by_way_of(node, here, move) < distances_[node + steps_.offsets[move]] ? 1 : 0;
+    }
+
+    // Tries the three moves from `first` on, which lead to three nodes side by side.
+    [[nodiscard]] MoveSet gains_in_row(Plain /*tag*/, Node node, double here, Move first) const {
+        return gains(node, here, first) | gains(node, here, first + 1) << 1 |
+               gains(node, here, first + 2) << 2;
+    }
+
+#ifdef VOXPATH_AVX2
+    [[nodiscard]]
+    VOXPATH_AVX2 MoveSet gains_in_row(Avx2 /*tag*/, Node node, double here, Move first) const {
+        const Node left = node + steps_.offsets[first + 1] - 1;
+        __m256d lengths = _mm256_loadu_pd(&lengths_[first]);
+        if constexpr (!std::is_same_v<Costs, NoCosts>) {
+            apply_costs(lengths, _mm256_set1_pd(costs_[node]), four_from(costs_, left));
+        }
+        const __m256d is_nearer =
+            _mm256_cmp_pd(here + lengths, four_from(distances_, left), _CMP_LT_OQ);
+        return _mm256_movemask_pd(is_nearer) & 7;
+    }
+#endif
+
+    void prefetch_around(Node node) const {
+        const auto prefetch_at = [&](Node near) {
+            distances_.prefetch(near);
+            costs_.prefetch(near);
+        };
+        marks_.prefetch(node);
+        if constexpr (kHasDiagonals) {
+            for (Move first = 0; first < 27; first += 3) {
+                prefetch_at(node + steps_.offsets[first]);
+                prefetch_at(node + steps_.offsets[first] + 3);
+            }
+        } else {
+            for (const Move move : kFaceMoves) prefetch_at(node + steps_.offsets[move]);
+        }
+    }
+
+    const Bits& open_;
+    const Steps steps_;
+    const Costs& costs_;
+    Buffer<double>& distances_;
+    Buffer<Mark>& marks_;
+    Monitor& monitor_;
+
+    std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
+    double buckets_per_unit_;
+    double limit_;
+    double least_growth_;
+    Reach reach_;
+
+    RadixHeap heap_;
+    std::vector<Node> batch_;
+    std::vector<Bucket> swept_;         // in the order in which a sweep takes them
+    std::uint64_t bands_per_node_ = 0;  // times 2^32, to spare a division
+    std::size_t band_count_ = 0;
+};
+
+template <bool kHasDiagonals, class Costs>
+Reach run_search(const Terrain& terrain, const Costs& costs, const FloodJob& job,
+                 DijkstraResult& result, Monitor& monitor) {
+    return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+        using Search = DijkstraSearch<Costs, kHasDiagonals, Instructions>;
+        return Search(terrain, costs, job, result, monitor).run(job);
+    });
+}
+
+}  // namespace
+
+DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
+    const Lattice& lattice = terrain.lattice();
+    DijkstraResult result{
+        unreached_distances(lattice, monitor), Buffer<Mark>::zeroed(lattice.size()), {}};
+    const auto search = [&](const auto& costs) {
+        return terrain.steps().has_diagonals
+                   ? run_search<true>(terrain, costs, job, result, monitor)
+                   : run_search<false>(terrain, costs, job, result, monitor);
+    };
+    result.reach = std::visit(search, terrain.costs());
+    return result;
+}
+
+}  // namespace voxpath

@@ -1,0 +1,131 @@
+#include "flood.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <optional>
+#include <utility>
+
+#include "breadth_first.h"
+#include "bricks.h"
+
+namespace voxpath {
+namespace {
+
+class BrickTrail : public Trail {
+public:
+    BrickTrail(std::shared_ptr<const Terrain> terrain, Bricks bricks)
+        : Trail(std::move(terrain)), bricks_(std::move(bricks)) {}
+
+    [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
+        const Cell cell = terrain().lattice().cell_of(end);
+        if (!bricks_.is_reached(cell)) return std::nullopt;
+        const std::size_t steps = bricks_.steps_to(cell, monitor);
+        return Route{static_cast<double>(steps) * terrain().shortest_side(),
+                     bricks_.cells_to(cell, steps, monitor)};
+    }
+
+    void get_marks(const Box& box, Mark* marks) const override { bricks_.get_marks(box, marks); }
+
+private:
+    Bricks bricks_;
+};
+
+class MarkTrail : public Trail {
+public:
+    MarkTrail(std::shared_ptr<const Terrain> terrain, Buffer<Mark> marks)
+        : Trail(std::move(terrain)), marks_(std::move(marks)) {}
+
+    [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
+        if (!is_reached(marks_[end])) return std::nullopt;
+        return trace(terrain(), marks_, end, Wanted::kCells, monitor);
+    }
+
+    void get_marks(const Box& box, Mark* marks) const override {
+        for_each_row(box, [&](const Cell& first, std::size_t position) {
+            std::copy_n(&marks_[terrain().lattice().node_of(first)], box.shape[2],
+                        marks + position);
+        });
+    }
+
+private:
+    Buffer<Mark> marks_;
+};
+
+// Turns Dijkstra's distances, by node, into a field in index order. The field overwrites them from
+// the front, so the two never take memory at once.
+template <class Real>
+Buffer<Real> without_border(const Lattice& lattice, Buffer<double> by_node, Monitor& monitor) {
+    auto* const field = reinterpret_cast<std::byte*>(by_node.data());
+    const auto width = static_cast<std::size_t>(lattice.shape()[2]);
+    std::array<Real, 256> piece{};
+    for_each_row(lattice.whole(), [&](const Cell& first, std::size_t position) {
+        for (std::size_t column = 0; column < width; column += piece.size()) {
+            const std::size_t count = std::min(piece.size(), width - column);
+            const double* const from = &by_node[lattice.node_of(first) + column];
+            for (std::size_t at = 0; at < count; ++at)
+                piece[at] = static_cast<Real>(std::abs(from[at]));
+            std::memcpy(field + (position + column) * sizeof(Real), piece.data(),
+                        count * sizeof(Real));
+            monitor.worked(count);
+        }
+    });
+    return Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()));
+}
+
+Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
+                          Precision precision, Monitor& monitor) {
+    const Lattice& lattice = terrain->lattice();
+    const double step = terrain->shortest_side() / job.unit;
+    Flood flood;
+    BreadthFirstJob search{.sources = job.sources,
+                           .head_starts = job.head_starts,
+                           .last_minute = job.limit / terrain->shortest_side(),
+                           .step_length = step};
+    if (precision != Precision::kNone) {
+        auto& distances = flood.distances.emplace<Buffer<float>>(
+            Buffer<float>::uninitialised(volume(lattice.shape())));
+        monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
+            std::fill_n(&distances[first], end - first, std::numeric_limits<float>::infinity());
+        });
+        search.distances = &distances;
+    }
+    BreadthFirstResult result = breadth_first_search(lattice, search, monitor);
+    flood.trail = std::make_shared<BrickTrail>(terrain, std::move(result.bricks));
+    flood.reach.cells = result.cells_reached;
+    flood.reach.farthest = static_cast<double>(result.minutes) * step;
+    if (result.minutes > 0) flood.reach.nearest = step;
+    return flood;
+}
+
+Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
+                     Precision precision, Monitor& monitor) {
+    DijkstraResult result = dijkstra_search(*terrain, job, monitor);
+    Flood flood{{}, std::make_shared<MarkTrail>(terrain, std::move(result.marks)), result.reach};
+    const Lattice& lattice = terrain->lattice();
+    if (precision == Precision::kFloat32) {
+        flood.distances = without_border<float>(lattice, std::move(result.distances), monitor);
+    } else if (precision == Precision::kExact) {
+        flood.distances = without_border<double>(lattice, std::move(result.distances), monitor);
+    }
+    return flood;
+}
+
+}  // namespace
+
+Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
+            Monitor& monitor) {
+    // Breadth-first search counts minutes into float32. Those are exact distances only if a step is
+    // one unit, and only up to a point.
+    const bool step_is_unit = job.unit == terrain->shortest_side();
+    const bool needs_exact = precision == Precision::kExact || !job.head_starts.empty();
+    if (terrain->has_equal_steps() && (step_is_unit || !needs_exact)) {
+        Flood counted = flood_breadth_first(terrain, job, precision, monitor);
+        if (!needs_exact || counted.reach.farthest <= tuning.last_exact_minute) return counted;
+    }
+    return flood_dijkstra(terrain, job, precision, monitor);
+}
+
+}  // namespace voxpath

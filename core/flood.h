@@ -1,0 +1,33 @@
+// A flood spreads from its sources to everything in reach. This chooses the search that does it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <variant>
+
+#include "buffer.h"
+#include "dijkstra.h"
+#include "monitor.h"
+#include "terrain.h"
+#include "trail.h"
+
+namespace voxpath {
+
+enum class Precision : std::uint8_t {
+    kNone,     // only count the cells
+    kFloat32,  // round each distance
+    kExact,    // float64, or float32 where that holds every distance exactly
+};
+
+struct Flood {
+    // In index order, and infinite in rock and where unreached.
+    std::variant<std::monostate, Buffer<float>, Buffer<double>> distances;
+    std::shared_ptr<Trail> trail;
+    Reach reach;
+};
+
+// Where steps are equal, head starts must be whole numbers of steps.
+Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
+            Monitor& monitor);
+
+}  // namespace voxpath

@@ -1,0 +1,105 @@
+#include "lattice.h"
+
+#include <algorithm>
+#include <cstring>
+#include <stdexcept>
+
+namespace voxpath {
+namespace {
+
+// Vector code reads a row of three neighbours as four values.
+constexpr Node kOverread = 4;
+// A word with the lowest bit of each byte set.
+constexpr std::uint64_t kEachByte = 0x0101010101010101;
+
+const Shape& checked(const Shape& shape) {
+    double nodes = 1;
+    for (const std::int64_t side : shape) {
+        if (side < 1) throw std::invalid_argument("a grid's sides must be at least 1");
+        if (side > 1) nodes *= static_cast<double>(side) + 2;
+    }
+    if (nodes > 4.2e9) throw std::invalid_argument("the grid has too many cells to number");
+    return shape;
+}
+
+Node with_border(std::int64_t side) { return static_cast<Node>(side > 1 ? side + 1 : 1); }
+
+// Returns a bit for each of eight bytes, set where it is not `rock`.
+std::uint64_t pack_eight(const std::uint8_t* bytes, std::uint8_t rock) {
+    constexpr std::uint64_t kLowSeven = 0x7F * kEachByte;
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, 8);
+    word ^= rock * kEachByte;
+    // Adding 127 carries into the top bit of a byte unless it is 0.
+    const std::uint64_t tops = (((word & kLowSeven) + kLowSeven) | word) & ~kLowSeven;
+    // The product has a copy of `tops` every 7 bits, which lines the eight up in its last byte.
+    return tops * 0x0002040810204081 >> 56;
+}
+
+// The same for 1 to 64 bytes.
+std::uint64_t pack(const std::uint8_t* bytes, std::size_t count, std::uint8_t rock) {
+    std::uint64_t word = 0;
+    if (count < 8) {
+        for (std::size_t at = 0; at < count; ++at) word |= std::uint64_t{bytes[at] != rock} << at;
+        return word;
+    }
+    for (std::size_t at = 0; at + 8 < count; at += 8) word |= pack_eight(bytes + at, rock) << at;
+    return word | pack_eight(bytes + count - 8, rock) << (count - 8);
+}
+
+// Calls visit(first node, its position in the box, count) for runs of up to 64 cells in a row.
+template <class Visit>
+void for_each_run(const Lattice& lattice, const Box& box, const Visit& visit) {
+    const auto width = static_cast<std::size_t>(box.shape[2]);
+    with_best_instructions([&](auto) {
+        for_each_row(box, [&](const Cell& first, std::size_t position) {
+            const std::size_t node = lattice.node_of(first);
+            std::size_t at = 0;
+            for (; at + 64 <= width; at += 64) visit(node + at, position + at, 64);
+            if (at < width) visit(node + at, position + at, width - at);
+        });
+    });
+}
+
+}  // namespace
+
+Lattice::Lattice(const Shape& shape)
+    : shape_(checked(shape)),
+      row_(with_border(shape[2])),
+      level_(row_ * with_border(shape[1])),
+      origin_((shape[0] > 1 ? level_ : 0) + (shape[1] > 1 ? row_ : 0) + 1),
+      size_(shape[0] * level_ + 2 * std::size_t{origin_} + kOverread),
+      open_(size_) {}
+
+bool Lattice::holds(const Box& box) const {
+    for (int axis = 0; axis < 3; ++axis) {
+        const std::int64_t first = box.corner[axis];
+        if (first < 0 || box.shape[axis] < 0 || box.shape[axis] > shape_[axis] - first)
+            return false;
+    }
+    return true;
+}
+
+void Lattice::set_open(const Box& box, const std::uint8_t* bytes, std::uint8_t rock) {
+    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
+        open_.write(node, count, pack(bytes + position, count, rock));
+    });
+}
+
+void Lattice::get_open(const Box& box, std::uint8_t* bytes) const {
+    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
+        const std::uint64_t word = open_.word_from(node);
+        for (std::size_t at = 0; at < count; ++at) bytes[position + at] = word >> at & 1;
+    });
+}
+
+std::vector<Node> Lattice::open_nodes(const Box& box, const std::uint8_t* bytes) const {
+    std::vector<Node> nodes;
+    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
+        for_each_bit(pack(bytes + position, count, 0) & open_.word_from(node),
+                     [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
+    });
+    return nodes;
+}
+
+}  // namespace voxpath

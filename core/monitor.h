@@ -1,0 +1,63 @@
+// How a long search reports its progress, and how it is stopped: the listener throws.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <utility>
+
+#include "processor.h"
+#include "tuning.h"
+
+namespace voxpath {
+
+// Belongs to one call on one thread. Every loop that grows with the grid must tell it of its work.
+class Monitor {
+public:
+    using Listener = std::function<void(std::uint64_t cells_reached)>;
+
+    explicit Monitor(Listener listener) : listener_(std::move(listener)) {}
+
+    // Counts work that is not progress, such as filling an array.
+    void worked(std::size_t cells) {
+        until_check_ -= static_cast<std::int64_t>(cells);
+        if (until_check_ < 0) check_clock();
+    }
+
+    void reached(std::size_t cells) {
+        reached_ += cells;
+        worked(cells);
+    }
+
+    // Calls work(first, end) on pieces that cover 0 to `size`, in order.
+    template <class Work>
+    void in_pieces(std::size_t size, const Work& work) {
+        const auto piece = static_cast<std::size_t>(tuning.cells_between_checks) + 1;
+        for (std::size_t first = 0; first < size; first += piece) {
+            const std::size_t end = std::min(first + piece, size);
+            work(first, end);
+            worked(end - first);
+        }
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    VOXPATH_NOINLINE void check_clock() {
+        until_check_ = tuning.cells_between_checks;
+        const std::chrono::duration<double> silence = Clock::now() - last_report_;
+        if (silence.count() >= tuning.seconds_between_reports) {
+            listener_(reached_);
+            last_report_ = Clock::now();
+        }
+    }
+
+    Listener listener_;
+    std::uint64_t reached_ = 0;
+    std::int64_t until_check_ = tuning.cells_between_checks;
+    Clock::time_point last_report_ = Clock::now();
+};
+
+}  // namespace voxpath

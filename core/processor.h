@@ -1,0 +1,69 @@
+// What depends on the compiler or the processor.
+//
+// The core is built for the plainest processor of its kind. On x86-64, GCC and Clang compile each
+// hot loop a second time for AVX2, and one is chosen at run time. Both give the same bits.
+#pragma once
+
+#include <cstdint>
+
+#include "tuning.h"
+
+#if defined(__GNUC__) && defined(__x86_64__)
+#include <immintrin.h>
+#define VOXPATH_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#elif defined(_M_X64)
+#include <xmmintrin.h>
+#endif
+
+#ifdef __GNUC__
+// Compiles all that a function calls into it, and so with its instructions.
+#define VOXPATH_FLATTEN __attribute__((flatten))
+// Keeps rare work out of a flattened loop.
+#define VOXPATH_NOINLINE __attribute__((noinline))
+#else
+#define VOXPATH_FLATTEN
+#define VOXPATH_NOINLINE
+#endif
+
+namespace voxpath {
+
+// Asks for memory that will soon be read. The address need not be valid.
+inline void prefetch([[maybe_unused]] std::uintptr_t address) {
+    // NOLINTBEGIN(performance-no-int-to-ptr): a pointer outside its array would be undefined.
+#ifdef __GNUC__
+    __builtin_prefetch(reinterpret_cast<const void*>(address));
+#elif defined(_M_X64)
+    _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0);
+#endif
+    // NOLINTEND(performance-no-int-to-ptr)
+}
+
+// Tags that tell a loop which instructions it may use.
+struct Plain {};
+struct Avx2 {};
+
+template <class Loop>
+VOXPATH_FLATTEN auto run_plain(const Loop& loop) {
+    return loop(Plain{});
+}
+
+#ifdef VOXPATH_AVX2
+template <class Loop>
+VOXPATH_AVX2 VOXPATH_FLATTEN auto run_avx2(const Loop& loop) {
+    return loop(Avx2{});
+}
+#endif
+
+// Calls loop(Avx2{}) if this processor can run it, and loop(Plain{}) if not.
+template <class Loop>
+auto with_best_instructions(const Loop& loop) {
+#ifdef VOXPATH_AVX2
+    if (tuning.use_avx2 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+        __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("popcnt")) {
+        return run_avx2(loop);
+    }
+#endif
+    return run_plain(loop);
+}
+
+}  // namespace voxpath

@@ -1,0 +1,75 @@
+// Many stacks that share their memory, in linked blocks.
+//
+// A queue fills and empties thousands of buckets in turn. With a std::vector for each, every one
+// would keep the room that it needed at its fullest.
+#pragma once
+
+#include <array>
+#include <cassert>
+#include <cstddef>
+#include <deque>
+#include <utility>
+
+#include "processor.h"
+
+namespace voxpath {
+
+template <class T>
+class StackPool {
+    static constexpr std::size_t kBlockSize = 64;
+
+    struct Block {
+        Block* under;
+        std::array<T, kBlockSize> items;
+    };
+
+public:
+    class Stack {
+    public:
+        [[nodiscard]] std::size_t size() const { return size_; }
+        [[nodiscard]] bool empty() const { return size_ == 0; }
+
+    private:
+        friend StackPool;
+        Block* top_ = nullptr;
+        std::size_t size_ = 0;
+    };
+
+    void push(Stack& stack, const T& item) {
+        if (stack.size_ % kBlockSize == 0) {
+            Block* const block =
+                free_ != nullptr ? std::exchange(free_, free_->under) : fresh_block();
+            block->under = std::exchange(stack.top_, block);
+        }
+        stack.top_->items[stack.size_++ % kBlockSize] = item;
+    }
+
+    T pop(Stack& stack) {
+        assert(!stack.empty());
+        Block* const block = stack.top_;
+        const std::size_t index = --stack.size_ % kBlockSize;
+        if (index == 0) {
+            stack.top_ = block->under;
+            block->under = std::exchange(free_, block);
+        }
+        return block->items[index];
+    }
+
+    // Takes back every block at once. Each stack must then be replaced by an empty one.
+    void reset() {
+        free_ = nullptr;
+        blocks_used_ = 0;
+    }
+
+private:
+    VOXPATH_NOINLINE Block* fresh_block() {
+        if (blocks_used_ == blocks_.size()) blocks_.emplace_back();
+        return &blocks_[blocks_used_++];
+    }
+
+    std::deque<Block> blocks_;  // a deque never moves what it holds
+    std::size_t blocks_used_ = 0;
+    Block* free_ = nullptr;
+};
+
+}  // namespace voxpath

@@ -1,0 +1,63 @@
+// What a search leaves behind, from which routes are traced: a mark in each cell that it reached.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "buffer.h"
+#include "lattice.h"
+#include "monitor.h"
+#include "moves.h"
+#include "terrain.h"
+
+namespace voxpath {
+
+// The low five bits are 1 + the move that led to the cell, or 0 if it was not reached. A source was
+// reached by kStay. The stored field format has the same values. A* keeps flags in the other bits.
+using Mark = std::uint8_t;
+inline constexpr Mark kMoveBits = 31;
+
+constexpr Mark mark_of(Move move) { return static_cast<Mark>(move + 1); }
+constexpr bool is_reached(Mark mark) { return (mark & kMoveBits) != 0; }
+constexpr Move move_in(Mark mark) { return (mark & kMoveBits) - 1; }
+
+struct Route {
+    using Waypoint = std::array<std::int32_t, 3>;
+
+    static Waypoint waypoint(const Cell& cell) {
+        return {static_cast<std::int32_t>(cell[0]), static_cast<std::int32_t>(cell[1]),
+                static_cast<std::int32_t>(cell[2])};
+    }
+
+    double length = 0;
+    Buffer<Waypoint> cells;  // with both ends; empty if only the length was wanted
+};
+
+enum class Wanted : std::uint8_t { kLength, kCells };
+
+// Follows marks back from a node that was reached, and returns the route from its source.
+Route trace(const Terrain& terrain, const Buffer<Mark>& marks, Node end, Wanted wanted,
+            Monitor& monitor);
+
+// The routes of a field. Each flood keeps them in its own way.
+class Trail {
+public:
+    explicit Trail(std::shared_ptr<const Terrain> terrain) : terrain_(std::move(terrain)) {}
+    virtual ~Trail() = default;
+
+    [[nodiscard]] const Terrain& terrain() const { return *terrain_; }
+
+    // Returns the route from the nearest source, or nothing if the node was not reached.
+    [[nodiscard]] virtual std::optional<Route> route_to(Node end, Monitor& monitor) const = 0;
+    // Writes the marks of a box, in index order.
+    virtual void get_marks(const Box& box, Mark* marks) const = 0;
+
+private:
+    std::shared_ptr<const Terrain> terrain_;
+};
+
+}  // namespace voxpath

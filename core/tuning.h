@@ -1,0 +1,37 @@
+// The thresholds at which a search changes its way of working. None changes a length.
+// They are variables so that tests can send small grids down every path; nothing else sets them.
+#pragma once
+
+#include <cstdint>
+
+namespace voxpath {
+
+struct Tuning {
+    // Use AVX2 where the processor has it.
+    bool use_avx2 = true;
+
+    // Look at the clock after about this many cells, and report if this much time has passed.
+    std::int64_t cells_between_checks = 1 << 16;
+    double seconds_between_reports = 0.2;
+
+    // Float32 holds every whole number up to 2^24, so breadth-first minutes are exact that far.
+    double last_exact_minute = 1 << 24;
+
+    // Dijkstra's search sweeps in bands once a bucket holds this many cells.
+    std::uint32_t wide_bucket = 512;
+    // Past this bucket, rounding could keep a step inside one bucket, which a sweep cannot allow.
+    std::uint64_t last_swept_bucket = 1 << 30;
+    // It takes this many cells from a bucket at once, so that it can prefetch for later ones.
+    std::uint32_t batch_size = 256;
+
+    // A* lists the cells that it marks, up to one in this many. Past that it clears them all.
+    std::uint32_t cells_per_log_entry = 32;
+    // The cells that A* may settle from each end of a route, in the first trial.
+    std::uint32_t first_trial = 100;
+    // Trials end once they reach this many cells, or 1/64 of the grid if that is more.
+    std::uint32_t least_patience = 50'000;
+};
+
+inline Tuning tuning;
+
+}  // namespace voxpath

@@ -1,0 +1,77 @@
+"""The compiled search loops: core/bindings.cpp. Only grid/ and _solve.py may use them.
+
+A block is a C-ordered 3D array that stands for the box of the grid which begins at `corner`.
+Nodes are the core's own numbers for cells. A search releases the GIL, and a few times a second it
+handles signals and calls `report` with the cells reached so far. What those raise ends the search.
+"""
+
+import enum
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+_Nodes: TypeAlias = NDArray[np.uint32]
+_Report: TypeAlias = Callable[[int], None]
+_CellsAndLength: TypeAlias = tuple[NDArray[np.int32], float]
+
+class Lattice:
+    def __init__(self, shape: Sequence[int], /) -> None: ...
+    def count_open(self) -> int: ...
+    def set_open(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
+    def get_open(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
+    def open_nodes(self, corner: Sequence[int], mask: NDArray[np.uint8], /) -> _Nodes: ...
+    def nodes_of(self, cells: NDArray[np.int64], /) -> _Nodes:
+        """Stops short at the first cell that is not open."""
+
+    def cells_of(self, nodes: _Nodes, /) -> NDArray[np.int64]: ...
+
+class Terrain:
+    least_cost: float
+    def __init__(
+        self, lattice: Lattice, neighbours: int, cut_corners: bool, spacing: Sequence[float], /
+    ) -> None: ...
+    def set_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
+    def get_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
+
+class Router:
+    def __init__(self, terrain: Terrain, /) -> None: ...
+    def route(
+        self, starts: _Nodes, goals: _Nodes, report: _Report, /
+    ) -> _CellsAndLength | None: ...
+    def measure(
+        self, starts: _Nodes, goals: _Nodes, lengths: NDArray[np.float64], report: _Report, /
+    ) -> None:
+        """Fill in `lengths`. Each query has an equal share of the starts, and of the goals."""
+
+class Precision(enum.Enum):
+    NONE = 0
+    FLOAT32 = 1
+    EXACT = 2
+
+class Reach:
+    cells: int
+    nearest: float
+    farthest: float
+
+class Trail:
+    def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
+    def get_marks(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
+
+def flood(
+    terrain: Terrain,
+    sources: _Nodes,
+    head_starts: NDArray[np.float64],
+    unit: float,
+    limit: float,
+    always_rises: bool,
+    precision: Precision,
+    report: _Report,
+    /,
+) -> tuple[NDArray[Any], Trail, Reach]: ...
+def geometric_lengths(spacing: Sequence[float], /) -> list[float]: ...
+def escape_minutes(shape: Sequence[int], cells: str, /) -> int | None: ...
+
+# The thresholds in core/tuning.h, for tests to set.
+tuning: Any

@@ -1,0 +1,129 @@
+"""What a worker does with one chunk: make a Grid of it and its halo, and flood that."""
+
+import hashlib
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from voxpath.chunked._scratch import Array, Scratch
+from voxpath.chunked._tiling import FACES, INTERIOR, Chunk, Contact
+from voxpath.formats.field_store import FieldStore
+from voxpath.formats.volume import WHOLE
+from voxpath.grid import Grid, boxes, checks
+from voxpath.grid.internal import PartialField, continue_flood
+from voxpath.grid.moves import Moves
+from voxpath.grid.selection import Selection
+from voxpath.grid.tortuosity import Arrivals
+
+# Gains below this share are rounding, and not worth another search.
+_ROUNDING = 1e-13
+
+Halo = list[tuple[Contact, Array]]  # the neighbours' distances, in the cells around a chunk
+
+
+@dataclass(frozen=True)
+class ChunkedFlood:
+    """One flood of the whole volume. Its borders are scratch files of the kind `name`."""
+
+    name: str
+    scratch: Scratch
+    moves: Moves
+    has_costs: bool
+    unit: float  # distances are kept in multiples of this
+    limit: float = math.inf
+    keeps_routes: bool = False
+    # To ask only what is joined: another flood and its face, whose reached cells are the sources.
+    joined_to: tuple[str, int] | None = None
+
+
+class Outcome(NamedTuple):
+    border_digest: bytes
+    improvable: dict[Chunk, float]  # neighbours, with the least distance that each could gain
+
+
+def update_border(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Outcome:
+    """Search a chunk and publish its border. Doing so twice does no harm."""
+    found, halo = _search(flood, chunk, sources)
+
+    def published(beyond_base: Array) -> Array:
+        if flood.joined_to:
+            return np.where(beyond_base < np.inf, 0.0, np.inf)
+        return found.distances(beyond_base)
+
+    inside = found.beyond_base[INTERIOR]
+    border = published(np.concatenate([inside[face].ravel() for face in FACES]))
+    flood.scratch.save(flood.name, chunk, border)
+    improvable = {}
+    for contact, theirs in halo:
+        ours = published(found.beyond_base[contact.ours])
+        # Overlooking a whole step would let two chunks each name the other as the way back.
+        overlooked = np.minimum(ours * _ROUNDING, found.shortest_step / 2)
+        if (better := ours + overlooked < theirs).any():
+            improvable[contact.chunk] = float(ours[better].min())
+    if flood.joined_to:
+        reached = np.count_nonzero(inside < np.inf)
+        flood.scratch.save(f"{flood.name}-count", chunk, np.array([reached]))
+    return Outcome(hashlib.sha256(border.data).digest(), improvable)
+
+
+def write_chunk(flood: ChunkedFlood, chunk: Chunk, sources: Selection, store: Path) -> None:
+    """Search a chunk whose neighbours' borders are final, and store its part of the field."""
+    scratch, extent = flood.scratch, flood.scratch.tiling.extent(chunk)
+    distances, marks = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
+    if scratch.path(flood.name, chunk).exists():
+        found, _ = _search(flood, chunk, sources)
+        for box in boxes.blocks(extent, 1 << 17):
+            lengths = found.distances(found.beyond_base[INTERIOR][box]) * flood.unit
+            distances[box] = checks.as_float32(lengths)
+        marks = found.marks(boxes.box_at((1, 1, 1), extent))
+    is_open = scratch.load_open(chunk, WHOLE)
+    FieldStore(store).write(scratch.tiling.box(chunk), distances, marks, is_open)
+    scratch.path("written", chunk).touch()
+
+
+def sum_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> Arrivals:
+    return Arrivals.among(flood.scratch.load_face(flood.name, chunk, face))
+
+
+def _search(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> tuple[PartialField, Halo]:
+    """Flood a chunk and its halo. `sources` are the chunk's own, counted from its corner."""
+    scratch = flood.scratch
+    contacts = list(scratch.tiling.contacts(chunk, flood.moves))
+    # Borders are read first: if another run takes the folder away, what follows fails.
+    halo = [(at, scratch.load_face(flood.name, at.chunk, at.face)[at.theirs]) for at in contacts]
+    grid = _with_halo(flood, chunk, contacts)
+
+    def known() -> Iterator[tuple[Sequence[int], Array]]:
+        if not sources.is_empty:
+            own = _own_sources(flood, chunk, sources)
+            yield (1, 1, 1), np.where(own, np.float32(0), np.float32(np.inf))
+        for contact, theirs in halo:
+            parts = zip(contact.ours, grid.shape, strict=True)
+            yield [part.indices(side)[0] for part, side in parts], theirs
+
+    return continue_flood(grid, known(), flood.unit, flood.limit, flood.keeps_routes), halo
+
+
+def _own_sources(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Array:
+    own = sources.as_mask()
+    if flood.joined_to:
+        name, face = flood.joined_to
+        own[FACES[face]] &= flood.scratch.load_face(name, chunk, face) < np.inf
+    return own
+
+
+def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Grid:
+    scratch, cost = flood.scratch, None
+    parts = [Contact(chunk, 0, WHOLE, INTERIOR), *contacts]
+    is_open = np.zeros(np.add(scratch.tiling.extent(chunk), 2), bool)
+    for part in parts:
+        is_open[part.ours] = scratch.load_open(part.chunk, part.theirs)
+    if flood.has_costs:
+        cost = np.ones(is_open.shape, scratch.load("cost", chunk).dtype)
+        for part in parts:
+            cost[part.ours] = scratch.load("cost", part.chunk)[part.theirs]
+    return Grid(is_open, **asdict(flood.moves), cost=cost)

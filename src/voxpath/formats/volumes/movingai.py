@@ -1,0 +1,52 @@
+"""The Moving AI Lab's voxel maps (.3dmap)."""
+
+import itertools
+import re
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._limits import check_size
+from voxpath.formats import text
+from voxpath.formats.faults import Fault, sides
+from voxpath.formats.volume import Shape, Volume, checked_shape
+
+_MAP_HEADER = re.compile(r"(rev_)?voxel\s+(\d{1,30})\s+(\d{1,30})\s+(\d{1,30})", re.IGNORECASE)
+_LINES_AT_ONCE = 1 << 16
+
+
+def read(path: Path) -> Volume:
+    """Read a map. Under `voxel` it lists the rock, and under `rev_voxel` the open cells."""
+    lines = text.lines_of(path)
+    line, first = next(((n, row) for n, row in enumerate(lines, 1) if row.strip()), (1, ""))
+    if not (header := _MAP_HEADER.fullmatch(first.strip())):
+        raise Fault(f"line {line}: a map begins 'voxel X Y Z', not {text.quoted(first)}")
+    lists_open = bool(header[1])
+    shape = checked_shape([int(side) for side in header.groups()[1:]], np.dtype(bool))
+    check_size(shape, 1)
+    is_open = np.full(shape, not lists_open)
+    while batch := list(itertools.islice(lines, _LINES_AT_ONCE)):
+        is_open[tuple(_cells(batch, line + 1, shape).T)] = lists_open
+        line += len(batch)
+    return Volume(is_open, neighbours=26, source=str(path), axes=("x", "y", "z"))
+
+
+def _cells(rows: list[str], first_line: int, shape: Shape) -> NDArray[np.int64]:
+    """Read rows at NumPy's speed. If it finds fault, read them one by one to name the line."""
+    with suppress(ValueError):
+        cells = np.loadtxt(rows, np.int64, comments=None, ndmin=2)
+        if cells.shape[1] == 3 and ((cells >= 0) & (cells < shape)).all():
+            return cells
+    found = [_cell(row, line, shape) for line, row in enumerate(rows, first_line) if row.strip()]
+    return np.array(found, np.int64).reshape(-1, 3)
+
+
+def _cell(row: str, line: int, shape: Shape) -> list[int]:
+    if len(row.split()) != 3:
+        raise Fault(f"line {line}: a cell is three whole numbers, not {text.quoted(row)}")
+    cell = [text.index(word, line) for word in row.split()]
+    if any(index >= side for index, side in zip(cell, shape, strict=True)):
+        raise Fault(f"line {line}: {text.quoted(row)} is outside the map of {sides(shape)}")
+    return cell

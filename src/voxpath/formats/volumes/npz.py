@@ -1,0 +1,22 @@
+"""NumPy's .npz file: a ZIP archive of .npy files."""
+
+import zipfile
+from pathlib import Path
+
+from numpy.lib import format as npy_format
+
+from voxpath._limits import check_size
+from voxpath.formats.faults import pick_array
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.npy import read_header
+
+
+def read(path: Path, array: str | int | None = None) -> Volume:
+    with zipfile.ZipFile(path) as archive:
+        names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
+        with archive.open(pick_array(str(path), names, array) + ".npy") as member:
+            shape, dtype, _ = read_header(member)
+            check_size(shape, dtype.itemsize)
+            member.seek(0)
+            values = npy_format.read_array(member, allow_pickle=False)
+    return Volume(values.astype(dtype.newbyteorder("="), copy=False), source=str(path))

@@ -1,0 +1,198 @@
+"""A grid's copy in the core, and the calls that search it.
+
+Arrays go in a block at a time, which keeps them in the cache and lets Ctrl-C through.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import _core, _limits, _progress
+from voxpath.grid import boxes, checks, selection
+from voxpath.grid._results import Route
+from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.moves import Moves
+
+Nodes = NDArray[np.uint32]  # the core's own numbers for open cells
+
+_BLOCK_CELLS = 1 << 20
+_COST_BLOCK_CELLS = 1 << 16
+# Transposing is several times quicker in tiles that fit the cache.
+_TRANSPOSED_TILE = (64, 32, 64)
+_NO_HEAD_STARTS = np.empty(0)
+
+
+class Flood(NamedTuple):
+    distances: NDArray[Any]
+    trail: _core.Trail
+    reach: _core.Reach
+
+
+class Engine:
+    def __init__(self, passable: NDArray[np.bool_], moves: Moves, cost: NDArray[Any] | None):
+        a, b, c = passable.shape
+        self.shape: Shape = (a, b, c)
+        self.moves, self.has_equal_steps = moves, moves.has_equal_steps(cost is not None)
+        self.cost_type = None if cost is None else checks.cost_type_for(cost.dtype)
+        cost_size = 0 if self.cost_type is None else self.cost_type.itemsize
+        _limits.check_size(self.shape, _limits.grid_bytes(self.shape, cost_size))
+
+        self._lattice = _core.Lattice(self.shape)
+        for box, block in _blocks_of(passable, _BLOCK_CELLS):
+            self._lattice.set_open(boxes.corner(box), block.view(np.uint8))
+        self._terrain = self._terrain_with(moves)
+        if cost is None:
+            checks.check_step_range(moves)
+        else:
+            self._set_costs(cost)
+        self._idle_routers: list[_core.Router] = []
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Engine, (self.passable(), self.moves, self.cost())
+
+    def _terrain_with(self, moves: Moves) -> _core.Terrain:
+        return _core.Terrain(self._lattice, moves.neighbours, moves.cut_corners, moves.spacing)
+
+    def _set_costs(self, cost: NDArray[Any]) -> None:
+        least, greatest = math.inf, 0.0
+        for box, block in _blocks_of(cost, _COST_BLOCK_CELLS):
+            low, high = checks.cost_range(block, self.passable(box), box)
+            least, greatest = min(least, low), max(greatest, high)
+            self._terrain.set_costs(boxes.corner(box), block.astype(self.cost_type, copy=False))
+        if not greatest:  # no cell is open
+            least = greatest = 1.0
+        checks.check_step_range(self.moves, least, greatest)
+        self._terrain.least_cost = least
+
+    # What the grid holds.
+
+    def passable(self, box: Box | None = None) -> NDArray[np.bool_]:
+        """Return a new copy of the open cells, in one box or in all the grid."""
+        box = box or boxes.whole(self.shape)
+        is_open = np.empty(boxes.extent(box), np.uint8)
+        self._lattice.get_open(boxes.corner(box), is_open)
+        return is_open.view(bool)
+
+    def cost(self) -> NDArray[Any] | None:
+        if self.cost_type is None:
+            return None
+        cost = np.empty(self.shape, self.cost_type)
+        self._terrain.get_costs((0, 0, 0), cost)
+        return cost
+
+    @cached_property
+    def open_count(self) -> int:
+        return self._lattice.count_open()
+
+    @property
+    def shortest_step(self) -> float:
+        return min(self.moves.spacing) * self._terrain.least_cost
+
+    # From cells to nodes, and back.
+
+    def nodes(self, cells: selection.Cells, role: str) -> Nodes:
+        """Return the open cells that a caller names, in the order given."""
+        chosen = selection.select(cells, self.shape, role)
+        if chosen.mask is not None:
+            return self._open_nodes(_blocks_of(chosen.mask, _BLOCK_CELLS, in_order=True))
+        listed = self._lattice.nodes_of(chosen.listed)
+        if len(listed) < len(chosen.listed):
+            is_rock = np.arange(len(chosen.listed)) == len(listed)
+            selection.refuse(chosen.listed, is_rock, role, "is in rock")
+        if not chosen.slices:
+            return listed
+        first_run, *later_runs = np.split(listed, chosen.listed_before)
+        parts = [first_run]
+        for index, run in zip(chosen.slices, later_runs, strict=True):
+            parts += [self._open_nodes(chosen.masks_of(index)), run]
+        return np.concatenate(parts)
+
+    def _open_nodes(self, masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:
+        parts = (self.open_nodes_in(box, mask) for box, mask in masks)
+        return np.concatenate([np.empty(0, np.uint32), *parts])
+
+    def open_nodes_in(self, box: Box, mask: NDArray[np.bool_]) -> Nodes:
+        return self._lattice.open_nodes(boxes.corner(box), mask.view(np.uint8))
+
+    def cells_of(self, nodes: Nodes) -> NDArray[np.int64]:
+        return self._lattice.cells_of(nodes)
+
+    # Searches.
+
+    def report(self, cells_reached: int) -> None:
+        _progress.report("Searching", cells_reached, self.open_count)
+
+    def route(self, starts: Nodes, goals: Nodes) -> Route | None:
+        with self._router() as router:
+            found = router.route(starts, goals, self.report)
+        return None if found is None else Route(*found)
+
+    def measure(self, starts: Nodes, goals: Nodes, lengths: NDArray[np.float64]) -> None:
+        """Fill in `lengths`: one for all the starts and goals, or one for each pair."""
+        with self._router() as router:
+            router.measure(starts, goals, lengths, self.report)
+
+    def routers_that_fit(self) -> int:
+        each = _limits.search_bytes(self.shape, self.has_equal_steps, False) * math.prod(self.shape)
+        return len(self._idle_routers) + int(_limits.free_memory() / each)
+
+    @contextmanager
+    def _router(self) -> Iterator[_core.Router]:
+        """Lend a router, with its scratch memory, to one thread."""
+        try:
+            router = self._idle_routers.pop()
+        except IndexError:
+            self._check_memory(self.has_equal_steps, for_field=False)
+            router = _core.Router(self._terrain)
+        yield router
+        self._idle_routers.append(router)
+
+    def flood(self, sources: Nodes, limit: float) -> Flood:
+        """Return float32 distances."""
+        self._check_memory(self.has_equal_steps, for_field=True)
+        job = (sources, _NO_HEAD_STARTS, 1.0, limit, False, _core.Precision.FLOAT32)
+        flood = Flood(*_core.flood(self._terrain, *job, self.report))
+        checks.as_float32([flood.reach.nearest, flood.reach.farthest])  # refuses what was lost
+        return flood
+
+    def exact_flood(
+        self,
+        sources: Nodes,
+        unit: float,
+        head_starts: NDArray[np.float64] = _NO_HEAD_STARTS,
+        limit: float = math.inf,
+        always_rises: bool = False,
+    ) -> Flood:
+        """Return distances in units, as exact as float64. core/dijkstra.h has the arguments."""
+        self._check_memory(self.has_equal_steps, for_field=True)
+        job = (sources, head_starts, unit, limit, always_rises, _core.Precision.EXACT)
+        return Flood(*_core.flood(self._terrain, *job, self.report))
+
+    def count_joined(self, sources: Nodes) -> int:
+        """Return how many cells the sources can reach."""
+        moves = self.moves.simplest_that_join_alike()
+        # Breadth-first search keeps no distances here, so it takes no more than for a route.
+        is_breadth_first = moves.has_equal_steps(has_costs=False)
+        self._check_memory(is_breadth_first, for_field=not is_breadth_first)
+        job = (sources, _NO_HEAD_STARTS, 1.0, math.inf, False, _core.Precision.NONE)
+        return _core.flood(self._terrain_with(moves), *job, self.report)[2].cells
+
+    def _check_memory(self, has_equal_steps: bool, for_field: bool) -> None:
+        _limits.check_size(self.shape, _limits.search_bytes(self.shape, has_equal_steps, for_field))
+
+
+def _blocks_of(
+    array: NDArray[Any], cells: int, in_order: bool = False
+) -> Iterator[tuple[Box, NDArray[Any]]]:
+    """Yield C-ordered blocks that cover an array, and in index order if that is asked for."""
+    if array.flags.f_contiguous and min(array.shape) > 1 and not in_order:
+        for box in boxes.tiles(array.shape, _TRANSPOSED_TILE):
+            yield box, np.ascontiguousarray(array[box].copy(order="F"))
+    else:
+        for box in boxes.blocks(array.shape, cells):
+            yield box, np.require(array[box], requirements=["C_CONTIGUOUS", "ALIGNED"])

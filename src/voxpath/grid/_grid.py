@@ -1,0 +1,157 @@
+"""The grid and the questions that it answers. Input is checked here, and the engine searches."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxpath.grid import _pickling, _threads, checks, tortuosity
+from voxpath.grid._engine import Engine
+from voxpath.grid._field import Field, Routes
+from voxpath.grid._results import Route, Tortuosity
+from voxpath.grid.boxes import Shape
+from voxpath.grid.moves import Moves, Spacing
+from voxpath.grid.selection import Cells, Selection
+
+
+class Grid:
+    """A 3D grid of open cells and rock, with its rules of movement.
+
+    `passable` is a 3D bool array, True where open. A cell has 6 `neighbours` (faces), 18 (and
+    edges) or 26 (and corners). A diagonal step needs its whole bounding box open, or with
+    `cut_corners` only its two ends. A step's length is its Euclidean length under `spacing`,
+    times the mean `cost` of its two cells.
+
+    A grid keeps its own copy of the arrays, never changes, and may be shared by threads.
+
+    >>> import numpy as np
+    >>> passable = np.ones((1, 3, 3), bool)
+    >>> passable[0, :2, 1] = False
+    >>> Grid(passable).route((0, 0, 0), (0, 0, 2)).steps
+    6
+    >>> round(Grid(passable, neighbours=26, cut_corners=True).distance((0, 0, 0), (0, 0, 2)), 6)
+    4.828427
+    """
+
+    __module__ = "voxpath"  # so that pickles hold the public name
+    __slots__ = ("__weakref__", "_engine")
+
+    def __init__(
+        self,
+        passable: ArrayLike,
+        *,
+        neighbours: int = 6,
+        cut_corners: bool = False,
+        spacing: Sequence[float] | NDArray[Any] = (1, 1, 1),
+        cost: ArrayLike | None = None,
+    ) -> None:
+        cells = np.asarray(passable)
+        if cells.ndim != 3 or cells.size == 0:
+            raise ValueError(f"passable must be a 3D array with cells, not of shape {cells.shape}")
+        if cells.dtype != bool:
+            raise ValueError(
+                f"passable must be a bool array, not {cells.dtype}, since 1 means rock to some "
+                "and pore to others: pass `a == 0` or `a > 0`"
+            )
+        costs = None if cost is None else np.asarray(cost)
+        if costs is not None and costs.shape != cells.shape:
+            raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
+        self._engine = Engine(cells, Moves.checked(neighbours, cut_corners, spacing), costs)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return _pickling.state_of(self._engine)
+
+    def __setstate__(self, state: Any) -> None:
+        Grid.__init__(self, **_pickling.arguments_in(state))
+
+    def __repr__(self) -> str:
+        rules = f"neighbours={self.neighbours}, cut_corners={self.cut_corners}"
+        return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}>"
+
+    @property
+    def shape(self) -> Shape:
+        return self._engine.shape
+
+    @property
+    def passable(self) -> NDArray[np.bool_]:
+        """A new copy of the open cells."""
+        return self._engine.passable()
+
+    @property
+    def neighbours(self) -> int:
+        return self._engine.moves.neighbours
+
+    @property
+    def cut_corners(self) -> bool:
+        return self._engine.moves.cut_corners
+
+    @property
+    def spacing(self) -> Spacing:
+        return self._engine.moves.spacing
+
+    def route(self, start: Cells, goal: Cells) -> Route | None:
+        """Return a shortest route, or None if there is none.
+
+        Each end is a cell, a slice such as `np.s_[0, :, :]`, a sequence of those or a bool mask;
+        the nearest pair wins. Time grows with the cells that the search visits, not with the grid.
+        """
+        engine = self._engine
+        return engine.route(engine.nodes(start, "start"), engine.nodes(goal, "goal"))
+
+    def distance(self, start: Cells, goal: Cells) -> float:
+        """Return the length of `route(start, goal)`, or inf if there is none."""
+        engine, length = self._engine, np.empty(1)
+        engine.measure(engine.nodes(start, "start"), engine.nodes(goal, "goal"), length)
+        return float(length[0])
+
+    def distances(
+        self, starts: Cells, goals: Cells, threads: int | None = None
+    ) -> NDArray[np.float64]:
+        """Return the distance from each start to the goal in the same place in `goals`.
+
+        It uses `threads` threads; by default one a core, as far as memory allows.
+        """
+        engine = self._engine
+        firsts, lasts = engine.nodes(starts, "start"), engine.nodes(goals, "goal")
+        if len(firsts) != len(lasts):
+            raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
+        if threads is None:
+            threads = max(min(_threads.core_count(), engine.routers_that_fit()), 1)
+        elif not isinstance(threads, int | np.integer) or threads < 1:
+            raise ValueError(f"threads must be a whole number, 1 or more, not {threads!r}")
+        lengths = np.empty(len(firsts))
+
+        def measure(part: slice) -> None:
+            engine.measure(firsts[part], lasts[part], lengths[part])
+
+        _threads.spread(measure, len(lengths), int(threads))
+        return lengths
+
+    def field(self, sources: Cells, limit: float | None = None) -> Field:
+        """Return the distance from the nearest source to every cell, up to `limit` inclusive.
+
+        >>> import numpy as np
+        >>> Grid(np.ones((1, 1, 5), bool)).field([(0, 0, 0), (0, 0, 4)]).distances.tolist()
+        [[[0.0, 1.0, 2.0, 1.0, 0.0]]]
+        """
+        engine = self._engine
+        nodes, farthest = engine.nodes(sources, "source"), checks.checked_limit(limit)
+        flood = engine.flood(nodes, farthest)
+        return Field(flood.distances, Routes(engine, nodes, farthest, flood.trail))
+
+    def tortuosity(self, axis: int) -> Tortuosity:
+        """Return the geodesic tortuosity from the first face along `axis` to the last."""
+        engine, axis = self._engine, checks.checked_axis(axis, self.shape)
+        inlets = engine.nodes(Selection.face(self.shape, axis, 0), "source")
+        face = tuple(
+            slice(side - 1 if along == axis else 0, side) for along, side in enumerate(self.shape)
+        )
+        # A copy, so that the rest is freed before the second flood.
+        arrivals = engine.exact_flood(inlets, self.spacing[axis]).distances[face].copy()
+
+        def count_through() -> int:
+            return engine.count_joined(engine.open_nodes_in(face, arrivals < np.inf))
+
+        last_face = [tortuosity.Arrivals.among(arrivals)]
+        return tortuosity.summarise(self.shape, axis, engine.open_count, last_face, count_through)

@@ -1,0 +1,85 @@
+"""The state of a pickled Grid. docs/library.md defines it, and every version must keep opening."""
+
+import math
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxpath.grid._engine import Engine
+
+VERSION = 2
+
+
+def state_of(engine: Engine) -> dict[str, Any]:
+    return {
+        "version": VERSION,
+        "shape": engine.shape,
+        "open_bits": np.packbits(engine.passable()),
+        "neighbours": engine.moves.neighbours,
+        "cut_corners": engine.moves.cut_corners,
+        "spacing": engine.moves.spacing,
+        "cost": engine.cost(),
+    }
+
+
+def arguments_in(state: Any) -> dict[str, Any]:
+    """Return the arguments of `Grid`, which checks them as it would a caller's."""
+    if isinstance(state, dict) and (version := state.get("version", VERSION)) != VERSION:
+        raise ValueError(
+            f"this Grid was pickled in version {version} of the format, "
+            f"and this release of voxpath knows them up to {VERSION}"
+        )
+    try:
+        return _version_2(state) if isinstance(state, dict) else _version_1(*state)
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
+        raise ValueError("this pickle of a Grid is damaged") from error
+
+
+def _version_2(state: dict[str, Any]) -> dict[str, Any]:
+    cells = math.prod(map(int, state["shape"]))
+    if len(state["open_bits"]) != (cells + 7) // 8:
+        raise ValueError("the bits do not fit the shape")
+    passable = np.unpackbits(state["open_bits"], count=cells).view(bool).reshape(state["shape"])
+    options = {name: state[name] for name in ("neighbours", "cut_corners", "spacing", "cost")}
+    return {"passable": passable, **options}
+
+
+# Version 1 has no number. It is a tuple of one Terrain, and names these classes of its day.
+
+
+class Lattice(NamedTuple):
+    """Cell (a, b, c) is bit origin + a * level + b * row + c, with each byte's lowest bit first."""
+
+    bits: Any
+    shape: Any
+    level: int
+    row: int
+    origin: int
+    size: int
+
+
+class Moves:
+    """Has `neighbours`, `cut_corners` and `spacing`."""
+
+
+class Terrain:
+    """Has a `lattice`, `moves`, and `costs` that are laid out like the lattice's bits, or None."""
+
+
+for _old_home in ("voxpath._kernels.lattice", "voxpath._kernels.terrain", "voxpath.moves"):
+    sys.modules[_old_home] = sys.modules[__name__]
+
+
+def _version_1(terrain: Any) -> dict[str, Any]:
+    bits, (levels, height, width), level, row, origin, _ = terrain.lattice
+
+    def without_border(values: Any) -> Any:
+        body = values[origin : origin + levels * level].reshape(levels, -1, row)
+        return body[:, :height, :width].reshape(levels, height, width)
+
+    return {
+        "passable": without_border(np.unpackbits(bits, bitorder="little").view(bool)),
+        "cost": None if terrain.costs is None else without_border(terrain.costs),
+        **{name: getattr(terrain.moves, name) for name in ("neighbours", "cut_corners", "spacing")},
+    }

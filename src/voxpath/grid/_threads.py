@@ -1,0 +1,35 @@
+"""Spreads numbered jobs over threads, which stop promptly on Ctrl-C or an error."""
+
+import os
+import threading
+from collections.abc import Callable
+
+from voxpath import _progress
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def spread(job: Callable[[slice], None], count: int, threads: int) -> None:
+    """Call `job` on slices that cover range(count). They are small, so threads end together."""
+    from concurrent.futures import CancelledError, ThreadPoolExecutor  # slow, and seldom needed
+
+    size = min(max(count // (64 * threads), 1), 4096)
+    firsts = range(0, count, size)
+    stopping = threading.Event()
+
+    def give_way(*_: object) -> None:
+        if stopping.is_set():
+            raise CancelledError
+
+    with ThreadPoolExecutor(
+        threads, initializer=_progress.listener.set, initargs=(give_way,)
+    ) as pool:
+        try:
+            slices = (slice(first, first + size) for first in firsts)
+            for first, _ in zip(firsts, pool.map(job, slices), strict=True):
+                _progress.report("Routing", first + size, count)
+        finally:
+            stopping.set()
+            pool.shutdown(cancel_futures=True)

@@ -1,0 +1,42 @@
+"""Boxes of cells, as tuples of slices, and ways to cover an array with them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+Cell = tuple[int, int, int]
+Shape = tuple[int, int, int]
+Box = tuple[slice, ...]
+
+
+def blocks(shape: Sequence[int], cells: int) -> Iterator[Box]:
+    """Cover an array, in index order, with boxes of about `cells` cells."""
+    sides = [max(cells // math.prod(shape[axis + 1 :]), 1) for axis in range(len(shape))]
+    return tiles(shape, sides)
+
+
+def tiles(shape: Sequence[int], sides: Sequence[int]) -> Iterator[Box]:
+    """Cover an array with boxes of these sides, or less at its far ends."""
+    return product(
+        *(
+            [slice(at, min(at + side, length)) for at in range(0, length, side)]
+            for length, side in zip(shape, sides, strict=True)
+        )
+    )
+
+
+def box_at(corner: Sequence[int], shape: Sequence[int]) -> Box:
+    return tuple(slice(first, first + side) for first, side in zip(corner, shape, strict=True))
+
+
+def whole(shape: Sequence[int]) -> Box:
+    return tuple(slice(0, side) for side in shape)
+
+
+def corner(box: Box) -> list[int]:
+    return [part.start for part in box]
+
+
+def extent(box: Box) -> Shape:
+    a, b, c = (part.stop - part.start for part in box)
+    return a, b, c

@@ -1,0 +1,84 @@
+"""What voxpath's other packages may ask of a Grid or a Field, beyond the public methods."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import _core
+from voxpath.grid import boxes
+from voxpath.grid._field import Field
+from voxpath.grid._grid import Grid
+from voxpath.grid.boxes import Box
+from voxpath.grid.selection import Cells
+
+
+def open_cells(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
+    """Return the open cells that a caller names, as (n, 3)."""
+    return grid._engine.cells_of(grid._engine.nodes(cells, role))
+
+
+def count_reachable(grid: Grid, start: Cells) -> int:
+    return grid._engine.count_joined(grid._engine.nodes(start, "start"))
+
+
+def has_costs(field: Field) -> bool:
+    return field._routes.engine.cost_type is not None
+
+
+def marks_and_open_cells(field: Field, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
+    """Return, for each cell of a box, 1 + the move that led to it or 0, and whether it is open."""
+    return _marks(field._routes.trail, box), field._routes.engine.passable(box)
+
+
+def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:
+    marks = np.empty(boxes.extent(box), np.uint8)
+    trail.get_marks(boxes.corner(box), marks)
+    return marks
+
+
+@dataclass(frozen=True)
+class PartialField:
+    """A flood of one part of a larger volume. Distances are in units, and as exact as float64."""
+
+    beyond_base: NDArray[Any]
+    base: float
+    shortest_step: float
+    _trail: _core.Trail
+
+    def distances(self, beyond_base: NDArray[Any]) -> NDArray[np.float64]:
+        """Turn any part of `beyond_base` into distances."""
+        return beyond_base.astype(np.float64) + self.base
+
+    def marks(self, box: Box) -> NDArray[np.uint8]:
+        """Return, for each cell of a box, 1 + the move that led to it, or 0."""
+        return _marks(self._trail, box)
+
+
+def continue_flood(
+    grid: Grid,
+    known: Iterable[tuple[Sequence[int], NDArray[Any]]],
+    unit: float,
+    limit: float,
+    keeps_routes: bool,
+) -> PartialField:
+    """Flood on from distances that are known already, given as blocks with their corners.
+
+    Where steps are equal, `unit` must be their length. With `keeps_routes`, distances rise along
+    every step, so that the routes of neighbouring parts cannot lead round in a circle.
+    """
+    engine, nodes, distances = grid._engine, [np.empty(0, np.uint32)], [np.empty(0)]
+    for corner, block in known:
+        box = boxes.box_at(corner, block.shape)
+        is_source = (block < np.inf) & engine.passable(box)
+        nodes.append(engine.open_nodes_in(box, is_source))
+        distances.append(block[is_source])
+    head_starts = np.concatenate(distances)
+    # Breadth-first search counts in float32, which is exact only for small numbers.
+    base = float(head_starts.min()) if engine.has_equal_steps and len(head_starts) else 0.0
+    flood = engine.exact_flood(
+        np.concatenate(nodes), unit, head_starts - base, limit - base * unit, keeps_routes
+    )
+    return PartialField(flood.distances, base, engine.shortest_step / unit, flood.trail)

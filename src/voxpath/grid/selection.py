@@ -1,0 +1,177 @@
+"""The one way to name cells: a cell, a slice, a sequence of those, or a bool mask."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from voxpath.grid import boxes
+from voxpath.grid.boxes import Box, Shape
+
+Index: TypeAlias = tuple[int | slice, ...]  # such as np.s_[0, :, 2:5]
+Cells: TypeAlias = "ArrayLike | tuple[Any, ...] | list[Any] | Selection"
+
+_BLOCK_CELLS = 1 << 20
+
+
+class CellError(ValueError):
+    position: int  # of the faulty cell, among those that were listed
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Cells that lie inside a grid. Listed ones must be open; slices and masks leave out rock."""
+
+    shape: Shape
+    listed: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, 3), np.int64))
+    slices: tuple[Index, ...] = ()
+    mask: NDArray[np.bool_] | None = None
+    listed_before: tuple[int, ...] = ()  # for each slice, how many listed cells came before it
+
+    @classmethod
+    def face(cls, shape: Shape, axis: int, index: int) -> "Selection":
+        return select(tuple(index if at == axis else slice(None) for at in range(3)), shape, "face")
+
+    @property
+    def is_empty(self) -> bool:
+        return not len(self.listed) and not self.slices and self.mask is None
+
+    def ranges(self, index: Index) -> list[range]:
+        """Return the indices that one of the slices takes along each axis."""
+        return [
+            range(side)[part] if isinstance(part, slice) else range(part, part + 1)
+            for part, side in zip(index, self.shape, strict=True)
+        ]
+
+    def within(self, box: Box) -> "Selection":
+        """Return the part that lies in a box, counted from the box's corner."""
+        shape, listed = boxes.extent(box), self.listed - boxes.corner(box)
+        slices = (_clipped(self.ranges(index), box) for index in self.slices)
+        mask = self.mask[box] if self.mask is not None and self.mask[box].any() else None
+        listed = listed[((listed >= 0) & (listed < shape)).all(axis=1)]
+        return Selection(shape, listed, tuple(filter(None, slices)), mask)
+
+    def as_mask(self) -> NDArray[np.bool_]:
+        covered = np.zeros(self.shape, bool) if self.mask is None else self.mask.copy()
+        covered[tuple(self.listed.T)] = True
+        for index in self.slices:
+            covered[index] = True
+        return covered
+
+    def masks_of(self, index: Index) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
+        """Yield small boxes that cover one of the slices in index order, with its cells in each."""
+        if all(ranges := self.ranges(index)):
+            for part in boxes.blocks([span[-1] + 1 - span[0] for span in ranges], _BLOCK_CELLS):
+                corner = [span[0] + along.start for span, along in zip(ranges, part, strict=True)]
+                box = boxes.box_at(corner, boxes.extent(part))
+                if inside := _clipped(ranges, box):
+                    yield box, Selection(boxes.extent(box), slices=(inside,)).as_mask()
+
+
+def _clipped(ranges: list[range], box: Box) -> Index | None:
+    """Return the part of a slice that lies in a box, counted from its corner, or None."""
+    parts = []
+    for span, side in zip(ranges, box, strict=True):
+        skipped = len(range(span.start, side.start, span.step))
+        inside = range(span.start, min(span.stop, side.stop), span.step)[skipped:]
+        if not inside:
+            return None
+        parts.append(slice(inside[0] - side.start, inside[-1] + 1 - side.start, span.step))
+    return tuple(parts)
+
+
+def select(cells: Any, shape: Shape, role: str) -> Selection:
+    """Check what a caller gave. An error names the `role`, such as "start", and the faulty cell."""
+    if isinstance(cells, Selection) and cells.shape == shape:
+        return cells
+    if _is_plain_cell(cells, shape):  # the usual case, made quick
+        return Selection(shape, np.array([cells], np.int64))
+    try:
+        array = np.asarray(cells)
+    except ValueError:
+        raise _not_cells(cells, role) from None
+    if array.dtype == bool:
+        if array.shape != shape:
+            raise ValueError(f"the {role} mask has shape {array.shape}, but the grid has {shape}")
+        return Selection(shape, mask=array)
+    if array.shape in ((0,), (3,)):
+        array = array.reshape(-1, 3)
+    if array.ndim != 2 or array.shape[1] != 3:
+        raise _not_cells(cells, role)
+    is_slice, numbers = np.zeros((0, 3), bool), array
+    if array.dtype == object:  # slices, or integers too large for NumPy
+        if not all(isinstance(part, Real | slice) for part in array.flat):
+            raise _not_cells(cells, role)
+        is_slice = np.array([isinstance(part, slice) for part in array.flat]).reshape(-1, 3)
+        numbers = np.where(is_slice, 0, array).clip(-(2**62), 2**62).astype(float)
+    if numbers.dtype.kind not in "iuf":
+        raise _not_cells(cells, role)
+    _check_inside(array, numbers, shape, role)
+    listed = np.ascontiguousarray(numbers, np.int64)
+    if not is_slice.any():
+        return Selection(shape, listed)
+    rows = np.flatnonzero(is_slice.any(axis=1))
+    slices = tuple(_checked_index(array[row], role) for row in rows)
+    listed_before = tuple(int(row) - earlier for earlier, row in enumerate(rows))
+    return Selection(shape, np.delete(listed, rows, axis=0), slices, listed_before=listed_before)
+
+
+def _is_plain_cell(cells: Any, shape: Shape) -> bool:
+    if type(cells) is not tuple or len(cells) != 3:
+        return False
+    return all(type(at) is int and 0 <= at < side for at, side in zip(cells, shape, strict=True))
+
+
+def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role: str) -> None:
+    if numbers.dtype.kind == "f":
+        is_fraction = (numbers != np.floor(numbers)).any(axis=1)
+        refuse(given, is_fraction, role, "is not three whole numbers")
+    outside = (numbers < 0) | (numbers >= shape)
+    if outside.any():
+        refuse(given, (numbers < 0).any(axis=1), role, "is outside the grid: an index is negative")
+        refuse(given, outside.any(axis=1), role, f"is outside the grid, of shape {shape}")
+
+
+def _checked_index(row: NDArray[Any], role: str) -> Index:
+    try:
+        rises = all(part.indices(0)[2] > 0 for part in row if isinstance(part, slice))
+    except (TypeError, ValueError):
+        rises = False
+    if not rises:
+        raise ValueError(f"{role} {name(row)} must slice by whole numbers, with a step above 0")
+    return tuple(part if isinstance(part, slice) else int(part) for part in row)
+
+
+def _not_cells(cells: object, role: str) -> ValueError:
+    found = f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else repr(cells)
+    return ValueError(
+        f"{role} must be a cell of three integers, a slice such as np.s_[0, :, :], "
+        f"a sequence of those or a bool mask, not {found[:80]}"
+    )
+
+
+def name(cell: Any) -> str:
+    """Write a cell or a slice as it would be typed.
+
+    >>> name((0, slice(None), slice(2, 5)))
+    '(0, :, 2:5)'
+    """
+
+    def typed(part: Any) -> str:
+        if not isinstance(part, slice):
+            return str(part)
+        ends = ("" if end is None else str(end) for end in (part.start, part.stop))
+        return ":".join(ends) + ("" if part.step is None else f":{part.step}")
+
+    return f"({', '.join(map(typed, cell))})"
+
+
+def refuse(cells: NDArray[Any], faulty: Any, role: str, fault: str) -> None:
+    """Raise a CellError for the first of these cells that is faulty, if any is."""
+    if faulty.any():
+        error = CellError(f"{role} {name(cells[faulty.argmax()])} {fault}")
+        error.position = int(faulty.argmax())
+        raise error

@@ -1,0 +1,42 @@
+"""Pictures for the command line, which also needs the route in each for its exit status."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from voxpath._extras import require
+from voxpath.formats.volumes.dungeon import letters_of
+from voxpath.grid import Grid, Route
+from voxpath.grid.selection import Cells
+from voxpath.judge import Dungeon
+from voxpath.pictures import _terminal
+from voxpath.pictures._scene import Scene, search
+
+__all__ = ["dungeon_text", "search", "text_and_route", "writer_for"]
+
+
+def text_and_route(
+    grid: Grid, start: Cells, goal: Cells, width: int, colour: bool
+) -> tuple[str, Route | None]:
+    layout = _terminal.lay_out(grid, width)  # first, since it may refuse the grid
+    scene = search(grid, start, goal)
+    return _terminal.draw(scene, layout, colour), scene.route
+
+
+def dungeon_text(dungeon: Dungeon, width: int, colour: bool) -> str:
+    rock, start, goal = (letters_of(dungeon) == letter for letter in b"#SE")
+    return text_and_route(Grid(~rock), start, goal, width, colour)[0]
+
+
+def writer_for(suffix: str) -> Callable[[Scene, Path], None]:
+    """Return what writes this kind of picture. A bad suffix or a missing extra is found here."""
+    if suffix.lower() == ".png":
+        require("matplotlib")
+        from voxpath.pictures import _flat
+
+        return _flat.write
+    if suffix.lower() == ".html":
+        require("plotly")
+        from voxpath.pictures import _page
+
+        return _page.write
+    raise ValueError(f"a picture's name must end in .png or .html, not {suffix!r}")
