@@ -118,7 +118,7 @@ void AStar::expand_with_equal_steps(Node node) {
     const Key current = heap_.key();
     const Key distance = current - heuristic_.face_steps(cell) + 1;
     for_each_bit(moves_to_try(node), [&](Move move) {
-        const Node near = node + steps_.offsets[move];
+        const Node near = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
         if (const Mark mark = marks_[near]; is_reached(mark)) {
             const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
@@ -130,12 +130,20 @@ void AStar::expand_with_equal_steps(Node node) {
 
 template <class Costs>
 void AStar::expand(Node node, const Costs& costs) {
+    // Asked for together, these arrive in the time that one would take.
+    for (const Move move : {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
+        const Node near = steps_.after(node, move);
+        marks_.prefetch(near);
+        distances_.prefetch(near);
+        costs.prefetch(near);
+    }
     const Cell cell = lattice_.cell_of(node);
     const double here = distances_[node];
+    const double cost_here = costs[node];
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_.least_cost();
     const auto try_move = [&](Move move) {
-        const Node near = node + steps_.offsets[move];
-        const double distance = here + step_length(heuristic_.lengths()[move], costs[node] * scale,
+        const Node near = steps_.after(node, move);
+        const double distance = here + step_length(heuristic_.lengths()[move], cost_here * scale,
                                                    costs[near] * scale);
         if (is_reached(marks_[near]) && distances_[near] <= distance) return;
         distances_[near] = distance;
@@ -145,7 +153,10 @@ void AStar::expand(Node node, const Costs& costs) {
     };
     // The longest moves go in last, so that among equals they come out first.
     const MoveSet moves = moves_to_try(node);
-    for (const MoveSet kind : {kFaces, kEdges, kCorners}) for_each_bit(moves & kind, try_move);
+    for_each_bit(moves & kFaces, try_move);
+    if (!steps_.has_diagonals) return;
+    for_each_bit(moves & kEdges, try_move);
+    for_each_bit(moves & kCorners, try_move);
 }
 
 // Returns the legal moves to cells that are not settled, less any that pruning rules out.

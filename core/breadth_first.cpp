@@ -83,16 +83,16 @@ public:
         for (std::int64_t minute = 0; count_ > 0 || sources_joined_ < job_.sources.size();
              ++minute) {
             if (count_ == 0) minute = minute_of_next_source();
-            if (static_cast<double>(minute) > job_.last_minute) return;
+            if (static_cast<double>(minute) > job_.last_minute) break;
             while (sources_joined_ < job_.sources.size() && minute_of_next_source() <= minute) {
                 join_next_source();
             }
             if (count_ == 0) continue;
             result_.minutes = minute;
-            if (arrive(minute)) return;
-            if (job_.distances != nullptr) write_distances(minute);
-            spread();
+            if (arrive(minute)) break;
+            spread(minute);
         }
+        finish_writes();
     }
 
 private:
@@ -120,10 +120,9 @@ private:
     void offer(const Visit& visit, std::uint64_t cells, Visit* list, std::size_t& count) {
         Brick& brick = bricks_[visit.brick];
         cells &= brick.unseen;
-        if (cells == 0) return;
         brick.unseen ^= cells;
         list[count] = visit;
-        count += brick.arriving == 0 ? 1 : 0;
+        count += static_cast<std::size_t>(brick.arriving == 0) & static_cast<std::size_t>(cells != 0);
         brick.arriving |= cells;
     }
 
@@ -155,26 +154,28 @@ private:
     }
 
     // The cells lie far apart in memory, so each is written a little after it is prefetched.
-    void write_distances(std::int64_t minute) {
-        const auto distance = static_cast<float>(static_cast<double>(minute) * job_.step_length);
+    void write_distances(std::uint32_t corner, std::uint64_t cells, float distance) {
         Buffer<float>& distances = *job_.distances;
-        std::size_t asked = 0;
-        for (std::size_t at = 0; at < count_; ++at) {
-            const std::uint32_t corner = visits_[at].corner;
-            for_each_bit(frontier_[at], [&](int bit) {
-                std::uint32_t& waiting = waiting_[asked % waiting_.size()];
-                if (asked++ >= waiting_.size()) distances[waiting] = distance;
-                waiting = corner + bit_positions_[bit];
-                distances.prefetch(waiting);
-            });
-        }
-        for (std::size_t at = 0; at < std::min(asked, waiting_.size()); ++at) {
-            distances[waiting_[at]] = distance;
+        std::size_t delayed = delayed_;
+        for_each_bit(cells, [&](int bit) {
+            Write& oldest = writes_[delayed % writes_.size()];
+            if (delayed++ >= writes_.size()) distances[oldest.position] = oldest.distance;
+            oldest = {corner + bit_positions_[bit], distance};
+            distances.prefetch(oldest.position);
+        });
+        delayed_ = delayed;
+    }
+
+    void finish_writes() {
+        for (std::size_t at = 0; at < std::min(delayed_, writes_.size()); ++at) {
+            (*job_.distances)[writes_[at].position] = writes_[at].distance;
         }
     }
 
-    // Offers the frontier's neighbours, and lists their bricks for the next minute.
-    void spread() {
+    // Offers the frontier's neighbours, and lists their bricks for the next minute. Distances are
+    // written in the same pass, so that this work fills the wait for their memory.
+    void spread(std::int64_t minute) {
+        const auto distance = static_cast<float>(static_cast<double>(minute) * job_.step_length);
         const auto [level, row, column] = to_next_brick_;
         const std::size_t count = count_;
         Visit* const list = next_visits_.data();
@@ -190,6 +191,7 @@ private:
             }
             const Visit here = visits_[at];
             const std::uint64_t cells = frontier_[at];
+            if (job_.distances != nullptr) write_distances(here.corner, cells, distance);
             const auto before = [&](const Visit& step) {
                 return Visit{here.brick - step.brick, here.corner - step.corner};
             };
@@ -225,7 +227,13 @@ private:
 
     std::array<std::uint32_t, 64> bit_positions_{};  // from a brick's first cell to each other
     std::array<Visit, 3> to_next_brick_{};
-    std::array<std::uint32_t, 32> waiting_{};
+
+    struct Write {
+        std::uint32_t position;
+        float distance;
+    };
+    std::array<Write, 32> writes_{};  // a ring of the latest, which are not yet made
+    std::size_t delayed_ = 0;
 };
 
 }  // namespace

@@ -92,10 +92,15 @@ Move Bricks::move_into(const Cell& cell, int phase) const {
                                  ((before & 2) != 0 ? brick.phase_high : ~brick.phase_high) &
                                  kNeighbours[bit];
     if (nearer != 0) return kMoveByBits[16 + bit - std::countr_zero(nearer)];
-    for (const Move move : kFaceMoves) {
-        if (phase_of(moved(cell, move, -1)) == before) return move;
+    // Otherwise it lies in the next brick, through the nearer face along one of the axes.
+    MoveSet moves = 0;
+    for (int axis = 0; axis < 3; ++axis) {
+        const int direction = (cell[axis] & 2) == 0 ? 1 : -1;
+        Cell from = cell;
+        from[axis] -= direction;
+        moves |= MoveSet{phase_of(from) == before} << (kStay + direction * kMoveStrides[axis]);
     }
-    return kStay;
+    return moves != 0 ? std::countr_zero(moves) : kStay;
 }
 
 template <class Visit>

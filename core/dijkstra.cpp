@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <span>
 #include <type_traits>
 #include <variant>
 #include <vector>
@@ -49,11 +50,11 @@ Buffer<double> unreached_distances(const Lattice& lattice, Monitor& monitor) {
 }
 
 #ifdef VOXPATH_AVX2
-VOXPATH_AVX2 __m256d four_from(const Buffer<float>& values, Node first) {
+VOXPATH_AVX2 __m256d four_from(const Buffer<float>& values, std::size_t first) {
     assert(first + 4 <= values.size());
     return _mm256_cvtps_pd(_mm_loadu_ps(&values[first]));
 }
-VOXPATH_AVX2 __m256d four_from(const Buffer<double>& values, Node first) {
+VOXPATH_AVX2 __m256d four_from(const Buffer<double>& values, std::size_t first) {
     assert(first + 4 <= values.size());
     return _mm256_loadu_pd(&values[first]);
 }
@@ -74,7 +75,8 @@ public:
                             kNarrowing),
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
-          batch_(tuning.batch_size) {
+          batch_(tuning.batch_size),
+ gains_(26 * batch_.size()) {
         for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
         const std::size_t longest_offset = steps_.offsets[move_of(1, 1, 1)];
         const std::size_t band = std::max(longest_offset, marks_.size() / kMostBands) + 1;
@@ -100,6 +102,13 @@ public:
 private:
     using Bucket = RadixHeap::Bucket;
 
+    // A node that came nearer, by this move, and now belongs in the bucket with this key.
+    struct Gain {
+        Key key;
+        Node node;
+        Move move;
+    };
+
     [[nodiscard]] Key key_at(double distance) const { return key_of(distance * buckets_per_unit_); }
 
     void add_source(Node node, double distance) {
@@ -117,7 +126,7 @@ private:
         for (Key key = heap_.key(); key < first + kSweptBuckets; ++key) {
             Bucket& bucket = heap_.bucket(key);
             monitor_.worked(bucket.size());
-            while (!bucket.empty()) push_to_sweep(key, heap_.pool().pop(bucket));
+            heap_.pool().pop_many(bucket, bucket.size(), [&](Node node) { push_to_sweep(key, node); });
         }
         for (std::size_t at = 0; at < swept_.size(); ++at) {
             settle_all<true>(swept_[at], first + at % kSweptBuckets);
@@ -130,53 +139,71 @@ private:
         heap_.pool().push(swept_[(band + bucket) * kSweptBuckets + bucket], node);
     }
 
+    // A batch goes through three passes, each with as few hard-to-predict branches as can be.
     template <bool kSweeping>
     void settle_all(Bucket& bucket, Key key) {
         while (!bucket.empty()) {
-            const std::size_t count = std::min(bucket.size(), batch_.size());
-            for (std::size_t at = 0; at < count; ++at) {
-                batch_[at] = heap_.pool().pop(bucket);
-                if (kSweeping && at < kLookAhead) prefetch_around(batch_[at]);
+            const std::size_t count = take_batch(bucket, key);
+            Gain* end = gains_.data();
+            if (kSweeping) {
+                for (std::size_t at = 0; at < std::min(count, kLookAhead); ++at) prefetch_around(batch_[at]);
             }
-            const bool is_thin = !kSweeping && count < 4 * kLookAhead;
-            std::size_t settled = 0;
             for (std::size_t at = 0; at < count; ++at) {
                 if (at + kLookAhead < count) prefetch_around(batch_[at + kLookAhead]);
-                // A node that has since moved to an earlier bucket was settled there.
-                if (key_at(distances_[batch_[at]]) != key) continue;
-                settle<kSweeping>(batch_[at], key, is_thin);
-                ++settled;
+                end = relax_steps_from(batch_[at], end);
             }
-            reach_.cells += settled;
-            monitor_.reached(settled);
+            const bool is_thin = !kSweeping && count < 4 * kLookAhead;
+            for (const Gain& gain : std::span(gains_.data(), end)) {
+                if (kSweeping && (gain.key ^ key) < kSweptBuckets) {
+                    push_to_sweep(gain.key, gain.node);
+                } else {
+                    heap_.push(gain.key, gain.node);
+                }
+                if (is_thin) {
+                    // Its turn comes soon, and passages tend to run straight on.
+                    prefetch_around(gain.node);
+                    prefetch_around(gain.node + 2 * steps_.offsets[gain.move]);
+                }
+            }
+            reach_.cells += count;
+            monitor_.reached(count);
         }
     }
 
-    template <bool kSweeping>
-    void settle(Node node, Key current, bool is_thin) {
+    // Leaves out the nodes that have since moved to an earlier bucket, and were settled there.
+    std::size_t take_batch(Bucket& bucket, Key key) {
+        std::size_t count = 0;
+        double nearest = reach_.nearest;
+        double farthest = reach_.farthest;
+        heap_.pool().pop_many(bucket, batch_.size(), [&](Node node) {
+            const double distance = distances_[node];
+            nearest = std::min(nearest, distance > 0 ? distance : kInfinity);
+            farthest = std::max(farthest, distance);
+            batch_[count] = node;
+            count += key_at(distance) == key ? 1 : 0;
+        });
+        reach_.nearest = nearest;
+        reach_.farthest = farthest;
+        return count;
+    }
+
+    // Lists, from `gains` on, the neighbours that move to another bucket. Returns the list's end.
+    Gain* relax_steps_from(Node node, Gain* gains) {
         const double here = distances_[node];
-        reach_.farthest = std::max(reach_.farthest, here);
-        if (here < reach_.nearest && here > 0) reach_.nearest = here;
         for_each_bit(gaining_moves(node, here), [&](Move move) {
-            const Node near = node + steps_.offsets[move];
+            const std::size_t near = node + steps_.offsets[move];
             const double before = distances_[near];
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
             if (distance > limit_ || distance >= before) return;
             distances_[near] = distance;
             marks_[near] = mark_of(move);
-            const Key key = key_at(distance);
-            if (key == key_at(before)) return;  // it waits in the right bucket already
-            if (kSweeping && (key ^ current) < kSweptBuckets) {
-                push_to_sweep(key, near);
-                return;
-            }
-            heap_.push(key, near);
-            if (is_thin) {
-                // On a thin frontier its turn comes soon, and passages tend to run straight on.
-                prefetch_around(near);
-                prefetch_around(near + 2 * steps_.offsets[move]);
-            }
+            // `before` is often infinite, and any later bucket serves as well for the comparison.
+            const double position = distance * buckets_per_unit_;
+            const Key earlier = key_of(std::min(before * buckets_per_unit_, 2 * position + 2));
+            *gains = {key_of(position), static_cast<Node>(near), move};
+            gains += gains->key != earlier ? 1 : 0;
         });
+        return gains;
     }
 
     [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
@@ -192,7 +219,7 @@ private:
                 moves |= gains_in_row(Instructions{}, node, here, first) << first;
             }
         } else {
-            for (const Move move : kFaceMoves) moves |= gains(node, here, move) << move;
+            for (const Move move : kFaceMoves) moves |= is_gain(node, here, move) << move;
         }
         moves &= steps_.allowed;
         if (kHasDiagonals && steps_.needs_open_box && moves != 0) {
@@ -201,20 +228,20 @@ private:
         return moves;
     }
 
-    [[nodiscard]] MoveSet gains(Node node, double here, Move move) const {
+    [[nodiscard]] MoveSet is_gain(Node node, double here, Move move) const {
         return by_way_of(node, here, move) < distances_[node + steps_.offsets[move]] ? 1 : 0;
     }
 
     // Tries the three moves from `first` on, which lead to three nodes side by side.
     [[nodiscard]] MoveSet gains_in_row(Plain /*tag*/, Node node, double here, Move first) const {
-        return gains(node, here, first) | gains(node, here, first + 1) << 1 |
-               gains(node, here, first + 2) << 2;
+        return is_gain(node, here, first) | is_gain(node, here, first + 1) << 1 |
+               is_gain(node, here, first + 2) << 2;
     }
 
 #ifdef VOXPATH_AVX2
     [[nodiscard]]
     VOXPATH_AVX2 MoveSet gains_in_row(Avx2 /*tag*/, Node node, double here, Move first) const {
-        const Node left = node + steps_.offsets[first + 1] - 1;
+        const std::size_t left = node + steps_.offsets[first + 1] - 1;
         __m256d lengths = _mm256_loadu_pd(&lengths_[first]);
         if constexpr (!std::is_same_v<Costs, NoCosts>) {
             apply_costs(lengths, _mm256_set1_pd(costs_[node]), four_from(costs_, left));
@@ -225,8 +252,8 @@ private:
     }
 #endif
 
-    void prefetch_around(Node node) const {
-        const auto prefetch_at = [&](Node near) {
+    void prefetch_around(std::size_t node) const {
+        const auto prefetch_at = [&](std::size_t near) {
             distances_.prefetch(near);
             costs_.prefetch(near);
         };
@@ -256,6 +283,7 @@ private:
 
     RadixHeap heap_;
     std::vector<Node> batch_;
+    std::vector<Gain> gains_;
     std::vector<Bucket> swept_;         // in the order in which a sweep takes them
     std::uint64_t bands_per_node_ = 0;  // times 2^32, to spare a division
     std::size_t band_count_ = 0;

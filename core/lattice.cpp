@@ -24,20 +24,29 @@ const Shape& checked(const Shape& shape) {
 
 Node with_border(std::int64_t side) { return static_cast<Node>(side > 1 ? side + 1 : 1); }
 
-// Returns a bit for each of eight bytes, set where it is not `rock`.
-std::uint64_t pack_eight(const std::uint8_t* bytes, std::uint8_t rock) {
+// Turns each byte of a word that is not 0 into 1.
+std::uint64_t nonzero_bytes(std::uint64_t word) {
+    // Adding 127 to the low seven bits carries into the eighth unless they are all 0.
     constexpr std::uint64_t kLowSeven = 0x7F * kEachByte;
-    std::uint64_t word = 0;
-    std::memcpy(&word, bytes, 8);
-    word ^= rock * kEachByte;
-    // Adding 127 carries into the top bit of a byte unless it is 0.
-    const std::uint64_t tops = (((word & kLowSeven) + kLowSeven) | word) & ~kLowSeven;
-    // The product has a copy of `tops` every 7 bits, which lines the eight up in its last byte.
-    return tops * 0x0002040810204081 >> 56;
+    return (((word & kLowSeven) + kLowSeven) | word) >> 7 & kEachByte;
 }
 
-// The same for 1 to 64 bytes.
-std::uint64_t pack(const std::uint8_t* bytes, std::size_t count, std::uint8_t rock) {
+// Returns a bit for each of eight bytes, set where it is not `rock`.
+std::uint64_t pack_eight(const std::uint8_t* bytes, std::uint8_t rock) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, bytes, 8);
+    // The product adds a copy every 7 bits, which lines the eight up in its last byte.
+    return nonzero_bytes(word ^ rock * kEachByte) * 0x0102040810204080 >> 56;
+}
+
+// Returns a byte, 0 or 1, for each of eight bits.
+std::uint64_t unpack_eight(std::uint64_t bits) {
+    // Each byte gets a copy of the bits, and keeps its own.
+    return nonzero_bytes(bits * kEachByte & 0x8040201008040201);
+}
+
+// Like pack_eight, for 1 to 64 bytes.
+std::uint64_t pack(Plain /*tag*/, const std::uint8_t* bytes, std::size_t count, std::uint8_t rock) {
     std::uint64_t word = 0;
     if (count < 8) {
         for (std::size_t at = 0; at < count; ++at) word |= std::uint64_t{bytes[at] != rock} << at;
@@ -47,16 +56,27 @@ std::uint64_t pack(const std::uint8_t* bytes, std::size_t count, std::uint8_t ro
     return word | pack_eight(bytes + count - 8, rock) << (count - 8);
 }
 
-// Calls visit(first node, its position in the box, count) for runs of up to 64 cells in a row.
+#ifdef VOXPATH_AVX2
+VOXPATH_AVX2 std::uint64_t pack(Avx2 /*tag*/, const std::uint8_t* bytes, std::size_t count, std::uint8_t rock) {
+    if (count < 64) return pack(Plain{}, bytes, count, rock);
+    const auto* const halves = reinterpret_cast<const __m256i*>(bytes);
+    const __m256i all_rock = _mm256_set1_epi8(static_cast<char>(rock));
+    const std::uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all_rock));
+    const std::uint32_t high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all_rock));
+    return ~(std::uint64_t{high} << 32 | low);
+}
+#endif
+
+// Calls visit(instructions, first node, its position in the box, count) for runs of up to 64 cells in a row.
 template <class Visit>
 void for_each_run(const Lattice& lattice, const Box& box, const Visit& visit) {
     const auto width = static_cast<std::size_t>(box.shape[2]);
-    with_best_instructions([&](auto) {
+    with_best_instructions([&](auto instructions) {
         for_each_row(box, [&](const Cell& first, std::size_t position) {
             const std::size_t node = lattice.node_of(first);
             std::size_t at = 0;
-            for (; at + 64 <= width; at += 64) visit(node + at, position + at, 64);
-            if (at < width) visit(node + at, position + at, width - at);
+            for (; at + 64 <= width; at += 64) visit(instructions, node + at, position + at, 64);
+            if (at < width) visit(instructions, node + at, position + at, width - at);
         });
     });
 }
@@ -81,22 +101,24 @@ bool Lattice::holds(const Box& box) const {
 }
 
 void Lattice::set_open(const Box& box, const std::uint8_t* bytes, std::uint8_t rock) {
-    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
-        open_.write(node, count, pack(bytes + position, count, rock));
+    for_each_run(*this, box, [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
+        open_.write(node, count, pack(instructions, bytes + position, count, rock));
     });
 }
 
 void Lattice::get_open(const Box& box, std::uint8_t* bytes) const {
-    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
+    for_each_run(*this, box, [&](auto, std::size_t node, std::size_t position, std::size_t count) {
         const std::uint64_t word = open_.word_from(node);
-        for (std::size_t at = 0; at < count; ++at) bytes[position + at] = word >> at & 1;
+        std::array<std::uint64_t, 8> unpacked{};
+        for (int at = 0; at < 8; ++at) unpacked[at] = unpack_eight(word >> 8 * at & 0xFF);
+        std::memcpy(bytes + position, unpacked.data(), count);
     });
 }
 
 std::vector<Node> Lattice::open_nodes(const Box& box, const std::uint8_t* bytes) const {
     std::vector<Node> nodes;
-    for_each_run(*this, box, [&](std::size_t node, std::size_t position, std::size_t count) {
-        for_each_bit(pack(bytes + position, count, 0) & open_.word_from(node),
+    for_each_run(*this, box, [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
+        for_each_bit(pack(instructions, bytes + position, count, 0) & open_.word_from(node),
                      [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
     });
     return nodes;

@@ -17,7 +17,7 @@ namespace voxpath {
 
 using Cell = std::array<std::int64_t, 3>;
 using Shape = std::array<std::int64_t, 3>;
-// A cell's number. Offsets between nodes wrap round, so one type serves for both.
+// A cell's number.
 using Node = std::uint32_t;
 using Nodes = std::span<const Node>;
 

@@ -28,7 +28,7 @@ Steps::Steps(const Lattice& lattice, const Rules& rules)
             continue;
         }
         for (Move move = 0; move < 27; ++move) {
-            offsets[move] += static_cast<Node>(kDeltas[move][axis]) * lattice.strides()[axis];
+            offsets[move] += std::ptrdiff_t{kDeltas[move][axis]} * lattice.strides()[axis];
         }
     }
 }

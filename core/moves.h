@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
 
 #include "bits.h"
@@ -21,6 +22,7 @@ using ByMove = std::array<T, 27>;
 
 constexpr Move move_of(int a, int b, int c) { return 9 * (a + 1) + 3 * (b + 1) + (c + 1); }
 
+inline constexpr std::array<int, 3> kMoveStrides = {9, 3, 1};
 inline constexpr Move kStay = move_of(0, 0, 0);
 inline constexpr std::array<Move, 6> kFaceMoves = {move_of(-1, 0, 0), move_of(0, -1, 0),
                                                    move_of(0, 0, -1), move_of(0, 0, 1),
@@ -67,7 +69,6 @@ inline Cell moved(const Cell& cell, Move move, std::int64_t direction = 1) {
 constexpr MoveSet with_open_box(MoveSet open) {
     constexpr std::array<MoveSet, 3> kKeeping = {moves_keeping(0), moves_keeping(1),
                                                  moves_keeping(2)};
-    constexpr std::array<int, 3> kMoveStrides = {9, 3, 1};
     for (int axis = 0; axis < 3; ++axis) {
         const MoveSet zeroed = open & kKeeping[axis];
         open &= zeroed | zeroed << kMoveStrides[axis] | zeroed >> kMoveStrides[axis];
@@ -99,6 +100,9 @@ struct Rules {
 struct Steps {
     Steps(const Lattice& lattice, const Rules& rules);
 
+    [[nodiscard]] Node after(Node node, Move move) const { return static_cast<Node>(node + offsets[move]); }
+    [[nodiscard]] Node before(Node node, Move move) const { return static_cast<Node>(node - offsets[move]); }
+
     // Returns the moves that lead from a node to one whose bit is set. Only the allowed moves and
     // kStay have a meaning in the result.
     [[nodiscard]] MoveSet surroundings(const Bits& bits, Node node) const {
@@ -111,7 +115,7 @@ struct Steps {
         return found;
     }
 
-    ByMove<Node> offsets{};
+    ByMove<std::ptrdiff_t> offsets{};
     ByMove<double> lengths;  // geometric
     MoveSet allowed;
     bool has_diagonals;

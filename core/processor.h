@@ -32,6 +32,7 @@ inline void prefetch([[maybe_unused]] std::uintptr_t address) {
     // NOLINTBEGIN(performance-no-int-to-ptr): a pointer outside its array would be undefined.
 #ifdef __GNUC__
     __builtin_prefetch(reinterpret_cast<const void*>(address));
+    __asm__ volatile("");  // or GCC takes a function that only prefetches for dead code
 #elif defined(_M_X64)
     _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0);
 #endif

@@ -4,6 +4,7 @@
 // would keep the room that it needed at its fullest.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cassert>
 #include <cstddef>
@@ -53,6 +54,15 @@ public:
             block->under = std::exchange(free_, block);
         }
         return block->items[index];
+    }
+
+    // Pops up to `most` items, and calls visit(item) for each. That may push to other stacks.
+    template <class Visit>
+    void pop_many(Stack& stack, std::size_t most, const Visit& visit) {
+        Stack left = stack;  // a copy, which the compiler can keep in registers
+        const std::size_t kept = left.size_ - std::min(most, left.size_);
+        while (left.size_ > kept) visit(pop(left));
+        stack = left;
     }
 
     // Takes back every block at once. Each stack must then be replaced by an empty one.

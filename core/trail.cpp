@@ -10,7 +10,7 @@ Route trace(const Terrain& terrain, const Buffer<Mark>& marks, Node end, Wanted 
     const auto for_each_step_back = [&](const auto& visit) {
         for (Node node = end; move_in(marks[node]) != kStay;) {
             const Move move = move_in(marks[node]);
-            const Node before = node - steps.offsets[move];
+            const Node before = steps.before(node, move);
             visit(before, move, node);
             node = before;
             monitor.worked(1);
