@@ -3,6 +3,7 @@
 Run: python benchmarks/scaling.py [PART...]
 """
 
+import ctypes
 import random
 import re
 import subprocess
@@ -88,6 +89,7 @@ def _status(name):
 def peak_bytes(call, kind, side):
     prepared(call, "maze", 128)[0]()  # so that what is loaded on first use is not counted
     work, cost_bytes = prepared(call, kind, side)
+    ctypes.CDLL(None).malloc_trim(0)  # or memory that was freed would be reused unseen
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = _status("VmRSS")
     work()

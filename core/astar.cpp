@@ -131,7 +131,8 @@ void AStar::expand_with_equal_steps(Node node) {
 template <class Costs>
 void AStar::expand(Node node, const Costs& costs) {
     // Asked for together, these arrive in the time that one would take.
-    for (const Move move : {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
+    for (const Move move :
+         {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
         const Node near = steps_.after(node, move);
         marks_.prefetch(near);
         distances_.prefetch(near);
@@ -143,8 +144,8 @@ void AStar::expand(Node node, const Costs& costs) {
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_.least_cost();
     const auto try_move = [&](Move move) {
         const Node near = steps_.after(node, move);
-        const double distance = here + step_length(heuristic_.lengths()[move], cost_here * scale,
-                                                   costs[near] * scale);
+        const double distance =
+            here + step_length(heuristic_.lengths()[move], cost_here * scale, costs[near] * scale);
         if (is_reached(marks_[near]) && distances_[near] <= distance) return;
         distances_[near] = distance;
         const double bound = distance + heuristic_.estimate(moved(cell, move));

@@ -245,10 +245,6 @@ void bind_flood(nb::module_& module) {
         .value("NONE", Precision::kNone)
         .value("FLOAT32", Precision::kFloat32)
         .value("EXACT", Precision::kExact);
-    nb::class_<Reach>(module, "Reach")
-        .def_ro("cells", &Reach::cells)
-        .def_ro("nearest", &Reach::nearest)
-        .def_ro("farthest", &Reach::farthest);
     nb::class_<Trail>(module, "Trail")
         .def("route_to",
              [](const Trail& self, const List<const Node>& end, nb::handle report) {
@@ -257,10 +253,13 @@ void bind_flood(nb::module_& module) {
                  return to_python(without_gil(
                      report, [&](Monitor& monitor) { return self.route_to(node, monitor); }));
              })
-        .def("get_marks", [](const Trail& self, const Cell& corner, const Block<Mark>& block) {
-            const Box box = box_of(self.terrain().lattice(), corner, block);
-            without_gil(nb::none(), [&](Monitor&) { self.get_marks(box, block.data()); });
-        });
+        .def("get_marks",
+             [](const Trail& self, const Cell& corner, const Block<std::uint8_t>& block) {
+                 const Box box = box_of(self.terrain().lattice(), corner, block);
+                 without_gil(nb::none(), [&](Monitor&) {
+                     self.get_marks(box, reinterpret_cast<Mark*>(block.data()));
+                 });
+             });
 
     module.def(
         "flood", [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
@@ -284,7 +283,8 @@ void bind_flood(nb::module_& module) {
             const auto convert = [&](auto& values) {
                 return to_python(std::move(values), terrain->lattice().shape());
             };
-            return nb::make_tuple(std::visit(convert, found.distances), found.trail, found.reach);
+            return nb::make_tuple(std::visit(convert, found.distances), found.trail,
+                                  found.cells_reached, found.fits);
         });
 }
 
@@ -294,6 +294,8 @@ void bind_tuning(nb::module_& module) {
         .def_rw("cells_between_checks", &Tuning::cells_between_checks)
         .def_rw("seconds_between_reports", &Tuning::seconds_between_reports)
         .def_rw("last_exact_minute", &Tuning::last_exact_minute)
+        .def_rw("first_slab", &Tuning::first_slab)
+        .def_rw("least_staggered_bytes", &Tuning::least_staggered_bytes)
         .def_rw("wide_bucket", &Tuning::wide_bucket)
         .def_rw("last_swept_bucket", &Tuning::last_swept_bucket)
         .def_rw("batch_size", &Tuning::batch_size)

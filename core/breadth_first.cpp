@@ -122,7 +122,8 @@ private:
         cells &= brick.unseen;
         brick.unseen ^= cells;
         list[count] = visit;
-        count += static_cast<std::size_t>(brick.arriving == 0) & static_cast<std::size_t>(cells != 0);
+        count +=
+            static_cast<std::size_t>(brick.arriving == 0) & static_cast<std::size_t>(cells != 0);
         brick.arriving |= cells;
     }
 

@@ -51,6 +51,7 @@ Bricks::Bricks(const Lattice& lattice, Monitor& monitor) {
     for (int axis = 2; axis >= 0; --axis) {
         // An axis under 4 cells needs no border: a step out of the brick wraps round onto rock.
         if (shape[axis] < 4) continue;
+        if (axis == 0) count = staggered(count, sizeof(Brick));
         origin_ = strides_[axis] = static_cast<std::uint32_t>(count);
         count *= (shape[axis] + 3) / 4 + 1;
     }

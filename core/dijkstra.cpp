@@ -12,8 +12,8 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
-#include <span>
 #include <type_traits>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -64,19 +64,18 @@ template <class Costs, bool kHasDiagonals, class Instructions>
 class DijkstraSearch {
 public:
     DijkstraSearch(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                   DijkstraResult& result, Monitor& monitor)
+                   Monitor& monitor)
         : open_(terrain.lattice().open()),
           steps_(terrain.steps()),
           costs_(costs),
-          distances_(result.distances),
-          marks_(result.marks),
+          distances_(unreached_distances(terrain.lattice(), monitor)),
+          marks_(Buffer<Mark>::zeroed(terrain.lattice().size())),
           monitor_(monitor),
           buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
                             kNarrowing),
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
-          batch_(tuning.batch_size),
- gains_(26 * batch_.size()) {
+          batch_(tuning.batch_size) {
         for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
         const std::size_t longest_offset = steps_.offsets[move_of(1, 1, 1)];
         const std::size_t band = std::max(longest_offset, marks_.size() / kMostBands) + 1;
@@ -84,7 +83,7 @@ public:
         band_count_ = marks_.size() / band + 1;
     }
 
-    Reach run(const FloodJob& job) {
+    DijkstraResult run(const FloodJob& job) {
         for (std::size_t at = 0; at < job.sources.size(); ++at) {
             add_source(job.sources[at], job.head_starts.empty() ? 0 : job.head_starts[at]);
         }
@@ -96,20 +95,21 @@ public:
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        return reach_;
+        return {std::move(distances_), std::move(marks_), cells_reached_};
     }
 
 private:
     using Bucket = RadixHeap::Bucket;
 
-    // A node that came nearer, by this move, and now belongs in the bucket with this key.
-    struct Gain {
-        Key key;
-        Node node;
-        Move move;
-    };
-
     [[nodiscard]] Key key_at(double distance) const { return key_of(distance * buckets_per_unit_); }
+
+    // Whether a distance that lies in this bucket or beyond lies in it. This is quicker than
+    // key_at.
+    [[nodiscard]] bool is_within(Key key, double distance) const {
+        if (key >= Key{1} << 51) return key_at(distance) == key;
+        return distance * buckets_per_unit_ + 0.5 <
+               static_cast<double>(static_cast<std::int64_t>(key) + 1);
+    }
 
     void add_source(Node node, double distance) {
         monitor_.worked(1);
@@ -126,7 +126,8 @@ private:
         for (Key key = heap_.key(); key < first + kSweptBuckets; ++key) {
             Bucket& bucket = heap_.bucket(key);
             monitor_.worked(bucket.size());
-            heap_.pool().pop_many(bucket, bucket.size(), [&](Node node) { push_to_sweep(key, node); });
+            heap_.pool().pop_many(bucket, bucket.size(),
+                                  [&](Node node) { push_to_sweep(key, node); });
         }
         for (std::size_t at = 0; at < swept_.size(); ++at) {
             settle_all<true>(swept_[at], first + at % kSweptBuckets);
@@ -139,71 +140,51 @@ private:
         heap_.pool().push(swept_[(band + bucket) * kSweptBuckets + bucket], node);
     }
 
-    // A batch goes through three passes, each with as few hard-to-predict branches as can be.
     template <bool kSweeping>
     void settle_all(Bucket& bucket, Key key) {
         while (!bucket.empty()) {
-            const std::size_t count = take_batch(bucket, key);
-            Gain* end = gains_.data();
-            if (kSweeping) {
-                for (std::size_t at = 0; at < std::min(count, kLookAhead); ++at) prefetch_around(batch_[at]);
-            }
+            std::size_t count = 0;
+            heap_.pool().pop_many(bucket, batch_.size(), [&](Node node) {
+                if (kSweeping && count < kLookAhead) prefetch_around(node);
+                batch_[count++] = node;
+            });
+            const bool is_thin = !kSweeping && count < 4 * kLookAhead;
+            std::size_t settled = 0;
             for (std::size_t at = 0; at < count; ++at) {
                 if (at + kLookAhead < count) prefetch_around(batch_[at + kLookAhead]);
-                end = relax_steps_from(batch_[at], end);
+                // A node that has since moved to an earlier bucket was settled there.
+                if (key_at(distances_[batch_[at]]) != key) continue;
+                settle<kSweeping>(batch_[at], key, is_thin);
+                ++settled;
             }
-            const bool is_thin = !kSweeping && count < 4 * kLookAhead;
-            for (const Gain& gain : std::span(gains_.data(), end)) {
-                if (kSweeping && (gain.key ^ key) < kSweptBuckets) {
-                    push_to_sweep(gain.key, gain.node);
-                } else {
-                    heap_.push(gain.key, gain.node);
-                }
-                if (is_thin) {
-                    // Its turn comes soon, and passages tend to run straight on.
-                    prefetch_around(gain.node);
-                    prefetch_around(gain.node + 2 * steps_.offsets[gain.move]);
-                }
-            }
-            reach_.cells += count;
-            monitor_.reached(count);
+            cells_reached_ += settled;
+            monitor_.reached(settled);
         }
     }
 
-    // Leaves out the nodes that have since moved to an earlier bucket, and were settled there.
-    std::size_t take_batch(Bucket& bucket, Key key) {
-        std::size_t count = 0;
-        double nearest = reach_.nearest;
-        double farthest = reach_.farthest;
-        heap_.pool().pop_many(bucket, batch_.size(), [&](Node node) {
-            const double distance = distances_[node];
-            nearest = std::min(nearest, distance > 0 ? distance : kInfinity);
-            farthest = std::max(farthest, distance);
-            batch_[count] = node;
-            count += key_at(distance) == key ? 1 : 0;
-        });
-        reach_.nearest = nearest;
-        reach_.farthest = farthest;
-        return count;
-    }
-
-    // Lists, from `gains` on, the neighbours that move to another bucket. Returns the list's end.
-    Gain* relax_steps_from(Node node, Gain* gains) {
+    template <bool kSweeping>
+    void settle(Node node, Key current, bool is_thin) {
         const double here = distances_[node];
         for_each_bit(gaining_moves(node, here), [&](Move move) {
-            const std::size_t near = node + steps_.offsets[move];
+            const Node near = steps_.after(node, move);
             const double before = distances_[near];
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
             if (distance > limit_ || distance >= before) return;
             distances_[near] = distance;
             marks_[near] = mark_of(move);
-            // `before` is often infinite, and any later bucket serves as well for the comparison.
-            const double position = distance * buckets_per_unit_;
-            const Key earlier = key_of(std::min(before * buckets_per_unit_, 2 * position + 2));
-            *gains = {key_of(position), static_cast<Node>(near), move};
-            gains += gains->key != earlier ? 1 : 0;
+            const Key key = key_at(distance);
+            if (is_within(key, before)) return;  // it waits in the right bucket already
+            if (kSweeping && (key ^ current) < kSweptBuckets) {
+                push_to_sweep(key, near);
+                return;
+            }
+            heap_.push(key, near);
+            if (is_thin) {
+                // On a thin frontier its turn comes soon, and passages tend to run straight on.
+                prefetch_around(near);
+                prefetch_around(near + 2 * steps_.offsets[move]);
+            }
         });
-        return gains;
     }
 
     [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
@@ -271,46 +252,40 @@ private:
     const Bits& open_;
     const Steps steps_;
     const Costs& costs_;
-    Buffer<double>& distances_;
-    Buffer<Mark>& marks_;
+    Buffer<double> distances_;
+    Buffer<Mark> marks_;
     Monitor& monitor_;
 
     std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
     double buckets_per_unit_;
     double limit_;
     double least_growth_;
-    Reach reach_;
+    std::uint64_t cells_reached_ = 0;
 
     RadixHeap heap_;
     std::vector<Node> batch_;
-    std::vector<Gain> gains_;
     std::vector<Bucket> swept_;         // in the order in which a sweep takes them
     std::uint64_t bands_per_node_ = 0;  // times 2^32, to spare a division
     std::size_t band_count_ = 0;
 };
 
 template <bool kHasDiagonals, class Costs>
-Reach run_search(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                 DijkstraResult& result, Monitor& monitor) {
+DijkstraResult run_search(const Terrain& terrain, const Costs& costs, const FloodJob& job,
+                          Monitor& monitor) {
     return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
         using Search = DijkstraSearch<Costs, kHasDiagonals, Instructions>;
-        return Search(terrain, costs, job, result, monitor).run(job);
+        return Search(terrain, costs, job, monitor).run(job);
     });
 }
 
 }  // namespace
 
 DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
-    const Lattice& lattice = terrain.lattice();
-    DijkstraResult result{
-        unreached_distances(lattice, monitor), Buffer<Mark>::zeroed(lattice.size()), {}};
     const auto search = [&](const auto& costs) {
-        return terrain.steps().has_diagonals
-                   ? run_search<true>(terrain, costs, job, result, monitor)
-                   : run_search<false>(terrain, costs, job, result, monitor);
+        return terrain.steps().has_diagonals ? run_search<true>(terrain, costs, job, monitor)
+                                             : run_search<false>(terrain, costs, job, monitor);
     };
-    result.reach = std::visit(search, terrain.costs());
-    return result;
+    return std::visit(search, terrain.costs());
 }
 
 }  // namespace voxpath

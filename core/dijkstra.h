@@ -27,17 +27,10 @@ struct FloodJob {
     bool always_rises = false;
 };
 
-// How far a flood got. Distances are in units.
-struct Reach {
-    std::uint64_t cells = 0;
-    double nearest = std::numeric_limits<double>::infinity();  // of the distances above 0
-    double farthest = 0;
-};
-
 struct DijkstraResult {
     Buffer<double> distances;  // by node: infinite where unreached, and minus infinity in rock
     Buffer<Mark> marks;
-    Reach reach;
+    std::uint64_t cells_reached;
 };
 
 // Takes time in proportion to the cells.

@@ -14,6 +14,18 @@
 namespace voxpath {
 namespace {
 
+// Returns 1 if a distance would overflow this type or fall below its normal range, and 0 if not.
+// It has no branches, so that loops over it use vectors.
+template <class Real>
+std::int64_t is_lost_in(double distance) {
+    const auto is_between = [&](double low, double high) {
+        return static_cast<std::int64_t>(distance > low) &
+               static_cast<std::int64_t>(distance < high);
+    };
+    return is_between(0, std::numeric_limits<Real>::min()) |
+           is_between(std::numeric_limits<Real>::max(), std::numeric_limits<double>::infinity());
+}
+
 class BrickTrail : public Trail {
 public:
     BrickTrail(std::shared_ptr<const Terrain> terrain, Bricks bricks)
@@ -57,28 +69,44 @@ private:
 // Turns Dijkstra's distances, by node, into a field in index order. The field overwrites them from
 // the front, so the two never take memory at once.
 template <class Real>
-Buffer<Real> without_border(const Lattice& lattice, Buffer<double> by_node, Monitor& monitor) {
+void keep_distances(const Lattice& lattice, Buffer<double> by_node, Flood& flood,
+                    Monitor& monitor) {
     auto* const field = reinterpret_cast<std::byte*>(by_node.data());
     const auto width = static_cast<std::size_t>(lattice.shape()[2]);
     std::array<Real, 256> piece{};
-    for_each_row(lattice.whole(), [&](const Cell& first, std::size_t position) {
-        for (std::size_t column = 0; column < width; column += piece.size()) {
-            const std::size_t count = std::min(piece.size(), width - column);
-            const double* const from = &by_node[lattice.node_of(first) + column];
-            for (std::size_t at = 0; at < count; ++at)
-                piece[at] = static_cast<Real>(std::abs(from[at]));
-            std::memcpy(field + (position + column) * sizeof(Real), piece.data(),
-                        count * sizeof(Real));
-            monitor.worked(count);
+    const auto convert = [&](const double* from, std::size_t count) {
+        std::int64_t lost = 0;
+        for (std::size_t at = 0; at < count; ++at) {
+            const double distance = std::abs(from[at]);
+            piece[at] = static_cast<Real>(distance);
+            lost |= is_lost_in<Real>(distance);
         }
+        if (lost != 0) flood.fits = false;
+    };
+    with_best_instructions([&](auto) {
+        for_each_row(lattice.whole(), [&](const Cell& first, std::size_t position) {
+            for (std::size_t column = 0; column < width; column += piece.size()) {
+                const std::size_t count = std::min(piece.size(), width - column);
+                convert(&by_node[lattice.node_of(first) + column], count);
+                std::memcpy(field + (position + column) * sizeof(Real), piece.data(),
+                            count * sizeof(Real));
+                monitor.worked(count);
+            }
+        });
     });
-    return Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()));
+    flood.distances = Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()));
 }
 
-Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
-                          Precision precision, Monitor& monitor) {
+// Minutes are counted into float32. Those are exact distances only if a step is one unit, and only
+// up to a point. Where that will not do, this returns nothing.
+std::optional<Flood> flood_breadth_first(const std::shared_ptr<const Terrain>& terrain,
+                                         const FloodJob& job, Precision precision,
+                                         Monitor& monitor) {
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
+    const bool needs_exact = precision == Precision::kExact || !job.head_starts.empty();
+    if (needs_exact && step != 1) return std::nullopt;
+
     Flood flood;
     BreadthFirstJob search{.sources = job.sources,
                            .head_starts = job.head_starts,
@@ -94,21 +122,25 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
     }
     BreadthFirstResult result = breadth_first_search(lattice, search, monitor);
     flood.trail = std::make_shared<BrickTrail>(terrain, std::move(result.bricks));
-    flood.reach.cells = result.cells_reached;
-    flood.reach.farthest = static_cast<double>(result.minutes) * step;
-    if (result.minutes > 0) flood.reach.nearest = step;
+    flood.cells_reached = result.cells_reached;
+    flood.fits =
+        result.minutes == 0 || (is_lost_in<float>(step) |
+                                is_lost_in<float>(static_cast<double>(result.minutes) * step)) == 0;
+    if (needs_exact && static_cast<double>(result.minutes) > tuning.last_exact_minute)
+        return std::nullopt;
     return flood;
 }
 
 Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
                      Precision precision, Monitor& monitor) {
     DijkstraResult result = dijkstra_search(*terrain, job, monitor);
-    Flood flood{{}, std::make_shared<MarkTrail>(terrain, std::move(result.marks)), result.reach};
+    Flood flood{
+        {}, std::make_shared<MarkTrail>(terrain, std::move(result.marks)), result.cells_reached};
     const Lattice& lattice = terrain->lattice();
     if (precision == Precision::kFloat32) {
-        flood.distances = without_border<float>(lattice, std::move(result.distances), monitor);
+        keep_distances<float>(lattice, std::move(result.distances), flood, monitor);
     } else if (precision == Precision::kExact) {
-        flood.distances = without_border<double>(lattice, std::move(result.distances), monitor);
+        keep_distances<double>(lattice, std::move(result.distances), flood, monitor);
     }
     return flood;
 }
@@ -117,13 +149,9 @@ Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJ
 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
-    // Breadth-first search counts minutes into float32. Those are exact distances only if a step is
-    // one unit, and only up to a point.
-    const bool step_is_unit = job.unit == terrain->shortest_side();
-    const bool needs_exact = precision == Precision::kExact || !job.head_starts.empty();
-    if (terrain->has_equal_steps() && (step_is_unit || !needs_exact)) {
-        Flood counted = flood_breadth_first(terrain, job, precision, monitor);
-        if (!needs_exact || counted.reach.farthest <= tuning.last_exact_minute) return counted;
+    if (terrain->has_equal_steps()) {
+        if (auto counted = flood_breadth_first(terrain, job, precision, monitor))
+            return std::move(*counted);
     }
     return flood_dijkstra(terrain, job, precision, monitor);
 }

@@ -23,7 +23,9 @@ struct Flood {
     // In index order, and infinite in rock and where unreached.
     std::variant<std::monostate, Buffer<float>, Buffer<double>> distances;
     std::shared_ptr<Trail> trail;
-    Reach reach;
+    std::uint64_t cells_reached = 0;
+    // False if a distance lies outside the range of the type that holds it.
+    bool fits = true;
 };
 
 // Where steps are equal, head starts must be whole numbers of steps.

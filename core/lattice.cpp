@@ -57,17 +57,21 @@ std::uint64_t pack(Plain /*tag*/, const std::uint8_t* bytes, std::size_t count, 
 }
 
 #ifdef VOXPATH_AVX2
-VOXPATH_AVX2 std::uint64_t pack(Avx2 /*tag*/, const std::uint8_t* bytes, std::size_t count, std::uint8_t rock) {
+VOXPATH_AVX2 std::uint64_t pack(Avx2 /*tag*/, const std::uint8_t* bytes, std::size_t count,
+                                std::uint8_t rock) {
     if (count < 64) return pack(Plain{}, bytes, count, rock);
     const auto* const halves = reinterpret_cast<const __m256i*>(bytes);
     const __m256i all_rock = _mm256_set1_epi8(static_cast<char>(rock));
-    const std::uint32_t low = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all_rock));
-    const std::uint32_t high = _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all_rock));
+    const std::uint32_t low =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves), all_rock));
+    const std::uint32_t high =
+        _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_loadu_si256(halves + 1), all_rock));
     return ~(std::uint64_t{high} << 32 | low);
 }
 #endif
 
-// Calls visit(instructions, first node, its position in the box, count) for runs of up to 64 cells in a row.
+// Calls visit(instructions, first node, its position in the box, count) for runs of up to 64 cells
+// in a row.
 template <class Visit>
 void for_each_run(const Lattice& lattice, const Box& box, const Visit& visit) {
     const auto width = static_cast<std::size_t>(box.shape[2]);
@@ -86,7 +90,8 @@ void for_each_run(const Lattice& lattice, const Box& box, const Visit& visit) {
 Lattice::Lattice(const Shape& shape)
     : shape_(checked(shape)),
       row_(with_border(shape[2])),
-      level_(row_ * with_border(shape[1])),
+      level_(
+          static_cast<Node>(staggered(std::size_t{row_} * with_border(shape[1]), sizeof(double)))),
       origin_((shape[0] > 1 ? level_ : 0) + (shape[1] > 1 ? row_ : 0) + 1),
       size_(shape[0] * level_ + 2 * std::size_t{origin_} + kOverread),
       open_(size_) {}
@@ -101,9 +106,10 @@ bool Lattice::holds(const Box& box) const {
 }
 
 void Lattice::set_open(const Box& box, const std::uint8_t* bytes, std::uint8_t rock) {
-    for_each_run(*this, box, [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
-        open_.write(node, count, pack(instructions, bytes + position, count, rock));
-    });
+    for_each_run(*this, box,
+                 [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
+                     open_.write(node, count, pack(instructions, bytes + position, count, rock));
+                 });
 }
 
 void Lattice::get_open(const Box& box, std::uint8_t* bytes) const {
@@ -117,10 +123,12 @@ void Lattice::get_open(const Box& box, std::uint8_t* bytes) const {
 
 std::vector<Node> Lattice::open_nodes(const Box& box, const std::uint8_t* bytes) const {
     std::vector<Node> nodes;
-    for_each_run(*this, box, [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
-        for_each_bit(pack(instructions, bytes + position, count, 0) & open_.word_from(node),
-                     [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
-    });
+    for_each_run(*this, box,
+                 [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
+                     for_each_bit(
+                         pack(instructions, bytes + position, count, 0) & open_.word_from(node),
+                         [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
+                 });
     return nodes;
 }
 

@@ -45,7 +45,7 @@ public:
 private:
     using Clock = std::chrono::steady_clock;
 
-    VOXPATH_NOINLINE void check_clock() {
+    VOXPATH_RARE void check_clock() {
         until_check_ = tuning.cells_between_checks;
         const std::chrono::duration<double> silence = Clock::now() - last_report_;
         if (silence.count() >= tuning.seconds_between_reports) {

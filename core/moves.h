@@ -100,8 +100,12 @@ struct Rules {
 struct Steps {
     Steps(const Lattice& lattice, const Rules& rules);
 
-    [[nodiscard]] Node after(Node node, Move move) const { return static_cast<Node>(node + offsets[move]); }
-    [[nodiscard]] Node before(Node node, Move move) const { return static_cast<Node>(node - offsets[move]); }
+    [[nodiscard]] Node after(Node node, Move move) const {
+        return static_cast<Node>(node + offsets[move]);
+    }
+    [[nodiscard]] Node before(Node node, Move move) const {
+        return static_cast<Node>(node - offsets[move]);
+    }
 
     // Returns the moves that lead from a node to one whose bit is set. Only the allowed moves and
     // kStay have a meaning in the result.

@@ -4,6 +4,7 @@
 // hot loop a second time for AVX2, and one is chosen at run time. Both give the same bits.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "tuning.h"
@@ -19,10 +20,10 @@
 // Compiles all that a function calls into it, and so with its instructions.
 #define VOXPATH_FLATTEN __attribute__((flatten))
 // Keeps rare work out of a flattened loop.
-#define VOXPATH_NOINLINE __attribute__((noinline))
+#define VOXPATH_RARE __attribute__((noinline, cold))
 #else
 #define VOXPATH_FLATTEN
-#define VOXPATH_NOINLINE
+#define VOXPATH_RARE
 #endif
 
 namespace voxpath {
@@ -37,6 +38,17 @@ inline void prefetch([[maybe_unused]] std::uintptr_t address) {
     _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0);
 #endif
     // NOLINTEND(performance-no-int-to-ptr)
+}
+
+// Widens the stride between a grid's levels, given in values of `bytes` each, if it is large and
+// close to a multiple of 2048 bytes. The caches would keep all of a cell's neighbours in the same
+// few places, and sides that are powers of two come out so.
+inline std::size_t staggered(std::size_t stride, std::size_t bytes) {
+    constexpr std::size_t kPeriod = 2048;
+    constexpr std::size_t kClearance = 256;
+    if (stride * bytes < tuning.least_staggered_bytes) return stride;
+    const bool is_close = (stride * bytes + kClearance) % kPeriod < 2 * kClearance;
+    return is_close ? stride + 2 * kClearance / bytes : stride;
 }
 
 // Tags that tell a loop which instructions it may use.

@@ -8,16 +8,20 @@
 #include <array>
 #include <cassert>
 #include <cstddef>
-#include <deque>
 #include <utility>
+#include <vector>
 
+#include "buffer.h"
 #include "processor.h"
+#include "tuning.h"
 
 namespace voxpath {
 
 template <class T>
 class StackPool {
     static constexpr std::size_t kBlockSize = 64;
+    // Blocks are allocated in slabs that double up to this many, a few megabytes.
+    static constexpr std::size_t kLargestSlab = 4096;
 
     struct Block {
         Block* under;
@@ -38,8 +42,7 @@ public:
 
     void push(Stack& stack, const T& item) {
         if (stack.size_ % kBlockSize == 0) {
-            Block* const block =
-                free_ != nullptr ? std::exchange(free_, free_->under) : fresh_block();
+            Block* const block = take_block();
             block->under = std::exchange(stack.top_, block);
         }
         stack.top_->items[stack.size_++ % kBlockSize] = item;
@@ -67,19 +70,33 @@ public:
 
     // Takes back every block at once. Each stack must then be replaced by an empty one.
     void reset() {
-        free_ = nullptr;
-        blocks_used_ = 0;
+        free_ = fresh_ = fresh_end_ = nullptr;
+        slabs_used_ = 0;
     }
 
 private:
-    VOXPATH_NOINLINE Block* fresh_block() {
-        if (blocks_used_ == blocks_.size()) blocks_.emplace_back();
-        return &blocks_[blocks_used_++];
+    Block* take_block() {
+        if (free_ != nullptr) return std::exchange(free_, free_->under);
+        if (fresh_ == fresh_end_) open_next_slab();
+        return fresh_++;
     }
 
-    std::deque<Block> blocks_;  // a deque never moves what it holds
-    std::size_t blocks_used_ = 0;
-    Block* free_ = nullptr;
+    VOXPATH_RARE void open_next_slab() {
+        if (slabs_used_ == slabs_.size()) {
+            const std::size_t blocks =
+                slabs_.empty() ? tuning.first_slab : 2 * slabs_.back().size();
+            slabs_.push_back(Buffer<Block>::uninitialised(std::min(blocks, kLargestSlab)));
+        }
+        Buffer<Block>& slab = slabs_[slabs_used_++];
+        fresh_ = slab.data();
+        fresh_end_ = fresh_ + slab.size();
+    }
+
+    std::vector<Buffer<Block>> slabs_;
+    std::size_t slabs_used_ = 0;
+    Block* free_ = nullptr;   // a chain of those that were given back
+    Block* fresh_ = nullptr;  // what is left of the latest slab
+    Block* fresh_end_ = nullptr;
 };
 
 }  // namespace voxpath

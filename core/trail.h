@@ -18,7 +18,8 @@ namespace voxpath {
 
 // The low five bits are 1 + the move that led to the cell, or 0 if it was not reached. A source was
 // reached by kStay. The stored field format has the same values. A* keeps flags in the other bits.
-using Mark = std::uint8_t;
+// It is not a std::uint8_t, since compilers must assume that writing one may change anything.
+using Mark = char8_t;
 inline constexpr Mark kMoveBits = 31;
 
 constexpr Mark mark_of(Move move) { return static_cast<Mark>(move + 1); }

@@ -17,6 +17,12 @@ struct Tuning {
     // Float32 holds every whole number up to 2^24, so breadth-first minutes are exact that far.
     double last_exact_minute = 1 << 24;
 
+    // Levels of at least this many bytes may be padded, which costs them 0.4% at most.
+    std::uint32_t least_staggered_bytes = 1 << 17;
+
+    // A queue begins with room for this many blocks of cells.
+    std::uint32_t first_slab = 128;
+
     // Dijkstra's search sweeps in bands once a bucket holds this many cells.
     std::uint32_t wide_bucket = 512;
     // Past this bucket, rounding could keep a step inside one bucket, which a sweep cannot allow.

@@ -16,6 +16,8 @@ TUNINGS = {
     "eager": {
         "cells_between_checks": 5,
         "last_exact_minute": 4,
+        "first_slab": 1,
+        "least_staggered_bytes": 0,
         "wide_bucket": 2,
         "last_swept_bucket": 70,
         "batch_size": 3,

@@ -50,11 +50,6 @@ class Precision(enum.Enum):
     FLOAT32 = 1
     EXACT = 2
 
-class Reach:
-    cells: int
-    nearest: float
-    farthest: float
-
 class Trail:
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
     def get_marks(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
@@ -69,7 +64,9 @@ def flood(
     precision: Precision,
     report: _Report,
     /,
-) -> tuple[NDArray[Any], Trail, Reach]: ...
+) -> tuple[NDArray[Any], Trail, int, bool]:
+    """Return the distances, the trail, the cells reached, and whether every distance fits."""
+
 def geometric_lengths(spacing: Sequence[float], /) -> list[float]: ...
 def escape_minutes(shape: Sequence[int], cells: str, /) -> int | None: ...
 

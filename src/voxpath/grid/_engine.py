@@ -30,7 +30,8 @@ _NO_HEAD_STARTS = np.empty(0)
 class Flood(NamedTuple):
     distances: NDArray[Any]
     trail: _core.Trail
-    reach: _core.Reach
+    cells_reached: int
+    fits: bool  # whether the type of `distances` could hold them all
 
 
 class Engine:
@@ -157,7 +158,8 @@ class Engine:
         self._check_memory(self.has_equal_steps, for_field=True)
         job = (sources, _NO_HEAD_STARTS, 1.0, limit, False, _core.Precision.FLOAT32)
         flood = Flood(*_core.flood(self._terrain, *job, self.report))
-        checks.as_float32([flood.reach.nearest, flood.reach.farthest])  # refuses what was lost
+        if not flood.fits:
+            raise ValueError(checks.BEYOND_FLOAT32)
         return flood
 
     def exact_flood(
@@ -180,7 +182,7 @@ class Engine:
         is_breadth_first = moves.has_equal_steps(has_costs=False)
         self._check_memory(is_breadth_first, for_field=not is_breadth_first)
         job = (sources, _NO_HEAD_STARTS, 1.0, math.inf, False, _core.Precision.NONE)
-        return _core.flood(self._terrain_with(moves), *job, self.report)[2].cells
+        return Flood(*_core.flood(self._terrain_with(moves), *job, self.report)).cells_reached
 
     def _check_memory(self, has_equal_steps: bool, for_field: bool) -> None:
         _limits.check_size(self.shape, _limits.search_bytes(self.shape, has_equal_steps, for_field))

@@ -5,11 +5,16 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from voxpath.grid import boxes, selection
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Moves
+
+BEYOND_FLOAT32 = (
+    "the distances do not fit a float32 field, from 1e-38 to 3e38; "
+    "rescale the spacing or costs, and make walls rock"
+)
 
 
 def cost_type_for(given: np.dtype[Any]) -> np.dtype[Any]:
@@ -43,16 +48,13 @@ def check_step_range(moves: Moves, least_cost: float = 1, greatest_cost: float =
         raise ValueError("spacing, cost and their products must lie between 1e-100 and 1e100")
 
 
-def as_float32(distances: ArrayLike) -> NDArray[np.float32]:
+def as_float32(distances: NDArray[Any]) -> NDArray[np.float32]:
     """Narrow a field's distances. One that overflowed would pass for trapped."""
     try:
         with np.errstate(over="raise", under="raise"):
-            return np.asarray(distances).astype(np.float32)
+            return distances.astype(np.float32)
     except FloatingPointError:
-        raise ValueError(
-            "the distances do not fit a float32 field, from 1e-38 to 3e38; "
-            "rescale the spacing or costs, and make walls rock"
-        ) from None
+        raise ValueError(BEYOND_FLOAT32) from None
 
 
 def checked_limit(limit: Any) -> float:
