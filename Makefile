@@ -7,7 +7,9 @@ CORE := CMakeLists.txt core $(wildcard core/*)
 run:
 	@$(PYTHON) src/voxpath/judge.py examples/tower.txt
 
+# Tests start many processes, and each would compile the source again if bytecode is switched off.
 test: .venv/built
+	@$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 lint: .venv/built

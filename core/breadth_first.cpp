@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -66,6 +67,8 @@ public:
           visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
           next_visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
           frontier_(Buffer<std::uint64_t>::uninitialised(bricks_.size())),
+          may_skip_minutes_(job.distances == nullptr && job.head_starts.empty() &&
+                            std::isinf(job.last_minute)),
           order_(job.head_starts.size()) {
         std::iota(order_.begin(), order_.end(), 0);
         std::ranges::sort(order_, {}, [&](std::size_t source) { return job.head_starts[source]; });
@@ -88,6 +91,7 @@ public:
                 join_next_source();
             }
             if (count_ == 0) continue;
+            if (count_ == 1 && may_skip_minutes_) minute = run_through_brick(minute);
             result_.minutes = minute;
             if (arrive(minute)) break;
             spread(minute);
@@ -127,11 +131,33 @@ private:
         brick.arriving |= cells;
     }
 
+    // While the whole frontier stays inside one brick, as in a lone passage, it needs no lists.
+    // Returns the minute in which it is about to leave the brick, find a goal or die out.
+    std::int64_t run_through_brick(std::int64_t minute) {
+        const std::uint32_t number = visits_[0].brick;
+        const auto [level, row, column] = result_.bricks.strides();
+        const std::uint64_t stops = goals_.in(number) |
+                                    step_across<0, true>(bricks_[number - level].unseen) |
+                                    step_across<1, true>(bricks_[number - row].unseen) |
+                                    step_across<2, true>(bricks_[number - column].unseen) |
+                                    step_across<2, false>(bricks_[number + column].unseen) |
+                                    step_across<1, false>(bricks_[number + row].unseen) |
+                                    step_across<0, false>(bricks_[number + level].unseen);
+        Brick brick = bricks_[number];
+        for (; (brick.arriving & stops) == 0; ++minute) {
+            const std::uint64_t next = neighbours_within(brick.arriving) & brick.unseen;
+            if (next == 0) break;
+            result_.cells_reached += std::popcount(brick.arriving);
+            brick.set_phase(brick.arriving, minute);
+            brick.unseen ^= next;
+            brick.arriving = next;
+        }
+        bricks_[number] = brick;
+        return minute;
+    }
+
     // Makes the arriving cells the frontier. Returns true if a goal is among them.
     bool arrive(std::int64_t minute) {
-        const std::int64_t phase = 1 + minute % 3;
-        const std::uint64_t low = (phase & 1) != 0 ? ~std::uint64_t{0} : 0;
-        const std::uint64_t high = (phase & 2) != 0 ? ~std::uint64_t{0} : 0;
         const std::size_t count = count_;
         std::size_t reached = 0;
         for (std::size_t at = 0; at < count; ++at) {
@@ -139,8 +165,7 @@ private:
             const Visit visit = visits_[at];
             Brick& brick = bricks_[visit.brick];
             const std::uint64_t cells = frontier_[at] = std::exchange(brick.arriving, 0);
-            brick.phase_low |= cells & low;
-            brick.phase_high |= cells & high;
+            brick.set_phase(cells, minute);
             reached += std::popcount(cells);
             if (const std::uint64_t found = cells & goals_.in(visit.brick); found != 0) {
                 const std::uint32_t position =
@@ -223,6 +248,7 @@ private:
     Buffer<Visit> next_visits_;
     Buffer<std::uint64_t> frontier_;
 
+    bool may_skip_minutes_;             // whether nothing has to happen in each of them
     std::vector<std::uint32_t> order_;  // of the sources, by head start
     std::size_t sources_joined_ = 0;
 

@@ -23,6 +23,12 @@ struct Brick {
     // differ by a minute at most, so that is enough to tell which of them is nearer to a source.
     std::uint64_t phase_low;
     std::uint64_t phase_high;
+
+    void set_phase(std::uint64_t cells, std::int64_t minute) {
+        const std::uint64_t phase = 1 + static_cast<std::uint64_t>(minute) % 3;
+        phase_low |= cells * (phase & 1);
+        phase_high |= cells * (phase >> 1);
+    }
 };
 
 class Bricks {

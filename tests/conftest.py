@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -6,6 +7,9 @@ from helpers import EXAMPLES
 from hypothesis import HealthCheck, settings
 
 from voxpath import _core, _progress
+
+# Nothing here multiplies matrices, and idle BLAS threads spin in each process that a test starts.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -33,12 +37,22 @@ def workspace(tmp_path, monkeypatch):
 @pytest.fixture(scope="module")
 def client():
     """A Dask cluster of two threads in this process."""
+    import dask
     from distributed import Client
 
-    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
-    with Client(
-        processes=False, n_workers=1, threads_per_worker=2, set_as_default=False, **options
-    ) as client:
+    # Dask's watch over itself would take more time than these small tasks do.
+    quiet = {
+        "distributed.worker.profile.enabled": False,
+        "distributed.admin.system-monitor.gil.enabled": False,
+        "distributed.admin.tick.interval": "1s",
+    }
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
+    with (
+        dask.config.set(quiet),
+        Client(
+            processes=False, n_workers=1, threads_per_worker=2, set_as_default=False, **loopback
+        ) as client,
+    ):
         yield client
 
 

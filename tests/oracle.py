@@ -1,7 +1,9 @@
 """An independent reference: SciPy's Dijkstra on an explicit graph, and random cases for it."""
 
+import functools
 import itertools
 import math
+import pickle
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -12,7 +14,18 @@ MOST_AXES = {6: 1, 18: 2, 26: 3}
 RULES = [{}, {"neighbours": 26}, {"neighbours": 18, "cut_corners": True}, {"spacing": (1, 2, 3)}]
 
 
-def graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None):
+def graph(passable, **options):
+    """Building a graph takes longer than all else here, so the latest one is kept."""
+    return _kept_graph(pickle.dumps((np.asarray(passable), options)))
+
+
+@functools.lru_cache(1)
+def _kept_graph(case):
+    passable, options = pickle.loads(case)
+    return _graph(passable, **options)
+
+
+def _graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None):
     cost = np.ones(passable.shape) if cost is None else np.asarray(cost, float)
     bordered, cells = np.pad(passable, 1), np.argwhere(passable)
     tails, heads, weights = [], [], []

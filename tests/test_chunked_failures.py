@@ -20,7 +20,7 @@ from voxpath import Grid
 
 pytestmark = pytest.mark.timeout(300)
 FIELD = ["field", "in.npy", "--from", "0,:,:", "-o", "f.zarr", "--chunk", "12"]
-PASSABLE = np.random.default_rng(0).random((60, 60, 60)) > 0.4
+PASSABLE = np.random.default_rng(0).random((60, 60, 24)) > 0.4
 SEARCHING, WRITING = "f.zarr/voxpath/work-*/border_1_*", "f.zarr/c/1/*"
 
 
@@ -162,9 +162,10 @@ def test_a_scheduler_that_dies_is_one_line(start, cluster):
     check_unfinished()
 
 
-def test_an_unreachable_scheduler_is_one_line(start):
+def test_an_unreachable_scheduler_is_one_line(start, monkeypatch):
+    monkeypatch.setattr("voxpath.chunked._cluster._CONNECT_SECONDS", 1)
     address = f"tcp://127.0.0.1:{free_port()}"
-    status, _, err = run_voxpath(*FIELD, "--scheduler", address)
+    status, _, err = call_voxpath(*FIELD, "--scheduler", address)
     assert (status, err) == (2, f"voxpath: cannot reach a Dask scheduler at {address}\n")
     assert not Path("f.zarr").exists()
 

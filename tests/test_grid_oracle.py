@@ -33,9 +33,10 @@ TUNINGS = {
         "least_patience": 1000,
     },
 }
+pytestmark = pytest.mark.parametrize("tuned", TUNINGS, indirect=True)
 
 
-@pytest.fixture(autouse=True, params=TUNINGS)
+@pytest.fixture(autouse=True)
 def tuned(request, tuning, monkeypatch):
     for name, value in TUNINGS[request.param].items():
         setattr(tuning, name, value)

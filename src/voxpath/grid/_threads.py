@@ -1,7 +1,6 @@
 """Spreads numbered jobs over threads, which stop promptly on Ctrl-C or an error."""
 
 import os
-import threading
 from collections.abc import Callable
 
 from voxpath import _progress
@@ -13,7 +12,9 @@ def core_count() -> int:
 
 def spread(job: Callable[[slice], None], count: int, threads: int) -> None:
     """Call `job` on slices that cover range(count). They are small, so threads end together."""
-    from concurrent.futures import CancelledError, ThreadPoolExecutor  # slow, and seldom needed
+    # Imported here, so that a script which asks for one route does not wait for them.
+    import threading
+    from concurrent.futures import CancelledError, ThreadPoolExecutor
 
     size = min(max(count // (64 * threads), 1), 4096)
     firsts = range(0, count, size)
