@@ -10,7 +10,7 @@ run:
 # Tests start many processes, and each would compile the source again if bytecode is switched off.
 test: .venv/built
 	@$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto --dist worksteal
+	$(BIN)/pytest --numprocesses auto --dist loadgroup
 
 lint: .venv/built
 	$(BIN)/ruff check .

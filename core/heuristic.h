@@ -95,8 +95,8 @@ private:
     [[nodiscard]] double length(int a, int b, int c) const { return lengths_[move_of(a, b, c)]; }
 
     [[nodiscard]] std::int64_t gap(const Cell& cell, int axis) const {
-        return std::max<std::int64_t>(std::max(low_[axis] - cell[axis], cell[axis] - high_[axis]),
-                                      0);
+        const std::int64_t outside = std::max(low_[axis] - cell[axis], cell[axis] - high_[axis]);
+        return std::max<std::int64_t>(outside, 0);
     }
 
     Formula formula_ = Formula::kOctile;

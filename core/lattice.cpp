@@ -12,7 +12,7 @@ constexpr Node kOverread = 4;
 // A word with the lowest bit of each byte set.
 constexpr std::uint64_t kEachByte = 0x0101010101010101;
 
-const Shape& checked(const Shape& shape) {
+Shape checked(const Shape& shape) {
     double nodes = 1;
     for (const std::int64_t side : shape) {
         if (side < 1) throw std::invalid_argument("a grid's sides must be at least 1");

@@ -17,6 +17,15 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests that take every core from running beside those that have a time limit."""
+    in_turn = ("test_chunked_failures", "test_contest_programs", "test_contest_stress", "browser")
+    for item in items:
+        group = "in-turn" if item.path.stem.endswith(in_turn) else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def data():
     """The public data with known answers, which lies beside the checkout."""

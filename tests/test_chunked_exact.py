@@ -46,7 +46,7 @@ def test_fields_and_routes(client, seed):
     sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 3)
     whole = oracle.field(passable, sources, **options)
     limit = None if seed % 5 else rng.choice(whole[np.isfinite(whole)])
-    chunk = int(np.cbrt(passable.size / 20)) + 1
+    chunk = int(np.cbrt(passable.size / 10)) + 1
     check_field(client, passable, sources, chunk, goals, limit, **options)
 
 

@@ -41,7 +41,7 @@ class Scratch:
         draft.replace(self.path(kind, chunk))
 
     def load(self, kind: str, chunk: Chunk) -> Array:
-        return np.asarray(np.load(self.path(kind, chunk), mmap_mode="r"))
+        return np.asarray(np.load(str(self.path(kind, chunk)), mmap_mode="r"))  # a Path is slower
 
     def save_open(self, chunk: Chunk, is_open: Array) -> None:
         self.save("open", chunk, np.packbits(is_open, axis=2))
