@@ -86,7 +86,7 @@ def is_shortest_with_26(distances, passable):
     return np.allclose(distances, np.where(passable, best, np.inf), rtol=3e-7, atol=0)
 
 
-def _scenarios(name, sample):
+def scenarios(name, sample):
     queries = formats.read_queries(grids.MAPS / f"{name}.3dmap.3dscen")
     passable = formats.read_one(grids.MAPS / f"{name}.3dmap").values
     return passable, queries.starts[sample], queries.goals[sample], queries.lengths[sample]
@@ -96,7 +96,7 @@ def our_queries(name, whole=False, threads=1):
     """Return the seconds, and how many lengths are wrong."""
     from voxpath import Grid
 
-    passable, starts, goals, listed = _scenarios(name, slice(None) if whole else QUERY_SAMPLE)
+    passable, starts, goals, listed = scenarios(name, slice(None) if whole else QUERY_SAMPLE)
     seconds, found = best_time(
         lambda: Grid(passable, neighbours=26).distances(starts, goals, threads), once=whole
     )
@@ -107,7 +107,7 @@ def peer_queries(name):
     library = grids.FOLDER / "astar.so"
     source = Path(__file__).with_name("astar.c")
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-o", library, source, "-lm"], check=True)
-    passable, starts, goals, listed = _scenarios(name, QUERY_SAMPLE)
+    passable, starts, goals, listed = scenarios(name, QUERY_SAMPLE)
     cells, found = np.pad(passable, 1), np.empty(len(starts))
     pairs = np.int32((np.stack([starts, goals], 1) + 1) @ cells.strides)
     job = (cells.ctypes, cells.size, *cells.strides[:2], pairs.ctypes, len(pairs), found.ctypes)

@@ -22,10 +22,10 @@ def apart(function, *arguments, python=sys.executable):
     return json.loads(printed)
 
 
-def best_time(work, once=False, seconds=3):
+def best_time(work, once=False):
     """Return the least of 2 to 9 timings, and the result. Quick work is repeated more."""
     times = []
-    while not times or (not once and (len(times) < 2 or (sum(times) < seconds and len(times) < 9))):
+    while not times or (not once and (len(times) < 2 or (sum(times) < 3 and len(times) < 9))):
         result = None  # free the last one first
         began = time.perf_counter()
         result = work()

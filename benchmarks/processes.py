@@ -55,15 +55,16 @@ def first_answers(programs, folder):
     python, pores = programs / "python", grids.path_of("pores", 256)
     np.save(transposed := folder / "pores.npy", np.asfortranarray(np.load(pores)))
     theirs, ours = [python, "-c", PEER_SCRIPT, transposed], [python, "-c", OUR_SCRIPT, pores]
-    (their_first, expected), (our_first, found) = run(theirs), run(ours)
+    (_, expected), (our_first, found) = run(theirs), run(ours)
+    their_best, our_best = race([theirs, ours])
     require(found.stdout == expected.stdout, "the script's route")
     tower = grids.ROOT / "examples/tower.txt"
     show = [programs / "voxpath", "show", tower, "--dungeon", "1"]
     require(b"18 minutes" in run(show)[1].stdout, "show")
     one = write_dungeons(folder, "random", 1)
     for job, peer, (their_time, our_time) in [
-        ("Load 256³ pores and find a route, first run", "dijkstra3d", (their_first, our_first)),
-        ("The same, later runs", "dijkstra3d", race([theirs, ours])),
+        ("Load 256³ pores and find a route, first run", "dijkstra3d", (their_best, our_first)),
+        ("The same, later runs", "dijkstra3d", (their_best, our_best)),
         (
             "`voxpath show`, 72 cells",
             "`import numpy`",

@@ -4,57 +4,87 @@ Run: python benchmarks/releases.py OTHER_PYTHON [CALL...]    (Linux)
 OTHER_PYTHON belongs to an environment that has the other release installed.
 """
 
+import json
+import math
+import statistics
+import subprocess
 import sys
+from contextlib import ExitStack
+from functools import lru_cache
 
 import contenders
 import grids
 import numpy as np
 import scaling
-from harness import apart, best_time, print_table, require
+from harness import apart, best_time, cap_memory, print_table, require
 
-ROUNDS = 3
+import voxpath
 
-
-def measured(call, kind):
-    """Return the seconds, the peak bytes a cell, and a number that sums up the answer."""
-    peak = scaling.peak_bytes(call, kind, 256)
-    seconds, found = best_time(scaling.prepared(call, kind, 256)[0], seconds=1)
-    if call.startswith("field"):
-        return seconds, peak, float(found.distances[found.distances < np.inf].sum(dtype=float))
-    return seconds, peak, found.length if call.startswith("route") else found.mean
+LEAST_ROUNDS, ENOUGH_SECONDS = 3, 1.5
 
 
-def measured_queries(call, name):
-    seconds, wrong = contenders.our_queries(name)
-    require(wrong == 0, name)
-    return seconds, 0, 0
+@lru_cache(1)
+def prepared(call, case):
+    if call != "queries":
+        return scaling.prepared(call, case, 256)[0]
+    passable, starts, goals, _ = contenders.scenarios(case, contenders.QUERY_SAMPLE)
+    return lambda: voxpath.Grid(passable, neighbours=26).distances(starts, goals, threads=1)
 
 
-def compare(other, measure, call, case):
-    """The releases take turns, so that noise hits them alike."""
-    rounds = [
-        [apart(measure, call, case, python=python) for python in (other, sys.executable)]
-        for _ in range(ROUNDS)
-    ]
-    (their_time, their_peak, their_answer), (time, peak, answer) = np.min(rounds, axis=0)
-    require(np.isclose(answer, their_answer, rtol=1e-8, atol=0), f"{call} on {case}")
-    memory = f"; {their_peak:.2f} → {peak:.2f}" if peak else ""
-    return f"{their_time / time:.2f}{memory}"
+def summed_up(found):
+    if isinstance(found, voxpath.Route | voxpath.Tortuosity):
+        return found.length if isinstance(found, voxpath.Route) else found.mean
+    distances = found.distances if isinstance(found, voxpath.Field) else found
+    return float(distances.sum(dtype=float, where=distances < np.inf))
 
 
-def main(other, *calls):
-    for kind in grids.KINDS:
-        grids.path_of(kind, 256)
-    rows = (
-        [call, *(compare(other, measured, call, kind) for kind in grids.KINDS)]
-        for call in calls or scaling.CALLS
-        if call != "queries"
-    )
-    print_table(["Times faster; peak bytes a cell, theirs → ours", *grids.KINDS], rows)
-    if grids.MAPS.is_dir() and (not calls or "queries" in calls):
-        row = ["queries", *(compare(other, measured_queries, "", name) for name in grids.MAP_NAMES)]
-        print_table(["Times faster", *grids.MAP_NAMES], [row])
+def serve():
+    """For each request on standard input, print the seconds and the answer."""
+    for request in sys.stdin:
+        seconds, found = best_time(prepared(*json.loads(request)), once=True)
+        print(json.dumps([seconds, summed_up(found)]), flush=True)
+        del found
+
+
+def times_faster(servers, call, case):
+    """The releases take turns, so that noise hits both alike. The median ratio counts."""
+    ratios, spent = [], 0
+    while len(ratios) < LEAST_ROUNDS or spent < ENOUGH_SECONDS:
+        replies = []
+        for server in servers:
+            print(json.dumps([call, case]), file=server.stdin, flush=True)
+            replies.append(json.loads(server.stdout.readline()))
+        (their_time, their_answer), (our_time, our_answer) = replies
+        require(math.isclose(our_answer, their_answer, rel_tol=1e-8), f"{call} on {case}")
+        ratios.append(their_time / our_time)
+        spent += our_time + 0.02  # a round also takes a little time to check
+    return f"{statistics.median(ratios):.2f}"
+
+
+def peaks(pythons, call, kind):
+    found = (apart(scaling.peak_bytes, call, kind, 256, python=python) for python in pythons)
+    return " → ".join(f"{peak:.2f}" for peak in found)
+
+
+def main(other, *chosen):
+    pythons = [other, sys.executable]
+    calls = [call for call in scaling.CALLS if call in chosen or not chosen]
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "preexec_fn": cap_memory}
+    with ExitStack() as stack:
+        servers = [
+            stack.enter_context(subprocess.Popen([python, __file__], text=True, **options))
+            for python in pythons
+        ]
+
+        def row(call, cases):
+            return [call, *(times_faster(servers, call, case) for case in cases)]
+
+        print_table(["Times faster", *grids.KINDS], (row(call, grids.KINDS) for call in calls))
+        if grids.MAPS.is_dir() and ("queries" in chosen or not chosen):
+            print_table(["Times faster", *grids.MAP_NAMES], [row("queries", grids.MAP_NAMES)])
+    rows = ([call, *(peaks(pythons, call, kind) for kind in grids.KINDS)] for call in calls)
+    print_table(["Peak bytes a cell, theirs → ours", *grids.KINDS], rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(*sys.argv[1:]) if sys.argv[1:] else serve()

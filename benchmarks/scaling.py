@@ -97,11 +97,16 @@ def peak_bytes(call, kind, side):
 
 
 def memory():
-    rows = (
-        [call, *(f"{apart(peak_bytes, call, kind, 256):.1f}" for kind in grids.KINDS)]
-        for call in CALLS
-    )
-    print_table(["Peak bytes a cell, 256³", *grids.KINDS], rows)
+    from voxpath._limits import grid_bytes, search_bytes
+
+    def row(call):
+        neighbours, has_costs, method = CALLS[call]
+        shape, has_equal_steps = (256,) * 3, neighbours == 6 and not has_costs
+        guard = grid_bytes(shape, 0) + search_bytes(shape, has_equal_steps, method != "route")
+        peaks = [apart(peak_bytes, call, kind, 256) for kind in grids.KINDS]
+        return [call, *(f"{figure:.1f}" for figure in (*peaks, guard))]
+
+    print_table(["Peak bytes a cell, 256³", *grids.KINDS, "The guard"], map(row, CALLS))
 
 
 def nanoseconds_a_cell(call, kind, *sides):

@@ -16,6 +16,8 @@ namespace {
 // The bits of a mark above its move.
 constexpr Mark kGoal = 32;
 constexpr int kKeyShift = 6;
+// Undoing this many marks takes a small part of a second, so it need not be interruptible.
+constexpr std::size_t kLongestLog = 1 << 24;
 
 // Beyond this ratio of sides, a detour's excess could be lost in rounding, which spoils pruning.
 constexpr double kMostUnevenForPruning = 100;
@@ -47,7 +49,8 @@ AStar::AStar(const Terrain& terrain)
       settled_(lattice_.size()),
       marks_(Buffer<Mark>::zeroed(lattice_.size())),
       distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : lattice_.size())),
-      log_(Buffer<Node>::uninitialised(lattice_.size() / tuning.cells_per_log_entry)) {}
+      log_(Buffer<Node>::uninitialised(
+          std::min(lattice_.size() / tuning.cells_per_log_entry, kLongestLog))) {}
 
 void AStar::forget() {
     if (marked_ <= log_.size()) {
@@ -118,13 +121,13 @@ void AStar::expand_with_equal_steps(Node node) {
     const Key current = heap_.key();
     const Key distance = current - heuristic_.face_steps(cell) + 1;
     for_each_bit(moves_to_try(node), [&](Move move) {
-        const Node near = steps_.after(node, move);
+        const Node next = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
-        if (const Mark mark = marks_[near]; is_reached(mark)) {
+        if (const Mark mark = marks_[next]; is_reached(mark)) {
             const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
             if (move_in(mark) == kStay || waiting_key <= key) return;
         }
-        enqueue(near, move, key);
+        enqueue(next, move, key);
     });
 }
 
@@ -133,24 +136,24 @@ void AStar::expand(Node node, const Costs& costs) {
     // Asked for together, these arrive in the time that one would take.
     for (const Move move :
          {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
-        const Node near = steps_.after(node, move);
-        marks_.prefetch(near);
-        distances_.prefetch(near);
-        costs.prefetch(near);
+        const Node next = steps_.after(node, move);
+        marks_.prefetch(next);
+        distances_.prefetch(next);
+        costs.prefetch(next);
     }
     const Cell cell = lattice_.cell_of(node);
     const double here = distances_[node];
     const double cost_here = costs[node];
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_.least_cost();
     const auto try_move = [&](Move move) {
-        const Node near = steps_.after(node, move);
+        const Node next = steps_.after(node, move);
         const double distance =
-            here + step_length(heuristic_.lengths()[move], cost_here * scale, costs[near] * scale);
-        if (is_reached(marks_[near]) && distances_[near] <= distance) return;
-        distances_[near] = distance;
+            here + step_length(heuristic_.lengths()[move], cost_here * scale, costs[next] * scale);
+        if (is_reached(marks_[next]) && distances_[next] <= distance) return;
+        distances_[next] = distance;
         const double bound = distance + heuristic_.estimate(moved(cell, move));
         // With costs, rounding may put the bound a hair below the current key.
-        enqueue(near, move, std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key()));
+        enqueue(next, move, std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key()));
     };
     // The longest moves go in last, so that among equals they come out first.
     const MoveSet moves = moves_to_try(node);

@@ -38,6 +38,8 @@ template <class T>
 using Block = nb::ndarray<T, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 using CellList = nb::ndarray<const std::int64_t, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
 
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
 void require(bool holds, const char* fault) {
     if (!holds) throw std::invalid_argument(fault);
 }
@@ -106,9 +108,7 @@ Nodes open_nodes(const Lattice& lattice, const List<const Node>& list) {
     return nodes;
 }
 
-bool is_length(double value) {
-    return value > 0 && value < std::numeric_limits<double>::infinity();
-}
+bool is_length(double value) { return value > 0 && value < kInfinity; }
 
 // To Python.
 
@@ -233,8 +233,7 @@ void bind_router(nb::module_& module) {
                         return nodes.subspan(query * (nodes.size() / count), nodes.size() / count);
                     };
                     const auto route = self.route(share(from), share(to), Wanted::kLength, monitor);
-                    lengths(query) =
-                        route ? route->length : std::numeric_limits<double>::infinity();
+                    lengths(query) = route ? route->length : kInfinity;
                 }
             });
         });
@@ -244,7 +243,7 @@ void bind_flood(nb::module_& module) {
     nb::enum_<Precision>(module, "Precision")
         .value("NONE", Precision::kNone)
         .value("FLOAT32", Precision::kFloat32)
-        .value("EXACT", Precision::kExact);
+        .value("FLOAT64", Precision::kFloat64);
     nb::class_<Trail>(module, "Trail")
         .def("route_to",
              [](const Trail& self, const List<const Node>& end, nb::handle report) {
@@ -262,9 +261,10 @@ void bind_flood(nb::module_& module) {
              });
 
     module.def(
-        "flood", [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
-                    const List<const double>& head_starts, double unit, double limit,
-                    bool always_rises, Precision precision, nb::handle report) {
+        "flood",
+        [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
+           const List<const double>& head_starts, double unit, double limit, bool always_rises,
+           Precision precision, nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
                                {head_starts.data(), head_starts.size()},
                                unit,
@@ -284,8 +284,11 @@ void bind_flood(nb::module_& module) {
                 return to_python(std::move(values), terrain->lattice().shape());
             };
             return nb::make_tuple(std::visit(convert, found.distances), found.trail,
-                                  found.cells_reached, found.fits);
-        });
+                                  found.cells_reached, found.fits, found.is_exact);
+        },
+        nb::arg("terrain"), nb::arg("sources"), nb::arg("head_starts"), nb::arg("unit") = 1.0,
+        nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::kw_only(),
+        nb::arg("precision"), nb::arg("report"));
 }
 
 void bind_tuning(nb::module_& module) {
@@ -301,7 +304,7 @@ void bind_tuning(nb::module_& module) {
         .def_rw("batch_size", &Tuning::batch_size)
         .def_rw("cells_per_log_entry", &Tuning::cells_per_log_entry)
         .def_rw("first_trial", &Tuning::first_trial)
-        .def_rw("least_patience", &Tuning::least_patience);
+        .def_rw("least_last_budget", &Tuning::least_last_budget);
     module.attr("tuning") = nb::cast(&tuning, nb::rv_policy::reference);
 }
 

@@ -15,9 +15,11 @@ namespace {
 
 // How many bricks ahead to prefetch: about as many as are handled while memory answers.
 constexpr std::size_t kLookAhead = 8;
+// With many sources, one minute can touch most of the grid.
+constexpr std::size_t kBricksPerCheck = 1024;
 
-// A brick that the frontier touches.
-struct Visit {
+// Where a brick is, or how far it is from one brick to another.
+struct BrickAt {
     std::uint32_t brick;
     std::uint32_t corner;  // the position of its first cell in the grid, in index order
 };
@@ -64,8 +66,8 @@ public:
           bricks_(result.bricks.all()),
           goals_(lattice, result.bricks, job.goals, monitor),
           // `offer` writes one entry past the end of the list.
-          visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
-          next_visits_(Buffer<Visit>::uninitialised(bricks_.size() + 1)),
+          listed_(Buffer<BrickAt>::uninitialised(bricks_.size() + 1)),
+          next_listed_(Buffer<BrickAt>::uninitialised(bricks_.size() + 1)),
           frontier_(Buffer<std::uint64_t>::uninitialised(bricks_.size())),
           may_skip_minutes_(job.distances == nullptr && job.head_starts.empty() &&
                             std::isinf(job.last_minute)),
@@ -114,18 +116,18 @@ private:
         const std::size_t source = order_.empty() ? sources_joined_ : order_[sources_joined_];
         const Cell cell = lattice_.cell_of(job_.sources[source]);
         const auto [brick, bit] = result_.bricks.place_of(cell);
-        const Visit visit{brick, position_of(cell) - bit_positions_[bit]};
-        offer(visit, std::uint64_t{1} << bit, visits_.data(), count_);
+        const BrickAt where{brick, position_of(cell) - bit_positions_[bit]};
+        offer(where, std::uint64_t{1} << bit, listed_.data(), count_);
         ++sources_joined_;
         monitor_.worked(1);
     }
 
     // Lets the frontier enter those of these cells that are unseen, and lists their brick once.
-    void offer(const Visit& visit, std::uint64_t cells, Visit* list, std::size_t& count) {
-        Brick& brick = bricks_[visit.brick];
+    void offer(const BrickAt& where, std::uint64_t cells, BrickAt* list, std::size_t& count) {
+        Brick& brick = bricks_[where.brick];
         cells &= brick.unseen;
         brick.unseen ^= cells;
-        list[count] = visit;
+        list[count] = where;
         count +=
             static_cast<std::size_t>(brick.arriving == 0) & static_cast<std::size_t>(cells != 0);
         brick.arriving |= cells;
@@ -134,7 +136,7 @@ private:
     // While the whole frontier stays inside one brick, as in a lone passage, it needs no lists.
     // Returns the minute in which it is about to leave the brick, find a goal or die out.
     std::int64_t run_through_brick(std::int64_t minute) {
-        const std::uint32_t number = visits_[0].brick;
+        const std::uint32_t number = listed_[0].brick;
         const auto [level, row, column] = result_.bricks.strides();
         const std::uint64_t stops = goals_.in(number) |
                                     step_across<0, true>(bricks_[number - level].unseen) |
@@ -161,15 +163,16 @@ private:
         const std::size_t count = count_;
         std::size_t reached = 0;
         for (std::size_t at = 0; at < count; ++at) {
-            if (at + 2 * kLookAhead < count) bricks_.prefetch(visits_[at + 2 * kLookAhead].brick);
-            const Visit visit = visits_[at];
-            Brick& brick = bricks_[visit.brick];
+            if (at + 2 * kLookAhead < count) bricks_.prefetch(listed_[at + 2 * kLookAhead].brick);
+            if (at % kBricksPerCheck == kBricksPerCheck - 1) monitor_.worked(kBricksPerCheck);
+            const BrickAt where = listed_[at];
+            Brick& brick = bricks_[where.brick];
             const std::uint64_t cells = frontier_[at] = std::exchange(brick.arriving, 0);
             brick.set_phase(cells, minute);
             reached += std::popcount(cells);
-            if (const std::uint64_t found = cells & goals_.in(visit.brick); found != 0) {
+            if (const std::uint64_t found = cells & goals_.in(where.brick); found != 0) {
                 const std::uint32_t position =
-                    visit.corner + bit_positions_[std::countr_zero(found)];
+                    where.corner + bit_positions_[std::countr_zero(found)];
                 result_.goal = cell_at(lattice_.shape(), position);
                 return true;
             }
@@ -204,25 +207,26 @@ private:
         const auto distance = static_cast<float>(static_cast<double>(minute) * job_.step_length);
         const auto [level, row, column] = to_next_brick_;
         const std::size_t count = count_;
-        Visit* const list = next_visits_.data();
+        BrickAt* const list = next_listed_.data();
         std::size_t listed = 0;
         for (std::size_t at = 0; at < count; ++at) {
             if (at + kLookAhead < count) {
-                const std::uint32_t ahead = visits_[at + kLookAhead].brick;
+                const std::uint32_t ahead = listed_[at + kLookAhead].brick;
                 bricks_.prefetch(ahead - level.brick);
                 bricks_.prefetch(ahead - row.brick);
                 bricks_.prefetch(ahead);
                 bricks_.prefetch(ahead + row.brick);
                 bricks_.prefetch(ahead + level.brick);
             }
-            const Visit here = visits_[at];
+            if (at % kBricksPerCheck == kBricksPerCheck - 1) monitor_.worked(kBricksPerCheck);
+            const BrickAt here = listed_[at];
             const std::uint64_t cells = frontier_[at];
             if (job_.distances != nullptr) write_distances(here.corner, cells, distance);
-            const auto before = [&](const Visit& step) {
-                return Visit{here.brick - step.brick, here.corner - step.corner};
+            const auto before = [&](const BrickAt& step) {
+                return BrickAt{here.brick - step.brick, here.corner - step.corner};
             };
-            const auto after = [&](const Visit& step) {
-                return Visit{here.brick + step.brick, here.corner + step.corner};
+            const auto after = [&](const BrickAt& step) {
+                return BrickAt{here.brick + step.brick, here.corner + step.corner};
             };
             offer(before(level), step_across<0, false>(cells), list, listed);
             offer(before(row), step_across<1, false>(cells), list, listed);
@@ -232,7 +236,7 @@ private:
             offer(after(row), step_across<1, true>(cells), list, listed);
             offer(after(level), step_across<0, true>(cells), list, listed);
         }
-        std::swap(visits_, next_visits_);
+        std::swap(listed_, next_listed_);
         count_ = listed;
     }
 
@@ -243,9 +247,9 @@ private:
     Buffer<Brick>& bricks_;
     Goals goals_;
 
-    std::size_t count_ = 0;  // of the entries in visits_ and frontier_
-    Buffer<Visit> visits_;
-    Buffer<Visit> next_visits_;
+    std::size_t count_ = 0;  // of the entries in listed_ and frontier_
+    Buffer<BrickAt> listed_;
+    Buffer<BrickAt> next_listed_;
     Buffer<std::uint64_t> frontier_;
 
     bool may_skip_minutes_;             // whether nothing has to happen in each of them
@@ -253,7 +257,7 @@ private:
     std::size_t sources_joined_ = 0;
 
     std::array<std::uint32_t, 64> bit_positions_{};  // from a brick's first cell to each other
-    std::array<Visit, 3> to_next_brick_{};
+    std::array<BrickAt, 3> to_next_brick_{};
 
     struct Write {
         std::uint32_t position;

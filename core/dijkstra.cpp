@@ -166,23 +166,23 @@ private:
     void settle(Node node, Key current, bool is_thin) {
         const double here = distances_[node];
         for_each_bit(gaining_moves(node, here), [&](Move move) {
-            const Node near = steps_.after(node, move);
-            const double before = distances_[near];
+            const Node next = steps_.after(node, move);
+            const double before = distances_[next];
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
             if (distance > limit_ || distance >= before) return;
-            distances_[near] = distance;
-            marks_[near] = mark_of(move);
+            distances_[next] = distance;
+            marks_[next] = mark_of(move);
             const Key key = key_at(distance);
             if (is_within(key, before)) return;  // it waits in the right bucket already
             if (kSweeping && (key ^ current) < kSweptBuckets) {
-                push_to_sweep(key, near);
+                push_to_sweep(key, next);
                 return;
             }
-            heap_.push(key, near);
+            heap_.push(key, next);
             if (is_thin) {
                 // On a thin frontier its turn comes soon, and passages tend to run straight on.
-                prefetch_around(near);
-                prefetch_around(near + 2 * steps_.offsets[move]);
+                prefetch_around(next);
+                prefetch_around(next + 2 * steps_.offsets[move]);
             }
         });
     }
@@ -234,9 +234,9 @@ private:
 #endif
 
     void prefetch_around(std::size_t node) const {
-        const auto prefetch_at = [&](std::size_t near) {
-            distances_.prefetch(near);
-            costs_.prefetch(near);
+        const auto prefetch_at = [&](std::size_t next) {
+            distances_.prefetch(next);
+            costs_.prefetch(next);
         };
         marks_.prefetch(node);
         if constexpr (kHasDiagonals) {

@@ -1,5 +1,6 @@
 #include "dungeon.h"
 
+#include <algorithm>
 #include <stdexcept>
 #include <vector>
 
@@ -31,10 +32,14 @@ std::optional<std::int64_t> escape_minutes(const Shape& shape, std::string_view 
     if (exits.empty()) return std::nullopt;
 
     const auto* const bytes = reinterpret_cast<const std::uint8_t*>(cells.data());
-    const std::int64_t level_size = shape[1] * shape[2];
-    for (std::int64_t level = 0; level < shape[0]; ++level) {
-        lattice.set_open({{level, 0, 0}, {1, shape[1], shape[2]}}, bytes + level * level_size, '#');
-        monitor.worked(level_size);
+    const auto [levels, height, width] = shape;
+    const std::int64_t rows_at_once = tuning.cells_between_checks / width + 1;
+    for (std::int64_t level = 0; level < levels; ++level) {
+        for (std::int64_t row = 0; row < height; row += rows_at_once) {
+            const Box box{{level, row, 0}, {1, std::min(rows_at_once, height - row), width}};
+            lattice.set_open(box, bytes + (level * height + row) * width, '#');
+            monitor.worked(volume(box.shape));
+        }
     }
     const auto result = breadth_first_search(lattice, {.sources = starts, .goals = exits}, monitor);
     if (!result.goal) return std::nullopt;

@@ -97,16 +97,10 @@ void keep_distances(const Lattice& lattice, Buffer<double> by_node, Flood& flood
     flood.distances = Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()));
 }
 
-// Minutes are counted into float32. Those are exact distances only if a step is one unit, and only
-// up to a point. Where that will not do, this returns nothing.
-std::optional<Flood> flood_breadth_first(const std::shared_ptr<const Terrain>& terrain,
-                                         const FloodJob& job, Precision precision,
-                                         Monitor& monitor) {
+Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
+                          Precision precision, Monitor& monitor) {
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
-    const bool needs_exact = precision == Precision::kExact || !job.head_starts.empty();
-    if (needs_exact && step != 1) return std::nullopt;
-
     Flood flood;
     BreadthFirstJob search{.sources = job.sources,
                            .head_starts = job.head_starts,
@@ -126,8 +120,7 @@ std::optional<Flood> flood_breadth_first(const std::shared_ptr<const Terrain>& t
     flood.fits =
         result.minutes == 0 || (is_lost_in<float>(step) |
                                 is_lost_in<float>(static_cast<double>(result.minutes) * step)) == 0;
-    if (needs_exact && static_cast<double>(result.minutes) > tuning.last_exact_minute)
-        return std::nullopt;
+    flood.is_exact = step == 1 && static_cast<double>(result.minutes) <= tuning.last_exact_minute;
     return flood;
 }
 
@@ -139,7 +132,8 @@ Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJ
     const Lattice& lattice = terrain->lattice();
     if (precision == Precision::kFloat32) {
         keep_distances<float>(lattice, std::move(result.distances), flood, monitor);
-    } else if (precision == Precision::kExact) {
+    } else if (precision == Precision::kFloat64) {
+        flood.is_exact = true;
         keep_distances<double>(lattice, std::move(result.distances), flood, monitor);
     }
     return flood;
@@ -149,9 +143,8 @@ Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJ
 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
-    if (terrain->has_equal_steps()) {
-        if (auto counted = flood_breadth_first(terrain, job, precision, monitor))
-            return std::move(*counted);
+    if (terrain->has_equal_steps() && precision != Precision::kFloat64) {
+        return flood_breadth_first(terrain, job, precision, monitor);
     }
     return flood_dijkstra(terrain, job, precision, monitor);
 }

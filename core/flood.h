@@ -14,9 +14,9 @@
 namespace voxpath {
 
 enum class Precision : std::uint8_t {
-    kNone,     // only count the cells
-    kFloat32,  // round each distance
-    kExact,    // float64, or float32 where that holds every distance exactly
+    kNone,  // only count the cells
+    kFloat32,
+    kFloat64,
 };
 
 struct Flood {
@@ -26,9 +26,11 @@ struct Flood {
     std::uint64_t cells_reached = 0;
     // False if a distance lies outside the range of the type that holds it.
     bool fits = true;
+    // True if the distances are as exact as float64, which small whole numbers are in float32 too.
+    bool is_exact = false;
 };
 
-// Where steps are equal, head starts must be whole numbers of steps.
+// Where steps are equal, head starts must be whole numbers of steps, and the unit one step.
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor);
 

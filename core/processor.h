@@ -45,10 +45,10 @@ inline void prefetch([[maybe_unused]] std::uintptr_t address) {
 // few places, and sides that are powers of two come out so.
 inline std::size_t staggered(std::size_t stride, std::size_t bytes) {
     constexpr std::size_t kPeriod = 2048;
-    constexpr std::size_t kClearance = 256;
+    constexpr std::size_t kMargin = 256;
     if (stride * bytes < tuning.least_staggered_bytes) return stride;
-    const bool is_close = (stride * bytes + kClearance) % kPeriod < 2 * kClearance;
-    return is_close ? stride + 2 * kClearance / bytes : stride;
+    const bool is_close = (stride * bytes + kMargin) % kPeriod < 2 * kMargin;
+    return is_close ? stride + 2 * kMargin / bytes : stride;
 }
 
 // Tags that tell a loop which instructions it may use.

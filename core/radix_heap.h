@@ -51,9 +51,9 @@ public:
         }
         const auto digit = static_cast<unsigned>(63 - std::countl_zero(key ^ key_)) / 6;
         const Key value = (key >> 6 * digit) % 64;
-        FarBucket& far = far_[digit - 1][value];
-        far.least = std::min(far.least, key);
-        far_pool_.push(far.entries, {key, node});
+        FarBucket& waiting = far_[digit - 1][value];
+        waiting.least = std::min(waiting.least, key);
+        far_pool_.push(waiting.entries, {key, node});
         occupied_[digit] |= std::uint64_t{1} << value;
     }
 
@@ -103,11 +103,11 @@ private:
         for (int digit = 1; digit < kDigits; ++digit) {
             std::uint64_t& occupied = occupied_[digit];
             if (occupied == 0) continue;
-            FarBucket far = std::exchange(far_[digit - 1][std::countr_zero(occupied)], {});
+            FarBucket waiting = std::exchange(far_[digit - 1][std::countr_zero(occupied)], {});
             occupied &= occupied - 1;
-            key_ = far.least;
-            while (!far.entries.empty()) {
-                const Entry entry = far_pool_.pop(far.entries);
+            key_ = waiting.least;
+            while (!waiting.entries.empty()) {
+                const Entry entry = far_pool_.pop(waiting.entries);
                 push(entry.key, entry.node);
             }
             return true;

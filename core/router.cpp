@@ -1,6 +1,6 @@
 // A search out of a pocket is far cheaper than one into it, so A* gets a short trial from each end.
 // The end whose lower bound rose higher leads on. If that takes long, both are tried again for
-// longer, until patience runs out. Then the leader runs to the end or, where steps are equal,
+// longer, up to a last round. Then the leader runs to the end or, where steps are equal,
 // breadth-first search takes over: it is far quicker for each cell, but must set up the whole grid.
 #include "router.h"
 
@@ -20,7 +20,7 @@ using Outcome = AStar::Outcome;
 constexpr std::uint64_t kLead = 32;
 constexpr std::uint64_t kTrialGrowth = 16;
 // A* on one cell takes about as long as setting up breadth-first search for this many.
-constexpr std::size_t kCellsPerPatience = 64;
+constexpr std::size_t kSetUpPerSettledCell = 64;
 // A set of labels is one word, and 0 is the label of cells that no failed search has reached.
 constexpr int kLabels = 63;
 
@@ -43,8 +43,8 @@ std::optional<Route> Router::route(Nodes starts, Nodes goals, Wanted wanted, Mon
 }
 
 std::optional<Route> Router::search(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
-    const std::uint64_t patience = std::max<std::size_t>(
-        terrain_->lattice().size() / kCellsPerPatience, tuning.least_patience);
+    const std::uint64_t last_budget = std::max<std::size_t>(
+        terrain_->lattice().size() / kSetUpPerSettledCell, tuning.least_last_budget);
     bool is_backward = true;
     const auto turn_round = [&] {
         is_backward = !is_backward;
@@ -64,7 +64,7 @@ std::optional<Route> Router::search(Nodes starts, Nodes goals, Wanted wanted, Mo
         turn_round();
         if (ends_within(trial)) break;
 
-        const bool is_last_round = trial * kLead >= patience;
+        const bool is_last_round = trial * kLead >= last_budget;
         if (is_last_round && terrain_->has_equal_steps()) {
             return search_breadth_first(starts, goals, wanted, monitor);
         }

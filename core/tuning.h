@@ -34,8 +34,8 @@ struct Tuning {
     std::uint32_t cells_per_log_entry = 32;
     // The cells that A* may settle from each end of a route, in the first trial.
     std::uint32_t first_trial = 100;
-    // Trials end once they reach this many cells, or 1/64 of the grid if that is more.
-    std::uint32_t least_patience = 50'000;
+    // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
+    std::uint32_t least_last_budget = 50'000;
 };
 
 inline Tuning tuning;

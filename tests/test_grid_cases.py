@@ -10,6 +10,7 @@ import sys
 import numpy as np
 import oracle
 import pytest
+from helpers import ROOT
 from numpy.testing import assert_allclose, assert_array_equal
 from oracle import RULES
 
@@ -17,6 +18,7 @@ import voxpath
 from voxpath import Grid, _limits, judge
 from voxpath.contest.dungeons import KINDS, ROCK, as_text, make_cells, make_dungeon
 
+LIMITS = ROOT / "docs/limits.md"
 OPEN = np.ones((3, 3, 3), bool)
 
 
@@ -302,12 +304,41 @@ def test_a_slice_is_the_mask_that_numpy_makes_of_it(index, block_cells, monkeypa
     grid, mask, far = Grid(passable), changed(passable & False, index, True), (3, 5, 10)
     cells = np.argwhere(mask & passable)
     expected = grid.field(far).distances[tuple(cells.T)].tolist()
+    solid = Grid(passable | mask)
+    covered = solid.field(far).distances[mask].tolist()
     for same in (index, [index], mask):
         assert_array_equal(grid.field(same).distances, grid.field(cells).distances)
         assert grid.distance(far, same) == min(expected, default=math.inf)
-        assert grid.distances(same, [far] * len(cells)).tolist() == expected
-    in_order = grid.distances([far, index, far], [far] * (len(cells) + 2))
-    assert in_order.tolist() == [0, *expected, 0]
+        assert solid.distances(same, [far] * len(covered)).tolist() == covered
+    in_order = solid.distances([far, index, far], [far] * (len(covered) + 2))
+    assert in_order.tolist() == [0, *covered, 0]
+
+
+def test_rock_in_a_slice_never_shifts_the_pairs():
+    grid = Grid(np.concatenate([level("#.."), level("..#")]))
+    with pytest.raises(ValueError, match=r"start \(0, 0, 0\) is in rock"):
+        grid.distances(np.s_[0, :, :], np.s_[1, :, :])
+
+
+def test_the_memory_guard_has_the_sums_in_the_docs():
+    rows = re.findall(
+        r"^\| (Route|Field) with (\w+) steps .* ([\d.]+) \|$", LIMITS.read_text(), re.M
+    )
+    assert len(rows) == 4
+    for kind, steps, listed in rows:
+        shape = (10**6,) * 3  # so that the border is nothing
+        search = _limits.search_bytes(shape, steps == "equal", kind == "Field")
+        assert _limits.grid_bytes(shape, 0) + search == pytest.approx(float(listed), abs=0.03)
+    assert _limits.grid_bytes((2, 2, 10**6), 8) == pytest.approx(8.125 * 3.5, rel=1e-3)
+
+
+def test_memory_is_checked_again_when_float32_will_not_do(tuning, monkeypatch):
+    grid = Grid(np.ones((250, 250, 250), bool))
+    monkeypatch.setattr(_limits, "free_memory", lambda: 7 * 250**3)
+    assert grid.tortuosity(0).mean == 1
+    tuning.last_exact_minute = 100
+    with pytest.raises(MemoryError, match="memory that is free"):
+        grid.tortuosity(0)
 
 
 def test_any_byte_but_0_in_a_bool_array_is_true():

@@ -23,14 +23,14 @@ TUNINGS = {
         "batch_size": 3,
         "cells_per_log_entry": 1000,
         "first_trial": 0,
-        "least_patience": 0,
+        "least_last_budget": 0,
     },
     "plain": {
         "use_avx2": False,
         "wide_bucket": 9,
         "cells_per_log_entry": 1,
         "first_trial": 0,
-        "least_patience": 1000,
+        "least_last_budget": 1000,
     },
 }
 pytestmark = pytest.mark.parametrize("tuned", TUNINGS, indirect=True)
@@ -122,7 +122,7 @@ def test_tortuosity(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_routes_that_are_handed_to_breadth_first_search(seed, tuning):
-    tuning.least_patience = 0
+    tuning.least_last_budget = 0
     rng = np.random.default_rng(seed)
     passable = rng.random(rng.permutation([rng.integers(1, 9), 41, 38])) > rng.uniform(0.3, 0.65)
     passable[:, passable.shape[1] // 2] &= seed % 4 > 0 or passable.shape[1] < 9

@@ -43,7 +43,7 @@ def test_progress_rises_to_the_cells_that_were_reached(options, reports):
 def test_a_search_can_be_stopped_anywhere_and_the_grid_stays_right(
     options, is_trapped, reports, tuning
 ):
-    tuning.first_trial = tuning.least_patience = 0
+    tuning.first_trial = tuning.least_last_budget = 0
     passable = PASSABLE.copy()
     passable[3] &= not is_trapped
 
@@ -145,7 +145,7 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
 
     def flood(sources, head_starts=(), unit=1.0):
         job = (np.uint32(sources), np.float64(head_starts), unit, math.inf, False)
-        return _core.flood(terrain, *job, _core.Precision.EXACT, print)
+        return _core.flood(terrain, *job, precision=_core.Precision.FLOAT32, report=print)
 
     assert_array_equal(flood(nodes)[0], block * 0)
     for call in (

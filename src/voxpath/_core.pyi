@@ -48,7 +48,7 @@ class Router:
 class Precision(enum.Enum):
     NONE = 0
     FLOAT32 = 1
-    EXACT = 2
+    FLOAT64 = 2
 
 class Trail:
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
@@ -58,14 +58,14 @@ def flood(
     terrain: Terrain,
     sources: _Nodes,
     head_starts: NDArray[np.float64],
-    unit: float,
-    limit: float,
-    always_rises: bool,
+    unit: float = ...,
+    limit: float = ...,
+    always_rises: bool = ...,
+    *,
     precision: Precision,
     report: _Report,
-    /,
-) -> tuple[NDArray[Any], Trail, int, bool]:
-    """Return the distances, the trail, the cells reached, and whether every distance fits."""
+) -> tuple[NDArray[Any], Trail, int, bool, bool]:
+    """The arguments are those of FloodJob in core/dijkstra.h, and the result is a Flood."""
 
 def geometric_lengths(spacing: Sequence[float], /) -> list[float]: ...
 def escape_minutes(shape: Sequence[int], cells: str, /) -> int | None: ...

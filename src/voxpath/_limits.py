@@ -16,7 +16,7 @@ _NOT_WORTH_ASKING = 64 << 20
 _BIT = 1 / 8
 _BRICK_BYTES = 32
 # An allowance for the frontier and the route, which grow with the layout of the rock.
-_FRONTIER = 0.75
+_FRONTIER = 0.5
 
 
 class TooLargeError(ValueError, MemoryError):
@@ -30,13 +30,13 @@ def grid_bytes(shape: Sequence[int], cost_size: int) -> float:
 
 def search_bytes(shape: Sequence[int], has_equal_steps: bool, for_field: bool) -> float:
     """Return the bytes a cell that one search takes, beyond the grid's own."""
-    if has_equal_steps and for_field:
-        return 4 + _BRICK_BYTES * _bricks_a_cell(shape) + _FRONTIER
-    marks, distances, settled_and_log = 1, 0 if has_equal_steps else 8, 0 if for_field else 2 * _BIT
-    needed = (marks + distances + settled_and_log) * _nodes_a_cell(shape)
-    if has_equal_steps:  # breadth-first search may take over from A*
-        needed = max(needed, _BRICK_BYTES * _bricks_a_cell(shape))
-    return needed + _FRONTIER
+    nodes, bricks = _nodes_a_cell(shape), _BRICK_BYTES * _bricks_a_cell(shape)
+    marks, labels, distances = nodes, nodes, 0 if has_equal_steps else 8 * nodes
+    if for_field:
+        return (4 + bricks if has_equal_steps else distances + marks) + _FRONTIER
+    a_star = distances + marks + 2 * _BIT * nodes  # with its settled bits and its log
+    # Where steps are equal, breadth-first search may take its place.
+    return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
 
 def dungeon_bytes(shape: Sequence[int]) -> float:
@@ -45,7 +45,12 @@ def dungeon_bytes(shape: Sequence[int]) -> float:
 
 
 def _nodes_a_cell(shape: Sequence[int]) -> float:
-    return math.prod((side + (side > 1)) / side for side in shape)
+    """Count the border as core/lattice.h lays it out. It tells on thin grids."""
+    levels, height, width = shape
+    row = width + (width > 1)
+    level = row * (height + (height > 1))
+    margin = level * (levels > 1) + row * (height > 1)
+    return (levels * level + 2 * margin) / math.prod(shape)
 
 
 def _bricks_a_cell(shape: Sequence[int]) -> float:

@@ -1,5 +1,5 @@
-"""Pickles from before version 2 of the format look for these two classes here."""
+"""Pickles from before version 2 of the format look for their classes here."""
 
-from voxpath.grid import Route, Tortuosity
+from voxpath.grid import Field, Route, Tortuosity
 
-__all__ = ["Route", "Tortuosity"]
+__all__ = ["Field", "Route", "Tortuosity"]

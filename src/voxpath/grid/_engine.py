@@ -1,6 +1,6 @@
 """A grid's copy in the core, and the calls that search it.
 
-Arrays go in a block at a time, which keeps them in the cache and lets Ctrl-C through.
+Arrays go in and out a block at a time, which keeps them in the cache and lets Ctrl-C through.
 """
 
 import math
@@ -24,7 +24,6 @@ _BLOCK_CELLS = 1 << 20
 _COST_BLOCK_CELLS = 1 << 16
 # Transposing is several times quicker in tiles that fit the cache.
 _TRANSPOSED_TILE = (64, 32, 64)
-_NO_HEAD_STARTS = np.empty(0)
 
 
 class Flood(NamedTuple):
@@ -32,6 +31,7 @@ class Flood(NamedTuple):
     trail: _core.Trail
     cells_reached: int
     fits: bool  # whether the type of `distances` could hold them all
+    is_exact: bool
 
 
 class Engine:
@@ -74,16 +74,20 @@ class Engine:
 
     def passable(self, box: Box | None = None) -> NDArray[np.bool_]:
         """Return a new copy of the open cells, in one box or in all the grid."""
-        box = box or boxes.whole(self.shape)
-        is_open = np.empty(boxes.extent(box), np.uint8)
-        self._lattice.get_open(boxes.corner(box), is_open)
+        is_open = np.empty(boxes.extent(box) if box else self.shape, np.uint8)
+        if box:
+            self._lattice.get_open(boxes.corner(box), is_open)
+        else:
+            for block in boxes.blocks(self.shape, _BLOCK_CELLS):
+                self._lattice.get_open(boxes.corner(block), is_open[block])
         return is_open.view(bool)
 
     def cost(self) -> NDArray[Any] | None:
         if self.cost_type is None:
             return None
         cost = np.empty(self.shape, self.cost_type)
-        self._terrain.get_costs((0, 0, 0), cost)
+        for block in boxes.blocks(self.shape, _BLOCK_CELLS):
+            self._terrain.get_costs(boxes.corner(block), cost[block])
         return cost
 
     @cached_property
@@ -96,11 +100,24 @@ class Engine:
 
     # From cells to nodes, and back.
 
-    def nodes(self, cells: selection.Cells, role: str) -> Nodes:
-        """Return the open cells that a caller names, in the order given."""
+    def nodes(self, cells: selection.Cells, role: str, skips_rock: bool = True) -> Nodes:
+        """Return the open cells that a caller names, in the order given.
+
+        Rock in a slice or a mask is left out or else refused. A listed cell is never left out.
+        """
         chosen = selection.select(cells, self.shape, role)
+
+        def open_nodes(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:
+            parts = [np.empty(0, np.uint32)]
+            for box, mask in masks:
+                parts.append(self.open_nodes_in(box, mask))
+                if not skips_rock and len(parts[-1]) < np.count_nonzero(mask):
+                    in_rock = np.argwhere(mask & ~self.passable(box)) + boxes.corner(box)
+                    selection.refuse(in_rock, np.True_, role, "is in rock")
+            return np.concatenate(parts)
+
         if chosen.mask is not None:
-            return self._open_nodes(_blocks_of(chosen.mask, _BLOCK_CELLS, in_order=True))
+            return open_nodes(_blocks_of(chosen.mask, _BLOCK_CELLS, in_order=True))
         listed = self._lattice.nodes_of(chosen.listed)
         if len(listed) < len(chosen.listed):
             is_rock = np.arange(len(chosen.listed)) == len(listed)
@@ -110,12 +127,8 @@ class Engine:
         first_run, *later_runs = np.split(listed, chosen.listed_before)
         parts = [first_run]
         for index, run in zip(chosen.slices, later_runs, strict=True):
-            parts += [self._open_nodes(chosen.masks_of(index)), run]
+            parts += [open_nodes(chosen.masks_of(index)), run]
         return np.concatenate(parts)
-
-    def _open_nodes(self, masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:
-        parts = (self.open_nodes_in(box, mask) for box, mask in masks)
-        return np.concatenate([np.empty(0, np.uint32), *parts])
 
     def open_nodes_in(self, box: Box, mask: NDArray[np.bool_]) -> Nodes:
         return self._lattice.open_nodes(boxes.corner(box), mask.view(np.uint8))
@@ -130,8 +143,12 @@ class Engine:
 
     def route(self, starts: Nodes, goals: Nodes) -> Route | None:
         with self._router() as router:
-            found = router.route(starts, goals, self.report)
-        return None if found is None else Route(*found)
+            return self.as_route(router.route(starts, goals, self.report))
+
+    def as_route(self, found: tuple[NDArray[np.int32], float] | None) -> Route | None:
+        if found and max(self.shape) > 2**31 and found[0].min() < 0:
+            raise ValueError("a route's cells are int32, so they cannot go past index 2**31 - 1")
+        return found and Route(*found)
 
     def measure(self, starts: Nodes, goals: Nodes, lengths: NDArray[np.float64]) -> None:
         """Fill in `lengths`: one for all the starts and goals, or one for each pair."""
@@ -156,24 +173,21 @@ class Engine:
     def flood(self, sources: Nodes, limit: float) -> Flood:
         """Return float32 distances."""
         self._check_memory(self.has_equal_steps, for_field=True)
-        job = (sources, _NO_HEAD_STARTS, 1.0, limit, False, _core.Precision.FLOAT32)
-        flood = Flood(*_core.flood(self._terrain, *job, self.report))
+        flood = self._flood(self._terrain, sources, _core.Precision.FLOAT32, limit=limit)
         if not flood.fits:
             raise ValueError(checks.BEYOND_FLOAT32)
         return flood
 
-    def exact_flood(
-        self,
-        sources: Nodes,
-        unit: float,
-        head_starts: NDArray[np.float64] = _NO_HEAD_STARTS,
-        limit: float = math.inf,
-        always_rises: bool = False,
-    ) -> Flood:
-        """Return distances in units, as exact as float64. core/dijkstra.h has the arguments."""
-        self._check_memory(self.has_equal_steps, for_field=True)
-        job = (sources, head_starts, unit, limit, always_rises, _core.Precision.EXACT)
-        return Flood(*_core.flood(self._terrain, *job, self.report))
+    def exact_flood(self, sources: Nodes, **job: Any) -> Flood:
+        """Return distances as exact as float64. The options are FloodJob's, in core/dijkstra.h."""
+        if self.has_equal_steps:  # then float32 takes half the memory, and nearly always will do
+            self._check_memory(has_equal_steps=True, for_field=True)
+            flood = self._flood(self._terrain, sources, _core.Precision.FLOAT32, **job)
+            if flood.is_exact:
+                return flood
+            del flood
+        self._check_memory(has_equal_steps=False, for_field=True)
+        return self._flood(self._terrain, sources, _core.Precision.FLOAT64, **job)
 
     def count_joined(self, sources: Nodes) -> int:
         """Return how many cells the sources can reach."""
@@ -181,8 +195,13 @@ class Engine:
         # Breadth-first search keeps no distances here, so it takes no more than for a route.
         is_breadth_first = moves.has_equal_steps(has_costs=False)
         self._check_memory(is_breadth_first, for_field=not is_breadth_first)
-        job = (sources, _NO_HEAD_STARTS, 1.0, math.inf, False, _core.Precision.NONE)
-        return Flood(*_core.flood(self._terrain_with(moves), *job, self.report)).cells_reached
+        return self._flood(self._terrain_with(moves), sources, _core.Precision.NONE).cells_reached
+
+    def _flood(
+        self, terrain: _core.Terrain, sources: Nodes, precision: _core.Precision, **job: Any
+    ) -> Flood:
+        job.setdefault("head_starts", np.empty(0))
+        return Flood(*_core.flood(terrain, sources, **job, precision=precision, report=self.report))
 
     def _check_memory(self, has_equal_steps: bool, for_field: bool) -> None:
         _limits.check_size(self.shape, _limits.search_bytes(self.shape, has_equal_steps, for_field))

@@ -1,7 +1,6 @@
 """A field: distances to every cell, and the way back from each."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,8 +20,12 @@ class Routes:
     limit: float
     known_trail: _core.Trail | None = None
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Routes, (self.engine, self.sources, self.limit)
+    def __getstate__(self) -> tuple[Engine, NDArray[np.int64], float]:
+        return self.engine, self.engine.cells_of(self.sources), self.limit
+
+    def __setstate__(self, state: tuple[Engine, NDArray[np.int64], float]) -> None:
+        self.engine, cells, self.limit = state
+        self.sources = self.engine.nodes(cells, "source")
 
     @property
     def trail(self) -> _core.Trail:
@@ -46,5 +49,4 @@ class Field:
         end = engine.nodes(cell, "cell")
         if len(end) != 1:
             raise ValueError(f"route_to takes one cell, not {len(end)}")
-        found = self._routes.trail.route_to(end, engine.report)
-        return None if found is None else Route(*found)
+        return engine.as_route(self._routes.trail.route_to(end, engine.report))

@@ -113,7 +113,9 @@ class Grid:
         It uses `threads` threads; by default one a core, as far as memory allows.
         """
         engine = self._engine
-        firsts, lasts = engine.nodes(starts, "start"), engine.nodes(goals, "goal")
+        # Leaving rock out would shift the pairs.
+        firsts = engine.nodes(starts, "start", skips_rock=False)
+        lasts = engine.nodes(goals, "goal", skips_rock=False)
         if len(firsts) != len(lasts):
             raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
         if threads is None:
@@ -148,7 +150,7 @@ class Grid:
             slice(side - 1 if along == axis else 0, side) for along, side in enumerate(self.shape)
         )
         # A copy, so that the rest is freed before the second flood.
-        arrivals = engine.exact_flood(inlets, self.spacing[axis]).distances[face].copy()
+        arrivals = engine.exact_flood(inlets, unit=self.spacing[axis]).distances[face].copy()
 
         def count_through() -> int:
             return engine.count_joined(engine.open_nodes_in(face, arrivals < np.inf))

@@ -43,8 +43,8 @@ def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:
 class PartialField:
     """A flood of one part of a larger volume. Distances are in units, and as exact as float64."""
 
-    beyond_base: NDArray[Any]
-    base: float
+    beyond_base: NDArray[Any]  # each cell's distance, less `base`
+    base: float  # the least head start, taken off so that float32 stays exact
     shortest_step: float
     _trail: _core.Trail
 
@@ -79,6 +79,10 @@ def continue_flood(
     # Breadth-first search counts in float32, which is exact only for small numbers.
     base = float(head_starts.min()) if engine.has_equal_steps and len(head_starts) else 0.0
     flood = engine.exact_flood(
-        np.concatenate(nodes), unit, head_starts - base, limit - base * unit, keeps_routes
+        np.concatenate(nodes),
+        head_starts=head_starts - base,
+        unit=unit,
+        limit=limit - base * unit,
+        always_rises=keeps_routes,
     )
     return PartialField(flood.distances, base, engine.shortest_step / unit, flood.trail)
