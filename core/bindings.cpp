@@ -22,6 +22,7 @@
 
 #include "dungeon.h"
 #include "flood.h"
+#include "flood_fill.h"
 #include "lattice.h"
 #include "router.h"
 #include "terrain.h"
@@ -129,8 +130,6 @@ nb::object to_python(std::optional<Route> route) {
     return nb::make_tuple(to_numpy<std::int32_t>(std::move(route->cells), {count, 3}),
                           route->length);
 }
-
-nb::object to_python(std::monostate /*no distances*/, const Shape& /*shape*/) { return nb::none(); }
 
 template <class Real>
 nb::object to_python(Buffer<Real> distances, const Shape& shape) {
@@ -241,7 +240,6 @@ void bind_router(nb::module_& module) {
 
 void bind_flood(nb::module_& module) {
     nb::enum_<Precision>(module, "Precision")
-        .value("NONE", Precision::kNone)
         .value("FLOAT32", Precision::kFloat32)
         .value("FLOAT64", Precision::kFloat64);
     nb::class_<Trail>(module, "Trail")
@@ -283,12 +281,20 @@ void bind_flood(nb::module_& module) {
             const auto convert = [&](auto& values) {
                 return to_python(std::move(values), terrain->lattice().shape());
             };
-            return nb::make_tuple(std::visit(convert, found.distances), found.trail,
-                                  found.cells_reached, found.fits, found.is_exact);
+            return nb::make_tuple(std::visit(convert, found.distances), found.trail, found.fits,
+                                  found.is_exact);
         },
         nb::arg("terrain"), nb::arg("sources"), nb::arg("head_starts"), nb::arg("unit") = 1.0,
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::kw_only(),
         nb::arg("precision"), nb::arg("report"));
+
+    module.def("count_joined",
+               [](const Terrain& terrain, const List<const Node>& sources, nb::handle report) {
+                   const Nodes nodes = open_nodes(terrain.lattice(), sources);
+                   return without_gil(report, [&](Monitor& monitor) {
+                       return flood_fill(terrain, nodes, monitor).cells_reached;
+                   });
+               });
 }
 
 void bind_tuning(nb::module_& module) {

@@ -149,7 +149,6 @@ private:
         for (; (brick.arriving & stops) == 0; ++minute) {
             const std::uint64_t next = neighbours_within(brick.arriving) & brick.unseen;
             if (next == 0) break;
-            result_.cells_reached += std::popcount(brick.arriving);
             brick.set_phase(brick.arriving, minute);
             brick.unseen ^= next;
             brick.arriving = next;
@@ -177,7 +176,6 @@ private:
                 return true;
             }
         }
-        result_.cells_reached += reached;
         monitor_.reached(reached);
         return false;
     }

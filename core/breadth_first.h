@@ -27,7 +27,6 @@ struct BreadthFirstJob {
 
 struct BreadthFirstResult {
     Bricks bricks;
-    std::uint64_t cells_reached = 0;
     // The last minute in which a cell was reached.
     std::int64_t minutes = 0;
     std::optional<Cell> goal{};

@@ -52,7 +52,8 @@ Bricks::Bricks(const Lattice& lattice, Monitor& monitor) {
         // An axis under 4 cells needs no border: a step out of the brick wraps round onto rock.
         if (shape[axis] < 4) continue;
         if (axis == 0) count = staggered(count, sizeof(Brick));
-        origin_ = strides_[axis] = static_cast<std::uint32_t>(count);
+        strides_[axis] = static_cast<std::uint32_t>(count);
+        origin_ += strides_[axis];
         count *= (shape[axis] + 3) / 4 + 1;
     }
     bricks_ = Buffer<Brick>::zeroed(origin_ + count);

@@ -95,7 +95,7 @@ public:
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        return {std::move(distances_), std::move(marks_), cells_reached_};
+        return {std::move(distances_), std::move(marks_)};
     }
 
 private:
@@ -157,7 +157,6 @@ private:
                 settle<kSweeping>(batch_[at], key, is_thin);
                 ++settled;
             }
-            cells_reached_ += settled;
             monitor_.reached(settled);
         }
     }
@@ -260,7 +259,6 @@ private:
     double buckets_per_unit_;
     double limit_;
     double least_growth_;
-    std::uint64_t cells_reached_ = 0;
 
     RadixHeap heap_;
     std::vector<Node> batch_;

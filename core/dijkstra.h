@@ -30,7 +30,6 @@ struct FloodJob {
 struct DijkstraResult {
     Buffer<double> distances;  // by node: infinite where unreached, and minus infinity in rock
     Buffer<Mark> marks;
-    std::uint64_t cells_reached;
 };
 
 // Takes time in proportion to the cells.

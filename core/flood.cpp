@@ -98,25 +98,22 @@ void keep_distances(const Lattice& lattice, Buffer<double> by_node, Flood& flood
 }
 
 Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
-                          Precision precision, Monitor& monitor) {
+                          Monitor& monitor) {
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
     Flood flood;
-    BreadthFirstJob search{.sources = job.sources,
-                           .head_starts = job.head_starts,
-                           .last_minute = job.limit / terrain->shortest_side(),
-                           .step_length = step};
-    if (precision != Precision::kNone) {
-        auto& distances = flood.distances.emplace<Buffer<float>>(
-            Buffer<float>::uninitialised(volume(lattice.shape())));
-        monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
-            std::fill_n(&distances[first], end - first, std::numeric_limits<float>::infinity());
-        });
-        search.distances = &distances;
-    }
+    auto& distances = flood.distances.emplace<Buffer<float>>(
+        Buffer<float>::uninitialised(volume(lattice.shape())));
+    monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
+        std::fill_n(&distances[first], end - first, std::numeric_limits<float>::infinity());
+    });
+    const BreadthFirstJob search{.sources = job.sources,
+                                 .head_starts = job.head_starts,
+                                 .last_minute = job.limit / terrain->shortest_side(),
+                                 .distances = &distances,
+                                 .step_length = step};
     BreadthFirstResult result = breadth_first_search(lattice, search, monitor);
     flood.trail = std::make_shared<BrickTrail>(terrain, std::move(result.bricks));
-    flood.cells_reached = result.cells_reached;
     flood.fits =
         result.minutes == 0 || (is_lost_in<float>(step) |
                                 is_lost_in<float>(static_cast<double>(result.minutes) * step)) == 0;
@@ -127,12 +124,11 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
 Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
                      Precision precision, Monitor& monitor) {
     DijkstraResult result = dijkstra_search(*terrain, job, monitor);
-    Flood flood{
-        {}, std::make_shared<MarkTrail>(terrain, std::move(result.marks)), result.cells_reached};
+    Flood flood{{}, std::make_shared<MarkTrail>(terrain, std::move(result.marks))};
     const Lattice& lattice = terrain->lattice();
     if (precision == Precision::kFloat32) {
         keep_distances<float>(lattice, std::move(result.distances), flood, monitor);
-    } else if (precision == Precision::kFloat64) {
+    } else {
         flood.is_exact = true;
         keep_distances<double>(lattice, std::move(result.distances), flood, monitor);
     }
@@ -143,8 +139,8 @@ Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJ
 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
-    if (terrain->has_equal_steps() && precision != Precision::kFloat64) {
-        return flood_breadth_first(terrain, job, precision, monitor);
+    if (terrain->has_equal_steps() && precision == Precision::kFloat32) {
+        return flood_breadth_first(terrain, job, monitor);
     }
     return flood_dijkstra(terrain, job, precision, monitor);
 }

@@ -13,17 +13,12 @@
 
 namespace voxpath {
 
-enum class Precision : std::uint8_t {
-    kNone,  // only count the cells
-    kFloat32,
-    kFloat64,
-};
+enum class Precision : std::uint8_t { kFloat32, kFloat64 };
 
 struct Flood {
     // In index order, and infinite in rock and where unreached.
-    std::variant<std::monostate, Buffer<float>, Buffer<double>> distances;
+    std::variant<Buffer<float>, Buffer<double>> distances;
     std::shared_ptr<Trail> trail;
-    std::uint64_t cells_reached = 0;
     // False if a distance lies outside the range of the type that holds it.
     bool fits = true;
     // True if the distances are as exact as float64, which small whole numbers are in float32 too.

@@ -46,9 +46,8 @@ class Router:
         """Fill in `lengths`. Each query has an equal share of the starts, and of the goals."""
 
 class Precision(enum.Enum):
-    NONE = 0
-    FLOAT32 = 1
-    FLOAT64 = 2
+    FLOAT32 = 0
+    FLOAT64 = 1
 
 class Trail:
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
@@ -64,9 +63,10 @@ def flood(
     *,
     precision: Precision,
     report: _Report,
-) -> tuple[NDArray[Any], Trail, int, bool, bool]:
+) -> tuple[NDArray[Any], Trail, bool, bool]:
     """The arguments are those of FloodJob in core/dijkstra.h, and the result is a Flood."""
 
+def count_joined(terrain: Terrain, sources: _Nodes, report: _Report, /) -> int: ...
 def geometric_lengths(spacing: Sequence[float], /) -> list[float]: ...
 def escape_minutes(shape: Sequence[int], cells: str, /) -> int | None: ...
 

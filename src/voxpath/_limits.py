@@ -39,6 +39,11 @@ def search_bytes(shape: Sequence[int], has_equal_steps: bool, for_field: bool) -
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
 
+def fill_bytes(shape: Sequence[int]) -> float:
+    """Return the bytes a cell that a flood fill takes: the bricks, and a stack of their numbers."""
+    return (_BRICK_BYTES + 4) * _bricks_a_cell(shape)
+
+
 def dungeon_bytes(shape: Sequence[int]) -> float:
     """Return the bytes a cell that `solve` takes: a copy of the text, the grid and the bricks."""
     return 1 + grid_bytes(shape, 0) + _BRICK_BYTES * _bricks_a_cell(shape) + _FRONTIER

@@ -29,7 +29,6 @@ _TRANSPOSED_TILE = (64, 32, 64)
 class Flood(NamedTuple):
     distances: NDArray[Any]
     trail: _core.Trail
-    cells_reached: int
     fits: bool  # whether the type of `distances` could hold them all
     is_exact: bool
 
@@ -46,7 +45,9 @@ class Engine:
         self._lattice = _core.Lattice(self.shape)
         for box, block in _blocks_of(passable, _BLOCK_CELLS):
             self._lattice.set_open(boxes.corner(box), block.view(np.uint8))
-        self._terrain = self._terrain_with(moves)
+        self._terrain = _core.Terrain(
+            self._lattice, moves.neighbours, moves.cut_corners, moves.spacing
+        )
         if cost is None:
             checks.check_step_range(moves)
         else:
@@ -55,9 +56,6 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.passable(), self.moves, self.cost())
-
-    def _terrain_with(self, moves: Moves) -> _core.Terrain:
-        return _core.Terrain(self._lattice, moves.neighbours, moves.cut_corners, moves.spacing)
 
     def _set_costs(self, cost: NDArray[Any]) -> None:
         least, greatest = math.inf, 0.0
@@ -173,7 +171,7 @@ class Engine:
     def flood(self, sources: Nodes, limit: float) -> Flood:
         """Return float32 distances."""
         self._check_memory(self.has_equal_steps, for_field=True)
-        flood = self._flood(self._terrain, sources, _core.Precision.FLOAT32, limit=limit)
+        flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit)
         if not flood.fits:
             raise ValueError(checks.BEYOND_FLOAT32)
         return flood
@@ -182,26 +180,22 @@ class Engine:
         """Return distances as exact as float64. The options are FloodJob's, in core/dijkstra.h."""
         if self.has_equal_steps:  # then float32 takes half the memory, and nearly always will do
             self._check_memory(has_equal_steps=True, for_field=True)
-            flood = self._flood(self._terrain, sources, _core.Precision.FLOAT32, **job)
+            flood = self._flood(sources, _core.Precision.FLOAT32, **job)
             if flood.is_exact:
                 return flood
             del flood
         self._check_memory(has_equal_steps=False, for_field=True)
-        return self._flood(self._terrain, sources, _core.Precision.FLOAT64, **job)
+        return self._flood(sources, _core.Precision.FLOAT64, **job)
 
     def count_joined(self, sources: Nodes) -> int:
         """Return how many cells the sources can reach."""
-        moves = self.moves.simplest_that_join_alike()
-        # Breadth-first search keeps no distances here, so it takes no more than for a route.
-        is_breadth_first = moves.has_equal_steps(has_costs=False)
-        self._check_memory(is_breadth_first, for_field=not is_breadth_first)
-        return self._flood(self._terrain_with(moves), sources, _core.Precision.NONE).cells_reached
+        _limits.check_size(self.shape, _limits.fill_bytes(self.shape))
+        return _core.count_joined(self._terrain, sources, self.report)
 
-    def _flood(
-        self, terrain: _core.Terrain, sources: Nodes, precision: _core.Precision, **job: Any
-    ) -> Flood:
+    def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
         job.setdefault("head_starts", np.empty(0))
-        return Flood(*_core.flood(terrain, sources, **job, precision=precision, report=self.report))
+        found = _core.flood(self._terrain, sources, **job, precision=precision, report=self.report)
+        return Flood(*found)
 
     def _check_memory(self, has_equal_steps: bool, for_field: bool) -> None:
         _limits.check_size(self.shape, _limits.search_bytes(self.shape, has_equal_steps, for_field))
