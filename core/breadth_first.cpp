@@ -126,10 +126,10 @@ private:
     void offer(const BrickAt& where, std::uint64_t cells, BrickAt* list, std::size_t& count) {
         Brick& brick = bricks_[where.brick];
         cells &= brick.unseen;
+        if (cells == 0) return;
         brick.unseen ^= cells;
         list[count] = where;
-        count +=
-            static_cast<std::size_t>(brick.arriving == 0) & static_cast<std::size_t>(cells != 0);
+        count += static_cast<std::size_t>(brick.arriving == 0);
         brick.arriving |= cells;
     }
 
@@ -261,7 +261,7 @@ private:
         std::uint32_t position;
         float distance;
     };
-    std::array<Write, 32> writes_{};  // a ring of the latest, which are not yet made
+    std::array<Write, 64> writes_{};  // a ring of the latest, which are not yet made
     std::size_t delayed_ = 0;
 };
 
