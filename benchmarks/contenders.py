@@ -10,8 +10,6 @@ import grids
 import numpy as np
 from harness import best_time
 
-from voxpath import formats
-
 OPTIONS = {"field 26": {"neighbours": 26, "cut_corners": True}}
 QUERY_SAMPLE = slice(None, None, 40)
 
@@ -87,9 +85,10 @@ def is_shortest_with_26(distances, passable):
 
 
 def scenarios(name, sample):
-    queries = formats.read_queries(grids.MAPS / f"{name}.3dmap.3dscen")
-    passable = formats.read_one(grids.MAPS / f"{name}.3dmap").values
-    return passable, queries.starts[sample], queries.goals[sample], queries.lengths[sample]
+    """Only public names are used here, since releases.py runs this on other releases too."""
+    rows = np.loadtxt(grids.MAPS / f"{name}.3dmap.3dscen", skiprows=2)[sample]
+    passable = voxpath.load(grids.MAPS / f"{name}.3dmap").grid.passable
+    return passable, rows[:, :3].astype(np.int64), rows[:, 3:6].astype(np.int64), rows[:, 6]
 
 
 def our_queries(name, whole=False, threads=1):

@@ -4,6 +4,7 @@ import io
 import itertools
 import subprocess
 import sys
+import tracemalloc
 from collections import deque
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -27,6 +28,16 @@ def call_voxpath(*arguments):
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         status = cli.run(list(map(str, arguments)))
     return status, out.getvalue(), err.getvalue()
+
+
+def peak_bytes(work):
+    """Return the most that Python and NumPy hold at once for a call."""
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
 
 
 def naive_minutes(shape, cells):

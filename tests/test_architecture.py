@@ -18,7 +18,7 @@ LAYERS = [
     {"pictures", "contest", "chunked", "results"},
     {"formats"},
     {"grid", "_solve"},
-    {"_core", "_extras", "_limits", "_progress", "judge"},
+    {"_core", "_extras", "_limits", "_messages", "_progress", "judge"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 USERS_OF_THE_CORE = {"grid", "_solve"}

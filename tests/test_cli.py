@@ -15,6 +15,7 @@ from helpers import VOXPATH, call_voxpath, run_voxpath
 
 import voxpath
 from voxpath import __main__, _limits, cli
+from voxpath.formats import table
 
 pytestmark = pytest.mark.usefixtures("workspace")
 PORES = "examples/pores.tif --open 0"
@@ -40,7 +41,7 @@ def test_route_gives_directions_for_each_dungeon_and_says_what_a_trapped_start_r
 def test_route_as_json():
     found, trapped = map(json.loads, call("route examples/tower.txt --json")[1].splitlines())
     assert (found["length"], found["steps"], found["cells"][-1]) == (18, 18, [2, 0, 0])
-    assert trapped == {"length": None, "steps": None, "cells": None}
+    assert [trapped[key] for key in ("length", "steps", "cells", "geometric_length")] == [None] * 4
 
 
 def test_ends_repeat_and_may_be_faces():
@@ -73,10 +74,15 @@ def read_tiff(path):
         return tiff.asarray(), (tiff.imagej_metadata["spacing"], 1 / down, 1 / across)
 
 
+def read_nifti(path):
+    image = nibabel.load(path)  # its first index is x, which is a TIFF's last
+    return np.transpose(image.dataobj), image.header.get_zooms()[::-1]
+
+
 READERS = {
     "f.npy": lambda path: (np.load(path), (0.5, 0.25, 0.25)),
     "f.TIF": read_tiff,
-    "f.nii.gz": lambda path: (nibabel.load(path).dataobj, nibabel.load(path).header.get_zooms()),
+    "f.nii.gz": read_nifti,
     "f.zarr": lambda path: (zarr.open(path)[:], tuple(zarr.open(path).attrs["spacing"])),
 }
 
@@ -138,6 +144,12 @@ def test_show_writes_pictures_and_answers_no_when_trapped():
         ("route examples/tower.txt --cost examples/pores.tif", "the costs have the shape"),
         (f"batch {HANGAR} bad.csv -o out.csv", "bad.csv: line 3: goal (99, 0, 0) is outside"),
         (f"batch {HANGAR} bad.csv -o bad.csv", "is the input"),
+        (f"route {HANGAR} --from {'9' * 400},0,0 --to 1,1,1", "outside the grid"),
+        (f"route {HANGAR} --from 0,0,0 --to=-{'9' * 400},:,1", "negative"),
+        (f"route examples/tower.txt --dungeon {'9' * 400}", "--dungeon goes from 1 to 2"),
+        (f"tortuosity {PORES} --pick c={'9' * 400}", "as in --pick c=1,t=0"),
+        (f"tortuosity {PORES} --pick c=1", "there is no c=1"),
+        (f"field {PORES} --from 0,:,: -o f.npy --fill 1e39", "--fill must fit"),
         ("tortuosity examples/pores.tif", "the values are 0 (35%), 255 (65%)"),
         ("tortuosity examples/pores.tif --open 7", "matches no cell"),
         ("tortuosity examples/tower.txt", "pick one with --dungeon"),
@@ -210,3 +222,115 @@ def test_a_closed_pipe_is_quiet():
         process.stdout.close()
         assert b"rror" not in process.stderr.read()
     assert process.returncode == 141
+
+
+@pytest.mark.parametrize(
+    ("arguments", "closed", "status", "message"),
+    [
+        ("examples/tower.txt", ">&-", 2, "standard output: Bad file descriptor"),
+        ("route examples/tower.txt", ">&-", 2, "standard output: Bad file descriptor"),
+        (f"batch {HANGAR} examples/queries.csv", ">&-", 2, "standard output: Bad file descriptor"),
+        (f"batch {HANGAR} examples/queries.csv -o out.csv", ">&-", 0, "spacing"),
+        ("route -", "<&-", 2, "standard input: Bad file descriptor"),
+        ("route gone.txt", "2>&-", 2, ""),
+    ],
+)
+def test_a_closed_standard_stream(arguments, closed, status, message):
+    done = subprocess.run(f"{VOXPATH} {arguments} {closed}", shell=True, capture_output=True)
+    assert (done.returncode, done.stdout) == (status, b"")
+    assert message in done.stderr.decode()
+    assert b"Traceback" not in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "meant"),
+    [
+        ("help", "`voxpath --help`"),
+        ("rout examples/tower.txt --json", "`voxpath route`"),
+        ("examples/pores.tif", "`voxpath route`"),
+        ("solve examples/pores.tif --open 0", "`voxpath route`"),
+    ],
+)
+def test_the_command_that_was_meant_is_named(arguments, meant):
+    status, out, err = run_voxpath(*arguments.split())
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert meant in err
+
+
+def test_the_entry_point_knows_every_suffix_of_a_volume():
+    volumes = {suffix for suffix, kind in table.VOLUME_FORMATS.items() if kind != table.DUNGEON}
+    assert set(__main__.VOLUME_SUFFIXES) == volumes
+
+
+def test_figures_with_costs_are_labelled():
+    metadata = {"axes": "ZYX", "spacing": 1, "unit": "mm"}
+    tifffile.imwrite("a.tif", np.zeros((11, 2, 2), "u1"), imagej=True, metadata=metadata)
+    np.save("cost.npy", np.full((11, 2, 2), 7))
+    given = "a.tif --open 0 --cost cost.npy"
+    assert "cost-weighted" in call(f"field {given} --from 0,0,0 -o f.zarr")[2]
+    for route in (f"route {given} --from 0,0,0 --to 10,0,0", "route f.zarr --to 10,0,0"):
+        lines = call(route)[1].splitlines()
+        assert lines[0].startswith("length 70, ")
+        assert lines[2] == "that length is cost-weighted; the geometric length is 10 mm"
+        found = json.loads(call(f"{route} --json")[1])
+        assert (found["length"], found["geometric_length"], found["cost_weighted"]) == (
+            70,
+            10,
+            True,
+        )
+    assert "cost-weighted length 70" in call(f"show {given} --from 0,0,0 --to 10,0,0")[1]
+    assert "cost-weighted" in call(f"tortuosity {given}")[1]
+    assert json.loads(call(f"tortuosity {given} --axis 0 --json")[1])["cost_weighted"]
+    assert "cost-weighted" not in call("tortuosity a.tif --open 0")[1]
+
+
+@pytest.mark.parametrize(
+    "command", ["route --from 0,0,0 --to 4,4,4", "show --from 0,0,0 --to 4,4,4", "tortuosity"]
+)
+@pytest.mark.parametrize(("neighbours", "gap", "is_advised"), [(26, 0, 1), (26, 1, 0), (18, 0, 0)])
+def test_cutting_corners_is_advised_only_if_it_would_join(command, neighbours, gap, is_advised):
+    skeleton = np.zeros((5, 5, 5), bool)
+    skeleton[np.diag_indices(5, 3)] = True
+    skeleton[2, 2, 2] = not gap
+    np.save("a.npy", skeleton)
+    _, out, err = call(f"{command} a.npy --neighbours {neighbours}")
+    assert ("--cut-corners would join them" in out + err) == is_advised
+
+
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("fill", ["-1", "nan"])
+def test_another_value_can_stand_for_inf(name, fill):
+    assert call(f"field {PORES} --from 0,:,: --limit 12 --fill {fill} -o {name}")[0] == 0
+    grid = voxpath.load("examples/pores.tif", open=0).grid
+    distances = grid.field(np.s_[0, :, :], limit=12).distances
+    expected = np.where(distances < np.inf, distances, float(fill))
+    assert np.array_equal(READERS[name](name)[0], expected, equal_nan=True)
+    if name == "f.zarr":
+        assert call("route f.zarr --to 31,:,:")[0] == 1
+        assert call("route f.zarr --to 9,:,:")[1].startswith("length 4.5, ")
+
+
+def test_a_warning_is_one_line_and_names_a_flag():
+    tifffile.imwrite("a.tif", np.ones((5, 6, 7), bool))
+    status, _, err = call("tortuosity a.tif")
+    assert (status, err.count("\n")) == (0, 1)
+    assert err.startswith("warning: a.tif: ")
+    assert "--open 0" in err
+
+
+@pytest.mark.parametrize("output", ["/dev/stdout >>", "/dev/fd/3 3>>", "log >>"])
+def test_output_to_an_open_file_is_added_to_it(output):
+    Path("log").write_text("earlier\n")
+    command = f"batch {HANGAR} examples/queries.csv"
+    subprocess.run(f"{VOXPATH} {command} -o {output} log", shell=True, check=True)
+    assert Path("log").read_text() == "earlier\n" + call(command)[1]
+
+
+def test_an_output_never_replaces_standard_input_or_a_store():
+    Path("t.txt").write_text("1 1 2\nSE\n")
+    Path("q.csv").write_text("0,0,0,0,0,1\n")
+    done = subprocess.run(f"{VOXPATH} batch - q.csv -o t.txt < t.txt", shell=True)
+    assert (done.returncode, Path("t.txt").read_text()) == (2, "1 1 2\nSE\n")
+    call("field t.txt -o f.zarr")
+    assert call("batch t.txt q.csv -o f.zarr")[0] == 2
+    assert call("route f.zarr --to 0,0,1")[0] == 0

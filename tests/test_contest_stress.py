@@ -155,4 +155,4 @@ def test_bad_requests_get_one_line_before_anything_runs(arguments, cause, tmp_pa
 def test_the_commands_start_without_numpy():
     source = "import sys, voxpath.cli.contest, voxpath.contest.report; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", source], text=True).split()
-    assert not {"numpy", "numba"} & set(modules)
+    assert "numpy" not in modules

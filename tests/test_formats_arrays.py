@@ -75,15 +75,15 @@ def test_an_unknown_suffix_lists_the_known_ones(tmp_path):
 
 def test_a_picker_that_does_not_apply(tmp_path):
     np.save(tmp_path / "a.npy", CUBE)
-    assert "--array applies only" in refusal(tmp_path / "a.npy", array="x")
-    assert "--dungeon applies only" in refusal(tmp_path / "a.npy", dungeon=1)
+    assert "array= applies only" in refusal(tmp_path / "a.npy", array="x")
+    assert "dungeon= applies only" in refusal(tmp_path / "a.npy", dungeon=1)
 
 
 @pytest.mark.parametrize(
     ("array", "cause"),
     [
         (CUBE[0], "2D (6 x 7)"),
-        (CUBE[None], "4D"),
+        (CUBE[None].repeat(2, 0), "4D"),
         (CUBE[:0], "no cells"),
         (CUBE.astype(complex), "complex128"),
         (CUBE.astype(object), "object"),
@@ -118,10 +118,28 @@ def test_a_file_cut_after_opening(tmp_path):
         passable(volume, 0)
 
 
+@pytest.mark.parametrize("index", [np.s_[None], np.s_[..., None], np.s_[None, :, None]])
+def test_extra_axes_of_length_1_are_dropped(tmp_path, index):
+    np.save(tmp_path / "c.npy", CUBE[index])
+    np.save(tmp_path / "fortran.npy", np.asfortranarray(CUBE[index]))
+    np.savez(tmp_path / "a.npz", CUBE[index])
+    zarr.create_array(tmp_path / "a.zarr", data=CUBE[index])
+    tifffile.imwrite(tmp_path / "plain.tif", CUBE[index])
+    tifffile.imwrite(tmp_path / "zlib.tif", CUBE[index], compression="zlib")
+    for path in tmp_path.iterdir():
+        assert np.array_equal(values_of(path), CUBE), path.name
+
+
+def test_a_box_of_very_long_rows_is_read_row_by_row(tmp_path):
+    values = np.arange(2 * 3 * 5000).reshape(2, 3, 5000)
+    np.save(tmp_path / "a.npy", values)
+    assert np.array_equal(read_one(tmp_path / "a.npy").values[:, 1:, 7:11], values[:, 1:, 7:11])
+
+
 def test_an_npz_with_several_arrays(tmp_path):
     path = tmp_path / "a.npz"
     np.savez(path, rock=CUBE, twice=2 * CUBE)
-    assert "(rock, twice); pick one with --array" in refusal(path)
+    assert "(rock, twice); pick one with array=" in refusal(path)
     assert "rock, twice" in refusal(path, array="pore")
     assert np.array_equal(values_of(path, array="twice"), 2 * CUBE)
 
@@ -148,7 +166,7 @@ def test_nifti_with_a_trailing_axis_scaling_and_mixed_case(tmp_path, kind):
     image.header.set_slope_inter(2, 1)
     (tmp_path / "a.Nii.GZ").write_bytes(gzip.compress(image.to_bytes()))
     volume = read_one(tmp_path / "a.Nii.GZ")
-    assert (volume.spacing, volume.unit) == ((0.1, 2, 3), "um")
+    assert (volume.frame.spacing, volume.frame.unit) == ((0.1, 2, 3), "um")
     assert np.array_equal(volume.values, 2 * CUBE + 1)
 
 
@@ -160,16 +178,20 @@ def test_nifti_in_4d_or_colour(tmp_path):
 
 
 def test_a_nifti_header_is_mended_in_silence(tmp_path, caplog):
-    content = bytearray(nibabel.Nifti1Image(CUBE, np.eye(4)).to_bytes())
+    content = bytearray(nibabel.Nifti1Image(CUBE, None).to_bytes())
     content[80:84] = np.float32(-2).tobytes()  # pixdim[1]
     (tmp_path / "a.nii").write_bytes(content)
-    assert read_one(tmp_path / "a.nii").spacing == (2, 1, 1)
+    assert read_one(tmp_path / "a.nii").frame.spacing == (2, 1, 1)
     assert not caplog.records
 
 
 def test_a_big_endian_mri(data):
     volume = read_one(data / "volumes/anatomical.nii")
-    assert (volume.spacing, volume.unit, volume.values.dtype) == ((2, 2, 2), "mm", np.int16)
+    assert (volume.frame.spacing, volume.frame.unit, volume.values.dtype) == (
+        (2, 2, 2),
+        "mm",
+        np.int16,
+    )
     assert np.array_equal(volume.values, nibabel.load(data / "volumes/anatomical.nii").dataobj)
 
 
@@ -180,10 +202,10 @@ def test_a_zarr_group(tmp_path, version):
     group.create_array("raw", data=CUBE)
     assert np.array_equal(values_of(path), CUBE)
     group.create_array("labels/0", data=CUBE + 1)
-    assert "(labels/0, raw); pick one with --array" in refusal(path)
+    assert "(labels/0, raw); pick one with array=" in refusal(path)
     assert np.array_equal(values_of(path, array="labels/0"), CUBE + 1)
     assert np.array_equal(values_of(path / "raw"), CUBE)
-    assert "--array does not apply" in refusal(path / "raw", array="raw")
+    assert "array= does not apply" in refusal(path / "raw", array="raw")
 
 
 def test_zarr_stores_that_cannot_be_used(tmp_path):

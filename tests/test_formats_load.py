@@ -1,10 +1,13 @@
 """From a file to a grid in one call."""
 
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 from helpers import EXAMPLES
 
-from voxpath.formats import load, read_queries
+from voxpath.formats import Frame, load, read_queries
 
 ENDS = (0, 0, 0), (0, 0, 2)
 
@@ -22,10 +25,10 @@ def test_a_dungeon_comes_with_its_start_and_exits(corridor):
 
 def test_a_map_has_26_neighbours_and_the_listed_lengths():
     grid = load(EXAMPLES / "hangar.3dmap").grid
-    queries = read_queries(EXAMPLES / "hangar.3dmap.3dscen")
+    queries = read_queries(EXAMPLES / "hangar.3dmap.3dscen", Frame())
     assert (grid.neighbours, grid.cut_corners) == (26, False)
     assert grid.distances(queries.starts, queries.goals) == pytest.approx(queries.lengths)
-    assert np.array_equal(read_queries(EXAMPLES / "queries.csv").goals, queries.goals)
+    assert np.array_equal(read_queries(EXAMPLES / "queries.csv", Frame()).goals, queries.goals)
 
 
 def test_options_override_the_file():
@@ -59,3 +62,31 @@ def test_bad_costs_name_their_file(corridor, tmp_path, arrays, cause):
 def test_what_the_grid_refuses_names_the_file(corridor):
     with pytest.raises(ValueError, match=r"a\.txt: .*neighbours"):
         load(corridor, neighbours=7)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"dungeon": "1"}, "dungeon= takes a whole number from 1, not '1'"),
+        ({"dungeon": 2}, "dungeon= goes from 1 to 1"),
+        ({"pick": "c"}, "as in pick={'c': 1, 't': 0}"),
+        ({"pick": {"c": -1}}, "an index from 0"),
+        ({"pick": {"c": 0}}, "pick= applies only to"),
+        ({"open": 7}, "open='7' matches no cell"),
+    ],
+)
+def test_an_error_names_the_argument(corridor, options, message):
+    with pytest.raises(ValueError, match=message) as caught:
+        load(corridor, **options)
+    assert "--" not in str(caught.value)
+
+
+def test_loading_on_many_threads_leaves_the_callers_warnings_alone():
+    before = list(warnings.filters)
+
+    def filters_while_loading(_):
+        load(EXAMPLES / "pores.tif", open=0)
+        return list(warnings.filters)
+
+    with ThreadPoolExecutor(8) as pool:
+        assert all(found == before for found in pool.map(filters_while_loading, range(100)))

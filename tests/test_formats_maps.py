@@ -5,11 +5,12 @@ import struct
 
 import numpy as np
 import pytest
+from helpers import peak_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from voxpath.formats import read, read_one
+from voxpath.formats import load, read, read_one
 
 GRIDS = arrays(bool, array_shapes(min_dims=3, max_dims=3, max_side=4))
 DUNGEONS = "1 2 3\nS#E\n..E\n\n2 1 1\nE\n\nS\n\n0 0 0\n"
@@ -43,8 +44,9 @@ def vox(*models):
 def test_dungeons_give_their_cells_start_and_exits(save, name):
     first, second = read(save(name, DUNGEONS))
     assert first.values.tolist() == [[[True, False, True], [True, True, True]]]
-    assert (first.start, first.exits, first.dungeon) == ((0, 0, 0), ((0, 0, 2), (0, 1, 2)), 1)
-    assert (second.start, second.exits, second.dungeon) == ((1, 0, 0), ((0, 0, 0),), 2)
+    assert (first.start, first.dungeon, first.exits.sum()) == ((0, 0, 0), 1, 2)
+    assert load(first.source, dungeon=1).exits == ((0, 0, 2), (0, 1, 2))
+    assert (second.start, second.dungeon, second.exits[0, 0, 0]) == ((1, 0, 0), 2, True)
 
 
 def test_dungeons_stream_from_standard_input(monkeypatch):
@@ -58,7 +60,7 @@ def test_dungeons_stream_from_standard_input(monkeypatch):
 def test_picking_a_dungeon(save):
     path = save("a.txt", DUNGEONS)
     assert read_one(path, dungeon=2).values.shape == (2, 1, 1)
-    for number, cause in [(None, "pick one with --dungeon"), (3, "from 1 to 2"), (0, "from 1")]:
+    for number, cause in [(None, "pick one with dungeon=N"), (3, "from 1 to 2"), (0, "from 1")]:
         with pytest.raises(ValueError, match=cause):
             read_one(path, dungeon=number)
     with pytest.raises(ValueError, match="holds no dungeon"):
@@ -85,7 +87,7 @@ def test_a_vox_with_a_wrong_byte_gives_a_grid_or_one_line(save, draws):
     content[draws.draw(st.integers(0, len(content) - 1))] = draws.draw(st.sampled_from([0, 1, 255]))
     path = save("a.vox", content)
     try:
-        assert 1 <= np.count_nonzero(~read_one(path).values) <= 2
+        assert 1 <= np.count_nonzero(~read_one(path).values[:, :, :]) <= 2
     except ValueError as error:
         assert str(error).startswith(f"{path}: ")
 
@@ -96,10 +98,10 @@ def test_a_voxel_outside_its_model(save):
 
 
 def test_real_vox_files(data):
-    maze = read_one(data / "vox/maze.vox").values
+    maze = read_one(data / "vox/maze.vox").values[:, :, :]
     assert (maze.shape, np.count_nonzero(~maze)) == ((100, 100, 100), 10_990)
     assert read_one(data / "vox/deer.vox", array="4").values.shape == (26, 9, 27)
-    for number, cause in [(None, "holds 4 models; pick one with --array"), (5, "from 1 to 4")]:
+    for number, cause in [(None, "holds 4 models; pick one with array=N"), (5, "from 1 to 4")]:
         with pytest.raises(ValueError, match=cause):
             read_one(data / "vox/deer.vox", array=number)
 
@@ -122,7 +124,9 @@ def test_a_map_is_read_back(save, grid, keyword, space, newline, opening):
 
 @given(
     st.integers(0, 5),
-    st.sampled_from(["2 0 0", "0 0 -1", "0 0", "0 0 0 0", "0 0 .5", "a b c", "9" * 30 + " 0 0"]),
+    st.sampled_from(
+        ["2 0 0", "0 0 -1", "0 0", "0 0 0 0", "0 0 .5", "0 0 1.7", "a b c", "9" * 30 + " 0 0"]
+    ),
 )
 def test_a_bad_cell_of_a_map_is_named_by_its_line(save, before, bad):
     content = "voxel 2 2 2\n" + "1 1 1\n\n" * before + bad + "\n0 0 0\n"
@@ -149,7 +153,26 @@ def test_bad_map_headers(save, content, cause):
 
 
 def test_a_real_map(data):
-    values = read_one(data / "movingai/Simple.3dmap").values
+    values = read_one(data / "movingai/Simple.3dmap").values[:, :, :]
     listed = np.loadtxt(data / "movingai/Simple.3dmap", int, skiprows=1)
     assert values.shape == (105, 132, 105)
     assert np.array_equal(np.argwhere(~values), np.unique(listed, axis=0))
+
+
+def test_a_huge_empty_map_takes_no_memory_until_it_is_searched(save):
+    for path in (
+        save("a.3dmap", "voxel 1580 1580 1580\n"),
+        save("a.vox", vox(model([1580] * 3, []))),
+    ):
+        assert peak_bytes(lambda path=path: read_one(path)) < 10**7
+
+
+@given(GRIDS, st.tuples(*[st.slices(4)] * 3))
+def test_any_box_of_a_map(save, grid, box):
+    path = save("a.vox", vox(model(grid.shape, np.argwhere(~grid)[::-1])))
+    assert np.array_equal(read_one(path).values[box], grid[box])
+
+
+def test_many_exits_take_no_more_memory_than_few(save):
+    path = save("a.txt", "50 50 50\n" + "\n".join(["S" + "E" * 49] + ["E" * 50] * 2499))
+    assert peak_bytes(lambda: read_one(path)) < 10 * 50**3

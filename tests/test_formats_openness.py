@@ -40,7 +40,7 @@ def test_rules_on_floats(dtype, text, matches):
 
 @pytest.mark.parametrize("text", ["", "pore", "<", "<0,5", "0,", "nan", "0-9", "=<1"])
 def test_what_is_no_rule(text):
-    with pytest.raises(ValueError, match="--open takes"):
+    with pytest.raises(ValueError, match="open= takes"):
         OpenRule.parse(text)
 
 

@@ -11,12 +11,12 @@ import tifffile
 import zarr
 
 from voxpath import Grid
-from voxpath.formats import Volume, field_writer, read_one, whole_file
+from voxpath.formats import Frame, field_writer, read_one, whole_file
 
 FIELD = np.arange(3 * 4 * 3, dtype=np.float32).reshape(3, 4, 3) / 7
 FIELD[0, 0, 1] = np.inf
 SPACING = (0.3, 2.0, 0.7)
-LIKE = Volume(np.ones(FIELD.shape, bool), unit="um")
+LIKE = Frame(spacing=SPACING, unit="um")
 
 
 def field_of(distances):
@@ -26,7 +26,7 @@ def field_of(distances):
 
 def write_field(path, field=FIELD, spacing=SPACING, like=LIKE):
     with field_writer(path, []) as write:
-        write(field_of(field), spacing, like)
+        write(field_of(field), like.with_spacing(spacing))
     return path
 
 
@@ -40,7 +40,9 @@ def test_a_field_replaces_an_older_one_and_is_read_back(tmp_path, suffix, field)
     path = write_field(tmp_path / f"a{suffix}", FIELD + 1)
     volume = read_one(write_field(path, field))
     np.testing.assert_array_equal(volume.values[:, :, :], field, strict=True)
-    assert (volume.spacing, volume.unit) == ((None, None) if suffix == ".NPY" else (SPACING, "um"))
+    assert (volume.frame.spacing, volume.frame.unit) == (
+        (None, None) if suffix == ".NPY" else (SPACING, "um")
+    )
     assert list(tmp_path.iterdir()) == [path]
 
 
@@ -55,9 +57,9 @@ def test_tifffile_reads_a_field(tmp_path):
 @pytest.mark.parametrize("unit", [None, "Å"])
 def test_a_tiff_keeps_odd_spacings_and_units(tmp_path, unit):
     spacing = (1e-9, 3.3e-7, 12345.678)
-    like = Volume(LIKE.values, unit=unit)
+    like = Frame(unit=unit)
     volume = read_one(write_field(tmp_path / "a.tif", spacing=spacing, like=like))
-    assert (volume.spacing, volume.unit) == (pytest.approx(spacing, rel=1e-9), unit)
+    assert (volume.frame.spacing, volume.frame.unit) == (pytest.approx(spacing, rel=1e-9), unit)
 
 
 def test_zarr_reads_a_field(tmp_path):
@@ -73,8 +75,8 @@ def test_zarr_reads_a_field(tmp_path):
 def test_nibabel_reads_a_field_with_the_affine_of_its_source(tmp_path, scale):
     affine = np.array([[0, -3, 0, 10], [2, 0, 0, 20], [0, 0, 4, 30], [0, 0, 0, 1]])
     nibabel.save(nibabel.Nifti1Image(FIELD, affine), tmp_path / "source.nii")
-    like = read_one(tmp_path / "source.nii")
-    spacing = np.multiply(like.spacing, scale)
+    like = read_one(tmp_path / "source.nii").frame
+    spacing = tuple(np.multiply(like.spacing, scale))
     image = nibabel.load(write_field(tmp_path / "a.nii.gz", spacing=spacing, like=like))
     assert np.array_equal(image.dataobj, FIELD)
     assert np.allclose(image.affine, affine * [*scale, 1])
@@ -88,7 +90,7 @@ def test_a_failure_leaves_all_as_it_was(tmp_path, name, failure):
     write_field(tmp_path / "old.zarr")
     before = contents(tmp_path)
     with pytest.raises(failure), field_writer(tmp_path / name, []) as write:
-        write(field_of(FIELD + 1), SPACING, LIKE)
+        write(field_of(FIELD + 1), LIKE)
         raise failure
     assert contents(tmp_path) == before
 
@@ -136,7 +138,7 @@ def test_outputs_that_are_refused_on_entry(tmp_path, output, source, cause):
 def test_a_folder_that_appears_during_the_search_is_left_alone(tmp_path):
     path = tmp_path / "a.zarr"
     with pytest.raises(ValueError, match="exists"), field_writer(path, []) as write:
-        write(field_of(FIELD), SPACING, LIKE)
+        write(field_of(FIELD), LIKE)
         path.mkdir()
         (path / "notes").write_text("mine")
     assert contents(tmp_path) == {path: False, path / "notes": b"mine"}
@@ -148,3 +150,9 @@ def test_an_output_is_written_through_a_link(tmp_path):
         assert draft.suffix == ".csv"
         draft.write_text("new")
     assert (tmp_path / "real").read_text() == "new"
+
+
+@pytest.mark.parametrize(("name", "mode"), [("a.npy", 0o600), ("a.zarr", 0o700)])
+def test_a_replaced_output_keeps_its_mode(tmp_path, name, mode):
+    write_field(tmp_path / name).chmod(mode)
+    assert write_field(tmp_path / name).stat().st_mode & 0o777 == mode

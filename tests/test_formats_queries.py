@@ -2,12 +2,15 @@
 
 import numpy as np
 import pytest
+from helpers import peak_bytes
 from hypothesis import given
 from hypothesis import strategies as st
 
-from voxpath.formats import read_queries
+from voxpath.formats import Frame, read_queries
+from voxpath.formats.volumes import dungeon
 
 PAIRS = st.lists(st.lists(st.integers(0, 2000), min_size=6, max_size=6), min_size=1, max_size=5)
+ARRAY, TIFF = Frame(), Frame(("page", "row", "column"), "zyx", is_xyz_stated=True)
 SEPARATORS = st.sampled_from([",", ";", "\t", ", ", " "])
 
 
@@ -15,9 +18,9 @@ SEPARATORS = st.sampled_from([",", ";", "\t", ", ", " "])
 def parse(tmp_path_factory):
     folder = tmp_path_factory.mktemp("queries")
 
-    def parse(content, name="a.csv"):
+    def parse(content, name="a.csv", frame=ARRAY):
         (folder / name).write_bytes(content.encode())
-        return read_queries(folder / name)
+        return read_queries(folder / name, frame)
 
     return parse
 
@@ -64,12 +67,51 @@ def test_named_columns_may_come_in_any_order(parse, order):
         ",1,2,3,4,5,6,,",
         "# gx gy gz sx sy sz\n4 5 6 1 2 3",
         "gx,gy,gz,sx,sy,sz\nm,m,m,m,m,m\n4,5,6,1,2,3",
+        ",0,1,2,3,4,5\n0,1,2,3,4,5,6",
+        ",a,b,c,d,e,f\n0,1,2,3,4,5,6",
+        "X1,X2,X3,X4,X5,X6\n1,2,3,4,5,6",
+        "xmin,ymin,zmin,xmax,ymax,zmax\n1,2,3,4,5,6",
+        'note,sx,sy,sz,gx,gy,gz\n"two\nlines",1,2,3,4,5,6',
         "sep=;\n1;2;3;4;5;6",
     ],
 )
 def test_other_columns_and_orders(parse, content):
     queries = parse(content)
     assert (pairs_of(queries), queries.lengths) == ([[1, 2, 3, 4, 5, 6]], None)
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.csv", "x1,y1,z1,x2,y2,z2\n3,2,1,6,5,4"),
+        ("a.csv", "z1,y1,x1,z2,y2,x2\n1,2,3,4,5,6"),
+        ("a.csv", "x,y,z,x,y,z\n3,2,1,6,5,4"),
+        ("a.csv", "ax,ay,az,bx,by,bz\n3,2,1,6,5,4"),
+        ("a.csv", "s_z,s_row,s_col,g_z,g_row,g_col\n1,2,3,4,5,6"),
+        ("a.csv", "1,2,3,4,5,6"),
+        ("a.3dscen", "version 1\nmap\n3 2 1 6 5 4 9"),
+    ],
+)
+def test_x_is_the_last_index_of_a_tiff(parse, name, content):
+    assert pairs_of(parse(content, name, TIFF)) == [[1, 2, 3, 4, 5, 6]]
+
+
+def test_tables_with_two_readings(parse):
+    with pytest.warns(UserWarning, match="line 1: 0,1,2,3,4,5 is taken as a query"):
+        assert parse("0,1,2,3,4,5\n1,1,1,2,2,2").lines.tolist() == [1, 2]
+    with pytest.warns(UserWarning, match="x, y and z are taken as level, row, column"):
+        queries = parse("sx,sy,sz,gx,gy,gz\n1,2,3,4,5,6", frame=dungeon.FRAME)
+    assert pairs_of(queries) == [[1, 2, 3, 4, 5, 6]]
+
+
+def test_an_unclosed_quote_in_a_long_table(parse):
+    with pytest.raises(ValueError, match="line 2: a quote is not closed"):
+        parse('sx,sy,sz,gx,gy,gz,note\n1,2,3,4,5,6,"a\n' + "1,2,3,4,5,6,b\n" * 20_000)
+
+
+def test_a_long_table_takes_little_more_memory_than_its_arrays(parse):
+    content = "1001,1002,1003,1004,1005,1006\n" * 20_000
+    assert peak_bytes(lambda: parse(content)) < 20_000 * 100
 
 
 def test_lengths_with_a_decimal_comma_or_no_route(parse):
@@ -93,6 +135,16 @@ def test_lengths_with_a_decimal_comma_or_no_route(parse):
         ("a,b,c,d,e,f,length\n1,2,3,4,5,6,far", "line 2: a length must be"),
         ("sx,sy,sz,gx,gy,gz\n", "holds no queries"),
         ("", "empty"),
+        ("x_min,x_max,y_min,y_max,z_min,z_max\n1,2,3,4,5,6", "line 1: cannot tell which"),
+        ("minX,maxX,minY,maxY,minZ,maxZ\n1,2,3,4,5,6", "line 1: cannot tell which"),
+        ("sx,sy,sz,gx,gy,gz\n0,0,NA,NA,NA,NA\n1,2,3,4,5,6", "line 2: .*not 'NA'"),
+        ("x,y,z,x,y,z\n1,2,?,??,-,.\n1,2,3,4,5,6", r"line 2: .*not '\?'"),
+        ("name,sx,sy,sz,gx,gy,gz\nhall\nroof,1,2,3,4,5,6", "line 2: 1 column"),
+        ("NA,NA,NA,NA,NA,NA\n1,2,3,4,5,6", "line 1: .*not 'NA'"),
+        ("sx sy sz gx gy gz\n0 0 NA NA NA NA\n1 2 3 4 5 6", "line 2: .*not 'NA'"),
+        ('sx,sy,sz,gx,gy,gz,note\n1,2,3,4,5,6,"a\n1,2,3,4,5,6,b', "line 2: a quote is not closed"),
+        ('"Title\n1,2,3,4,5,6\n1,2,3,4,5,6"\n1,2,3,4,5,6', "line 1: a quote is not closed"),
+        (f"1,2,3,4,5,{'9' * 400}", "line 1: .*outside any grid"),
     ],
 )
 def test_tables_that_cannot_be_read_safely(parse, content, cause):
@@ -141,7 +193,7 @@ def test_an_unknown_suffix(parse):
 
 
 def test_real_scenarios(data):
-    queries = read_queries(data / "movingai/Simple.3dmap.3dscen")
+    queries = read_queries(data / "movingai/Simple.3dmap.3dscen", Frame())
     listed = np.loadtxt(data / "movingai/Simple.3dmap.3dscen", skiprows=2)
     assert pairs_of(queries) == listed[:, :6].tolist()
     assert np.array_equal(queries.lengths, listed[:, 6])

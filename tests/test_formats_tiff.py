@@ -34,6 +34,7 @@ def write_slices(folder, names):
         tifffile.imwrite(folder / name, page)
 
 
+@pytest.mark.filterwarnings("ignore:.*5 channels and no depth")
 @pytest.mark.parametrize("layout", [*LAYOUTS, "appended"])
 def test_a_stack_cut_anywhere_is_whole_or_refused(tmp_path, layout, caplog):
     path = tmp_path / "a.TIF"
@@ -72,7 +73,11 @@ def test_a_few_pages_are_not_colour(tmp_path, pages, options):
         ((6, 7, 3), {"photometric": "rgb"}, "colour"),
         ((5, 6, 7, 3), {"photometric": "rgb"}, "colour"),
         ((3, 6, 7), {"photometric": "rgb", "planarconfig": "separate", "metadata": None}, "colour"),
-        ((2, 6, 7), {"imagej": True, "metadata": {"mode": "composite"}}, "colour"),
+        (
+            (2, 6, 7),
+            {"imagej": True, "metadata": {"mode": "color", "ImageJ": "1.53t"}},
+            "colour",
+        ),
     ],
 )
 def test_images_that_are_no_stack(tmp_path, shape, options, cause):
@@ -104,14 +109,14 @@ def test_a_thumbnail_is_no_page(tmp_path):
         ({"spacing": 3, "unit": "\\u00B5m"}, (3, 0.5, 0.25), "um"),
         ({"spacing": 3000, "unit": "um", "zunit": "nm"}, (3, 0.5, 0.25), "um"),
         ({"unit": "mm"}, (1, 0.5, 0.25), "mm"),
-        ({"unit": "inch"}, None, None),
-        ({"spacing": 0, "unit": "um"}, None, None),
+        ({"spacing": -3, "unit": "pixel"}, (3, 0.5, 0.25), None),
     ],
 )
 def test_imagej_spacing(tmp_path, metadata, spacing, unit):
+    metadata = {"axes": "ZYX", **metadata}
     tifffile.imwrite(tmp_path / "a.tif", STACK, imagej=True, resolution=(4, 2), metadata=metadata)
     volume = read_one(tmp_path / "a.tif")
-    assert (volume.spacing, volume.unit) == (spacing, unit)
+    assert (volume.frame.spacing, volume.frame.unit) == (spacing, unit)
 
 
 def test_ome_spacing(tmp_path):
@@ -119,7 +124,7 @@ def test_ome_spacing(tmp_path):
     metadata = {"axes": "ZYX", "PhysicalSizeZUnit": "mm", **sizes}
     tifffile.imwrite(tmp_path / "a.ome.tif", STACK, metadata=metadata)
     volume = read_one(tmp_path / "a.ome.tif")
-    assert (volume.spacing, volume.unit) == ((2, 0.5, 0.25), "um")
+    assert (volume.frame.spacing, volume.frame.unit) == ((2, 0.5, 0.25), "um")
 
 
 @pytest.mark.parametrize(
@@ -127,6 +132,12 @@ def test_ome_spacing(tmp_path):
     [
         ["z8.tif", "Z9.TIF", "z10.tiff", "z11.tif", "z012.tif"],
         ["1.tif", "2.tif", "9.tif", "10.tif", "100.tif"],
+        ["z_0.25um.tif", "z_0.5um.tif", "z_0.75um.tif", "z_1um.tif", "z_1.25um.tif"],
+        ["z_0,33.tif", "z_0,67.tif", "z_1,0.tif", "z_1,33.tif", "z_1,67.tif"],
+        ["z_-1.0.tif", "z_-0.5.tif", "z_0.0.tif", "z_0.5.tif", "z_1.0.tif"],
+        ["z-1.tif", "z-2.tif", "z-3.tif", "z-4.tif", "z-5.tif"],
+        ["rock2.8.tif", "rock2.9.tif", "rock2.10.tif", "rock2.11.tif", "rock2.12.tif"],
+        ["1_at_59.tif", "2_at_04.tif", "3_at_09.tif", "4_at_15.tif", "5_at_20.tif"],
         ["a.tif", "B.tif", "c.tif", "d.tif", "e.tif"],
     ],
 )
@@ -145,6 +156,11 @@ def test_slices_in_natural_order_among_other_files(tmp_path, names):
         (["z1.tif", "z2.tif", "z2 (1).tif"], r"z2 \(1\).tif is not named like"),
         (["z1.tif", "z01.tif"], "the same number"),
         (["z1.tif", "z2.tif", "z4.tif"], "missing between z2.tif and z4.tif"),
+        (["0.25.tif", "0.5.tif", "1.tif"], "missing between 0.5.tif and 1.tif"),
+        (
+            ["s_z001_c001.tif", "s_z001_c002.tif", "s_z002_c001.tif", "s_z002_c002.tif"],
+            r"2 numbers vary.*'s_z' \(1 to 2\) and the one after '_c' \(1 to 2\)",
+        ),
     ],
 )
 def test_folders_that_are_not_one_series(tmp_path, names, cause):
@@ -169,6 +185,19 @@ def test_an_odd_slice_is_named(tmp_path, image, cause):
         read_one(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("names", "doubt"),
+    [
+        (["s_t1.tif", "s_t2.tif"], "numbered by 't'"),
+        (["0.1.tif", "0.25.tif", "2.5.tif"], "rise unevenly"),
+    ],
+)
+def test_slices_that_may_not_be_even_steps_in_depth(tmp_path, names, doubt):
+    write_slices(tmp_path, names)
+    with pytest.warns(UserWarning, match=doubt):
+        assert np.array_equal(values_of(tmp_path), STACK[: len(names)])
+
+
 def test_only_the_slices_asked_for_are_read(tmp_path):
     write_slices(tmp_path, ["z1.tif", "z2.tif", "z3.tif"])
     values = read_one(tmp_path).values
@@ -184,13 +213,13 @@ def test_only_the_slices_asked_for_are_read(tmp_path):
 )
 def test_real_scans(data, name, rule, porosity):
     volume = read_one(data / "volumes" / name)
-    assert volume.spacing is None
+    assert volume.frame.spacing is None
     assert passable(volume, rule).mean() == pytest.approx(porosity, abs=1e-6)
 
 
 def test_the_example_is_joined_along_every_axis():
     volume = read_one(EXAMPLES / "pores.tif")
-    assert (volume.spacing, volume.unit) == ((0.5, 0.25, 0.25), "um")
+    assert (volume.frame.spacing, volume.frame.unit) == ((0.5, 0.25, 0.25), "um")
     labels, _ = ndimage.label(passable(volume, 0))
     for axis in range(3):
         assert np.intersect1d(labels.take(0, axis), labels.take(-1, axis)).any()

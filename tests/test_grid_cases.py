@@ -116,7 +116,7 @@ def test_a_bad_cell_is_named_wherever_it_is_given(cell, message):
         ],
         *[
             (lambda bad=bad: Grid(OPEN, cost=changed(OPEN * 1.0, (0, 1, 2), bad)), "(0, 1, 2)")
-            for bad in (math.nan, 0, -1, math.inf)
+            for bad in (math.nan, 0, -1, -math.inf)
         ],
         (lambda: Grid(OPEN, cost=np.ones((3, 3))), "cost has shape"),
         (lambda: Grid(OPEN, cost=OPEN * 1j), "real numbers"),
@@ -349,3 +349,39 @@ def test_any_byte_but_0_in_a_bool_array_is_true():
 def test_importing_voxpath_loads_nothing_heavy():
     program = "import sys, voxpath; print({'numpy', 'voxpath._core'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", program]) == b"set()\n"
+
+
+@pytest.mark.parametrize("way", ["masked passable", "masked cost", "cost of inf"])
+@pytest.mark.parametrize("order", "CF")
+def test_masked_cells_and_costs_of_inf_are_rock(way, order):
+    wall = np.zeros((3, 3, 2), bool, order)
+    wall[1, :2] = True
+    passable, cost = np.ones_like(wall), None
+    if way == "masked passable":
+        passable = np.ma.array(passable, mask=wall)
+    elif way == "masked cost":
+        cost = np.ma.array(np.where(wall, -9, 1), mask=wall)
+    else:
+        cost = np.where(wall, np.inf, 1)
+    grid = Grid(passable, cost=cost)
+    assert np.array_equal(grid.passable, ~wall)
+    assert grid.distance((0, 0, 0), (2, 0, 0)) == 6
+    assert np.ma.getdata(passable).all()
+
+
+def test_masked_cells_are_no_sources():
+    grid = Grid(np.ones((1, 1, 3), bool))
+    sources = np.ma.array([[[True, False, True]]], mask=[[[False, False, True]]])
+    assert grid.field(sources).distances.tolist() == [[[0, 1, 2]]]
+    with pytest.raises(ValueError, match="indices are masked"):
+        grid.field(np.ma.array([[0, 0, 1]], mask=[[0, 0, 1]]))
+
+
+@pytest.mark.parametrize("count", range(5))
+def test_cells_from_nonzero_are_pointed_to_argwhere(count):
+    grid, mask = Grid(np.ones((4, 4, 4), bool)), np.zeros((4, 4, 4), bool)
+    mask[1, 2, :count] = True
+    expect = pytest.warns(UserWarning, match="argwhere")
+    with expect if count == 3 else pytest.raises(ValueError, match="argwhere"):
+        grid.field(np.nonzero(mask))
+    grid.field(np.argwhere(mask))

@@ -8,12 +8,16 @@ from helpers import call_voxpath
 
 import voxpath
 from voxpath import formats
+from voxpath.formats import Frame
 
 
 @pytest.mark.parametrize("name", ["Simple", "Complex", "A1"])
 def test_a_sample_of_moving_ai_lengths(data, name):
     grid = voxpath.load(data / f"movingai/{name}.3dmap").grid
-    queries, sample = formats.read_queries(data / f"movingai/{name}.3dmap.3dscen"), np.s_[::25]
+    queries, sample = (
+        formats.read_queries(data / f"movingai/{name}.3dmap.3dscen", Frame()),
+        np.s_[::25],
+    )
     found = grid.distances(queries.starts[sample], queries.goals[sample])
     np.testing.assert_allclose(found, queries.lengths[sample], rtol=0, atol=1e-6)
 
@@ -44,7 +48,7 @@ def test_reference_tortuosity(data, monkeypatch, flags, axis, expected):
     monkeypatch.chdir(data / "volumes")
     status, out, _ = call_voxpath("tortuosity", *flags.split(), "--axis", axis, "--json")
     assert status == 0
-    assert list(json.loads(out).values()) == pytest.approx([axis, *expected], abs=1e-6)
+    assert list(json.loads(out).values())[:5] == pytest.approx([axis, *expected], abs=1e-6)
 
 
 def test_the_route_through_a_judges_dungeon(data):

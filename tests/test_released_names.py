@@ -11,7 +11,8 @@ import voxpath.chunked
 import voxpath.pictures
 from voxpath import cli
 
-READING = "open=None, array=None, neighbours=None, cut_corners=False, spacing=None, cost=None"
+RULES = "neighbours=None, cut_corners=False, spacing=None, cost=None"
+READING = f"open=None, array=None, pick=None, {RULES}"
 SIGNATURES = {
     "Grid": "passable, *, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None",
     "Grid.route": "self, start, goal",
@@ -23,6 +24,8 @@ SIGNATURES = {
     "Route": "cells, length",
     "Tortuosity": "mean, min, porosity, through_fraction",
     "Loaded": "grid, start, exits",
+    "Loaded.to_index": "self, points",
+    "Loaded.to_world": "self, cells",
     "load": f"path, *, dungeon=None, {READING}",
     "solve": "text",
     "pictures.text": "grid, start, goal, *, width=80, colour=False",
@@ -32,14 +35,14 @@ SIGNATURES = {
     "chunked.tortuosity": f"path, axis, *, client, chunk=128, {READING}",
     "chunked.route": "store, goal",
 }
-GRID = "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array"
+GRID = "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick"
 CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {
     "solve": "",
     "route": f"--from --to --json {GRID}",
     "show": f"--from --to -o --output {GRID}",
     "batch": f"-o --output {GRID}",
-    "field": f"--from -o --output --limit {GRID} {CLUSTER}",
+    "field": f"--from -o --output --limit --fill {GRID} {CLUSTER}",
     "tortuosity": f"--axis --json {GRID} {CLUSTER}",
     "generate": "--kind --size --count --seed -o --output",
     "validate": "--kattis",
@@ -71,13 +74,13 @@ def test_the_public_attributes(workspace):
     grid, start = loaded.grid, loaded.start
     route, field, tortuosity = grid.route(start, start), grid.field(start), grid.tortuosity(0)
     for value, names in [
-        (loaded, "exits grid start"),
+        (loaded, "affine axes exits grid start to_index to_world unit"),
         (
             grid,
             "cut_corners distance distances field neighbours passable route shape spacing "
             "tortuosity",
         ),
-        (route, "cells length steps"),
+        (route, "cells geometric_length length steps"),
         (field, "distances route_to"),
         (tortuosity, "mean min porosity through_fraction"),
     ]:

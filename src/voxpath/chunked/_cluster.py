@@ -5,7 +5,7 @@ import re
 import signal
 import sys
 import tempfile
-import warnings
+import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,12 +15,13 @@ from typing import Any
 
 from voxpath import _progress
 from voxpath._extras import require
+from voxpath._messages import option
 
 require("distributed")
 
 import dask.config  # noqa: E402
 from distributed import Client as Client  # noqa: E402
-from distributed import Future, KilledWorker, LocalCluster, as_completed, wait  # noqa: E402
+from distributed import Future, KilledWorker, LocalCluster, as_completed  # noqa: E402
 from distributed.client import ClosedClientError  # noqa: E402
 from distributed.comm.core import CommClosedError  # noqa: E402
 
@@ -47,7 +48,6 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
     }
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(settings))
-        stack.enter_context(warnings.catch_warnings(action="ignore"))
         logging.disable()
         stack.callback(logging.disable, logging.NOTSET)
         cluster: Any = scheduler
@@ -113,10 +113,12 @@ class Running:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.tags:
-            with suppress(Exception):  # the fault that brought us here matters more
-                wait(list(self.tags), timeout=_DRAIN_SECONDS)
-            self.tags.clear()
+        deadline = time.monotonic() + _DRAIN_SECONDS
+        for future in self.tags:
+            # The fault that brought us here matters more than one on the way out.
+            with suppress(OSError, CancelledError, ClosedClientError):
+                future.exception(timeout=max(deadline - time.monotonic(), 0.01))
+        self.tags.clear()
 
     def submit(self, task: Task, tag: Any = None) -> None:
         future = self.client.submit(*task, pure=False)
@@ -129,9 +131,8 @@ class Running:
         try:
             return self.tags.pop(future), future.result()
         except KilledWorker:
-            raise OSError(
-                "workers keep dying; if they lack memory, try a smaller --chunk"
-            ) from None
+            advice = f"if they lack memory, try a smaller {option('chunk')}"
+            raise OSError(f"workers keep dying; {advice}") from None
 
 
 def run_all(client: Client, tasks: Iterator[Task], name: str, total: int) -> Iterator[Any]:

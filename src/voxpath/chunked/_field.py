@@ -11,14 +11,18 @@ from typing import Any
 import numpy as np
 
 from voxpath import formats
+from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
-from voxpath.chunked._scratch import Scratch, take_over, working_in
-from voxpath.chunked._settling import mark_sources_due, settle
-from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, stage
+from voxpath.chunked._scratch import Scratch, working_in
+from voxpath.chunked._settling import mark_due, settle
+from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, is_staged, stage, survey
+from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
+from voxpath.formats.outputs.fields import checked_fill
+from voxpath.formats.picking import Pick
 from voxpath.formats.volume import FilePath
 from voxpath.grid import checks
 from voxpath.grid.selection import Cells, Selection, select
@@ -32,6 +36,7 @@ def field(
     client: Client,
     open: Open = None,
     array: str | None = None,
+    pick: Pick = None,
     neighbours: int | None = None,
     cut_corners: bool = False,
     spacing: Sequence[float] | None = None,
@@ -44,13 +49,18 @@ def field(
     The options are those of `voxpath.load` and `Grid.field`. The same call resumes a run that was
     stopped.
     """
-    volume = formats.read_one(path, array=array)
-    given = checked_input(volume, open, volume.moves(neighbours, cut_corners, spacing), cost, chunk)
+    volume = formats.read_one(path, array=array, pick=pick, spacing=spacing)
+    given = checked_input(volume, open, volume.moves(neighbours, cut_corners), cost, chunk)
     write_field(client, given, select(sources, volume.shape, "source"), Path(output), limit)
 
 
 def write_field(
-    client: Client, given: Input, sources: Selection, output: Path, limit: float | None
+    client: Client,
+    given: Input,
+    sources: Selection,
+    output: Path,
+    limit: float | None,
+    fill: float = math.inf,
 ) -> None:
     farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
@@ -64,6 +74,8 @@ def write_field(
         "sources": _fingerprint(sources),
         "limit": None if farthest == math.inf else float(limit or 0),
     }
+    if checked_fill(fill) != math.inf:
+        options["fill"] = str(fill)  # JSON has no NaN
 
     def flood_in(folder: Path) -> ChunkedFlood:
         unit = given.moves.spacing[0] if given.moves.has_even_spacing else 1.0
@@ -72,30 +84,38 @@ def write_field(
             "border", scratch, given.moves, bool(given.costs), unit, farthest, keeps_routes=True
         )
 
+    first = given.tiling.chunks_touching(sources)
     with working_in(output):
-        if os.path.lexists(output):
-            _check_same(output, store, options)
-            survey = stage(client, given, sources, None)
-            _check_same(output, store, {"input": f"{survey.fingerprint:064x}"})
+        if is_resumed := os.path.lexists(output):
+            _check_same(output, store, {"fill": None} | options)
+            _check_not_in_use(output, store)
+            fingerprint = survey(client, given, sources, store.path.parent).fingerprint
+            _check_same(output, store, {"input": f"{fingerprint:064x}"})
         else:
             inputs = [volume.source for volume in (given.volume, given.costs) if volume]
-            with formats.whole_file(output, inputs) as draft:
+            with formats.whole_file(output, inputs, is_store=True) as draft:
                 flood = flood_in(FieldStore(draft).own_folder / "work")
                 flood.scratch.folder.mkdir(parents=True)
-                survey = stage(client, given, sources, flood.scratch)
-                mark_sources_due(flood, sources)
-                FieldStore(draft).create(
-                    given.tiling.shape,
-                    given.tiling.side,
-                    given.moves.spacing,
-                    given.volume.unit,
-                    has_costs=bool(given.costs),
-                    run={**options, "input": f"{survey.fingerprint:064x}"},
-                )
+                fingerprint = stage(client, given, sources, flood.scratch).fingerprint
+                for chunk in first:
+                    mark_due(flood, chunk)
+                run = {**options, "input": f"{fingerprint:064x}"}
+                shape, side, frame = given.tiling.shape, given.tiling.side, given.volume.frame
+                FieldStore(draft).create(shape, side, frame, bool(given.costs), fill, run)
+        _check_not_in_use(output, store)
         if not store.is_finished:
-            _finish(client, flood_in(take_over(store.own_folder)), sources, store)
+            with claimed(store.own_folder, "work") as folder:
+                flood = flood_in(folder)
+                if is_resumed and not is_staged(given, flood.scratch):
+                    stage(client, given, sources, flood.scratch)
+                _write(client, flood, sources, settle(client, flood, sources, first), store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
+
+
+def _check_not_in_use(output: Path, store: FieldStore) -> None:
+    if any(map(is_in_use, store.own_folder.glob("work*"))):
+        raise FileError(f"{output}: another run is making it now; wait for that, or stop it")
 
 
 def _fingerprint(sources: Selection) -> str:
@@ -131,11 +151,12 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
         )
 
 
-def _finish(client: Client, flood: ChunkedFlood, sources: Selection, store: FieldStore) -> None:
-    settle(client, flood, sources)
+def _write(
+    client: Client, flood: ChunkedFlood, sources: Selection, reached: set[Chunk], store: FieldStore
+) -> None:
     tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
     tasks = (
-        (write_chunk, flood, chunk, sources.within(tiling.box(chunk)), store.path)
+        (write_chunk, flood.task_for(chunk, sources, reached), store.path)
         for chunk in tiling.chunks()
         if chunk not in written
     )

@@ -1,6 +1,7 @@
 """What a worker does with one chunk: make a Grid of it and its halo, and flood that."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
@@ -21,6 +22,8 @@ from voxpath.grid.tortuosity import Arrivals
 
 # Gains below this share are rounding, and not worth another search.
 _ROUNDING = 1e-13
+# Borders only ever fall, so a rise past this share is no rounding.
+_RISE = 1e-10
 
 Halo = list[tuple[Contact, Array]]  # the neighbours' distances, in the cells around a chunk
 
@@ -39,15 +42,33 @@ class ChunkedFlood:
     # To ask only what is joined: another flood and its face, whose reached cells are the sources.
     joined_to: tuple[str, int] | None = None
 
+    def task_for(self, chunk: Chunk, sources: Selection, reached: set[Chunk]) -> "ChunkTask":
+        near = itertools.product(*((at - 1, at, at + 1) for at in chunk))
+        own = sources.within(self.scratch.tiling.box(chunk))
+        return ChunkTask(self, chunk, own, reached.intersection(near))
+
+
+@dataclass(frozen=True)
+class ChunkTask:
+    flood: ChunkedFlood
+    chunk: Chunk
+    sources: Selection  # the chunk's own, counted from its corner
+    # Which of it and its neighbours have a border. A missing file must never pass for "none".
+    reached: set[Chunk]
+
 
 class Outcome(NamedTuple):
     border_digest: bytes
     improvable: dict[Chunk, float]  # neighbours, with the least distance that each could gain
 
 
-def update_border(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Outcome:
-    """Search a chunk and publish its border. Doing so twice does no harm."""
-    found, halo = _search(flood, chunk, sources)
+def update_border(task: ChunkTask, is_resumed: bool) -> Outcome | None:
+    """Search a chunk and publish its border. Doing so twice does no harm.
+
+    Return None if the border that a stopped run left is better, since one that led to it is lost.
+    """
+    flood, chunk = task.flood, task.chunk
+    found, halo = _search(task)
 
     def published(beyond_base: Array) -> Array:
         if flood.joined_to:
@@ -56,6 +77,10 @@ def update_border(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Outc
 
     inside = found.beyond_base[INTERIOR]
     border = published(np.concatenate([inside[face].ravel() for face in FACES]))
+    if is_resumed:
+        before = [flood.scratch.load_face(flood.name, chunk, face).ravel() for face in range(6)]
+        if (border > np.concatenate(before) * (1 + _RISE)).any():
+            return None
     flood.scratch.save(flood.name, chunk, border)
     improvable = {}
     for contact, theirs in halo:
@@ -70,12 +95,13 @@ def update_border(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Outc
     return Outcome(hashlib.sha256(border.data).digest(), improvable)
 
 
-def write_chunk(flood: ChunkedFlood, chunk: Chunk, sources: Selection, store: Path) -> None:
+def write_chunk(task: ChunkTask, store: Path) -> None:
     """Search a chunk whose neighbours' borders are final, and store its part of the field."""
+    flood, chunk = task.flood, task.chunk
     scratch, extent = flood.scratch, flood.scratch.tiling.extent(chunk)
     distances, marks = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
-    if scratch.path(flood.name, chunk).exists():
-        found, _ = _search(flood, chunk, sources)
+    if chunk in task.reached:
+        found, _ = _search(task)
         for box in boxes.blocks(extent, 1 << 17):
             lengths = found.distances(found.beyond_base[INTERIOR][box]) * flood.unit
             distances[box] = checks.as_float32(lengths)
@@ -89,12 +115,17 @@ def sum_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> Arrivals:
     return Arrivals.among(flood.scratch.load_face(flood.name, chunk, face))
 
 
-def _search(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> tuple[PartialField, Halo]:
-    """Flood a chunk and its halo. `sources` are the chunk's own, counted from its corner."""
-    scratch = flood.scratch
-    contacts = list(scratch.tiling.contacts(chunk, flood.moves))
-    # Borders are read first: if another run takes the folder away, what follows fails.
-    halo = [(at, scratch.load_face(flood.name, at.chunk, at.face)[at.theirs]) for at in contacts]
+def _search(task: ChunkTask) -> tuple[PartialField, Halo]:
+    """Flood a chunk and its halo."""
+    flood, chunk, sources = task.flood, task.chunk, task.sources
+    contacts = list(flood.scratch.tiling.contacts(chunk, flood.moves))
+
+    def face_of(contact: Contact) -> Array:
+        if contact.chunk in task.reached:
+            return flood.scratch.load_face(flood.name, contact.chunk, contact.face)
+        return flood.scratch.unreached_face(contact.chunk, contact.face)
+
+    halo = [(contact, face_of(contact)[contact.theirs]) for contact in contacts]
     grid = _with_halo(flood, chunk, contacts)
 
     def known() -> Iterator[tuple[Sequence[int], Array]]:

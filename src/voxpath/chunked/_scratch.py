@@ -2,9 +2,10 @@
 
 import io
 import math
+import time
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.chunked._tiling import FACES, Chunk, Tiling
-from voxpath.formats.faults import Fault, FileError, naming_file
+from voxpath.formats.faults import Fault, naming_file
 from voxpath.grid.boxes import Box
 
 Array = NDArray[Any]
+
+_LOST = "a working file is missing or cut short"
+_REPLACE_TRIES, _REPLACE_PAUSE_SECONDS = 100, 0.02
 
 
 @dataclass(frozen=True)
@@ -30,18 +34,33 @@ class Scratch:
         return self.folder / "_".join(map(str, (kind, *chunk)))
 
     def chunks_with(self, kind: str) -> set[Chunk]:
-        names = (path.name.split("_") for path in self.folder.glob(f"{kind}_*"))
-        return {tuple(map(int, name[1:])) for name in names}
+        return {_chunk_of(path) for path in self.folder.glob(f"{kind}_*")}
+
+    def whole_chunks_with(self, kind: str) -> set[Chunk]:
+        """Like `chunks_with`, but leave out files that a crash or a full disk has cut short."""
+        found = set()
+        for chunk in self.chunks_with(kind):
+            with suppress(Fault):
+                self.load(kind, chunk)
+                found.add(chunk)
+        return found
 
     def save(self, kind: str, chunk: Chunk, values: Array) -> None:
         content = io.BytesIO()  # NumPy's own writing hides the cause of a full disk
         np.save(content, values)
         draft = self.folder / f"draft_{uuid.uuid4().hex}"
         draft.write_bytes(content.getbuffer())
+        for _ in range(_REPLACE_TRIES):
+            with suppress(PermissionError):  # Windows refuses while another worker is reading it
+                draft.replace(self.path(kind, chunk))
+                return
+            time.sleep(_REPLACE_PAUSE_SECONDS)
         draft.replace(self.path(kind, chunk))
 
     def load(self, kind: str, chunk: Chunk) -> Array:
-        return np.asarray(np.load(str(self.path(kind, chunk)), mmap_mode="r"))  # a Path is slower
+        """Map a file into memory. Windows cannot replace it until the result is dropped."""
+        with _reading():
+            return np.asarray(np.load(str(self.path(kind, chunk)), mmap_mode="r"))  # str is quicker
 
     def save_open(self, chunk: Chunk, is_open: Array) -> None:
         self.save("open", chunk, np.packbits(is_open, axis=2))
@@ -51,21 +70,29 @@ class Scratch:
         rows = np.unpackbits(self.load("open", chunk)[box[:2]], axis=2, count=width)
         return rows.view(bool)[:, :, box[2]]
 
+    def unreached_face(self, chunk: Chunk, face: int) -> Array:
+        return np.broadcast_to(np.inf, self.tiling.extent(chunk))[FACES[face]]
+
     def load_face(self, kind: str, chunk: Chunk, face: int) -> Array:
-        """Return the distances on one face, which are inf until the chunk has been searched."""
-        blank = np.broadcast_to(np.inf, self.tiling.extent(chunk))
-        shape = blank[FACES[face]].shape
-        if not self.path(kind, chunk).exists():
-            return blank[FACES[face]]
-        first = sum(blank[earlier].size for earlier in FACES[:face])
-        return self.load(kind, chunk)[first : first + math.prod(shape)].reshape(shape)
+        """Read the distances on one face of a border, which may be replaced at any time."""
+        *earlier, shape = (self.unreached_face(chunk, at).shape for at in range(face + 1))
+        with _reading(), self.path(kind, chunk).open("rb") as file:
+            np.lib.format.read_magic(file)
+            _, _, dtype = np.lib.format.read_array_header_1_0(file)
+            file.seek(dtype.itemsize * sum(map(math.prod, earlier)), io.SEEK_CUR)
+            return np.frombuffer(file.read(dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
 
 
-def take_over(home: Path) -> Path:
-    """Rename the working folder, so that tasks left over from a killed run cannot write to it."""
-    for folder in home.glob("work*"):
-        return folder.rename(home / f"work-{uuid.uuid4().hex}")
-    raise FileError(f"{home}: the working files are gone; delete it and start again")
+def _chunk_of(path: Path) -> Chunk:
+    return tuple(map(int, path.name.split("_")[1:]))
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, ValueError):
+        raise Fault(f"{_LOST}; run this again to mend it") from None
 
 
 @contextmanager
@@ -76,6 +103,6 @@ def working_in(place: Path) -> Iterator[None]:
             yield
         except FileNotFoundError as error:
             raise Fault(
-                "a working file is missing: either the workers do not share this storage, "
-                "or another run has taken the work over"
+                f"{_LOST}: the workers do not share this storage, or another run has taken the "
+                "work over, or it was deleted, in which case run this again"
             ) from error

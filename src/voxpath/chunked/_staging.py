@@ -3,15 +3,19 @@
 import hashlib
 import math
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from voxpath import formats
+from voxpath._messages import option
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Tiling
+from voxpath.chunked._unpacking import is_worth_unpacking, unpacked
 from voxpath.formats import OpenRule, Volume
 from voxpath.formats.faults import FileError
 from voxpath.formats.openness import Open, no_match
@@ -50,9 +54,9 @@ def checked_input(
     tiling = Tiling(volume.shape, int(chunk))
     if math.prod(tiling.counts) > _MOST_CHUNKS:
         raise FileError(
-            f"{volume.source}: past the limit of {_MOST_CHUNKS:,} chunks; raise --chunk"
+            f"{volume.source}: past the limit of {_MOST_CHUNKS:,} chunks; raise {option('chunk')}"
         )
-    costs = None if cost is None else formats.cost_volume(cost, volume.shape)
+    costs = None if cost is None else formats.cost_volume(cost, volume)
     return Input(volume, formats.open_rule(volume, open), costs, moves, tiling)
 
 
@@ -61,30 +65,59 @@ class Survey(NamedTuple):
     open_cells: int
 
 
-def stage(client: Client, given: Input, sources: Selection, scratch: Scratch | None) -> Survey:
-    """Survey the input, and copy it to `scratch` if there is one."""
-    tiling = given.tiling
-    is_lazy = isinstance(given.volume.values, LazyValues)
-    width = tiling.side * max(is_lazy * _BAR_CELLS // tiling.side**3, 1)
-    total = math.prod(tiling.counts[:2]) * -(-tiling.shape[2] // width)
+def stage(client: Client, given: Input, sources: Selection, scratch: Scratch) -> Survey:
+    """Survey the input, and copy it to `scratch`."""
+    return _read_through(client, given, sources, scratch.folder, scratch)
 
-    def tasks() -> Iterator[Task]:
-        for bar in boxes.tiles(tiling.shape, [tiling.side, tiling.side, width]):
-            values = _Part(given.volume.values, bar)
-            costs = _Part(given.costs.values, bar) if given.costs else None
-            listed = sources.within(bar).listed
-            yield _survey_bar, tiling, given.moves, given.rule, values, costs, listed, scratch
 
+def survey(client: Client, given: Input, sources: Selection, spare_folder: Path) -> Survey:
+    """Survey the input, leaving nothing behind."""
+    return _read_through(client, given, sources, spare_folder, None)
+
+
+def is_staged(given: Input, scratch: Scratch) -> bool:
+    kinds, count = ("open", "cost") if given.costs else ("open",), math.prod(given.tiling.counts)
+    return all(len(scratch.whole_chunks_with(kind)) == count for kind in kinds)
+
+
+def _read_through(
+    client: Client, given: Input, sources: Selection, spare_folder: Path, scratch: Scratch | None
+) -> Survey:
+    tiling, values, rule = given.tiling, given.volume.values, given.rule
+    costs, spare = given.costs.values if given.costs else None, Scratch(spare_folder, tiling)
+    width = tiling.side * max(_is_on_disk(values) * _BAR_CELLS // tiling.side**3, 1)
+    bar = (tiling.side, tiling.side, width)
+    with ExitStack() as stack:
+        if isinstance(values, LazyValues) and is_worth_unpacking(values, bar):
+            values, rule = stack.enter_context(unpacked(client, values, rule, spare)), None
+        if isinstance(costs, LazyValues) and is_worth_unpacking(costs, bar):
+            costs = stack.enter_context(unpacked(client, costs, None, spare))
+
+        def tasks() -> Iterator[Task]:
+            for box in boxes.tiles(tiling.shape, bar):
+                parts = _Part(values, box), None if costs is None else _Part(costs, box)
+                listed = sources.within(box).listed
+                yield _survey_bar, tiling, given.moves, rule, *parts, listed, scratch
+
+        total = math.prod(tiling.counts[:2]) * -(-tiling.shape[2] // width)
+        return _summed(given, run_all(client, tasks(), "Reading", total))
+
+
+def _summed(given: Input, surveys: Iterator[Survey]) -> Survey:
     fingerprint = open_cells = 0
     try:
-        for survey in run_all(client, tasks(), "Reading", total):
-            fingerprint ^= survey.fingerprint
-            open_cells += survey.open_cells
+        for part in surveys:
+            fingerprint ^= part.fingerprint
+            open_cells += part.open_cells
     except _Unusable as error:
         raise FileError(f"{given.volume.source}: {error}") from None
     if given.rule and not open_cells:
         raise no_match(given.volume, given.rule)
     return Survey(fingerprint, open_cells)
+
+
+def _is_on_disk(values: Values) -> bool:
+    return isinstance(values, LazyValues) and values.is_on_disk
 
 
 class _Unusable(ValueError):
@@ -96,7 +129,7 @@ class _Part:
 
     def __init__(self, values: Values, box: Box) -> None:
         self.box = box
-        self.values = values if isinstance(values, LazyValues) else values[box]
+        self.values = values if _is_on_disk(values) else values[box]
 
     def read(self) -> Any:
         return self.values[self.box] if isinstance(self.values, LazyValues) else self.values
@@ -115,9 +148,11 @@ def _survey_bar(
     bar_cost = costs.read() if costs else None
     first, fingerprint = boxes.corner(values.box), 0
     try:
+        if bar_cost is not None:
+            is_open, *cost_range = checks.open_cells_and_cost_range(bar_cost, is_open, values.box)
+            if is_open.any():
+                checks.check_step_range(moves, *cost_range)
         selection.refuse(listed + first, ~is_open[tuple(listed.T)], "source", "is in rock")
-        if bar_cost is not None and is_open.any():
-            checks.check_step_range(moves, *checks.cost_range(bar_cost, is_open, values.box))
     except ValueError as error:
         raise _Unusable(error) from None
     for chunk in tiling.chunks(values.box):

@@ -44,7 +44,9 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         in_rock = marks_of(chunk)[tuple(inside.listed.T)] == ROCK
         selection.refuse(inside.listed + boxes.corner(box), in_rock, f"{store}: goal", "is in rock")
         with naming_file(str(store), DAMAGED):
-            found = np.where(inside.as_mask(), distances[box], np.inf)
+            # The marks say what was reached, since the store may have another value for inf.
+            is_reached = (marks_of(chunk) != 0) & (marks_of(chunk) != ROCK)
+            found = np.where(inside.as_mask() & is_reached, distances[box], np.inf)
         if found.min() < nearest:
             nearest = float(found.min())
             end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
@@ -55,9 +57,9 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         taken = np.array(_moves_back(tiling.side, marks_of, end.tolist()))[::-1]
     steps = DELTAS[taken]
     cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
-    if has_costs:  # they are not kept, so the stored distance is all there is
-        return Route(cells, nearest)
-    return Route(cells, math.fsum(np.take(moves.lengths, taken)))
+    geometric = moves.geometric_length(cells)
+    # Costs are not kept, so with them the stored distance is all there is.
+    return Route(cells, nearest if has_costs else geometric, geometric)
 
 
 def _moves_back(side: int, marks_of: Any, cell: list[int]) -> "array[int]":

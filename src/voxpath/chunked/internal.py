@@ -21,8 +21,10 @@ class VolumeOnCluster:
     _client: Client
     _given: Input
 
-    def write_field(self, sources: Selection, output: FilePath, limit: float | None) -> None:
-        write_field(self._client, self._given, sources, Path(output), limit)
+    def write_field(
+        self, sources: Selection, output: FilePath, limit: float | None, fill: float
+    ) -> None:
+        write_field(self._client, self._given, sources, Path(output), limit, fill)
 
     def tortuosities(self, axes: Sequence[int]) -> list[Tortuosity]:
         return measure_tortuosity(self._client, self._given, axes)

@@ -3,11 +3,14 @@
 import io
 import os
 import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
-from voxpath import __version__, _solve, judge
-from voxpath.cli import contest, routes, volumes
+from voxpath import __version__, _messages, _solve, judge
+from voxpath.cli import contest, feedback, routes, volumes
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -49,7 +52,7 @@ def run(arguments: list[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # pictures are not ASCII
     try:
-        with voxpath.make_context("voxpath", list(arguments)) as context:
+        with _speaking_as_a_command(), voxpath.make_context("voxpath", list(arguments)) as context:
             status: int = voxpath.invoke(context)
         sys.stdout.flush()
         return status
@@ -65,17 +68,38 @@ def run(arguments: list[str]) -> int:
         if arguments[0] in ("field", "tortuosity", "route"):
             cause += "; field and tortuosity work in chunks with --workers N or --scheduler ADDRESS"
     except OSError as error:
-        _drop_output()
-        cause = ": ".join(map(str, filter(None, [error.filename, error.strerror or error])))
+        name = "standard output" if _drop_output() else error.filename
+        cause = ": ".join(map(str, filter(None, [name, error.strerror or error])))
     except (ValueError, ImportError) as error:
         cause = str(error)
     click.echo(f"voxpath: {' '.join(cause.splitlines())}", err=True)
     return 2
 
 
-def _drop_output() -> None:
-    """Keep Python from failing again, on the way out, to write what is left."""
+@contextmanager
+def _speaking_as_a_command() -> Iterator[None]:
+    """Name options as flags, print each of our warnings once, and hide those of libraries."""
+    token, said = _messages.on_command_line.set(True), set()
+
+    def show(message: Warning | str, category: type[Warning], *_: object) -> None:
+        if category is _messages.Doubt and str(message) not in said:
+            said.add(str(message))
+            feedback.say(f"warning: {' '.join(str(message).splitlines())}")
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            warnings.simplefilter("always", _messages.Doubt)
+            warnings.showwarning = show  # type: ignore[assignment]
+            yield
+    finally:
+        _messages.on_command_line.reset(token)
+
+
+def _drop_output() -> bool:
+    """Keep Python from failing again at exit to write what is left. Tell whether it would have."""
     try:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return True
+    return False

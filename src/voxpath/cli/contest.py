@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO
@@ -133,11 +134,14 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     if not failure:
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0
-    if output:
-        output.write_bytes(dungeons.as_text(failure.dungeons).encode())
     # Imported here, so that clearing a right program never waits for NumPy.
+    from voxpath.formats import whole_file
     from voxpath.pictures.internal import dungeon_text
 
+    if output:
+        is_device = output.exists() and not output.is_file()
+        with nullcontext(output) if is_device else whole_file(output, []) as draft:
+            draft.write_bytes(dungeons.as_text(failure.dungeons).encode())
     width, colour = feedback.terminal()
     click.echo("\n\n".join(describe(failure, partial(dungeon_text, width=width, colour=colour))))
     return 1

@@ -64,6 +64,7 @@ class GridFile:
     open: str | None
     array: str | None
     dungeon: int | None
+    pick: str | None
     neighbours: int | None
     cut_corners: bool
     spacing: tuple[float, float, float] | None
@@ -77,28 +78,34 @@ class GridFile:
     def has_flags(self) -> bool:
         return any(flag not in (None, False) for flag in dataclasses.astuple(self)[1:])
 
+    @property
+    def _reading_options(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("dungeon", "array", "pick", "spacing")}
+
     def volumes(self) -> Iterator[Volume]:
         from voxpath import formats
 
-        return formats.read(self.file, dungeon=self.dungeon, array=self.array)
+        return formats.read(self.file, **self._reading_options)
 
     def volume(self) -> Volume:
         from voxpath import formats
 
-        return formats.read_one(self.file, dungeon=self.dungeon, array=self.array)
+        return formats.read_one(self.file, **self._reading_options)
 
     def grid(self, volume: Volume, for_field: bool = False) -> Grid:
         from voxpath.formats import loading
 
-        rules = (self.neighbours, self.cut_corners, self.spacing)
-        return loading.make_grid(volume, self.open, volume.moves(*rules), self.cost, for_field)
+        moves = volume.moves(self.neighbours, self.cut_corners)
+        return loading.make_grid(volume, self.open, moves, self.cost, for_field)
 
     def spacing_note(self, volume: Volume) -> str:
+        from voxpath.formats.frame import written
+
+        frame = volume.frame
         origin = (
-            "from --spacing" if self.spacing else "from the file" if volume.spacing else "default"
+            "from --spacing" if self.spacing else "from the file" if frame.spacing else "default"
         )
-        lengths = ",".join(f"{side:.7g}" for side in self.spacing or volume.spacing or (1, 1, 1))
-        return " ".join(filter(None, ["spacing", lengths, volume.unit, f"({origin})"]))
+        return " ".join(filter(None, ["spacing", written(frame.sides), frame.unit, f"({origin})"]))
 
 
 _GRID_FLAGS = [
@@ -124,6 +131,7 @@ _GRID_FLAGS = [
     click.option(
         "--array", metavar="NAME", help="Pick an array in .npz or Zarr, or a .vox model from 1."
     ),
+    click.option("--pick", metavar="c=N,t=N", help="Pick a channel or time point, from 0."),
 ]
 
 

@@ -14,6 +14,7 @@ from voxpath.cli.options import CellText, GridFile, json_option, reads_grid, rou
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
+    from voxpath.grid import Grid
     from voxpath.grid.selection import Selection
 
 
@@ -48,27 +49,28 @@ def route(given: GridFile, starts: list[CellText], goals: list[CellText], as_jso
     from voxpath.cli import wording
     from voxpath.formats.faults import naming_file
     from voxpath.formats.field_store import FieldStore
-    from voxpath.grid.internal import count_reachable
+    from voxpath.grid.internal import count_reachable, would_join_by_cutting_corners
 
     if FieldStore(Path(given.file)).is_ours and given.open is None:
         return _stored_route(given, starts, goals, as_json)
-    status = 0
+    status, has_costs = 0, bool(given.cost)
     for volume in given.volumes():
         start, goal = _ends(volume, starts, goals)
         grid = given.grid(volume)
         with feedback.progress_bar(), naming_file(volume.place):
             found = grid.route(start, goal)
-            reachable = 0 if found else count_reachable(grid, start)
-        heading = f"dungeon {volume.dungeon}: " if volume.dungeon else ""
-        trapped = f"{heading}no route; the start can reach {wording.counted(reachable, 'cell')}"
+            if found:
+                lines = [] if as_json else list(wording.route_lines(found, volume, has_costs))
+            else:
+                reachable = wording.counted(count_reachable(grid, start), "cell")
+                lines = [f"no route; the start can reach {reachable}"]
+                if would_join_by_cutting_corners(grid, start, goal):
+                    lines.append(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
         if as_json:
-            click.echo(wording.route_json(found))
-            if not found:
-                feedback.say(trapped)
-        else:
-            click.echo(
-                heading + "\n".join(wording.route_lines(found, volume.axes)) if found else trapped
-            )
+            click.echo(wording.route_json(found, has_costs))
+        if lines:
+            heading = f"dungeon {volume.dungeon}: " if volume.dungeon else ""
+            click.echo(heading + "\n".join(lines), err=as_json)
         status |= not found
     click.echo(given.spacing_note(volume), err=as_json)
     return status
@@ -83,13 +85,15 @@ def _stored_route(
         )
     from voxpath import chunked
     from voxpath.cli import wording
+    from voxpath.formats.field_store import FieldStore
 
     found, volume = chunked.route(given.file, goals), given.volume()
+    has_costs = bool(FieldStore(Path(given.file)).mark()["costs"])
     if as_json:
-        click.echo(wording.route_json(found))
+        click.echo(wording.route_json(found, has_costs))
     else:
         unreached = ["no route; the field does not reach there"]
-        click.echo("\n".join(wording.route_lines(found, volume.axes) if found else unreached))
+        click.echo("\n".join(wording.route_lines(found, volume, has_costs) if found else unreached))
     click.echo(given.spacing_note(volume), err=as_json)
     return int(not found)
 
@@ -122,6 +126,8 @@ def show(given: GridFile, starts: list[CellText], goals: list[CellText], output:
                 scene = pictures.search(grid, *ends, title)
             write(scene, draft)
         feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
+        if not scene.route:
+            _advise_on_corners(grid, *ends)
         return int(not scene.route)
     status = 0
     for volume in given.volumes():
@@ -131,10 +137,20 @@ def show(given: GridFile, starts: list[CellText], goals: list[CellText], output:
         if volume.dungeon and not given.dungeon:
             click.echo("\n" * (volume.dungeon > 1) + f"Dungeon {volume.dungeon}")
         click.echo(text)
+        if not found:
+            _advise_on_corners(grid, *ends)
         status |= not found
-    if given.spacing or volume.spacing:
+    if volume.frame.spacing:
         click.echo(given.spacing_note(volume))
     return status
+
+
+def _advise_on_corners(grid: Grid, start: Selection, goal: Selection) -> None:
+    from voxpath.cli import wording
+    from voxpath.grid.internal import would_join_by_cutting_corners
+
+    if would_join_by_cutting_corners(grid, start, goal):
+        feedback.say(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
 
 
 @click.command()
@@ -157,12 +173,14 @@ def batch(given: GridFile, queries_file: str, output: str | None) -> int:
         if output:
             draft = stack.enter_context(formats.whole_file(output, [*given.inputs, queries_file]))
             table = stack.enter_context(draft.open("w"))
-        volume, queries = given.volume(), formats.read_queries(queries_file)
-        grid = given.grid(volume)
+        volume = given.volume()
+        queries, grid = formats.read_queries(queries_file, volume.frame), given.grid(volume)
         with feedback.progress_bar(), queries.naming_lines(queries_file):
             lengths = grid.distances(queries.starts, queries.goals)
         queries.write_csv(table, lengths)
     feedback.say(given.spacing_note(volume))
+    if given.cost:
+        feedback.say("the lengths are cost-weighted")
     if queries.lengths is None:
         return 0
     wrong = queries.mismatches(lengths)

@@ -6,14 +6,14 @@ import dataclasses
 import itertools
 import json
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 if TYPE_CHECKING:
+    from voxpath.formats import Volume
     from voxpath.grid import Route, Tortuosity
 
+CUT_CORNERS_ADVICE = "are kept apart only by corners; --cut-corners would join them"
 _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
 _TORTUOSITY_COLUMNS = ("porosity", "through_fraction", "mean", "min")
 
@@ -22,31 +22,40 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def route_lines(route: Route, axes: Sequence[str] | None) -> Iterator[str]:
-    """Describe a route by the names of the axes, or by the compass if there are none."""
-    first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
+def route_lines(route: Route, volume: Volume, has_costs: bool) -> Iterator[str]:
+    """Describe a route by the names of the axes, or by the compass in a dungeon."""
+    first, last = (",".join(map(str, route.cells[end].tolist())) for end in (0, -1))
     yield f"length {route.length:.10g}, {counted(route.steps, 'step')}, from {first} to {last}"
-    names = [(f"-{axis}", f"+{axis}") for axis in axes] if axes else _COMPASS
+    names = _COMPASS if volume.dungeon else [(f"-{axis}", f"+{axis}") for axis in volume.frame.axes]
     legs = []
-    for step, run in itertools.groupby(np.diff(route.cells, axis=0).tolist()):
+    for step, run in itertools.groupby((route.cells[1:] - route.cells[:-1]).tolist()):
         words = [name[change > 0] for name, change in zip(names, step, strict=True) if change]
-        legs.append(f"{('' if axes else '-').join(words)} {sum(1 for _ in run)}")
+        legs.append(f"{('-' if volume.dungeon else '').join(words)} {sum(1 for _ in run)}")
     if legs:
         yield ", ".join(legs)
+    if has_costs:
+        geometric = f"{route.geometric_length:.10g} {volume.frame.unit or ''}".rstrip()
+        yield f"that length is cost-weighted; the geometric length is {geometric}"
 
 
-def route_json(route: Route | None) -> str:
-    if route is None:
-        return json.dumps({"length": None, "steps": None, "cells": None})
-    return json.dumps({"length": route.length, "steps": route.steps, "cells": route.cells.tolist()})
+def route_json(route: Route | None, has_costs: bool) -> str:
+    return json.dumps(
+        {
+            "length": route and route.length,
+            "steps": route and route.steps,
+            "cells": route and route.cells.tolist(),
+            "geometric_length": route and route.geometric_length,
+            "cost_weighted": has_costs,
+        }
+    )
 
 
-def tortuosity_json(axis: int, result: Tortuosity) -> str:
+def tortuosity_json(axis: int, result: Tortuosity, has_costs: bool) -> str:
     values = dataclasses.asdict(result)
     finite = {
         name: values[name] if values[name] < math.inf else None for name in _TORTUOSITY_COLUMNS
     }
-    return json.dumps({"axis": axis, **finite})
+    return json.dumps({"axis": axis, **finite, "cost_weighted": has_costs})
 
 
 def tortuosity_table(results: dict[int, Tortuosity]) -> str:

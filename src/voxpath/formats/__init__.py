@@ -1,6 +1,8 @@
 """Reading grids and queries from files, and writing results to files."""
 
-from voxpath.formats.loading import Loaded, cost_volume, load, make_grid
+from voxpath.formats.costs import cost_volume
+from voxpath.formats.frame import Frame
+from voxpath.formats.loading import Loaded, load, make_grid
 from voxpath.formats.openness import OpenRule, open_rule, passable
 from voxpath.formats.outputs.fields import field_writer
 from voxpath.formats.outputs.whole_file import whole_file
@@ -9,6 +11,7 @@ from voxpath.formats.reading import read, read_one, read_queries
 from voxpath.formats.volume import Volume
 
 __all__ = [
+    "Frame",
     "Loaded",
     "OpenRule",
     "Queries",

@@ -9,7 +9,6 @@ from voxpath._limits import TooLargeError
 
 DAMAGED = "damaged or cut short"
 UNWRITABLE = "cannot be written"
-_MOST_LISTED = 20
 _logged_errors: ContextVar[list[str] | None] = ContextVar("logged_errors", default=None)
 
 
@@ -21,7 +20,7 @@ class Fault(ValueError):
     """A cause in our own words, which `naming_file` puts the file's name in front of."""
 
 
-class ChoiceNeededError(FileError):
+class ChoiceNeeded(Fault):
     """The file holds several grids, and none was picked."""
 
 
@@ -57,7 +56,7 @@ def naming_file(name: str, if_library_fails: str | None = None) -> Iterator[None
     except ImportError as error:
         raise ImportError(f"{name}: {error}") from None
     except Fault as fault:
-        raise FileError(f"{name}: {if_library_fails if logged else fault}") from None
+        raise FileError(f"{name}: {if_library_fails if logged else fault}") from fault
     except Exception as error:
         if (cause := _cause_of(error, if_library_fails)) is None:
             raise
@@ -78,17 +77,3 @@ def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
 
 def sides(shape: Iterable[int]) -> str:
     return " x ".join(map(str, shape))
-
-
-def pick_array(source: str, names: list[str], wanted: str | int | None) -> str:
-    """Return the name that `--array` picks, which may be left out if there is only one."""
-    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-    if not names:
-        raise Fault("holds no arrays")
-    if wanted is None and len(names) > 1:
-        raise ChoiceNeededError(
-            f"{source}: holds {len(names)} arrays ({listed}); pick one with --array NAME"
-        )
-    if wanted is not None and str(wanted) not in names:
-        raise Fault(f"no array is called {str(wanted)!r}; --array takes one of: {listed}")
-    return names[0] if wanted is None else str(wanted)

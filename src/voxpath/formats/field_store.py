@@ -4,7 +4,8 @@ docs/large-volumes.md defines it. Stores of every format must keep opening.
 """
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault
+from voxpath.formats.frame import Frame, is_usable, usable_spacing
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Spacing
 
@@ -71,9 +73,9 @@ class FieldStore:
         self,
         shape: Shape,
         side: int,
-        spacing: Spacing,
-        unit: str | None,
+        frame: Frame,
         has_costs: bool,
+        fill: float,
         run: dict[str, Any] | None = None,
     ) -> None:
         """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
@@ -82,8 +84,7 @@ class FieldStore:
 
         mark = {"format": FORMAT, "finished": False, "costs": has_costs}
         attributes: dict[str, Any] = {
-            "spacing": list(spacing),
-            **({"unit": unit} if unit else {}),
+            **_attributes_of(frame),
             "voxpath": mark | ({"run": run} if run else {}),
         }
         layout: dict[str, Any] = {
@@ -92,14 +93,21 @@ class FieldStore:
             "compressors": ZstdCodec(level=1),
             "zarr_format": 3,
         }
-        zarr.create_array(self.path, dtype="f4", fill_value=np.inf, attributes=attributes, **layout)
+        zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
 
     def write(
         self, box: Box, distances: NDArray[Any], marks: NDArray[Any], is_open: NDArray[np.bool_]
     ) -> None:
         """Write one whole chunk."""
-        self.distances()[box] = distances
+        stored = self.distances()
+        if stored.fill_value != np.inf:  # then only the marks tell which cells were reached
+            is_reached = distances < np.inf
+            distances, marks = (
+                np.where(is_reached, distances, stored.fill_value),
+                marks * is_reached,
+            )
+        stored[box] = distances
         self.marks()[box] = marks | ~is_open * np.uint8(ROCK)
 
     def finish(self) -> None:
@@ -109,6 +117,44 @@ class FieldStore:
 
     def _attributes(self) -> Any:
         return json.loads((self.path / "zarr.json").read_bytes())["attributes"]
+
+
+def _attributes_of(frame: Frame) -> dict[str, Any]:
+    attributes: dict[str, Any] = {"spacing": list(frame.sides)}
+    if frame.unit:
+        attributes["unit"] = frame.unit
+    if frame.axes != Frame().axes or frame.is_xyz_stated:
+        attributes["frame"] = {
+            "axes": list(frame.axes),
+            "runs_along": frame.runs_along,
+            "xyz_stated": frame.is_xyz_stated,
+            "affine": frame.affine.tolist(),
+            "anatomical": frame.is_anatomical,
+        }
+    return attributes
+
+
+def frame_in(attributes: Mapping[str, Any], frame: Frame) -> Frame:
+    """Add what an array's attributes say. Any Zarr array may have `spacing` and `unit`."""
+    unit, spacing = attributes.get("unit"), usable_spacing(attributes.get("spacing"))
+    frame = replace(frame, spacing=spacing, unit=unit if isinstance(unit, str) else None)
+    if "voxpath" not in attributes or not (stored := attributes.get("frame")):
+        return frame
+    affine = np.array(stored["affine"], float)
+    if (
+        len(stored["axes"]) != 3
+        or sorted(stored["runs_along"]) != [*"xyz"]
+        or not is_usable(affine)
+    ):
+        raise Fault("its attribute `frame` is damaged")
+    return replace(
+        frame,
+        axes=tuple(map(str, stored["axes"])),
+        runs_along="".join(stored["runs_along"]),
+        is_xyz_stated=bool(stored["xyz_stated"]),
+        placement=affine,
+        is_anatomical=bool(stored["anatomical"]),
+    )
 
 
 def _open(path: Path) -> "zarr.Array[Any]":

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
+from voxpath._messages import option, warn
 from voxpath.formats.faults import DAMAGED, FileError, naming_file
 from voxpath.formats.text import NUMBER
 from voxpath.formats.volume import Values, Volume, slabs
@@ -48,9 +49,8 @@ class OpenRule:
         if (comparison and len(words) > 1) or not all(
             NUMBER.fullmatch(word) or word == "inf" for word in words
         ):
-            raise ValueError(
-                f"--open takes values (0 or 0,85) or a comparison ('<90' or '>=128'), not {text!r}"
-            )
+            kinds = "values (0 or 0,85) or a comparison ('<90' or '>=128')"
+            raise ValueError(f"{option('open')} takes {kinds}, not {text!r}")
         return cls(comparison, tuple(sorted(set(map(_number, words)))))
 
     def __call__(self, values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -88,9 +88,12 @@ def open_rule(volume: Volume, open: Open) -> OpenRule | None:
     """Return the rule to apply, or None for bool values that need none."""
     if open is None:
         if volume.values.dtype == bool:
+            if volume.bool_doubt:
+                warn(f"{volume.source}: {volume.bool_doubt}")
             return None
+        examples = " or ".join(option("open", value) for value in ("0", "'<90'"))
         raise FileError(
-            f"{volume.source}: say which values are open, as in --open 0 or --open '<90'; "
+            f"{volume.source}: say which values are open, as in {examples}; "
             + _describe(volume.values)
         )
     if isinstance(open, OpenRule):
@@ -118,9 +121,8 @@ def passable(volume: Volume, open: Open) -> NDArray[np.bool_]:
 
 
 def no_match(volume: Volume, rule: OpenRule) -> FileError:
-    return FileError(
-        f"{volume.source}: --open '{rule}' matches no cell; {_describe(volume.values)}"
-    )
+    given = option("open", f"'{rule}'")
+    return FileError(f"{volume.source}: {given} matches no cell; {_describe(volume.values)}")
 
 
 def _describe(values: Values) -> str:

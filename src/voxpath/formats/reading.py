@@ -2,13 +2,16 @@
 
 import io
 import sys
-import warnings
-from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
-from voxpath.formats.faults import DAMAGED, ChoiceNeededError, Fault, naming_file
+from voxpath._messages import option, warn
+from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
+from voxpath.formats.frame import Frame
+from voxpath.formats.picking import Choice, Pick
 from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.table import (
     DUNGEON,
@@ -20,74 +23,77 @@ from voxpath.formats.table import (
 )
 from voxpath.formats.volume import FilePath, Volume
 from voxpath.formats.volumes.dungeon import read_all
+from voxpath.grid.moves import checked_spacing
 
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
+_APPLIES_TO = {
+    "dungeon": "dungeon text",
+    "array": ".npz, .vox and Zarr groups",
+    "pick": "TIFF files, NIfTI and Zarr",
+}
 
 
 def read(
-    path: FilePath, *, dungeon: int | None = None, array: str | int | None = None
+    path: FilePath,
+    *,
+    dungeon: int | None = None,
+    array: str | int | None = None,
+    pick: Pick = None,
+    spacing: Sequence[float] | None = None,
 ) -> Generator[Volume, None, None]:
-    """Yield the volume in a file, or each of its dungeons unless `dungeon` picks one.
-
-    `array` is a name in an .npz or a Zarr group, or a model's number from 1 in a .vox.
-    """
+    """Yield the volume in a file, or each of its dungeons. The options are those of `load`."""
     source = "standard input" if path == "-" else str(Path(path))
-    with closing(_volumes(path, source, dungeon, array)) as volumes:
+    with naming_file(source):
+        choice = Choice.checked(dungeon, array, pick)
+        sides = None if spacing is None else checked_spacing(spacing)
+    with closing(_volumes(path, choice)) as volumes:
         while True:
-            with _reading(source):  # not around the yield: the caller's errors are its own
+            with naming_file(source, DAMAGED):  # not around the yield, where the caller runs
                 volume = next(volumes, None)
             if volume is None:
                 return
-            yield volume
+            frame = volume.frame.with_spacing(sides)
+            for doubt in filter(None, (*volume.doubts, frame.spacing_doubt)):
+                warn(f"{source}: {doubt}")
+            yield replace(volume, frame=frame, source=source, choice=choice)
 
 
-def read_one(
-    path: FilePath, *, dungeon: int | None = None, array: str | int | None = None
-) -> Volume:
+def read_one(path: FilePath, **options: Any) -> Volume:
     """Return the only volume in a file, or the one that is picked."""
-    with closing(read(path, dungeon=dungeon, array=array)) as volumes:
+    with closing(read(path, **options)) as volumes:
         volume = next(volumes)
-        if next(volumes, None) is not None:
-            raise ChoiceNeededError(
-                f"{volume.source}: holds several dungeons; pick one with --dungeon N, from 1"
-            )
+        with naming_file(volume.source):
+            if next(volumes, None) is not None:
+                choose = option("dungeon", "N")
+                raise ChoiceNeeded(f"holds several dungeons; pick one with {choose}, from 1")
     return volume
 
 
-def read_queries(path: FilePath) -> Queries:
-    """Return the queries in a .3dscen file or a table."""
+def read_queries(path: FilePath, frame: Frame) -> Queries:
+    """Return the queries in a .3dscen file or a table, as cells of a grid with this frame."""
     file = Path(path)
-    with _reading(str(file)):
+    with naming_file(str(file), DAMAGED):
         _check_not_empty(file)
         is_plain_text = file.suffix.lower() in ("", ".txt")
         suffix = ".csv" if is_plain_text else known_suffix(file, QUERY_FORMATS, "queries")
-        queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file)
+        queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file, frame)
+    for doubt in queries.doubts:
+        warn(f"{file}: {doubt}")
     return queries
 
 
-@contextmanager
-def _reading(source: str) -> Iterator[None]:
-    with naming_file(source, DAMAGED), warnings.catch_warnings(action="ignore"):
-        yield
-
-
-def _volumes(
-    path: FilePath, source: str, dungeon: int | None, array: str | int | None
-) -> Generator[Volume, None, None]:
+def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
     kind = DUNGEON if path == "-" else _format_of(Path(path))
-    if array is not None and not kind.takes_array:
-        raise Fault("--array applies only to .npz, .vox and Zarr groups")
-    if dungeon is not None and kind is not DUNGEON:
-        raise Fault("--dungeon applies only to dungeon text")
+    given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
+    for name in given.keys() - kind.takes:
+        raise Fault(f"{option(name)} applies only to {_APPLIES_TO[name]}")
     if path == "-":
-        yield from read_all(cast(io.BufferedIOBase, sys.stdin.buffer), source, dungeon)
+        yield from read_all(cast(io.BufferedIOBase, sys.stdin.buffer), choice.dungeon)
     elif kind is DUNGEON:
         with open(path, "rb") as stream:
-            yield from read_all(stream, source, dungeon)
-    elif kind.takes_array:
-        yield kind.load().read(Path(path), array)
+            yield from read_all(stream, choice.dungeon)
     else:
-        yield kind.load().read(Path(path))
+        yield kind.load().read(Path(path), **given)
 
 
 def _format_of(path: Path) -> Format:

@@ -12,7 +12,7 @@ from voxpath.formats.faults import Fault
 
 class Format(NamedTuple):
     module: str
-    takes_array: bool = False
+    takes: tuple[str, ...] = ()  # which parts of a `Choice` its reader understands
     extra: str | None = None  # a library that a plain install lacks
 
     def load(self) -> ModuleType:
@@ -21,20 +21,20 @@ class Format(NamedTuple):
         return import_module(f"voxpath.formats.{self.module}")
 
 
-DUNGEON = Format("volumes.dungeon")
+DUNGEON = Format("volumes.dungeon", ("dungeon",))
 TIFF_FOLDER = Format("volumes.tiff_folder")
 VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
     ".dat": DUNGEON,
     ".npy": Format("volumes.npy"),
-    ".npz": Format("volumes.npz", takes_array=True),
-    ".tif": Format("volumes.tiff"),
-    ".tiff": Format("volumes.tiff"),
-    ".nii": Format("volumes.nifti"),
-    ".nii.gz": Format("volumes.nifti"),
-    ".zarr": Format("volumes.zarr_store", takes_array=True, extra="zarr"),
-    ".vox": Format("volumes.vox", takes_array=True),
+    ".npz": Format("volumes.npz", ("array",)),
+    ".tif": Format("volumes.tiff", ("pick",)),
+    ".tiff": Format("volumes.tiff", ("pick",)),
+    ".nii": Format("volumes.nifti", ("pick",)),
+    ".nii.gz": Format("volumes.nifti", ("pick",)),
+    ".zarr": Format("volumes.zarr_store", ("array", "pick"), extra="zarr"),
+    ".vox": Format("volumes.vox", ("array",)),
     ".3dmap": Format("volumes.movingai"),
 }
 QUERY_FORMATS = {

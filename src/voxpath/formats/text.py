@@ -28,13 +28,15 @@ def quoted(text: str) -> str:
 
 def index(text: str, line: int) -> int:
     """Read one coordinate. Spreadsheets and `numpy.savetxt` may write 3 as 3.0 or 3.00e+00."""
+    if text.isdecimal() and len(text) < 10:  # the usual case, made quick
+        return int(text)
     if _THOUSANDS.fullmatch(text):
         raise Fault(f"line {line}: {text} could be {text[:-4]} or {text[:-4]}000; write it so")
     value = float(text) if NUMBER.fullmatch(text) else math.nan
-    if not value.is_integer():
+    if not value.is_integer() and not math.isinf(value):
         raise Fault(f"line {line}: a coordinate must be a whole number, not {quoted(text)}")
     if value < 0:
-        raise Fault(f"line {line}: the coordinate {text} is negative; cells count from 0")
+        raise Fault(f"line {line}: the coordinate {text[:40]} is negative; cells count from 0")
     if value > _LARGEST_INDEX:
         raise Fault(f"line {line}: the coordinate {quoted(text)} is outside any grid")
     return int(value)

@@ -2,20 +2,21 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
+from voxpath.formats.faults import DAMAGED, naming_file
+from voxpath.formats.frame import Frame
+from voxpath.formats.picking import Choice
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box as Box
 from voxpath.grid.boxes import Cell as Cell
 from voxpath.grid.boxes import Shape as Shape
 from voxpath.grid.moves import Moves
-from voxpath.grid.moves import Spacing as Spacing
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -24,13 +25,15 @@ WHOLE: Box = (slice(None),) * 3
 
 @dataclass(frozen=True, eq=False)
 class LazyValues:
-    """An array that stays on disk. It holds no open file, so it pickles and threads share it."""
+    """An array that is read box by box. It holds no open file, so threads can share it."""
 
     source: str
     shape: Shape
     dtype: np.dtype[Any]
     chunks: Shape  # the box that is cheapest to read
     read_box: Callable[[Box], NDArray[Any]]  # takes slices that are in range and not empty
+    decodes_whole_chunks: bool = False  # so that a part of one costs as much as all of it
+    is_on_disk: bool = True  # or else it pickles with all that it is made from
 
     def __getitem__(self, box: Box) -> NDArray[Any]:
         spans = [range(side)[part] for side, part in zip(self.shape, box, strict=True)]
@@ -51,18 +54,18 @@ Values: TypeAlias = NDArray[Any] | LazyValues
 
 @dataclass(frozen=True, eq=False)
 class Volume:
-    """The values in a file. Bool values mean open where True; `spacing` is in index order."""
+    """The values in a file. Bool values mean open where True."""
 
     values: Values
-    spacing: Spacing | None = None
-    unit: str | None = None
-    affine: NDArray[np.float64] | None = None
-    neighbours: int = 6
-    start: Cell | None = None
-    exits: tuple[Cell, ...] = ()
-    dungeon: int | None = None
+    frame: Frame = field(default_factory=Frame)
     source: str = "the grid"
-    axes: tuple[str, ...] | None = ("i", "j", "k")  # for directions; a dungeon uses the compass
+    choice: Choice = field(default_factory=Choice)
+    doubts: tuple[str, ...] = ()  # warnings about how the file was read
+    bool_doubt: str | None = None  # one more, unless the user says which values are open
+    neighbours: int = 6
+    dungeon: int | None = None
+    start: Cell | None = None
+    exits: NDArray[np.bool_] | None = None  # a mask
 
     @property
     def shape(self) -> Shape:
@@ -73,36 +76,11 @@ class Volume:
     def place(self) -> str:
         return f"{self.source}, dungeon {self.dungeon}" if self.dungeon else self.source
 
-    def moves(
-        self, neighbours: int | None, cut_corners: bool, spacing: Sequence[float] | None
-    ) -> Moves:
-        """Return the rules of movement, taking the file's own for any that is None."""
+    def moves(self, neighbours: int | None, cut_corners: bool) -> Moves:
+        """Return the rules of movement, taking the file's own neighbours for None."""
         with naming_file(self.source):
-            return Moves.checked(
-                self.neighbours if neighbours is None else neighbours,
-                cut_corners,
-                (self.spacing or (1, 1, 1)) if spacing is None else spacing,
-            )
-
-
-def checked_shape(shape: Sequence[int], dtype: np.dtype[Any]) -> Shape:
-    """Return the shape, unless this is something other than a 3D array of real numbers."""
-    if len(shape) != 3:
-        raise Fault(f"the image is {len(shape)}D ({sides(shape) or 'one value'}); it must be 3D")
-    if min(shape) < 1:
-        raise Fault(f"the array has no cells ({sides(shape)})")
-    if dtype.kind not in "biuf":
-        raise Fault(f"the values are of type {dtype}; they must be bool, integer or float")
-    return int(shape[0]), int(shape[1]), int(shape[2])
-
-
-def usable_spacing(lengths: object) -> Spacing | None:
-    """Return three lengths above 0, or None if the file's metadata are anything else."""
-    match lengths:
-        case [int() | float() as first, int() | float() as second, int() | float() as third]:
-            if all(0 < length < math.inf for length in (first, second, third)):
-                return float(first), float(second), float(third)
-    return None
+            count = self.neighbours if neighbours is None else neighbours
+            return Moves.checked(count, cut_corners, self.frame.sides)
 
 
 def slabs(values: Values, cells: int) -> list[Box]:

@@ -60,7 +60,10 @@ class Engine:
     def _set_costs(self, cost: NDArray[Any]) -> None:
         least, greatest = math.inf, 0.0
         for box, block in _blocks_of(cost, _COST_BLOCK_CELLS):
-            low, high = checks.cost_range(block, self.passable(box), box)
+            was_open = self.passable(box)
+            is_open, low, high = checks.open_cells_and_cost_range(block, was_open, box)
+            if is_open is not was_open:
+                self._lattice.set_open(boxes.corner(box), is_open.view(np.uint8))
             least, greatest = min(least, low), max(greatest, high)
             self._terrain.set_costs(boxes.corner(box), block.astype(self.cost_type, copy=False))
         if not greatest:  # no cell is open
@@ -146,7 +149,11 @@ class Engine:
     def as_route(self, found: tuple[NDArray[np.int32], float] | None) -> Route | None:
         if found and max(self.shape) > 2**31 and found[0].min() < 0:
             raise ValueError("a route's cells are int32, so they cannot go past index 2**31 - 1")
-        return found and Route(*found)
+        if found is None:
+            return None
+        cells, length = found
+        has_costs = self.cost_type is not None
+        return Route(cells, length, self.moves.geometric_length(cells) if has_costs else length)
 
     def measure(self, starts: Nodes, goals: Nodes, lengths: NDArray[np.float64]) -> None:
         """Fill in `lengths`: one for all the starts and goals, or one for each pair."""
@@ -191,6 +198,15 @@ class Engine:
         """Return how many cells the sources can reach."""
         _limits.check_size(self.shape, _limits.fill_bytes(self.shape))
         return _core.count_joined(self._terrain, sources, self.report)
+
+    def would_join_by_cutting_corners(self, starts: Nodes, goals: Nodes) -> bool:
+        _limits.check_size(self.shape, _limits.fill_bytes(self.shape))
+        terrain = _core.Terrain(self._lattice, self.moves.neighbours, True, self.moves.spacing)
+        from_starts, from_goals, from_both = (
+            _core.count_joined(terrain, sources, self.report)
+            for sources in (starts, goals, np.concatenate([starts, goals]))
+        )
+        return from_both < from_starts + from_goals  # some cells were counted twice
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
         job.setdefault("head_starts", np.empty(0))

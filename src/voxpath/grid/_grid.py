@@ -12,7 +12,7 @@ from voxpath.grid._field import Field, Routes
 from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid.boxes import Shape
 from voxpath.grid.moves import Moves, Spacing
-from voxpath.grid.selection import Cells, Selection
+from voxpath.grid.selection import Cells, Selection, without_masked
 
 
 class Grid:
@@ -21,7 +21,7 @@ class Grid:
     `passable` is a 3D bool array, True where open. A cell has 6 `neighbours` (faces), 18 (and
     edges) or 26 (and corners). A diagonal step needs its whole bounding box open, or with
     `cut_corners` only its two ends. A step's length is its Euclidean length under `spacing`,
-    times the mean `cost` of its two cells.
+    times the mean `cost` of its two cells. A cell that is masked, or whose cost is inf, is rock.
 
     A grid keeps its own copy of the arrays, never changes, and may be shared by threads.
 
@@ -57,6 +57,7 @@ class Grid:
         costs = None if cost is None else np.asarray(cost)
         if costs is not None and costs.shape != cells.shape:
             raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
+        cells = without_masked(without_masked(cells, passable), cost)
         self._engine = Engine(cells, Moves.checked(neighbours, cut_corners, spacing), costs)
 
     def __getstate__(self) -> dict[str, Any]:

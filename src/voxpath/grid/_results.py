@@ -1,5 +1,6 @@
 """The results that are plain data."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +9,16 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A shortest route: `cells` is (n, 3) and holds both ends."""
+    """A shortest route: `cells` is (n, 3) and holds both ends.
+
+    `length` is weighted by any costs, and `geometric_length` is the same route's without them.
+    """
 
     __module__ = "voxpath"  # so that pickles hold the public name
 
     cells: NDArray[np.int32]
     length: float
+    geometric_length: float = math.nan  # pickles of the first version do not hold it
 
     @property
     def steps(self) -> int:

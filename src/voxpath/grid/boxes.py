@@ -40,3 +40,13 @@ def corner(box: Box) -> list[int]:
 def extent(box: Box) -> Shape:
     a, b, c = (part.stop - part.start for part in box)
     return a, b, c
+
+
+def overlap(first: Box, second: Box) -> Box:
+    pairs = zip(first, second, strict=True)
+    return tuple(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs)
+
+
+def counted_from(origin: Sequence[int], box: Box) -> Box:
+    pairs = zip(origin, box, strict=True)
+    return tuple(slice(part.start - first, part.stop - first) for first, part in pairs)

@@ -22,22 +22,27 @@ def cost_type_for(given: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float32 if np.can_cast(given, np.float32) else np.float64)
 
 
-def cost_range(cost: NDArray[Any], is_open: NDArray[np.bool_], box: Box) -> tuple[float, float]:
-    """Return the least and greatest cost of the open cells in one box, or (inf, 0) if none is."""
+def open_cells_and_cost_range(
+    cost: NDArray[Any], is_open: NDArray[np.bool_], box: Box
+) -> tuple[NDArray[np.bool_], float, float]:
+    """Return the cells of a box that stay open, since a cost of inf is rock.
+
+    With them come their least and greatest cost, or inf and 0 if there are none.
+    """
     if cost.dtype.kind not in "iuf":
         raise ValueError(f"cost must hold real numbers, not {cost.dtype}")
     if not cost.min() > 0 or not cost.max() < math.inf:
-        faulty = is_open & ~((cost > 0) & (cost < math.inf))
-        if faulty.any():
+        if (faulty := is_open & ~(cost > 0)).any():
             cell = np.argwhere(faulty)[0]
             raise ValueError(
                 f"the cost of open cell {selection.name(cell + boxes.corner(box))} is "
-                f"{cost[tuple(cell)]}; it must be finite and above 0"
+                f"{cost[tuple(cell)]}; it must be above 0, or inf for rock"
             )
+        is_open = is_open & (cost < math.inf)
         cost = np.where(is_open, cost, 1)
     # Dividing or multiplying by False hides the rock, far quicker than a mask does.
     with np.errstate(divide="ignore"):
-        return float((cost / is_open).min()), float((cost * is_open).max())
+        return is_open, float((cost / is_open).min()), float((cost * is_open).max())
 
 
 def check_step_range(moves: Moves, least_cost: float = 1, greatest_cost: float = 1) -> None:

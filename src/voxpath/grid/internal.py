@@ -24,8 +24,17 @@ def count_reachable(grid: Grid, start: Cells) -> int:
     return grid._engine.count_joined(grid._engine.nodes(start, "start"))
 
 
-def has_costs(field: Field) -> bool:
-    return field._routes.engine.cost_type is not None
+def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool:
+    """For ends that have no route, tell whether only the rule for corners keeps them apart."""
+    if grid.neighbours == 6 or grid.cut_corners:
+        return False
+    engine = grid._engine
+    ends = engine.nodes(start, "start"), engine.nodes(goal, "goal")
+    return engine.would_join_by_cutting_corners(*ends)
+
+
+def has_costs(of: Grid | Field) -> bool:
+    return (of._engine if isinstance(of, Grid) else of._routes.engine).cost_type is not None
 
 
 def marks_and_open_cells(field: Field, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:

@@ -17,6 +17,16 @@ DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
 STAY = 13
 
 
+def checked_spacing(spacing: Any) -> Spacing:
+    try:
+        a, b, c = np.asarray(spacing, dtype=float).tolist()
+        if all(0 < side < math.inf for side in (a, b, c)):
+            return a, b, c
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise ValueError(f"spacing must be three finite numbers above 0, not {spacing!r}")
+
+
 @dataclass(frozen=True)
 class Moves:
     neighbours: int
@@ -29,14 +39,7 @@ class Moves:
             raise ValueError(f"neighbours must be 6, 18 or 26, not {neighbours!r}")
         if cut_corners not in (False, True):
             raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
-        try:
-            a, b, c = np.asarray(spacing, dtype=float).tolist()
-            valid = all(0 < side < math.inf for side in (a, b, c))
-        except (TypeError, ValueError, OverflowError):
-            valid = False
-        if not valid:
-            raise ValueError(f"spacing must be three finite numbers above 0, not {spacing!r}")
-        return cls(int(neighbours), bool(cut_corners), (a, b, c))
+        return cls(int(neighbours), bool(cut_corners), checked_spacing(spacing))
 
     @property
     def deltas(self) -> NDArray[np.int64]:
@@ -48,6 +51,13 @@ class Moves:
     def lengths(self) -> list[float]:
         """The geometric length of each of the 27 moves."""
         return _core.geometric_lengths(self.spacing)
+
+    def geometric_length(self, cells: NDArray[np.int32]) -> float:
+        """Return the length of the route through these cells, with every cost 1."""
+        counts = np.bincount(
+            np.diff(cells, axis=0) @ np.array([9, 3, 1], np.int32) + STAY, minlength=27
+        )
+        return math.fsum(counts * self.lengths)
 
     @property
     def has_even_spacing(self) -> bool:

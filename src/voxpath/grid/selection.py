@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from voxpath._messages import warn
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 
@@ -96,11 +98,21 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     if array.dtype == bool:
         if array.shape != shape:
             raise ValueError(f"the {role} mask has shape {array.shape}, but the grid has {shape}")
-        return Selection(shape, mask=array)
+        return Selection(shape, mask=without_masked(array, cells))
+    if array.shape == (3, 3) and array.dtype.kind == "i" and _may_be_nonzero(cells):
+        warn(
+            f"the three arrays are taken as three {role} cells. If they came from np.nonzero or "
+            "np.where, they are the cells' indices: pass np.argwhere(mask), or the mask itself"
+        )
+    if _is_masked(cells):
+        raise ValueError(f"some of the {role} indices are masked; leave those cells out")
     if array.shape in ((0,), (3,)):
         array = array.reshape(-1, 3)
     if array.ndim != 2 or array.shape[1] != 3:
-        raise _not_cells(cells, role)
+        is_transposed = array.ndim == 2 and len(array) == 3
+        raise _not_cells(
+            cells, role, is_transposed * "; for np.nonzero(mask), use np.argwhere(mask)"
+        )
     is_slice, numbers = np.zeros((0, 3), bool), array
     if array.dtype == object:  # slices, or integers too large for NumPy
         if not all(isinstance(part, Real | slice) for part in array.flat):
@@ -117,6 +129,27 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     slices = tuple(_checked_index(array[row], role) for row in rows)
     listed_before = tuple(int(row) - earlier for earlier, row in enumerate(rows))
     return Selection(shape, np.delete(listed, rows, axis=0), slices, listed_before=listed_before)
+
+
+def without_masked(cells: NDArray[np.bool_], given: Any) -> NDArray[np.bool_]:
+    """Leave out the cells that `given` masks, if it is a masked array. np.asarray ignores that."""
+    return np.asarray(cells & ~np.ma.getmaskarray(given)) if _is_masked(given) else cells
+
+
+def _is_masked(given: object) -> bool:
+    # Only a subclass can be, and np.ma is slow to import.
+    return (
+        type(given) is not np.ndarray and isinstance(given, np.ndarray) and np.ma.is_masked(given)
+    )
+
+
+def _may_be_nonzero(cells: Any) -> bool:
+    """Tell whether these are three arrays that list cells in order, as np.nonzero returns them."""
+    if not isinstance(cells, tuple) or not all(isinstance(part, np.ndarray) for part in cells):
+        return False
+    listed = np.transpose(cells).tolist()
+    is_in_order = all(before < after for before, after in pairwise(listed))
+    return is_in_order and listed != np.array(cells).tolist()
 
 
 def _is_plain_cell(cells: Any, shape: Shape) -> bool:
@@ -145,11 +178,11 @@ def _checked_index(row: NDArray[Any], role: str) -> Index:
     return tuple(part if isinstance(part, slice) else int(part) for part in row)
 
 
-def _not_cells(cells: object, role: str) -> ValueError:
+def _not_cells(cells: object, role: str, advice: str = "") -> ValueError:
     found = f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else repr(cells)
     return ValueError(
         f"{role} must be a cell of three integers, a slice such as np.s_[0, :, :], "
-        f"a sequence of those or a bool mask, not {found[:80]}"
+        f"a sequence of those or a bool mask, not {found[:80]}{advice}"
     )
 
 
@@ -162,7 +195,7 @@ def name(cell: Any) -> str:
 
     def typed(part: Any) -> str:
         if not isinstance(part, slice):
-            return str(part)
+            return str(part) if not isinstance(part, int) or abs(part) < 10**40 else "a huge number"
         ends = ("" if end is None else str(end) for end in (part.start, part.stop))
         return ":".join(ends) + ("" if part.step is None else f":{part.step}")
 

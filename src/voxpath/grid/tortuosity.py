@@ -36,7 +36,7 @@ def summarise(
     In those units a straight run adds up with no rounding. `count_through` floods back from the
     cells of the last face that were reached, and counts the cells that it finds.
     """
-    counts, totals, least = zip(*last_face, strict=True)
+    counts, totals, least = zip(Arrivals(0, 0.0, math.inf), *last_face, strict=True)
     porosity, straight = open_count / math.prod(shape), shape[axis] - 1
     if not sum(counts):
         return Tortuosity(math.inf, math.inf, porosity, 0.0)

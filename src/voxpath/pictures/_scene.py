@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.grid import Grid, Route
-from voxpath.grid.internal import open_cells
+from voxpath.grid.internal import has_costs, open_cells
 from voxpath.grid.selection import Cells
 
 Indices: TypeAlias = NDArray[np.integer]
@@ -55,7 +55,10 @@ class Scene:
             total = _counted(int(np.count_nonzero(self.passable)), "open cell")
             return f"Trapped: {cause}. The start reaches {reached:,} of {total}."
         size = _counted(self.route.steps, self.step_name)
-        if self.route.length != self.route.steps:
+        if has_costs(self.grid):
+            size += f", cost-weighted length {self.route.length:.6g}"
+            size += f", geometric length {self.route.geometric_length:.6g}"
+        elif self.route.length != self.route.steps:
             size += f", length {self.route.length:.6g}"
         first, last = (",".join(map(str, cell)) for cell in self.route.cells[[0, -1]])
         return f"Shortest route from {first} to {last}: {size}."

@@ -1,30 +1,33 @@
 """A field as NIfTI, placed like the volume that it came from."""
 
 from pathlib import Path
+from typing import Any
 
 import nibabel
 import numpy as np
+from numpy.typing import NDArray
 
-from voxpath.formats.volume import Spacing, Volume
+from voxpath.formats.frame import Form, Frame
 from voxpath.formats.volumes.nifti import UNITS, open_file
-from voxpath.grid import Field
 
 _LONGEST_NIFTI1_SIDE = 32767
+_ALIGNED = 2  # the code for a placement that follows another file's
 
 
-def write(path: Path, field: Field, spacing: Spacing, like: Volume) -> None:
-    distances = field.distances
-    affine = np.diag([*spacing, 1.0])
-    if like.affine is not None:
-        affine = like.affine @ np.diag([*np.divide(spacing, like.spacing or spacing), 1.0])
+def write(path: Path, distances: NDArray[np.float32], frame: Frame) -> str | None:
+    """Return a warning if the unit is lost."""
+    order, frame = frame.for_format("xyz")
     is_long = max(distances.shape) > _LONGEST_NIFTI1_SIDE
-    image = (
-        nibabel.Nifti2Image(distances, affine)
-        if is_long
-        else nibabel.Nifti1Image(distances, affine)
-    )
-    image.set_qform(affine, "aligned")  # some viewers read only the qform
-    image.header.set_zooms(spacing)
-    image.header.set_xyzt_units({unit: code for code, unit in UNITS.items()}.get(like.unit or ""))
+    kind: Any = nibabel.Nifti2Image if is_long else nibabel.Nifti1Image
+    image = kind(distances.transpose(order), None)
+    # Viewers differ in which form they trust, so both are written, and both kept from a NIfTI.
+    qform, sform = frame.nifti_forms or [Form(frame.affine, _ALIGNED)] * 2
+    image.header.set_qform(*qform)
+    image.header.set_sform(*sform)
+    code = {unit: code for code, unit in UNITS.items()}.get(frame.unit or "")
+    image.header.set_xyzt_units(code)
     with open_file(path, writing=True) as file:
         image.to_stream(file)
+    if frame.unit and not code:
+        return f"NIfTI has no code for {frame.unit}, so the unit is left out; viewers assume mm"
+    return None

@@ -1,13 +1,13 @@
-"""A field as NumPy's .npy file, which records no spacing."""
+"""A field as NumPy's .npy file, which records no frame."""
 
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
-from voxpath.formats.volume import Spacing, Volume
-from voxpath.grid import Field
+from voxpath.formats.frame import Frame
 
 
-def write(path: Path, field: Field, spacing: Spacing, like: Volume) -> None:
+def write(path: Path, distances: NDArray[np.float32], frame: Frame) -> None:
     with path.open("wb") as file:  # given a name, NumPy would add ".npy" to ".NPY"
-        np.save(file, field.distances)
+        np.save(file, distances)

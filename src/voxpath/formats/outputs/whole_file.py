@@ -2,9 +2,10 @@
 
 import errno
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from voxpath.formats.faults import UNWRITABLE, Fault, FileError, naming_file
@@ -15,30 +16,68 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def whole_file(path: FilePath, inputs: Iterable[FilePath]) -> Iterator[Path]:
-    """Yield a temporary path of the same name, and move it to `path` if all goes well."""
+def whole_file(
+    path: FilePath, inputs: Iterable[FilePath], is_store: bool = False
+) -> Iterator[Path]:
+    """Yield a temporary path of the same name, and move it to `path` if all goes well.
+
+    Only a store may replace a store. A file that the shell has opened for us, such as /dev/stdout,
+    is written to and never replaced.
+    """
     name, given = os.fspath(path), Path(path)
-    is_store = given.suffix.lower() == ".zarr"
     with naming_file(name, UNWRITABLE):
         target = given.resolve()  # write through a link, as a shell does
         for source in inputs:
-            _check_apart(target, Path(source))
-        _check_replaceable(given, is_store)
-        if not target.parent.is_dir():
-            raise Fault(f"{UNWRITABLE}: there is no folder {target.parent}")
+            _check_apart(target, source)
+        descriptor = None if is_store else _descriptor_of(given)
+        if descriptor is None:
+            _check_replaceable(given, is_store)
+            if not target.parent.is_dir():
+                raise Fault(f"{UNWRITABLE}: there is no folder {target.parent}")
         # Beside the target, since a move is atomic only within one file system.
-        scratch = tempfile.TemporaryDirectory(prefix=".voxpath-", dir=target.parent)
+        folder = target.parent if descriptor is None else None
+        scratch = tempfile.TemporaryDirectory(prefix=".voxpath-", dir=folder)
     with scratch:
         draft = Path(scratch.name, given.name)
         try:
             yield draft
+            if descriptor is not None:
+                with draft.open("rb") as content, open(descriptor, "wb", closefd=False) as stream:
+                    shutil.copyfileobj(content, stream)
+                return
         except OSError as error:
             if error.errno in _NO_ROOM:
                 raise FileError(f"{name}: {error.strerror}") from error
             raise
         with naming_file(name, UNWRITABLE):
             _check_replaceable(target, is_store)  # the search may have taken hours
+            _keep_access(target, draft)
             _move(draft, target)
+
+
+def _is_open_as(path: Path, descriptor: int) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(descriptor))
+    except OSError:
+        return False
+
+
+def _descriptor_of(path: Path) -> int | None:
+    """Return the descriptor through which a shell has sent our output to this file, if any."""
+    is_numbered = path.name.isdecimal() and path.parent.resolve() == Path("/dev/fd").resolve()
+    candidates = [int(path.name)] if is_numbered and path.exists() else [1, 2]
+    return next((descriptor for descriptor in candidates if _is_open_as(path, descriptor)), None)
+
+
+def _keep_access(target: Path, draft: Path) -> None:
+    """Let the same people read the new file as could read the old."""
+    if target.exists():
+        old = target.stat()
+        for owner in ((-1, old.st_gid), (old.st_uid, -1)) if hasattr(os, "chown") else ():
+            with suppress(OSError):  # only some users may give a file away
+                os.chown(draft, *owner)
+        with suppress(OSError):  # some file systems have no modes
+            shutil.copymode(target, draft)
 
 
 def _lies_in(inner: Path, outer: Path) -> bool:
@@ -48,8 +87,10 @@ def _lies_in(inner: Path, outer: Path) -> bool:
     )
 
 
-def _check_apart(target: Path, source: Path) -> None:
-    if not source.exists():
+def _check_apart(target: Path, given: FilePath) -> None:
+    if given == "-" and target.is_file() and _is_open_as(target, 0):
+        raise Fault("is the input, by way of standard input; choose another output")
+    if not (source := Path(given)).exists():
         return
     links = [entry for entry in source.iterdir() if entry.is_symlink()] if source.is_dir() else []
     for part in (source, *links):

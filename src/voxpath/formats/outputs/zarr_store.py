@@ -4,15 +4,15 @@ from pathlib import Path
 
 from voxpath import _progress
 from voxpath.formats.field_store import FieldStore
-from voxpath.formats.volume import Spacing, Volume
+from voxpath.formats.frame import Frame
 from voxpath.grid import Field, boxes, internal
 
 _CHUNK_SIDE = 128
 
 
-def write(path: Path, field: Field, spacing: Spacing, like: Volume) -> None:
+def write(path: Path, field: Field, frame: Frame, fill: float) -> None:
     store, (a, b, c) = FieldStore(path), field.distances.shape
-    store.create((a, b, c), _CHUNK_SIDE, spacing, like.unit, internal.has_costs(field))
+    store.create((a, b, c), _CHUNK_SIDE, frame, internal.has_costs(field), fill)
     # A chunk at a time, so that no write is still under way when a failure is cleared up.
     for box in boxes.tiles((a, b, c), [_CHUNK_SIDE] * 3):
         store.write(box, field.distances[box], *internal.marks_and_open_cells(field, box))

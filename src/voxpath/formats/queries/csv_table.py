@@ -2,59 +2,85 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from voxpath.formats import text
+from voxpath.formats import text, units
 from voxpath.formats.faults import Fault
-from voxpath.formats.queries.csv_header import find_columns
-from voxpath.formats.queries.pairs import Queries, from_rows
+from voxpath.formats.frame import Frame
+from voxpath.formats.queries.columns import Columns, find_columns
+from voxpath.formats.queries.pairs import Queries, Query, gathered
 
 Row = tuple[int, list[str]]  # a line's number and its fields
 
 _SEPARATORS = "\t;,| "
+_MISSING = re.compile(r"#?n/?a|<na>|nan|null|none|#\w+[!?]", re.IGNORECASE)
+_COUNTS = ("", "px", "vox", "voxel", "voxels", "cell", "cells", "index", "int")
+_PANDAS_HEADER = list("012345")
 _SIX_NUMBERS = "a query is six whole numbers, the start and then the goal"
 
 
-def read_queries(path: Path) -> Queries:
-    lines = list(text.lines_of(path))
-    separator = _separator(lines)
-    rows = list(_rows(lines, separator))
-    first = next((at for at, (_, fields) in enumerate(rows) if _is_data(fields)), len(rows))
-    if first == len(rows):
+def read_queries(path: Path, frame: Frame) -> Queries:
+    lines = text.lines_of(path)
+    opening, separator = _find_separator(lines)
+    rows, above = _rows(chain(opening, lines), separator), []
+    while (first := next(rows, None)) and not _is_data(first[1], separator):
+        above.append(first)
+    if not first:
         raise Fault(f"holds no queries; {_SIX_NUMBERS}")
-    header = _header(rows[:first], len(rows[first][1]), separator)
-    table = _without_empty_columns([header, *rows[first:]] if header else rows[first:])
-    body = table[1:] if header else table
+    body = [first]
+    if header := _header(above, len(first[1]), separator):
+        try:
+            columns = find_columns(header[1], frame)
+        except Fault as fault:
+            raise Fault(f"line {header[0]}: {fault}") from None
+        # Only units or a comment may come between. Any other row is a query, if a faulty one.
+        body[:0] = [row for row in above if row[0] > header[0] and not _is_remark(row[1])]
+    else:
+        used = [column for column, field in enumerate(first[1]) if field]
+        columns = Columns(used[:6] if len(used) >= 6 else list(range(6)))
+        if [field for field in first[1] if field] == _PANDAS_HEADER:
+            body += [row for row in [next(rows, None)] if row]
+            if body[-1][1][0] and not first[1][0]:  # the rows are numbered, and this is no row
+                header = body.pop(0)
+            else:
+                doubt = f"line {first[0]}: 0,1,2,3,4,5 is taken as a query, but may be a header"
+                columns = columns._replace(doubt=f"{doubt}, as pandas writes one")
+    width = len(header[1]) if header else None
+    return gathered(_queries(chain(body, rows), columns, width, separator), [columns.doubt])
 
-    columns, length_column, width = list(range(6)), None, 6
-    if header:
-        line, names = table[0]
-        columns, length_column = find_columns(names, line)
-        width = len(names)
-    needed = max(*columns, length_column or 0) + 1
-    pairs, lengths = [], []
-    for line, fields in body:
-        if not needed <= len(fields) <= width:
-            expected = f"the header has {width}" if header else _SIX_NUMBERS
-            if len(fields) > width and not header:
+
+def _queries(
+    rows: Iterable[Row], columns: Columns, header_width: int | None, separator: str
+) -> Iterator[Query]:
+    needed = max(*columns.cells, columns.length or 0) + 1
+    for line, fields in rows:
+        count = len(fields) if header_width else sum(map(bool, fields))
+        if len(fields) < needed or count > (header_width or 6):
+            expected = f"the header has {header_width}" if header_width else _SIX_NUMBERS
+            if count > 6 and not header_width:
                 expected += "; more columns need a header, such as sx,sy,sz,gx,gy,gz,length"
-            raise Fault(f"line {line}: {len(fields)} column(s), but {expected}")
+            raise Fault(f"line {line}: {count} column(s), but {expected}")
         if separator == ";":  # semicolons are used where the comma is the decimal mark
             fields = [field.replace(",", ".") for field in fields]
-        pairs.append([text.index(fields[column], line) for column in columns])
-        if length_column is not None:
-            lengths.append(text.length(fields[length_column], line))
-    return from_rows(pairs, lengths, [line for line, _ in body])
+        pair = [text.index(fields[column], line) for column in columns.cells]
+        yield (
+            line,
+            pair,
+            None if columns.length is None else text.length(fields[columns.length], line),
+        )
 
 
-def _separator(lines: list[str]) -> str:
-    """Return the separator of the first line with six numbers. A title may hold any."""
+def _find_separator(lines: Iterator[str]) -> tuple[list[str], str]:
+    """Read up to the first line with six numbers, and take its separator. A title may hold any."""
+    opening = []
     for line in lines:
+        opening.append(line)
         for separator in _SEPARATORS:
-            if any(_count_numbers(fields) >= 6 for _, fields in _rows([line], separator)):
-                return separator
-    return max(_SEPARATORS[:-1], key="".join(lines).count)
+            if _count_values([field.strip('" \n') for field in line.split(separator)]) >= 6:
+                return opening, separator
+    return opening, max(_SEPARATORS[:-1], key="".join(opening).count)
 
 
 def _header(above: list[Row], width: int, separator: str) -> Row | None:
@@ -67,33 +93,41 @@ def _header(above: list[Row], width: int, separator: str) -> Row | None:
     return max(wide, key=lambda row: (len(row[1]) == width, len(set(row[1]))), default=None)
 
 
-def _rows(lines: list[str], separator: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
     """Yield the rows that hold anything, without the empty fields at their ends."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    for row in reader:
-        fields = [field.strip() for field in row]
-        while fields and not fields[-1]:
-            fields.pop()
-        if fields:
-            yield line, fields
-        line = reader.line_num + 1
+    line, unclosed = 1, "a quote is not closed, and so takes in the rows below it"
+    try:
+        for row in reader:
+            if reader.line_num > line:
+                taken_in = (part for field in row for part in field.split("\n")[1:])
+                if any(_count_values(part.split(separator)) >= 6 for part in taken_in):
+                    raise Fault(f"line {line}: {unclosed}")
+            fields = [field.strip() for field in row]
+            while fields and not fields[-1]:
+                fields.pop()
+            if fields:
+                yield line, fields
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise Fault(f"line {line}: {unclosed if reader.line_num > line else error}") from None
 
 
-def _count_numbers(fields: list[str]) -> int:
-    return sum(bool(text.NUMBER.fullmatch(field.replace(",", ".", 1))) for field in fields)
+def _count_values(fields: list[str]) -> int:
+    """Count the numbers, and the marks for a missing one."""
+    values = (field.strip().replace(",", ".", 1) for field in fields)
+    return sum(bool(text.NUMBER.fullmatch(value) or _MISSING.fullmatch(value)) for value in values)
 
 
-def _is_data(fields: list[str]) -> bool:
+def _is_data(fields: list[str], separator: str) -> bool:
     """Tell a query, even a mistyped one, from a title or header, so that none is skipped."""
+    if _count_values(fields) >= (1 if len(fields) >= 6 and separator != " " else 6):
+        return True
     words = re.findall(r"[^\s,;|]+", " ".join(fields))
-    numbers = _count_numbers(words)
-    return _count_numbers(fields) >= 6 or numbers >= min(len(words), max(3, len(words) / 2)) > 0
+    return _count_values(words) >= min(len(words), max(3, len(words) / 2)) > 0
 
 
-def _without_empty_columns(rows: list[Row]) -> list[Row]:
-    used = {column for _, fields in rows for column, field in enumerate(fields) if field}
-    return [
-        (line, [field for column, field in enumerate(fields) if column in used])
-        for line, fields in rows
-    ]
+def _is_remark(fields: list[str]) -> bool:
+    """Tell a comment, a ruled line or a row of units."""
+    words = {units.usual_name(field.strip("[]()-=: ").lower()) for field in fields}
+    return fields[0].startswith("#") or words <= {*_COUNTS, *units.NANOMETRES}

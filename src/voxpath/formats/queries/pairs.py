@@ -1,7 +1,8 @@
 """Pairs of cells to find the distance between."""
 
 import csv
-from collections.abc import Iterator
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TextIO
@@ -12,6 +13,10 @@ from numpy.typing import NDArray
 from voxpath.formats.faults import Fault, FileError
 from voxpath.grid.selection import CellError
 
+Query = tuple[int, list[int], float | None]  # a line's number, six indices, and any listed length
+
+_ROWS_AT_ONCE = 1 << 14
+
 
 @dataclass(frozen=True, eq=False)
 class Queries:
@@ -21,6 +26,7 @@ class Queries:
     goals: NDArray[np.int64]
     lengths: NDArray[np.float64] | None
     lines: NDArray[np.int64]
+    doubts: tuple[str, ...]  # warnings about how the file was read
 
     @contextmanager
     def naming_lines(self, source: str) -> Iterator[None]:
@@ -40,13 +46,22 @@ class Queries:
         writer.writerow(
             [f"{end}_{axis}" for end in ("start", "goal") for axis in range(3)] + ["length"]
         )
-        writer.writerows(zip(*self.starts.T, *self.goals.T, found.tolist(), strict=True))
+        for first in range(0, len(found), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            cells = np.hstack([self.starts[rows], self.goals[rows]])
+            writer.writerows(zip(*cells.T.tolist(), found[rows].tolist(), strict=True))
 
 
-def from_rows(pairs: list[list[int]], lengths: list[float], lines: list[int]) -> Queries:
-    """Gather rows of six coordinates; `lengths` is empty if the file lists none."""
-    if not pairs:
+def gathered(queries: Iterable[Query], doubts: Sequence[str | None]) -> Queries:
+    """Pack queries into arrays as they are read, since Python's lists take ten times the memory."""
+    indices, lengths, lines = array("q"), array("d"), array("q")
+    for line, pair, length in queries:
+        lines.append(line)
+        indices.extend(pair)
+        if length is not None:
+            lengths.append(length)
+    if not lines:
         raise Fault("holds no queries")
-    starts, goals = np.hsplit(np.array(pairs, np.int64), 2)
-    listed = np.array(lengths, np.float64) if lengths else None
-    return Queries(starts.copy(), goals.copy(), listed, np.array(lines, np.int64))
+    starts, goals = np.hsplit(np.asarray(indices).reshape(-1, 6), 2)
+    listed = np.asarray(lengths) if lengths else None
+    return Queries(starts, goals, listed, np.asarray(lines), tuple(filter(None, doubts)))

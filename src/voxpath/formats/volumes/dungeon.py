@@ -8,19 +8,23 @@ from numpy.typing import NDArray
 
 from voxpath import judge
 from voxpath._limits import check_size
+from voxpath._messages import option
 from voxpath.formats.faults import Fault
+from voxpath.formats.frame import Frame
 from voxpath.formats.volume import Volume
 
+FRAME = Frame(("level", "row", "column"), "zyx")
 
-def read_all(stream: io.BufferedIOBase, source: str, wanted: int | None) -> Iterator[Volume]:
+
+def read_all(stream: io.BufferedIOBase, wanted: int | None) -> Iterator[Volume]:
     """Yield each dungeon as it arrives, or only the one with the number `wanted`."""
     if wanted is not None and wanted < 1:
-        raise Fault(f"there is no dungeon {wanted}; --dungeon counts from 1")
+        raise Fault(f"there is no dungeon {wanted}; {option('dungeon')} counts from 1")
     number = 0
     try:
         for number, dungeon in enumerate(judge.read_dungeons(stream), 1):
             if wanted in (None, number):
-                yield _volume(dungeon, number, source)
+                yield _volume(dungeon, number)
             if wanted == number:
                 return
     except judge.InputError as error:
@@ -28,7 +32,7 @@ def read_all(stream: io.BufferedIOBase, source: str, wanted: int | None) -> Iter
     if not number:
         raise Fault("holds no dungeon")
     if wanted is not None:
-        raise Fault(f"there is no dungeon {wanted}; --dungeon goes from 1 to {number} here")
+        raise Fault(f"there is no dungeon {wanted}; {option('dungeon')} goes from 1 to {number}")
 
 
 def letters_of(dungeon: judge.Dungeon) -> NDArray[np.uint8]:
@@ -36,12 +40,8 @@ def letters_of(dungeon: judge.Dungeon) -> NDArray[np.uint8]:
     return np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
 
 
-def _volume(dungeon: judge.Dungeon, number: int, source: str) -> Volume:
+def _volume(dungeon: judge.Dungeon, number: int) -> Volume:
     letters = letters_of(dungeon)
-    starts, exits = (
-        tuple((i, j, k) for i, j, k in np.argwhere(letters == ord(letter)).tolist())
-        for letter in "SE"
-    )
-    return Volume(
-        letters != ord("#"), start=starts[0], exits=exits, dungeon=number, source=source, axes=None
-    )
+    a, b, c = map(int, np.unravel_index((letters == ord("S")).argmax(), letters.shape))
+    is_open, exits = letters != ord("#"), letters == ord("E")
+    return Volume(is_open, FRAME, dungeon=number, start=(a, b, c), exits=exits)

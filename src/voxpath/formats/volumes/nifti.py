@@ -2,15 +2,33 @@
 
 import gzip
 import io
+import math
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import nibabel
 import numpy as np
+from nibabel.arrayproxy import ArrayProxy
+from nibabel.spatialimages import HeaderDataError
 
 from voxpath._limits import check_size
 from voxpath.formats.faults import Fault
-from voxpath.formats.volume import Volume, checked_shape, usable_spacing
+from voxpath.formats.frame import (
+    Form,
+    Frame,
+    is_usable,
+    shear_doubt,
+    sides_of,
+    usable_spacing,
+    written,
+)
+from voxpath.formats.picking import view_of
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.scaling import scaled
 
+_AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components
 UNITS = {1: "m", 2: "mm", 3: "um"}  # by the low three bits of xyzt_units
 
 
@@ -21,30 +39,66 @@ def open_file(path: Path, writing: bool = False) -> io.BufferedIOBase:
     return path.open("wb") if writing else path.open("rb")
 
 
-def read(path: Path) -> Volume:
+def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     with open_file(path) as file:
         opening = file.read(nibabel.Nifti2Header.sizeof_hdr)
-        kinds = (nibabel.Nifti2Image, nibabel.Nifti1Image)
-        kind = next((kind for kind in kinds if kind.header_class.may_contain_header(opening)), None)
+        kinds: tuple[Any, ...] = (nibabel.Nifti2Header, nibabel.Nifti1Header)
+        kind = next((kind for kind in kinds if kind.may_contain_header(opening)), None)
         if kind is None:
             raise Fault("not a NIfTI file, or cut short in its header")
-        file.seek(0)
-        image = kind.from_file_map(kind.make_file_map({"image": file}), mmap=False)
-        stored, dtype = image.dataobj, image.get_data_dtype()
+        header = kind(opening[: kind.sizeof_hdr])
+        shape, dtype, start = (
+            header.get_data_shape(),
+            header.get_data_dtype(),
+            header.get_data_offset(),
+        )
         if dtype.names:
             raise Fault("the image is in colour; save it as greyscale")
-        trailing_ones = all(side == 1 for side in image.shape[3:])
-        shape = checked_shape(image.shape[:3] if trailing_ones else image.shape, dtype)
-        is_scaled = (stored.slope, stored.inter) != (1, 0)
-        check_size(shape, 2 * dtype.itemsize + 16 * is_scaled)
-        values = np.asarray(stored).reshape(shape)
-        file.read(1)  # gzip compares its checksum only on reaching the end
+        view = view_of(shape, dtype, _AXES[: len(shape)], pick)
+        slope, offset = header.get_slope_inter()
+        is_scaled = (slope, offset) not in ((None, None), (1, 0))
+        check_size(view.shape, 2 * dtype.itemsize + 8 * is_scaled)
+        values = ArrayProxy(file, (shape, dtype, start), mmap=False)[view.index()]
+        file.seek(start + math.prod(shape) * dtype.itemsize - 1)
+        if not file.read(2):  # gzip compares its checksum only on reaching the end
+            raise Fault("cut short after the volume that was picked")
+    values = values.astype(dtype.newbyteorder("="), copy=False)
+    frame = _frame(header)
+    shear = shear_doubt(frame.affine)
+    values = scaled(values, slope, offset) if is_scaled else values
+    return Volume(values, frame, doubts=(shear,) if shear else ())
+
+
+def _frame(header: Any) -> Frame:
+    """Place the cells as nibabel does: by the sform, or else the qform, or else by pixdim alone."""
     # By way of text, a float32 0.1 stays 0.1.
-    spacing = usable_spacing([float(str(side)) for side in image.header.get_zooms()[:3]])
-    return Volume(
-        values.astype(values.dtype.newbyteorder("="), copy=False),
-        spacing,
-        unit=UNITS.get(int(image.header["xyzt_units"]) % 8),
-        affine=image.affine,
-        source=str(path),
+    pixdim = usable_spacing([float(str(side)) for side in header["pixdim"][1:4]])
+    qform, sform = forms = _form(header, "qform", pixdim), _form(header, "sform", pixdim)
+    spacing, doubt = pixdim, None
+    if sform.code and not np.allclose(sides_of(sform.affine), pixdim or 0, rtol=1e-4, atol=0):
+        spacing = usable_spacing([float(f"{side:.7g}") for side in sides_of(sform.affine)])
+        doubt = (
+            f"the sform gives the spacing {written(spacing)} and pixdim gives "
+            f"{written(header['pixdim'][1:4])}; the sform's is taken"
+        )
+    placement = sform.affine if sform.code else qform.affine
+    if not (sform.code or qform.code) and pixdim:
+        placement = header.get_base_affine()
+    return Frame(
+        is_xyz_stated=True,
+        spacing=spacing,
+        unit=UNITS.get(int(header["xyzt_units"]) % 8),
+        placement=placement,
+        is_anatomical=bool(sform.code or qform.code),
+        nifti_forms=forms,
+        spacing_doubt=doubt,
     )
+
+
+def _form(header: Any, name: str, pixdim: tuple[float, ...] | None) -> Form:
+    """Return one form. One that is unset or makes no sense gets code 0, and the bare spacing."""
+    if code := int(header[f"{name}_code"]):
+        with suppress(ValueError, HeaderDataError):
+            if is_usable(affine := getattr(header, f"get_{name}")()):
+                return Form(affine, code)
+    return Form(np.diag([*(pixdim or (1, 1, 1)), 1.0]), 0)

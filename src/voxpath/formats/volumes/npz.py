@@ -6,7 +6,7 @@ from pathlib import Path
 from numpy.lib import format as npy_format
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import pick_array
+from voxpath.formats.picking import pick_array
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.npy import read_header
 
@@ -14,9 +14,9 @@ from voxpath.formats.volumes.npy import read_header
 def read(path: Path, array: str | int | None = None) -> Volume:
     with zipfile.ZipFile(path) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist() if name.endswith(".npy")]
-        with archive.open(pick_array(str(path), names, array) + ".npy") as member:
-            shape, dtype, _ = read_header(member)
-            check_size(shape, dtype.itemsize)
+        with archive.open(pick_array(names, array) + ".npy") as member:
+            view, dtype, _ = read_header(member)
+            check_size(view.shape, dtype.itemsize)
             member.seek(0)
-            values = npy_format.read_array(member, allow_pickle=False)
-    return Volume(values.astype(dtype.newbyteorder("="), copy=False), source=str(path))
+            values = npy_format.read_array(member, allow_pickle=False)[view.index()]
+    return Volume(values.astype(dtype.newbyteorder("="), copy=False))

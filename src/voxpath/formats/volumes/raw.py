@@ -3,6 +3,7 @@
 Plain reads, not a memory map: mapped pages would count against a worker's memory limit.
 """
 
+import itertools
 import math
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,22 +13,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault, sides
-from voxpath.formats.volume import Box, LazyValues, Shape
+from voxpath.formats.picking import View
+from voxpath.formats.volume import Box, LazyValues
+from voxpath.grid import boxes
+
+# Past this many unwanted bytes between two rows, seeking is quicker than reading on.
+_WIDEST_GAP = 4096
 
 
 def raw_values(
-    path: Path, offset: int, shape: Shape, dtype: np.dtype[Any], fortran_order: bool = False
+    path: Path, offset: int, view: View, dtype: np.dtype[Any], fortran_order: bool = False
 ) -> LazyValues:
-    """Return the array that begins `offset` bytes into the file."""
-    if offset + math.prod(shape) * dtype.itemsize > path.stat().st_size:
-        raise Fault(f"cut short: the file is too small for the {sides(shape)} cells it claims")
-    stored = _RawArray(path.absolute(), offset, shape[::-1] if fortran_order else shape, dtype)
+    """Return a view of the array that begins `offset` bytes into the file."""
+    stored = view.stored_shape
+    if offset + math.prod(stored) * dtype.itemsize > path.stat().st_size:
+        raise Fault(f"cut short: the file is too small for the {sides(stored)} cells it claims")
+    strides = [
+        dtype.itemsize * math.prod(stored[:axis] if fortran_order else stored[axis + 1 :])
+        for axis in range(len(stored))
+    ]
+    offset += sum(stride * (at or 0) for stride, at in zip(strides, view.held, strict=True))
+    strides, shape = view.kept(strides), view.shape
+    array = _RawArray(path.absolute(), offset, strides[::-1] if fortran_order else strides, dtype)
     return LazyValues(
         str(path),
         shape,
         dtype.newbyteorder("="),
         chunks=(shape[0], shape[1], 1) if fortran_order else (1, shape[1], shape[2]),
-        read_box=stored.read_transposed if fortran_order else stored.read,
+        read_box=array.read_transposed if fortran_order else array.read,
     )
 
 
@@ -35,20 +48,24 @@ def raw_values(
 class _RawArray:
     path: Path
     offset: int
-    shape: Shape
+    strides: list[int]  # in bytes, largest first
     dtype: np.dtype[Any]
 
     def read(self, box: Box) -> NDArray[Any]:
-        planes, rows, columns = box
-        _, height, width = self.shape
-        block = np.empty([part.stop - part.start for part in box], self.dtype.newbyteorder("="))
-        band = np.empty((rows.stop - rows.start, width), self.dtype)
+        planes, rows, columns = boxes.extent(box)
+        plane_stride, row_stride, cell_stride = self.strides
+        row_bytes = (columns - 1) * cell_stride + self.dtype.itemsize
+        rows_at_once = rows if row_stride - row_bytes <= _WIDEST_GAP else 1
+        content = np.empty((rows_at_once - 1) * row_stride + row_bytes, np.uint8)
+        band = np.ndarray((rows_at_once, columns), self.dtype, content, 0, self.strides[1:])
+        block = np.empty((planes, rows, columns), self.dtype.newbyteorder("="))
+        first = self.offset + int(np.dot(boxes.corner(box), self.strides))
         with self.path.open("rb") as file:
-            for plane in range(planes.start, planes.stop):
-                file.seek(self.offset + (plane * height + rows.start) * width * band.itemsize)
-                if file.readinto(band.view(np.uint8).data) != band.nbytes:
+            for plane, row in itertools.product(range(planes), range(0, rows, rows_at_once)):
+                file.seek(first + plane * plane_stride + row * row_stride)
+                if file.readinto(content.data) != len(content):
                     raise Fault("cut short while it was being read")
-                block[plane - planes.start] = band[:, columns]
+                block[plane, row : row + rows_at_once] = band
         return block
 
     def read_transposed(self, box: Box) -> NDArray[Any]:

@@ -1,128 +1,117 @@
 """A stack of pages in one TIFF, read lazily."""
 
-import itertools
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import tifffile
-from numpy.typing import NDArray
 
-from voxpath._limits import check_size
-from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
-from voxpath.formats.volume import Box, LazyValues, Shape, Volume, checked_shape
+from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, sides
+from voxpath.formats.picking import View, pick_example, view_of
+from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
-from voxpath.formats.volumes.tiff_spacing import read_calibration
+from voxpath.formats.volumes.tiff_frame import read_frame
+from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
+from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt
 
-Page = tifffile.TiffPage | tifffile.TiffFrame
-Place = tuple[Path, int]  # a file, and a page's index in it
-
-AXES = ("page", "row", "column")
 COLOUR = "the image is in colour; save it as greyscale"
+_MEANINGS = {"t": "time points", "c": "channels"}
+_MOST_REAL_CHANNELS = 7  # as many as ImageJ has colours for
 
 
-def read(path: Path) -> Volume:
+def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     with tifffile.TiffFile(path) as tiff:
         # Counting walks the whole chain of pages, which is what finds most truncation.
         if not len(tiff.pages):
             raise Fault(DAMAGED)
         images = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
-        if any(_is_colour(tiff, series) for series in images):
-            raise Fault(COLOUR)
-        values = _one_series(path, tiff, images[0]) if len(images) == 1 else _joined(path, images)
-        spacing, unit = read_calibration(tiff)
-    return Volume(values, spacing, unit, source=str(path), axes=AXES)
+        if len(images) == 1:
+            values, doubts = _one_image(path, tiff, images[0], pick or {})
+        else:
+            values, doubts = _joined(path, images, pick or {})
+        calibration = Calibration.of(tiff)
+        return Volume(
+            calibration.applied_to(values),
+            read_frame(tiff),
+            doubts=(*doubts, *calibration.doubts),
+            bool_doubt=bool_doubt(tiff.pages.first),
+        )
 
 
-def _is_colour(tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries) -> bool:
-    if "C" in series.axes and (tiff.imagej_metadata or {}).get("mode") in ("composite", "color"):
-        return True
+def _one_image(
+    path: Path, tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries, pick: Mapping[str, int]
+) -> tuple[LazyValues, list[str]]:
+    names = _axis_names(series)
+    if _has_colour_samples(series) and "c" not in pick and "s" not in pick:
+        is_stack = series.size > series.keyframe.size
+        raise ChoiceNeeded(COLOUR + is_stack * f", or pick a channel, as in {pick_example(['c'])}")
+    view = view_of(series.shape, series.dtype, names, pick)
+    doubts = list(filter(None, [_depth_doubt(tiff, view, view.kept(names))]))
+    if not series.is_multifile and series.dataoffset is not None:
+        stored_type = series.dtype.newbyteorder(tiff.byteorder)
+        return raw_values(path, series.dataoffset, view, stored_type), doubts
+    places = [place_of(page) for page in series if page is not None]
+    if len(places) * series.keyframe.size != math.prod(series.shape):
+        raise Fault(f"cut short: pages are missing from the {sides(series.shape)} cells it claims")
+    return paged_values(path, view, series.dtype, places, series.keyframe.size), doubts
+
+
+def _has_colour_samples(series: tifffile.TiffPageSeries) -> bool:
     # Unless told otherwise, tifffile saves an array of 3 or 4 pages as the planes of one page.
-    is_thin_stack = series.kind == "shaped" and series.axes == "SYX"
+    planes = series.axes[-3:] == "SYX" and math.prod(series.shape[:-3]) == 1
+    is_thin_stack = series.kind == "shaped" and (planes or series.axes[-3:] == "ZYX")
     return series.keyframe.samplesperpixel > 1 and not is_thin_stack
 
 
-def _one_series(path: Path, tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries) -> LazyValues:
-    shape = checked_shape(series.shape, series.dtype)
-    if not series.is_multifile and series.dataoffset is not None:
-        return raw_values(path, series.dataoffset, shape, series.dtype.newbyteorder(tiff.byteorder))
-    found = [page for page in series if page is not None]
-    if len(found) * series.keyframe.size != math.prod(shape):
-        raise Fault(f"cut short: pages are missing from the {sides(shape)} cells it claims")
-    return paged_values(path, shape, series.dtype, [place_of(page) for page in found])
+def _axis_names(series: tifffile.TiffPageSeries) -> list[str]:
+    """Turn tifffile's letters into ours. Q and I are unknown axes, and S holds the samples."""
+    samples = ("s" if "C" in series.axes else "c") if _has_colour_samples(series) else ""
+    return [{"Q": "", "I": "", "S": samples}.get(axis, axis.lower()) for axis in series.axes]
 
 
-def _joined(path: Path, images: Sequence[tifffile.TiffPageSeries]) -> LazyValues:
+def _depth_doubt(tiff: tifffile.TiffFile, view: View, names: list[str]) -> str | None:
+    """Return a warning if one of the three axes is not one of space."""
+    for name, length in zip(names, view.shape, strict=True):
+        if name in ("", "x", "y", "z") or length == 1:
+            continue
+        if name == "c" and _are_channels_by_default(tiff):
+            if length > _MOST_REAL_CHANNELS or _has_depth(tiff):
+                continue
+        elif name == "c" and (tiff.imagej_metadata or {}).get("mode") in ("composite", "color"):
+            raise Fault(COLOUR)
+        meaning = _MEANINGS.get(name, f"steps along the axis {name}")
+        return f"the file has {length} {meaning} and no depth; they are taken as the depth"
+    return None
+
+
+def _are_channels_by_default(tiff: tifffile.TiffFile) -> bool:
+    """Tell whether this may be a plain stack, which tifffile labels as channels unless told."""
+    if description := tiff.ome_metadata:
+        return "tifffile" in description and not re.search(r"<Channel [^>]*Name=", description)
+    imagej = tiff.imagej_metadata or {}
+    return imagej.get("ImageJ") == "1.11a" and "LUTs" not in imagej  # the version that it claims
+
+
+def _has_depth(tiff: tifffile.TiffFile) -> bool:
+    return "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ=" in (
+        tiff.ome_metadata or ""
+    )
+
+
+def _joined(
+    path: Path, images: Sequence[tifffile.TiffPageSeries], pick: Mapping[str, int]
+) -> tuple[LazyValues, list[str]]:
     """Stack pages that were saved one by one, which tifffile takes for separate images."""
     first = images[0].keyframe
     for series in images:
+        if series.keyframe.samplesperpixel > 1:
+            raise Fault(COLOUR)
         check_alike(f"page {series.keyframe.index}", series.keyframe, f"page {first.index}", first)
         if series.kind != "generic" and series.size != first.size:
             raise Fault(f"holds {len(images)} separate images; save the one you want by itself")
     places = sorted(place_of(page) for series in images for page in series if page is not None)
-    shape = checked_shape((len(places), *first.shape), images[0].dtype)
-    return paged_values(path, shape, images[0].dtype, places)
-
-
-def check_alike(name: str, page: Page, first_name: str, first: Page) -> None:
-    if page.shape != first.shape:
-        raise Fault(
-            f"slices of different sizes: {name} is {sides(page.shape)}, "
-            f"but {first_name} is {sides(first.shape)}"
-        )
-    if page.dtype != first.dtype:
-        raise Fault(
-            f"slices of different types: {name} is {page.dtype}, but {first_name} is {first.dtype}"
-        )
-
-
-def place_of(page: Page) -> Place:
-    """Return where to find the page again, having checked that all its data are there."""
-    file = page.parent.filehandle
-    ends = [sum(span) for span in zip(page.dataoffsets, page.databytecounts, strict=True)]
-    if not ends or max(ends) > file.size:
-        raise Fault(f"cut short in page {page.index}")
-    return Path(file.path), page.index
-
-
-def paged_values(path: Path, shape: Shape, dtype: np.dtype[Any], places: list[Place]) -> LazyValues:
-    """Return the array that these pages make up, in this order."""
-    pages = _Pages(str(path), tuple(places), (shape[0] // len(places), *shape[1:]), dtype)
-    return LazyValues(str(path), shape, dtype, pages.page_shape, pages.read)
-
-
-@dataclass(frozen=True)
-class _Pages:
-    source: str
-    places: tuple[Place, ...]
-    page_shape: Shape  # nearly always one plane deep
-    dtype: np.dtype[Any]
-
-    def read(self, box: Box) -> NDArray[Any]:
-        planes, rows, columns = box
-        check_size(self.page_shape, self.dtype.itemsize)
-        depth = self.page_shape[0]
-        places = self.places[planes.start // depth : (planes.stop - 1) // depth + 1]
-        extent = (len(places), depth, rows.stop - rows.start, columns.stop - columns.start)
-        block = np.empty(extent, self.dtype)
-        targets = iter(block)
-        for path, group in itertools.groupby(places, key=lambda place: place[0]):
-            name = self.source if path.name == Path(self.source).name else str(path)
-            with naming_file(name, DAMAGED), tifffile.TiffFile(path) as tiff:
-                for _, index in group:
-                    next(targets)[...] = self._decode(tiff.pages[index])[:, rows, columns]
-        return block.reshape(-1, *extent[2:])[planes.start % depth :][: planes.stop - planes.start]
-
-    def _decode(self, page: Page) -> NDArray[Any]:
-        # On opening a file, tifffile compares only a few of its pages.
-        if page.size != math.prod(self.page_shape):
-            raise Fault(
-                f"slices of different sizes: page {page.index} is {sides(page.shape)}, "
-                f"but the first is {sides(self.page_shape[1:])}"
-            )
-        if page.dtype != self.dtype:
-            raise Fault(f"slices of different types: page {page.index} is not {self.dtype}")
-        return page.asarray(maxworkers=1).reshape(self.page_shape)
+    view = view_of((len(places), *first.shape), images[0].dtype, pick=pick)
+    are_separate = images[0].kind not in ("generic", "shaped")
+    doubts = are_separate * [f"holds {len(images)} separate images, which are taken as the depth"]
+    return paged_values(path, view, images[0].dtype, places, first.size), doubts

@@ -1,35 +1,39 @@
 """A folder of TIFF slices in natural order, read lazily."""
 
-import itertools
-import re
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
 import tifffile
 
 from voxpath.formats.faults import DAMAGED, Fault, naming_file
-from voxpath.formats.volume import Volume, checked_shape
-from voxpath.formats.volumes.tiff import AXES, COLOUR, check_alike, paged_values, place_of
-from voxpath.formats.volumes.tiff_spacing import read_calibration
-
-_DIGITS = re.compile(r"(\d+)")
+from voxpath.formats.picking import view_of
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.slice_names import in_order
+from voxpath.formats.volumes.tiff import COLOUR
+from voxpath.formats.volumes.tiff_frame import read_frame
+from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
+from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt
 
 
 def read(path: Path) -> Volume:
-    files = _slice_files(path)
+    files, doubts = in_order(_slice_files(path))
     places, first = [], None
     for file in files:
         with naming_file(str(file), DAMAGED), tifffile.TiffFile(file) as tiff:
-            page = _only_page(tiff)
+            page, its_calibration = _only_page(tiff), Calibration.of(tiff)
             places.append(place_of(page))
             if first is None:
-                first, (spacing, unit) = page, read_calibration(tiff, is_slice=True)
+                first, frame, calibration = page, read_frame(tiff, is_slice=True), its_calibration
         check_alike(file.name, page, files[0].name, first)
+        if its_calibration != calibration:
+            raise Fault(f"ImageJ calibrates the values of {file.name} unlike {files[0].name}'s")
     dtype = np.dtype(page.dtype)
-    shape = checked_shape((len(files), *page.shape), dtype)
+    stored = paged_values(path, view_of((len(files), *page.shape), dtype), dtype, places, page.size)
     return Volume(
-        paged_values(path, shape, dtype, places), spacing, unit, source=str(path), axes=AXES
+        calibration.applied_to(stored),
+        frame,
+        doubts=(*doubts, *calibration.doubts),
+        bool_doubt=bool_doubt(page),
     )
 
 
@@ -51,36 +55,4 @@ def _slice_files(folder: Path) -> list[Path]:
     ]
     if not files:
         raise Fault("the folder holds no .tif or .tiff slices, and is not a Zarr store")
-    files.sort(key=lambda file: (_words(file), _numbers(file), file.name))
-    _check_one_series(files)
     return files
-
-
-def _words(file: Path) -> tuple[str, ...]:
-    return tuple(_DIGITS.split(file.stem.casefold())[::2])
-
-
-def _numbers(file: Path) -> tuple[int, ...]:
-    return tuple(map(int, _DIGITS.findall(file.stem)))
-
-
-def _check_one_series(files: list[Path]) -> None:
-    """Refuse a stray, doubled or lost slice, any of which would change the rock unseen."""
-    if not any(map(_numbers, files)):
-        return
-    usual, _ = Counter(map(_words, files)).most_common(1)[0]
-    example = next(file for file in files if _words(file) == usual)
-    for file in files:
-        if _words(file) != usual:
-            raise Fault(f"{file.name} is not named like {example.name}; move it or rename it")
-    neighbours = list(itertools.pairwise(files))
-    for before, after in neighbours:
-        if _numbers(before) == _numbers(after):
-            raise Fault(f"{before.name} and {after.name} have the same number; remove one")
-    counters = [run for run in zip(*map(_numbers, files), strict=True) if len(set(run)) > 1]
-    if len(counters) == 1:
-        steps = np.diff(counters[0])
-        # Where most numbers are unused, they are labels and not a count.
-        if steps.min() < steps.max() and steps.sum() < 2 * len(steps) * steps.min():
-            before, after = neighbours[steps.argmax()]
-            raise Fault(f"a slice is missing between {before.name} and {after.name}")

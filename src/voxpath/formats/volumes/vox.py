@@ -11,8 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import ChoiceNeededError, Fault, sides
-from voxpath.formats.volume import Volume, checked_shape
+from voxpath._messages import option
+from voxpath.formats.faults import ChoiceNeeded, Fault, sides
+from voxpath.formats.picking import view_of
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.listed import FRAME, listed_values
 
 _CHUNK_HEADER = struct.Struct("<4sII")  # name, bytes of content, bytes of children
 
@@ -20,25 +23,22 @@ _CHUNK_HEADER = struct.Struct("<4sII")  # name, bytes of content, bytes of child
 def read(path: Path, array: str | int | None = None) -> Volume:
     models = _models(memoryview(path.read_bytes()))
     numbers = [str(number) for number in range(1, len(models) + 1)]
+    choices = f"{option('array', 'N')}, from 1 to {len(models)}"
     if array is None and len(models) > 1:
-        raise ChoiceNeededError(
-            f"{path}: holds {len(models)} models; pick one with --array N, from 1 to {len(models)}"
-        )
+        raise ChoiceNeeded(f"holds {len(models)} models; pick one with {choices}")
     if array is not None and str(array) not in numbers:
-        raise Fault(f"there is no model {array}; --array goes from 1 to {len(models)} here")
+        raise Fault(f"there is no model {array}; pick one with {choices}")
     size, voxels = models[int(array or 1) - 1]
 
-    shape = checked_shape(struct.unpack("<3i", size), np.dtype(bool))
-    check_size(shape, 1)
+    shape = view_of(struct.unpack("<3i", size), np.dtype(bool)).shape
+    check_size(shape, 0)
     if len(voxels) != 4 + 4 * int.from_bytes(voxels[:4], "little"):
         raise Fault("damaged: a model's count of voxels does not match its list")
     filled = np.frombuffer(voxels, np.uint8)[4:].reshape(-1, 4)[:, :3]
     if len(outside := filled[(filled >= shape).any(axis=1)]):
         voxel = ",".join(map(str, outside[0]))
         raise Fault(f"the voxel {voxel} is outside its model of {sides(shape)}")
-    is_open = np.ones(shape, bool)
-    is_open[tuple(filled.T)] = False
-    return Volume(is_open, source=str(path), axes=("x", "y", "z"))
+    return Volume(listed_values(path, shape, filled, are_open=False), FRAME)
 
 
 def _models(data: memoryview) -> list[tuple[memoryview, memoryview]]:

@@ -1,47 +1,130 @@
-"""Zarr 2 and 3, read lazily."""
+"""Zarr 2 and 3, read lazily. An OME-Zarr image stands for its finest level."""
 
 import asyncio
+import json
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import zarr
 from numpy.typing import NDArray
 from zarr.storage import LocalStore
 
-from voxpath.formats.faults import Fault, pick_array
-from voxpath.formats.field_store import FieldStore
-from voxpath.formats.volume import Box, LazyValues, Volume, checked_shape, usable_spacing
+from voxpath._messages import option
+from voxpath.formats.faults import Fault, naming_file
+from voxpath.formats.field_store import FieldStore, frame_in
+from voxpath.formats.frame import Frame
+from voxpath.formats.picking import View, axis_letter, pick_array, view_of
+from voxpath.formats.volume import Box, LazyValues, Volume
+from voxpath.formats.volumes.ome_zarr import Image
+
+# imagecodecs has codecs for Zarr 2, and in its later releases for Zarr 3, but must be asked.
+for _codecs in filter(find_spec, ("imagecodecs.numcodecs", "imagecodecs.zarr")):
+    import_module(_codecs).register_codecs(verbose=False)
 
 
-def read(path: Path, array: str | int | None = None) -> Volume:
-    try:
-        node: Any = zarr.open(LocalStore(path.absolute(), read_only=True), mode="r")
-    except FileNotFoundError:
-        raise Fault("not a Zarr store: there is no zarr.json, .zarray or .zgroup in it") from None
-    if isinstance(node, zarr.Group):
-        members = node.members(max_depth=None)
-        names = sorted(name for name, member in members if isinstance(member, zarr.Array))
-        node = node[pick_array(str(path), names, array)]
-    elif array is not None:
-        raise Fault("--array does not apply: this is one array, not a group")
-    if (store := FieldStore(path / node.path)).is_ours:
+class _Node(NamedTuple):
+    is_array: bool
+    image: Image | None  # if it is a group that describes one
+
+
+def read(
+    path: Path, array: str | int | None = None, pick: Mapping[str, int] | None = None
+) -> Volume:
+    folder = _chosen_array(path.absolute(), array)
+    if (store := FieldStore(folder)).is_ours:
         store.check_finished()
-    shape = checked_shape(node.shape, node.dtype)
+    with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
+        stored = zarr.open_array(LocalStore(folder, read_only=True), mode="r")
+    if level := _level_at(folder):
+        image, name = level
+        view = view_of(stored.shape, stored.dtype, image.axis_names(stored.ndim), pick)
+        frame = image.frame(name, view)
+    else:
+        names = _dimension_names(stored)
+        view = view_of(stored.shape, stored.dtype, names, pick)
+        kept = view.kept(names) if names else []
+        named = Frame(tuple(kept), "".join(kept), is_xyz_stated=True) if kept else Frame()
+        frame = frame_in(stored.attrs, named)
+    a, b, c = view.kept(stored.chunks)
+    dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
     values = LazyValues(
-        str(path), shape, node.dtype.newbyteorder("="), node.chunks, partial(_read_box, node)
+        str(path), view.shape, dtype, (a, b, c), read_box, decodes_whole_chunks=True
     )
-    spacing, unit = usable_spacing(node.attrs.get("spacing")), node.attrs.get("unit")
-    return Volume(values, spacing, unit if isinstance(unit, str) else None, source=str(path))
+    return Volume(values, frame)
 
 
-def _read_box(array: "zarr.Array[Any]", box: Box) -> NDArray[Any]:
-    """Read in an event loop of our own, on a thread in case the caller is running one.
+def _node_at(folder: Path) -> _Node | None:
+    """Read a node's own files. Zarr would also open its siblings, and fail if any is unusable."""
+    if (folder / "zarr.json").is_file():
+        metadata = json.loads((folder / "zarr.json").read_bytes())
+        is_array, attributes = metadata.get("node_type") == "array", metadata.get("attributes")
+    elif (is_array := (folder / ".zarray").is_file()) or (folder / ".zgroup").is_file():
+        has_attributes = not is_array and (folder / ".zattrs").is_file()
+        attributes = json.loads((folder / ".zattrs").read_bytes()) if has_attributes else None
+    else:
+        return None
+    return _Node(is_array, None if is_array else Image.described_by(attributes or {}))
 
-    After a damaged chunk, Zarr's shared loop leaves the other reads to print tracebacks at exit.
-    """
-    reading = zarr.AsyncArray(array.metadata, array.store_path).getitem(box)
-    with ThreadPoolExecutor(1) as thread:
-        return np.asarray(thread.submit(asyncio.run, reading).result())
+
+def _chosen_array(root: Path, wanted: str | int | None) -> Path:
+    if (node := _node_at(root)) is None:
+        raise Fault("not a Zarr store: there is no zarr.json, .zarray or .zgroup in it")
+    if node.is_array and wanted is not None:
+        raise Fault(f"{option('array')} does not apply: this is one array, not a group")
+    if not node.is_array and (wanted is not None or not node.image):
+        members = dict(_members(root, enters_images=wanted is not None))
+        name = pick_array(sorted(members), wanted)
+        root, node = root / name, members[name]
+    return root / node.image.finest_level if node.image else root
+
+
+def _members(group: Path, enters_images: bool, prefix: str = "") -> Iterator[tuple[str, _Node]]:
+    """Yield the name of each array and image under a group."""
+    for folder in group.iterdir():
+        if node := _node_at(folder):
+            if node.is_array or node.image:
+                yield prefix + folder.name, node
+            if not node.is_array and (enters_images or not node.image):
+                yield from _members(folder, enters_images, f"{prefix}{folder.name}/")
+
+
+def _level_at(folder: Path) -> tuple[Image, str] | None:
+    """Return the image that this array is a level of, and the level's name."""
+    for group in folder.parents:
+        if (node := _node_at(group)) is None:
+            break
+        if node.image and (name := folder.relative_to(group).as_posix()) in node.image.levels:
+            return node.image, name
+    return None
+
+
+def _dimension_names(stored: "zarr.Array[Any]") -> list[str] | None:
+    """Return the names that Zarr 3 or xarray gives the axes, if x, y and z are among them."""
+    given: Any = getattr(stored.metadata, "dimension_names", None)
+    given = given or stored.attrs.get("_ARRAY_DIMENSIONS", ())
+    names = [axis_letter(name or "") for name in given]
+    return names if len(names) == stored.ndim and set("xyz") <= set(names) else None
+
+
+@dataclass(frozen=True)
+class _StoredArray:
+    """A worker that unpickles this imports the module first, and so has the codecs."""
+
+    array: "zarr.Array[Any]"
+    view: View
+
+    def read(self, box: Box) -> NDArray[Any]:
+        """Read in an event loop of our own, on a thread in case the caller is running one.
+
+        After a damaged chunk, Zarr's shared loop leaves other reads to print tracebacks at exit.
+        """
+        array = zarr.AsyncArray(self.array.metadata, self.array.store_path)
+        with ThreadPoolExecutor(1) as thread:
+            reading = array.getitem(self.view.index(box))
+            return np.asarray(thread.submit(asyncio.run, reading).result())

@@ -1,0 +1,133 @@
+"""Finding the one volume that is meant, in a file of several arrays or of more than three axes."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from voxpath._messages import option
+from voxpath.formats.faults import ChoiceNeeded, Fault, sides
+from voxpath.grid.boxes import Box, Shape
+
+Pick: TypeAlias = Mapping[str, int] | str | None
+T = TypeVar("T")
+
+SPACE = ("x", "y", "z", "i", "j", "k")
+_LETTERS = {"channel": "c", "ch": "c", "time": "t"}
+_MOST_LISTED = 20
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The part of a file that a user asked for."""
+
+    dungeon: int | None = None
+    array: str | int | None = None
+    pick: dict[str, int] = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, dungeon: Any, array: Any, pick: Any) -> "Choice":
+        if dungeon is not None and not isinstance(dungeon, int | np.integer):
+            raise ValueError(f"{option('dungeon')} takes a whole number from 1, not {dungeon!r}")
+        text = pick
+        if isinstance(pick, Mapping):
+            text = ",".join(f"{name}={index}" for name, index in pick.items())
+        parts = str(text).split(",") if text else []
+        pairs = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,18})\s*", part) for part in parts]
+        picked = {axis_letter(pair[1]): int(pair[2]) for pair in pairs if pair}
+        if len(picked) != len(parts):
+            example = option("pick", "c=1,t=0", "{'c': 1, 't': 0}")
+            raise ValueError(f"name each axis once, with an index from 0, as in {example}")
+        return cls(None if dungeon is None else int(dungeon), array, picked)
+
+
+def axis_letter(name: str) -> str:
+    return _LETTERS.get(name.lower(), name.lower())
+
+
+def pick_array(names: list[str], wanted: str | int | None) -> str:
+    """Return the name that is wanted, which may be left out if there is only one."""
+    listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+    if not names:
+        raise Fault("holds no arrays")
+    if wanted is None and len(names) > 1:
+        raise ChoiceNeeded(
+            f"holds {len(names)} arrays ({listed}); pick one with {option('array', 'NAME')}"
+        )
+    if wanted is not None and str(wanted) not in names:
+        raise Fault(f"no array is called {str(wanted)!r}; {option('array')} takes one of: {listed}")
+    return names[0] if wanted is None else str(wanted)
+
+
+@dataclass(frozen=True)
+class View:
+    """Three axes of a stored array, with each of its others held at one index."""
+
+    stored_shape: tuple[int, ...]
+    held: tuple[int | None, ...]  # None for the three
+
+    @property
+    def shape(self) -> Shape:
+        a, b, c = self.kept(self.stored_shape)
+        return a, b, c
+
+    def kept(self, for_each_axis: Sequence[T]) -> list[T]:
+        return [item for item, at in zip(for_each_axis, self.held, strict=True) if at is None]
+
+    def index(self, box: Box = (slice(None),) * 3) -> tuple[int | slice, ...]:
+        """Return what takes a box of the view out of the stored array."""
+        parts = iter(box)
+        return tuple(next(parts) if at is None else at for at in self.held)
+
+
+def view_of(
+    shape: Sequence[int],
+    dtype: np.dtype[Any],
+    names: Sequence[str] | None = None,
+    pick: Mapping[str, int] | None = None,
+) -> View:
+    """Hold the axes that are picked, drop spare ones of length 1, and check that three remain.
+
+    `names` are single letters, such as z or c, and empty where the file does not say.
+    """
+    shape, names = tuple(map(int, shape)), list(names or [""] * len(shape))
+    if min(shape, default=1) < 1:
+        raise Fault(f"the array has no cells ({sides(shape)})")
+    if dtype.kind not in "biuf":
+        raise Fault(f"the values are of type {dtype}; they must be bool, integer or float")
+    held = _picked(shape, names, pick or {})
+    spare = [axis for axis, name in enumerate(names) if name not in SPACE]
+    for axis in sorted(spare, key=lambda axis: not names[axis]):  # the unnamed go last
+        if shape[axis] == 1 and len(shape) - len(held) > 3:
+            held.setdefault(axis, 0)
+    left = [axis for axis in range(len(shape)) if axis not in held]
+    if len(left) == 3:
+        return View(shape, tuple(map(held.get, range(len(shape)))))
+    fault = f"the image is {len(left)}D ({sides(shape[axis] for axis in left) or 'one value'})"
+    open_to_pick = [names[axis] for axis in spare if axis in left and names[axis]]
+    if len(left) < 3 or not open_to_pick:
+        raise Fault(f"{fault}; it must be 3D")
+    axes = ", ".join(names[axis] or "?" for axis in left)
+    raise ChoiceNeeded(
+        f"{fault}, with the axes {axes}; pick one volume, as in {pick_example(open_to_pick)}"
+    )
+
+
+def pick_example(names: Sequence[str]) -> str:
+    return option("pick", ",".join(f"{name}=0" for name in names), str(dict.fromkeys(names, 0)))
+
+
+def _picked(shape: Sequence[int], names: list[str], pick: Mapping[str, int]) -> dict[int, int]:
+    held = {}
+    for name, index in pick.items():
+        if name in names and name not in SPACE:
+            axis = names.index(name)
+            if index >= shape[axis]:
+                raise Fault(f"there is no {name}={index}; {name} goes from 0 to {shape[axis] - 1}")
+            held[axis] = index
+        elif name not in ("c", "t") or index:  # every image has a first channel and time point
+            others = ", ".join(name for name in names if name and name not in SPACE) or "none"
+            raise Fault(f"there is no {name}={index}; the axes for {option('pick')} here: {others}")
+    return held

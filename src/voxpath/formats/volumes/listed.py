@@ -1,0 +1,38 @@
+"""A map that lists its rock, or its open cells. It takes no more memory than the list."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath.formats.frame import Frame
+from voxpath.formats.volume import Box, LazyValues, Shape
+from voxpath.grid import boxes
+
+FRAME = Frame(("x", "y", "z"), "xyz", is_xyz_stated=True)
+
+
+def listed_values(
+    path: Path, shape: Shape, cells: NDArray[np.integer], are_open: bool
+) -> LazyValues:
+    """Return the open cells of a map that lists these, as (n, 3)."""
+    cells = cells[cells[:, 0].argsort(kind="stable")]
+    listing = _Listing(np.ascontiguousarray(cells.T, np.int64), are_open)
+    chunks = (1, shape[1], shape[2])
+    return LazyValues(str(path), shape, np.dtype(bool), chunks, listing.read, is_on_disk=False)
+
+
+@dataclass(frozen=True)
+class _Listing:
+    indices: NDArray[np.int64]  # (3, n), in order of the first
+    are_open: bool
+
+    def read(self, box: Box) -> NDArray[np.bool_]:
+        first, last = self.indices[0].searchsorted([box[0].start, box[0].stop])
+        corner, extent = np.c_[boxes.corner(box)], boxes.extent(box)
+        indices = self.indices[:, first:last] - corner
+        is_inside = ((indices >= 0) & (indices < np.c_[list(extent)])).all(axis=0)
+        block = np.full(extent, not self.are_open)
+        block[tuple(indices[:, is_inside])] = self.are_open
+        return block

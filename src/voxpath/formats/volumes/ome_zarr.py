@@ -1,0 +1,98 @@
+"""The axes and geometry of an OME-Zarr image, from its group's `multiscales` attribute."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from voxpath._messages import option
+from voxpath.formats import units
+from voxpath.formats.faults import Fault
+from voxpath.formats.frame import Frame, usable_spacing
+from voxpath.formats.picking import SPACE, View, axis_letter
+
+
+@dataclass(frozen=True)
+class Image:
+    """One image at several resolutions. Each is an array, and is called a level."""
+
+    multiscale: dict[str, Any]
+
+    @classmethod
+    def described_by(cls, attributes: Mapping[str, Any]) -> "Image | None":
+        multiscales = attributes.get("ome", attributes).get("multiscales")  # under "ome" from 0.5
+        return cls(multiscales[0]) if multiscales else None
+
+    @property
+    def levels(self) -> dict[str, list[Any]]:
+        """The path of each level, with its transforms in the order in which they apply."""
+        shared = self.multiscale.get("coordinateTransformations", [])
+        return {
+            dataset["path"].strip("/"): [*dataset.get("coordinateTransformations", []), *shared]
+            for dataset in self.multiscale["datasets"]
+        }
+
+    @property
+    def finest_level(self) -> str:
+        def cell_size(level: str) -> float:
+            return abs(math.prod(math.prod(step.get("scale", [])) for step in self.levels[level]))
+
+        return min(self.levels, key=cell_size)
+
+    def axis_names(self, count: int) -> list[str]:
+        """Return x, y or z for the axes of space, and a letter such as c or t for each other."""
+        axes = self._axes(count)
+        names = [axis_letter(_kind(axis)) for axis in axes]
+        space = [at for at, name in enumerate(names) if name in (*SPACE, "space")]
+        if len(space) != 3:
+            listed = ", ".join(axis["name"] for axis in axes)
+            raise Fault(f"the axes are {listed}, but a volume has three axes of space")
+        given = [axes[at]["name"].lower() for at in space]
+        for at, name in zip(space, given if set(given) == set("xyz") else "zyx", strict=True):
+            names[at] = name
+        return names
+
+    def frame(self, level: str, view: View) -> Frame:
+        count = len(view.stored_shape)
+        axes, runs_along = view.kept(self._axes(count)), "".join(view.kept(self.axis_names(count)))
+        frame = Frame(tuple(axis["name"] for axis in axes), runs_along, is_xyz_stated=True)
+        if not self.levels[level]:
+            return frame
+        placed = _composed(self.levels[level], count)
+        converted = units.in_one_unit([axis.get("unit") or "" for axis in axes])
+        if placed and converted:
+            (factors, unit), rows = converted, [*map(runs_along.index, "xyz"), 3]
+            scale, shift = (np.multiply(view.kept(list(part)), factors) for part in placed)
+            if (spacing := usable_spacing(np.abs(scale).tolist())) and np.isfinite(shift).all():
+                affine = np.diag([*scale, 1.0])
+                affine[:3, 3] = shift
+                return replace(frame, spacing=spacing, unit=unit, placement=affine[rows])
+        doubt = f"lengths count cells, unless you give {option('spacing')}"
+        return replace(frame, spacing_doubt=f"its transforms or units cannot be used, so {doubt}")
+
+    def _axes(self, count: int) -> list[dict[str, Any]]:
+        # Before version 0.4 an axis was a bare name, and before 0.3 the names were fixed.
+        system = self.multiscale.get("coordinateSystems", [self.multiscale])[0]
+        axes = system.get("axes", "tczyx"[-count:])
+        if len(axes) != count:
+            raise Fault(f"its metadata name {len(axes)} axes, but the array has {count}")
+        return [{"name": axis} if isinstance(axis, str) else axis for axis in axes]
+
+
+def _kind(axis: dict[str, Any]) -> str:
+    return str(axis["type" if axis.get("type") in ("space", "channel", "time") else "name"])
+
+
+def _composed(transforms: list[Any], count: int) -> tuple[Any, Any] | None:
+    """Return the one scale and shift that these come to, or None if one is of another kind."""
+    scale, shift = np.ones(count), np.zeros(count)
+    for transform in transforms:
+        if len(transform.get("scale", ())) == count:
+            scale, shift = scale * transform["scale"], shift * transform["scale"]
+        elif len(transform.get("translation", ())) == count:
+            shift = shift + transform["translation"]
+        elif transform["type"] != "identity":
+            return None
+    return scale, shift

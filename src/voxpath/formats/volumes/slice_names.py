@@ -1,0 +1,110 @@
+"""Putting a folder's slices in order by the numbers in their names.
+
+A stray, doubled or lost slice is refused, since any of them would change the rock unseen.
+"""
+
+import itertools
+import re
+from collections import Counter
+from fractions import Fraction
+from pathlib import Path
+from typing import NamedTuple
+
+from voxpath.formats.faults import Fault
+
+_WHOLE = re.compile(r"(\d+)")
+_DECIMAL = re.compile(r"(\d+(?:[.,]\d+)?)")
+_SIGNED = re.compile(r"(-?\d+(?:[.,]\d+)?)")
+_NOT_DEPTH = re.compile(r"(?<![a-z])(t|time|c|ch|channel)[-_ =]?$")
+
+
+class _Name(NamedTuple):
+    words: tuple[str, ...]  # before, between and after the numbers
+    numbers: tuple[Fraction, ...]
+    file: Path
+
+
+def in_order(files: list[Path]) -> tuple[list[Path], list[str]]:
+    """Return the slices from first to last, and any warnings."""
+    names = _best_reading(files)
+    if not any(name.numbers for name in names):
+        return [name.file for name in names], []
+    _check_alike(names)
+    if len(names) == 1:
+        return files, []
+    counter = _counter(names)
+    steps, doubts = _steps(names, counter), []
+    if 2 * max(steps) >= 3 * min(steps):  # more uneven than rounding makes them
+        # Where most numbers are unused, they are labels and not a count.
+        if sum(steps) < 2 * len(steps) * min(steps):
+            before, after = names[steps.index(max(steps)) :][:2]
+            raise Fault(f"a slice is missing between {before.file.name} and {after.file.name}")
+        if any(step.denominator > 1 for step in steps):
+            doubts.append("the slices' numbers rise unevenly, but all are taken as equally deep")
+    if word := _NOT_DEPTH.search(names[0].words[counter]):
+        doubts.append(f"the slices are numbered by {word[1]!r}, which is taken as the depth")
+    return [name.file for name in names], doubts
+
+
+def _best_reading(files: list[Path]) -> list[_Name]:
+    """Take a point for a decimal mark, unless the names count up without it: 1.9, 1.10, 1.11."""
+    whole, decimal, signed = (_read(files, number) for number in (_WHOLE, _DECIMAL, _SIGNED))
+    if _are_alike(whole) and [set(_steps(whole, at)) for at in _varying(whole)] == [{1}]:
+        return whole
+    for names in (decimal, signed):
+        if _are_alike(names) and len({name.numbers for name in names}) == len(names):
+            return names
+    return whole if _are_alike(whole) else decimal
+
+
+def _read(files: list[Path], number: re.Pattern[str]) -> list[_Name]:
+    def name_of(file: Path) -> _Name:
+        parts = number.split(file.stem.casefold())
+        numbers = (Fraction(part.replace(",", ".")) for part in parts[1::2])
+        return _Name(tuple(parts[::2]), tuple(numbers), file)
+
+    return sorted(map(name_of, files))
+
+
+def _are_alike(names: list[_Name]) -> bool:
+    return len({name.words for name in names}) == 1
+
+
+def _varying(names: list[_Name]) -> list[int]:
+    """Return which of the numbers in a name differ from slice to slice."""
+    columns = zip(*(name.numbers for name in names), strict=True)
+    return [at for at, column in enumerate(columns) if len(set(column)) > 1]
+
+
+def _steps(names: list[_Name], at: int) -> list[Fraction]:
+    return [after.numbers[at] - before.numbers[at] for before, after in itertools.pairwise(names)]
+
+
+def _check_alike(names: list[_Name]) -> None:
+    usual, _ = Counter(name.words for name in names).most_common(1)[0]
+    example = next(name.file.name for name in names if name.words == usual)
+    for name in names:
+        if name.words != usual:
+            raise Fault(f"{name.file.name} is not named like {example}; move it or rename it")
+    for before, after in itertools.pairwise(names):
+        if before.numbers == after.numbers:
+            raise Fault(
+                f"{before.file.name} and {after.file.name} have the same number; remove one"
+            )
+
+
+def _counter(names: list[_Name]) -> int:
+    """Return which number counts the slices. Others, such as a time, may keep pace with it."""
+    varying = _varying(names)
+    if rising := [at for at in varying if min(_steps(names, at)) > 0]:
+        return min(rising, key=lambda at: max(steps := _steps(names, at)) / min(steps))
+    described = []
+    for at in varying:
+        values, word = [name.numbers[at] for name in names], names[0].words[at]
+        described.append(
+            f"the one after {word!r} ({float(min(values)):g} to {float(max(values)):g})"
+        )
+    raise Fault(
+        f"{len(varying)} numbers vary in names such as {names[0].file.name}: "
+        f"{' and '.join(described)}; put one channel or time point in a folder of its own"
+    )

@@ -1,0 +1,108 @@
+"""The pages of a stack, in one TIFF or many, as an array that is decoded when it is read."""
+
+import itertools
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import tifffile
+from numpy.typing import NDArray
+
+from voxpath._limits import check_size
+from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
+from voxpath.formats.picking import View
+from voxpath.formats.volume import Box, LazyValues, Shape
+
+Page = tifffile.TiffPage | tifffile.TiffFrame
+
+
+class Place(NamedTuple):
+    file: str
+    number: int
+    offset: int | None  # of its tags; it saves walking there from the first page
+
+
+def place_of(page: Page) -> Place:
+    """Return where to find the page again, having checked that all its data are there."""
+    file = page.parent.filehandle
+    ends = [sum(span) for span in zip(page.dataoffsets, page.databytecounts, strict=True)]
+    if not ends or max(ends) > file.size:
+        raise Fault(f"cut short in page {page.index}")
+    # tifffile mends the tags of some microscopes' files, as it walks them.
+    is_mended = page.is_virtual or page.parent.is_lsm or page.parent.is_ndpi
+    return Place(file.path, page.index, None if is_mended else page.offset)
+
+
+def check_alike(name: str, page: Page, first_name: str, first: Page) -> None:
+    if page.shape != first.shape:
+        raise Fault(
+            f"slices of different sizes: {name} is {sides(page.shape)}, "
+            f"but {first_name} is {sides(first.shape)}"
+        )
+    if page.dtype != first.dtype:
+        raise Fault(
+            f"slices of different types: {name} is {page.dtype}, but {first_name} is {first.dtype}"
+        )
+
+
+def paged_values(
+    path: Path, view: View, dtype: np.dtype[Any], places: list[Place], page_size: int
+) -> LazyValues:
+    """Return a view of the array that these pages make up, in this order."""
+    stored, index = view.stored_shape, view.index()
+    # The first axes number the pages, and the others lie within each.
+    split = next(at for at in range(len(stored), -1, -1) if math.prod(stored[at:]) >= page_size)
+    numbers = np.arange(len(places)).reshape(stored[:split])[index[:split]]
+    if np.ndim(numbers) > 1 and np.size(numbers) > len(numbers):
+        raise Fault("its pages do not hold whole slices; save it with the axes in the order ZCYX")
+    chosen = tuple(places[number] for number in np.ravel(numbers))
+    depth, height, width = view.shape
+    part = (depth // len(chosen), height, width)
+    pages = _Pages(str(path), chosen, stored[split:], index[split:], part, dtype)
+    return LazyValues(str(path), view.shape, dtype, part, pages.read, decodes_whole_chunks=True)
+
+
+@dataclass(frozen=True)
+class _Pages:
+    source: str
+    places: tuple[Place, ...]
+    page_shape: tuple[int, ...]
+    index_in_page: tuple[int | slice, ...]
+    part_shape: Shape  # of what each page gives, which is nearly always one plane
+    dtype: np.dtype[Any]
+
+    def read(self, box: Box) -> NDArray[Any]:
+        planes, rows, columns = box
+        check_size(self.page_shape, self.dtype.itemsize)
+        depth = self.part_shape[0]
+        places = self.places[planes.start // depth : (planes.stop - 1) // depth + 1]
+        extent = (len(places), depth, rows.stop - rows.start, columns.stop - columns.start)
+        block = np.empty(extent, self.dtype)
+        targets = iter(block)
+        for file, group in itertools.groupby(places, key=lambda place: place.file):
+            name = self.source if Path(file).name == Path(self.source).name else file
+            with naming_file(name, DAMAGED), tifffile.TiffFile(file) as tiff:
+                for place in group:
+                    next(targets)[...] = self._decode(_page_at(tiff, place))[:, rows, columns]
+        return block.reshape(-1, *extent[2:])[planes.start % depth :][: planes.stop - planes.start]
+
+    def _decode(self, page: Page) -> NDArray[Any]:
+        # On opening a file, tifffile compares only a few of its pages.
+        if page.size != math.prod(self.page_shape):
+            raise Fault(
+                f"slices of different sizes: page {page.index} is {sides(page.shape)}, "
+                f"but the first is {sides(self.page_shape)}"
+            )
+        if page.dtype != self.dtype:
+            raise Fault(f"slices of different types: page {page.index} is not {self.dtype}")
+        whole = page.asarray(maxworkers=1).reshape(self.page_shape)
+        return whole[self.index_in_page].reshape(self.part_shape)
+
+
+def _page_at(tiff: tifffile.TiffFile, place: Place) -> Page:
+    if place.offset is None or not place.number:
+        return tiff.pages[place.number]
+    tiff.filehandle.seek(place.offset)
+    return tifffile.TiffPage(tiff, index=place.number)
