@@ -86,8 +86,10 @@ def is_shortest_with_26(distances, passable):
 
 def scenarios(name, sample):
     """Only public names are used here, since releases.py runs this on other releases too."""
+    from voxpath import load
+
     rows = np.loadtxt(grids.MAPS / f"{name}.3dmap.3dscen", skiprows=2)[sample]
-    passable = voxpath.load(grids.MAPS / f"{name}.3dmap").grid.passable
+    passable = load(grids.MAPS / f"{name}.3dmap").grid.passable
     return passable, rows[:, :3].astype(np.int64), rows[:, 3:6].astype(np.int64), rows[:, 6]
 
 

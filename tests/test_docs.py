@@ -14,6 +14,8 @@ from voxpath.__main__ import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("workspace")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+# The examples that end so must exit with 1, and all others with 0.
+ANSWERS_NO = ("| voxpath validate", "examples/wrong_solution.py")
 
 
 def blocks(page, language):
@@ -25,7 +27,7 @@ def shell(command):
     done = subprocess.run(
         command, shell=True, capture_output=True, text=True, env=env | {"COLUMNS": "80"}
     )
-    assert done.returncode in (0, 1), done.stderr
+    assert done.returncode == command.endswith(ANSWERS_NO), done.stderr
     assert "Traceback" not in done.stderr
     return done.stdout
 

@@ -131,8 +131,8 @@ def test_a_channel_and_a_time_point_are_picked(axes, options, compression):
 @pytest.mark.parametrize(
     ("photometric", "shade"), [("minisblack", "white"), ("miniswhite", "black")]
 )
-def test_one_bit_gets_a_warning_unless_the_user_chooses(zero, shade):
-    tifffile.imwrite("a.tif", STACK < 9, photometric=f"minis{zero}")
+def test_one_bit_gets_a_warning_unless_the_user_chooses(photometric, shade):
+    tifffile.imwrite("a.tif", STACK < 9, photometric=photometric)
     with pytest.warns(UserWarning, match=f"1 is taken as open, which is {shade}"):
         assert load("a.tif").grid.passable.sum() == 9
     assert load("a.tif", open=1).grid.passable.sum() == 9

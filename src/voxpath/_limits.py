@@ -64,12 +64,15 @@ def _bricks_a_cell(shape: Sequence[int]) -> float:
 
 def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
     """Refuse, before anything is allocated, a grid that is too large to hold."""
+    cells = math.prod(map(int, shape))
+    if cells * max(bytes_per_cell, 1) <= _NOT_WORTH_ASKING:
+        return
     sides = " x ".join(map(str, shape))
     if math.prod(int(side) + 2 for side in shape if side > 1) > MAX_CELLS:
         raise TooLargeError(
             f"a grid of {sides} is past the limit of {MAX_CELLS:,} cells (with a border of one)"
         )
-    needed = math.prod(map(int, shape)) * bytes_per_cell
+    needed = cells * bytes_per_cell
     if needed > _NOT_WORTH_ASKING and needed > (free := free_memory()):
         raise TooLargeError(
             f"a grid of {sides} needs {needed / 1e9:.1f} GB here, "

@@ -3,6 +3,8 @@
 Arrays go in and out a block at a time, which keeps them in the cache and lets Ctrl-C through.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -221,9 +223,11 @@ def _blocks_of(
     array: NDArray[Any], cells: int, in_order: bool = False
 ) -> Iterator[tuple[Box, NDArray[Any]]]:
     """Yield C-ordered blocks that cover an array, and in index order if that is asked for."""
-    if array.flags.f_contiguous and min(array.shape) > 1 and not in_order:
+    if array.size <= cells:  # small grids may come by the thousand
+        yield boxes.whole(array.shape), np.require(array, requirements="CA")
+    elif array.flags.f_contiguous and min(array.shape) > 1 and not in_order:
         for box in boxes.tiles(array.shape, _TRANSPOSED_TILE):
             yield box, np.ascontiguousarray(array[box].copy(order="F"))
     else:
         for box in boxes.blocks(array.shape, cells):
-            yield box, np.require(array[box], requirements=["C_CONTIGUOUS", "ALIGNED"])
+            yield box, np.require(array[box], requirements="CA")

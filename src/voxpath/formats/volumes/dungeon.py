@@ -42,6 +42,9 @@ def letters_of(dungeon: judge.Dungeon) -> NDArray[np.uint8]:
 
 def _volume(dungeon: judge.Dungeon, number: int) -> Volume:
     letters = letters_of(dungeon)
-    a, b, c = map(int, np.unravel_index((letters == ord("S")).argmax(), letters.shape))
+    rows_before, column = next(
+        (at, row.index("S")) for at, row in enumerate(dungeon.rows) if "S" in row
+    )
+    start = (*divmod(rows_before, dungeon.shape[1]), column)
     is_open, exits = letters != ord("#"), letters == ord("E")
-    return Volume(is_open, FRAME, dungeon=number, start=(a, b, c), exits=exits)
+    return Volume(is_open, FRAME, dungeon=number, start=start, exits=exits)
