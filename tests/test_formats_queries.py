@@ -140,6 +140,7 @@ def test_lengths_with_a_decimal_comma_or_no_route(parse):
         ("sx,sy,sz,gx,gy,gz\n0,0,NA,NA,NA,NA\n1,2,3,4,5,6", "line 2: .*not 'NA'"),
         ("x,y,z,x,y,z\n1,2,?,??,-,.\n1,2,3,4,5,6", r"line 2: .*not '\?'"),
         ("name,sx,sy,sz,gx,gy,gz\nhall\nroof,1,2,3,4,5,6", "line 2: 1 column"),
+        ("x y z x y z\n1 2 ? ? ? ?\n1 2 3 4 5 6", r"line 2: .*not '\?'"),
         ("NA,NA,NA,NA,NA,NA\n1,2,3,4,5,6", "line 1: .*not 'NA'"),
         ("sx sy sz gx gy gz\n0 0 NA NA NA NA\n1 2 3 4 5 6", "line 2: .*not 'NA'"),
         ('sx,sy,sz,gx,gy,gz,note\n1,2,3,4,5,6,"a\n1,2,3,4,5,6,b', "line 2: a quote is not closed"),

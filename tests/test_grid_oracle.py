@@ -80,6 +80,8 @@ def test_fields(seed):
 @pytest.mark.parametrize("seed", range(60))
 def test_the_processor_and_the_layout_in_memory_change_no_route(seed, tuning, monkeypatch):
     monkeypatch.setattr("voxpath.grid._engine._TRANSPOSED_TILE", (3, 2, 5))
+    monkeypatch.setattr("voxpath.grid._engine._BLOCK_CELLS", 30)
+    monkeypatch.setattr("voxpath.grid._engine._COST_BLOCK_CELLS", 30)
     rng, passable, options = oracle.random_case(seed, 16)
     start, goal = oracle.open_cells(rng, passable, 2)
     results = []

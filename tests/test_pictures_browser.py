@@ -96,7 +96,7 @@ def test_the_page_draws_the_route_and_steps_along_it(browser, tmp_path):
         page.mouse.down()
         page.mouse.move(450, 300, steps=3)
         page.mouse.up()
-        assert np.mean(pixels(page) != before) > 0.1
+        assert any(np.mean(pixels(page) != before) > 0.1 for _ in range(20))  # it turns in a while
         page.click("#back")
         marker_place(page, "minute 17")
         assert np.mean(pixels(page) != before) > 0.1  # a step leaves the view turned

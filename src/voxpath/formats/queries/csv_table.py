@@ -89,8 +89,13 @@ def _header(above: list[Row], width: int, separator: str) -> Row | None:
         # A sentence has spaces too, so here the width must match. NumPy puts "# " in front.
         above = [(line, [field for field in fields if field != "#"]) for line, fields in above]
         above = [row for row in above if len(row[1]) == width]
-    wide = [row for row in reversed(above) if sum(map(bool, row[1])) >= 6]
-    return max(wide, key=lambda row: (len(row[1]) == width, len(set(row[1]))), default=None)
+    candidates = [
+        (line, fields)
+        for line, fields in reversed(above)
+        if sum(map(bool, fields)) >= 6 and len(set(fields)) >= 3
+        if not _count_values(fields) and not _are_units(fields)
+    ]
+    return max(candidates, key=lambda row: len(row[1]) == width, default=None)
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -128,6 +133,10 @@ def _is_data(fields: list[str], separator: str) -> bool:
 
 
 def _is_remark(fields: list[str]) -> bool:
-    """Tell a comment, a ruled line or a row of units."""
+    return fields[0].startswith("#") or _are_units(fields)
+
+
+def _are_units(fields: list[str]) -> bool:
+    """Tell a row of units, or a ruled line."""
     words = {units.usual_name(field.strip("[]()-=: ").lower()) for field in fields}
-    return fields[0].startswith("#") or words <= {*_COUNTS, *units.NANOMETRES}
+    return words <= {*_COUNTS, *units.NANOMETRES}
