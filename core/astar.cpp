@@ -16,8 +16,6 @@ namespace {
 // The bits of a mark above its move.
 constexpr Mark kGoal = 32;
 constexpr int kKeyShift = 6;
-// Undoing this many marks takes a small part of a second, so it need not be interruptible.
-constexpr std::size_t kLongestLog = 1 << 24;
 
 // Beyond this ratio of sides, a detour's excess could be lost in rounding, which spoils pruning.
 constexpr double kMostUnevenForPruning = 100;
@@ -49,14 +47,13 @@ AStar::AStar(const Terrain& terrain)
       settled_(lattice_.size()),
       marks_(Buffer<Mark>::zeroed(lattice_.size())),
       distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : lattice_.size())),
-      log_(Buffer<Node>::uninitialised(
-          std::min(lattice_.size() / tuning.cells_per_log_entry, kLongestLog))) {}
+      log_(lattice_.size()) {}
 
 void AStar::forget() {
-    if (marked_ <= log_.size()) {
-        for (std::size_t at = 0; at < marked_; ++at) {
-            marks_[log_[at]] = 0;
-            settled_.clear(log_[at]);
+    if (log_.is_complete()) {
+        for (const Node node : log_.nodes()) {
+            marks_[node] = 0;
+            settled_.clear(node);
         }
     } else {
         // Fresh memory is clear already, and takes no room until it is touched.
@@ -64,7 +61,7 @@ void AStar::forget() {
         marks_ = Buffer<Mark>::zeroed(lattice_.size());
         settled_ = Bits(lattice_.size());
     }
-    marked_ = 0;
+    log_.clear();
     heap_.clear();
 }
 
@@ -178,9 +175,7 @@ void AStar::enqueue(Node node, Move move, Key key) {
 }
 
 void AStar::log_if_unmarked(Node node) {
-    if (marks_[node] != 0) return;
-    if (marked_ < log_.size()) log_[marked_] = node;
-    ++marked_;
+    if (marks_[node] == 0) log_.add(node);
 }
 
 }  // namespace voxpath

@@ -9,6 +9,7 @@
 #include "heuristic.h"
 #include "lattice.h"
 #include "monitor.h"
+#include "node_log.h"
 #include "radix_heap.h"
 #include "terrain.h"
 #include "trail.h"
@@ -38,14 +39,9 @@ public:
 
     template <class Visit>
     void for_each_reached(Monitor& monitor, const Visit& visit) const {
-        const bool is_logged = marked_ <= log_.size();
-        monitor.in_pieces(is_logged ? marked_ : marks_.size(),
-                          [&](std::size_t first, std::size_t end) {
-                              for (std::size_t at = first; at < end; ++at) {
-                                  const Node node = is_logged ? log_[at] : static_cast<Node>(at);
-                                  if (is_reached(marks_[node])) visit(node);
-                              }
-                          });
+        log_.for_each_candidate(monitor, [&](Node node) {
+            if (is_reached(marks_[node])) visit(node);
+        });
     }
 
 private:
@@ -68,8 +64,7 @@ private:
     Bits settled_;
     Buffer<Mark> marks_;
     Buffer<double> distances_;  // valid in cells that were reached; empty where steps are equal
-    Buffer<Node> log_;          // the first cells to be marked
-    std::size_t marked_ = 0;
+    NodeLog log_;
     Node found_ = 0;
 };
 

@@ -11,14 +11,13 @@
 
 #include <algorithm>
 #include <array>
-#include <cassert>
-#include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "processor.h"
 #include "radix_heap.h"
+#include "rows.h"
 
 namespace voxpath {
 namespace {
@@ -48,17 +47,6 @@ Buffer<double> unreached_distances(const Lattice& lattice, Monitor& monitor) {
     });
     return distances;
 }
-
-#ifdef VOXPATH_AVX2
-VOXPATH_AVX2 __m256d four_from(const Buffer<float>& values, std::size_t first) {
-    assert(first + 4 <= values.size());
-    return _mm256_cvtps_pd(_mm_loadu_ps(&values[first]));
-}
-VOXPATH_AVX2 __m256d four_from(const Buffer<double>& values, std::size_t first) {
-    assert(first + 4 <= values.size());
-    return _mm256_loadu_pd(&values[first]);
-}
-#endif
 
 template <class Costs, bool kHasDiagonals, class Instructions>
 class DijkstraSearch {
@@ -222,13 +210,7 @@ private:
     [[nodiscard]]
     VOXPATH_AVX2 MoveSet gains_in_row(Avx2 /*tag*/, Node node, double here, Move first) const {
         const std::size_t left = node + steps_.offsets[first + 1] - 1;
-        __m256d lengths = _mm256_loadu_pd(&lengths_[first]);
-        if constexpr (!std::is_same_v<Costs, NoCosts>) {
-            apply_costs(lengths, _mm256_set1_pd(costs_[node]), four_from(costs_, left));
-        }
-        const __m256d is_nearer =
-            _mm256_cmp_pd(here + lengths, four_from(distances_, left), _CMP_LT_OQ);
-        return _mm256_movemask_pd(is_nearer) & 7;
+        return nearer_in_row(&lengths_[first], costs_, distances_, node, left, here);
     }
 #endif
 

@@ -10,6 +10,7 @@
 
 #include "breadth_first.h"
 #include "bricks.h"
+#include "theta_star.h"
 
 namespace voxpath {
 namespace {
@@ -66,7 +67,43 @@ private:
     Buffer<Mark> marks_;
 };
 
-// Turns Dijkstra's distances, by node, into a field in index order. The field overwrites them from
+class AnchorTrail : public Trail {
+public:
+    AnchorTrail(std::shared_ptr<const Terrain> terrain, Anchors anchors)
+        : Trail(std::move(terrain)), anchors_(std::move(anchors)) {}
+
+    [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
+        if (anchors_[end] == 0) return std::nullopt;
+        return trace(terrain(), anchors_, end, monitor);
+    }
+
+    void get_marks(const Box& box, Mark* marks) const override {
+        for_each_in(box, [&](std::size_t position, Node node, Node anchor) {
+            const Mark reached = anchor == node ? mark_of(kStay) : kByAnchor;
+            marks[position] = anchor == 0 ? 0 : reached;
+        });
+    }
+
+    void get_anchors(const Box& box, std::int32_t* indices) const override {
+        for_each_in(box, [&](std::size_t position, Node /*node*/, Node anchor) {
+            const Cell cell = anchor == 0 ? Cell{-1, -1, -1} : terrain().lattice().cell_of(anchor);
+            std::ranges::copy(Route::waypoint(cell), indices + 3 * position);
+        });
+    }
+
+private:
+    template <class Visit>
+    void for_each_in(const Box& box, const Visit& visit) const {
+        for_each_row(box, [&](const Cell& first, std::size_t position) {
+            const Node node = terrain().lattice().node_of(first);
+            for (Node at = 0; at < box.shape[2]; ++at) visit(position + at, node + at, anchors_[node + at]);
+        });
+    }
+
+    Anchors anchors_;
+};
+
+// Turns a search's distances, by node, into a field in index order. The field overwrites them from
 // the front, so the two never take memory at once.
 template <class Real>
 void keep_distances(const Lattice& lattice, Buffer<double> by_node, Flood& flood,
@@ -121,16 +158,14 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
     return flood;
 }
 
-Flood flood_dijkstra(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
-                     Precision precision, Monitor& monitor) {
-    DijkstraResult result = dijkstra_search(*terrain, job, monitor);
-    Flood flood{{}, std::make_shared<MarkTrail>(terrain, std::move(result.marks))};
-    const Lattice& lattice = terrain->lattice();
+Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision, Monitor& monitor) {
+    Flood flood{{}, std::move(trail)};
+    const Lattice& lattice = flood.trail->terrain().lattice();
     if (precision == Precision::kFloat32) {
-        keep_distances<float>(lattice, std::move(result.distances), flood, monitor);
+        keep_distances<float>(lattice, std::move(by_node), flood, monitor);
     } else {
         flood.is_exact = true;
-        keep_distances<double>(lattice, std::move(result.distances), flood, monitor);
+        keep_distances<double>(lattice, std::move(by_node), flood, monitor);
     }
     return flood;
 }
@@ -142,7 +177,12 @@ Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, 
     if (terrain->has_equal_steps() && precision == Precision::kFloat32) {
         return flood_breadth_first(terrain, job, monitor);
     }
-    return flood_dijkstra(terrain, job, precision, monitor);
+    if (terrain->rules().any_angle) {
+        auto [distances, anchors] = ThetaStar::flood(*terrain, job, monitor);
+        return as_field(std::move(distances), std::make_shared<AnchorTrail>(terrain, std::move(anchors)), precision, monitor);
+    }
+    auto [distances, marks] = dijkstra_search(*terrain, job, monitor);
+    return as_field(std::move(distances), std::make_shared<MarkTrail>(terrain, std::move(marks)), precision, monitor);
 }
 
 }  // namespace voxpath

@@ -85,6 +85,11 @@ public:
                 times(c - std::max(ac, bc), length(0, 0, 1)));
     }
 
+    [[nodiscard]] double straight_line(const Cell& cell) const {
+        const Spacing sides = {length(1, 0, 0), length(0, 1, 0), length(0, 0, 1)};
+        return geometric_length({gap(cell, 0), gap(cell, 1), gap(cell, 2)}, sides);
+    }
+
 private:
     enum class Formula : std::uint8_t {
         kManhattan,  // one axis a step

@@ -1,17 +1,12 @@
 #include "moves.h"
 
-#include <cmath>
-
 namespace voxpath {
 
 ByMove<double> geometric_lengths(const Spacing& spacing) {
     ByMove<double> lengths{};
     for (Move move = 0; move < 27; ++move) {
-        double squared = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-            if (kDeltas[move][axis] != 0) squared += spacing[axis] * spacing[axis];
-        }
-        lengths[move] = std::sqrt(squared);
+        const auto [a, b, c] = kDeltas[move];
+        lengths[move] = geometric_length({a, b, c}, spacing);
     }
     return lengths;
 }

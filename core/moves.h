@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -16,6 +17,8 @@ namespace voxpath {
 using Move = int;
 using MoveSet = std::uint32_t;
 using Delta = std::array<std::int8_t, 3>;
+// How the indices change from one cell to another, which may be far away.
+using Offset = std::array<std::int64_t, 3>;
 using Spacing = std::array<double, 3>;
 template <class T>
 using ByMove = std::array<T, 27>;
@@ -77,6 +80,14 @@ constexpr MoveSet with_open_box(MoveSet open) {
 }
 
 // The length of a step, in two parts: its geometric length under the spacing...
+inline double geometric_length(const Offset& offset, const Spacing& spacing) {
+    const auto squared = [&](int axis) {
+        const double run = static_cast<double>(offset[axis]) * spacing[axis];
+        return run * run;
+    };
+    return std::sqrt(squared(0) + squared(1) + squared(2));
+}
+
 ByMove<double> geometric_lengths(const Spacing& spacing);
 
 // ...times the mean cost of its two cells. It works in place so that Real may be a vector.
@@ -94,6 +105,7 @@ struct Rules {
     int neighbours;
     bool cut_corners;
     Spacing spacing;
+    bool any_angle = false;  // then a step joins any cells that see each other, and neighbours is 26
 };
 
 // The rules as tables for one lattice.

@@ -30,37 +30,41 @@ Router::Router(std::shared_ptr<const Terrain> terrain) : terrain_(std::move(terr
 
 std::optional<Route> Router::route(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
     if ((labels_of(starts) & labels_of(goals)) == 0) return std::nullopt;
-    try {
-        if (!astar_) astar_ = std::make_unique<AStar>(*terrain_);
-        std::optional<Route> route = search(starts, goals, wanted, monitor);
-        if (astar_) astar_->forget();  // now, so that the next query does not pay for this one
-        return route;
-    } catch (...) {
-        astar_.reset();
-        labels_ = {};  // a part may be half labelled
-        throw;
-    }
+    const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
+        try {
+            if (!kept) kept = std::make_unique<Search>(*terrain_);
+            std::optional<Route> route = search(kept, starts, goals, wanted, monitor);
+            if (kept) kept->forget();  // now, so that the next query does not pay for this one
+            return route;
+        } catch (...) {
+            kept.reset();
+            labels_ = {};  // a part may be half labelled
+            throw;
+        }
+    };
+    return terrain_->rules().any_angle ? search_with(theta_star_) : search_with(astar_);
 }
 
-std::optional<Route> Router::search(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
+template <class Search>
+std::optional<Route> Router::search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
     const std::uint64_t last_budget = std::max<std::size_t>(
         terrain_->lattice().size() / kSetUpPerSettledCell, tuning.least_last_budget);
     bool is_backward = true;
     const auto turn_round = [&] {
         is_backward = !is_backward;
-        astar_->begin(is_backward ? goals : starts, is_backward ? starts : goals, monitor);
+        kept->begin(is_backward ? goals : starts, is_backward ? starts : goals, monitor);
     };
 
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
-        outcome = astar_->run(budget, monitor);
+        outcome = kept->run(budget, monitor);
         return outcome != Outcome::kUnfinished;
     };
     for (std::uint64_t trial = tuning.first_trial + starts.size() + goals.size();;
          trial *= kTrialGrowth) {
         turn_round();
         if (ends_within(trial)) break;
-        const Key first_bound = astar_->lower_bound();
+        const Key first_bound = kept->lower_bound();
         turn_round();
         if (ends_within(trial)) break;
 
@@ -68,16 +72,16 @@ std::optional<Route> Router::search(Nodes starts, Nodes goals, Wanted wanted, Mo
         if (is_last_round && terrain_->has_equal_steps()) {
             return search_breadth_first(starts, goals, wanted, monitor);
         }
-        if (astar_->lower_bound() < first_bound) turn_round();
+        if (kept->lower_bound() < first_bound) turn_round();
         if (ends_within(is_last_round ? UINT64_MAX : trial * kLead)) break;
     }
 
     if (outcome == Outcome::kTrapped) {
         const std::uint8_t label = new_label();
-        astar_->for_each_reached(monitor, [&](Node node) { labels_[node] = label; });
+        kept->for_each_reached(monitor, [&](Node node) { labels_[node] = label; });
         return std::nullopt;
     }
-    Route route = astar_->route(wanted, monitor);
+    Route route = kept->route(wanted, monitor);
     if (is_backward) std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
     return route;
 }

@@ -10,6 +10,7 @@
 #include "lattice.h"
 #include "monitor.h"
 #include "terrain.h"
+#include "theta_star.h"
 #include "trail.h"
 
 namespace voxpath {
@@ -26,14 +27,17 @@ public:
     std::optional<Route> route(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor);
 
 private:
-    std::optional<Route> search(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor);
+    template <class Search>
+    std::optional<Route> search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor);
     std::optional<Route> search_breadth_first(Nodes starts, Nodes goals, Wanted wanted,
                                               Monitor& monitor);
     [[nodiscard]] std::uint64_t labels_of(Nodes nodes) const;
     std::uint8_t new_label();
 
     std::shared_ptr<const Terrain> terrain_;
+    // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;
+    std::unique_ptr<ThetaStar> theta_star_;
 
     // A search that finds nothing has flooded whole parts of the grid, and gives them a new label.
     // Cells whose labels differ are not joined. Labels are reused, which costs only another search.

@@ -1,6 +1,7 @@
 // What a search leaves behind, from which routes are traced: a mark in each cell that it reached.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -21,6 +22,8 @@ namespace voxpath {
 // It is not a std::uint8_t, since compilers must assume that writing one may change anything.
 using Mark = char8_t;
 inline constexpr Mark kMoveBits = 31;
+// Reached by an any-angle step, which may be longer than any move.
+inline constexpr Mark kByAnchor = 29;
 
 constexpr Mark mark_of(Move move) { return static_cast<Mark>(move + 1); }
 constexpr bool is_reached(Mark mark) { return (mark & kMoveBits) != 0; }
@@ -56,6 +59,10 @@ public:
     [[nodiscard]] virtual std::optional<Route> route_to(Node end, Monitor& monitor) const = 0;
     // Writes the marks of a box, in index order.
     virtual void get_marks(const Box& box, Mark* marks) const = 0;
+    // Writes three indices for each cell of a box: its anchor's, or -1. Only any-angle floods have any.
+    virtual void get_anchors(const Box& box, std::int32_t* indices) const {
+        std::fill_n(indices, 3 * volume(box.shape), -1);
+    }
 
 private:
     std::shared_ptr<const Terrain> terrain_;

@@ -20,6 +20,10 @@ SIGNATURES = {
     "Grid.distances": "self, starts, goals, threads=None",
     "Grid.field": "self, sources, limit=None",
     "Grid.tortuosity": "self, axis",
+    "Grid.sees": "self, a, b",
+    "Grid.nearest_open": "self, point",
+    "Grid.clearance": "self",
+    "Grid.bottleneck": "self, start, goal",
     "Field.route_to": "self, cell",
     "Route": "cells, length",
     "Tortuosity": "mean, min, porosity, through_fraction",
@@ -77,12 +81,12 @@ def test_the_public_attributes(workspace):
         (loaded, "affine axes exits grid start to_index to_world unit"),
         (
             grid,
-            "cut_corners distance distances field neighbours passable route shape spacing "
-            "tortuosity",
+            "bottleneck clearance cut_corners distance distances field nearest_open neighbours "
+            "passable route sees shape spacing tortuosity",
         ),
         (route, "cells geometric_length length steps"),
         (field, "distances route_to"),
-        (tortuosity, "mean min porosity through_fraction"),
+        (tortuosity, "count mean min porosity std through_fraction values"),
     ]:
         assert [name for name in dir(value) if not name.startswith("_")] == names.split()
         assert type(value) is getattr(voxpath, type(value).__name__)

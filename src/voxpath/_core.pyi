@@ -30,7 +30,21 @@ class Lattice:
 class Terrain:
     least_cost: float
     def __init__(
-        self, lattice: Lattice, neighbours: int, cut_corners: bool, spacing: Sequence[float], /
+        self,
+        lattice: Lattice,
+        neighbours: int,
+        cut_corners: bool,
+        spacing: Sequence[float],
+        any_angle: bool,
+        /,
+    ) -> None: ...
+    def sees(
+        self,
+        firsts: NDArray[np.int64],
+        lasts: NDArray[np.int64],
+        answers: NDArray[np.uint8],
+        report: _Report,
+        /,
     ) -> None: ...
     def set_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
     def get_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
@@ -52,6 +66,8 @@ class Precision(enum.Enum):
 class Trail:
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
     def get_marks(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
+    def get_anchors(self, corner: Sequence[int], block: NDArray[np.int32], /) -> None:
+        """The block has a fourth axis, for the three indices."""
 
 def flood(
     terrain: Terrain,

@@ -17,6 +17,8 @@ _BIT = 1 / 8
 _BRICK_BYTES = 32
 # An allowance for the frontier and the route, which grow with the layout of the rock.
 _FRONTIER = 0.5
+# The open cells as bytes, and a float32 result.
+CLEARANCE_BYTES = 5
 
 
 class TooLargeError(ValueError, MemoryError):
@@ -28,10 +30,14 @@ def grid_bytes(shape: Sequence[int], cost_size: int) -> float:
     return (_BIT + cost_size) * _nodes_a_cell(shape)
 
 
-def search_bytes(shape: Sequence[int], has_equal_steps: bool, for_field: bool) -> float:
+def search_bytes(
+    shape: Sequence[int], has_equal_steps: bool, for_field: bool, is_any_angle: bool = False
+) -> float:
     """Return the bytes a cell that one search takes, beyond the grid's own."""
     nodes, bricks = _nodes_a_cell(shape), _BRICK_BYTES * _bricks_a_cell(shape)
     marks, labels, distances = nodes, nodes, 0 if has_equal_steps else 8 * nodes
+    if is_any_angle:
+        marks = 4 * nodes  # anchors take their place
     if for_field:
         return (4 + bricks if has_equal_steps else distances + marks) + _FRONTIER
     a_star = distances + marks + 2 * _BIT * nodes  # with its settled bits and its log

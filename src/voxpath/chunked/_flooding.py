@@ -18,7 +18,6 @@ from voxpath.grid import Grid, boxes, checks
 from voxpath.grid.internal import PartialField, continue_flood
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
-from voxpath.grid.tortuosity import Arrivals
 
 # Gains below this share are rounding, and not worth another search.
 _ROUNDING = 1e-13
@@ -111,8 +110,8 @@ def write_chunk(task: ChunkTask, store: Path) -> None:
     scratch.path("written", chunk).touch()
 
 
-def sum_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> Arrivals:
-    return Arrivals.among(flood.scratch.load_face(flood.name, chunk, face))
+def read_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> tuple[Chunk, Array]:
+    return chunk, flood.scratch.load_face(flood.name, chunk, face)
 
 
 def _search(task: ChunkTask) -> tuple[PartialField, Halo]:

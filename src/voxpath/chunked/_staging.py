@@ -50,6 +50,11 @@ def checked_input(
 ) -> Input:
     if not isinstance(chunk, int | np.integer) or not 1 <= chunk <= _LARGEST_CHUNK:
         raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
+    if moves.is_any_angle:
+        raise ValueError(
+            f"chunked work cannot take {option('neighbours', 'any', repr('any'))}, since a step may "
+            "then cross many chunks; use 26, or work in memory"
+        )
     checks.check_step_range(moves)
     tiling = Tiling(volume.shape, int(chunk))
     if math.prod(tiling.counts) > _MOST_CHUNKS:

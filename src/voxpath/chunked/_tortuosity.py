@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from voxpath import formats
 from voxpath.chunked._claims import MACHINE, claimed
 from voxpath.chunked._cluster import Client, run_all, thread_count
-from voxpath.chunked._flooding import ChunkedFlood, sum_face
+from voxpath.chunked._flooding import ChunkedFlood, read_face
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import (
@@ -104,8 +106,11 @@ def _along(
         joined = settle(client, back, outlet, last_chunks)
         return sum(int(scratch.load(f"{back.name}-count", chunk)[0]) for chunk in joined)
 
-    tasks = ((sum_face, inward, chunk, far_face) for chunk in last_chunks)
-    last_face = run_all(client, tasks, "Measuring", len(last_chunks))
+    tasks = ((read_face, inward, chunk, far_face) for chunk in last_chunks)
+    last_face = np.full(np.delete(tiling.shape, axis), np.inf)
+    for chunk, distances in run_all(client, tasks, "Measuring", len(last_chunks)):
+        box = tiling.box(chunk)
+        last_face[box[:axis] + box[axis + 1 :]] = distances.squeeze(axis)
     return summarise(tiling.shape, axis, open_cells, last_face, count_through)
 
 

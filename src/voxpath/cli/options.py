@@ -13,6 +13,7 @@ import click
 if TYPE_CHECKING:
     from voxpath.formats import Volume
     from voxpath.grid import Grid
+    from voxpath.grid.moves import Neighbours
 
 Command = Callable[..., int]
 CellText = tuple[int | slice, ...]
@@ -65,7 +66,7 @@ class GridFile:
     array: str | None
     dungeon: int | None
     pick: str | None
-    neighbours: int | None
+    neighbours: Neighbours | None
     cut_corners: bool
     spacing: tuple[float, float, float] | None
     cost: str | None
@@ -116,8 +117,8 @@ _GRID_FLAGS = [
     click.option(
         "--neighbours",
         "--neighbors",
-        type=click.Choice([6, 18, 26]),
-        help="Faces, and edges, and corners. By default 6, or 26 for a .3dmap.",
+        type=click.Choice([6, 18, 26, "any"]),
+        help="Faces, and edges, and corners, or any cell in sight. By default 6, or 26 for a .3dmap.",
     ),
     click.option("--cut-corners", is_flag=True, help="A diagonal step needs only its ends open."),
     click.option(

@@ -17,7 +17,7 @@ from voxpath.formats.picking import Pick
 from voxpath.formats.reading import read_one
 from voxpath.formats.volume import WHOLE, Cell, FilePath, Volume
 from voxpath.grid import Grid
-from voxpath.grid.moves import Moves
+from voxpath.grid.moves import Moves, Neighbours
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def load(
     dungeon: int | None = None,
     array: str | int | None = None,
     pick: Pick = None,
-    neighbours: int | None = None,
+    neighbours: Neighbours | None = None,
     cut_corners: bool = False,
     spacing: Sequence[float] | None = None,
     cost: FilePath | NDArray[Any] | None = None,
@@ -93,7 +93,9 @@ def make_grid(
     """Return the grid of a volume's open cells, unless it is too large to search."""
     source, has_costs = volume.source, cost is not None
     with naming_file(source):
-        search = search_bytes(volume.shape, moves.has_equal_steps(has_costs), for_field)
+        search = search_bytes(
+            volume.shape, moves.has_equal_steps(has_costs), for_field, moves.is_any_angle
+        )
         check_size(volume.shape, grid_bytes(volume.shape, 4 * has_costs) + search)
     is_open = passable(volume, open)
     if isinstance(cost, str | os.PathLike):

@@ -16,7 +16,7 @@ from voxpath.grid import boxes
 from voxpath.grid.boxes import Box as Box
 from voxpath.grid.boxes import Cell as Cell
 from voxpath.grid.boxes import Shape as Shape
-from voxpath.grid.moves import Moves
+from voxpath.grid.moves import Moves, Neighbours
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -76,7 +76,7 @@ class Volume:
     def place(self) -> str:
         return f"{self.source}, dungeon {self.dungeon}" if self.dungeon else self.source
 
-    def moves(self, neighbours: int | None, cut_corners: bool) -> Moves:
+    def moves(self, neighbours: Neighbours | None, cut_corners: bool) -> Moves:
         """Return the rules of movement, taking the file's own neighbours for None."""
         with naming_file(self.source):
             count = self.neighbours if neighbours is None else neighbours

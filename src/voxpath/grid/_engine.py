@@ -8,6 +8,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -47,9 +48,7 @@ class Engine:
         self._lattice = _core.Lattice(self.shape)
         for box, block in _blocks_of(passable, _BLOCK_CELLS):
             self._lattice.set_open(boxes.corner(box), block.view(np.uint8))
-        self._terrain = _core.Terrain(
-            self._lattice, moves.neighbours, moves.cut_corners, moves.spacing
-        )
+        self._terrain = self._terrain_under(moves)
         if cost is None:
             checks.check_step_range(moves)
         else:
@@ -58,6 +57,10 @@ class Engine:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Engine, (self.passable(), self.moves, self.cost())
+
+    def _terrain_under(self, moves: Moves) -> _core.Terrain:
+        rules = (moves.adjacent, moves.cut_corners, moves.spacing, moves.is_any_angle)
+        return _core.Terrain(self._lattice, *rules)
 
     def _set_costs(self, cost: NDArray[Any]) -> None:
         least, greatest = math.inf, 0.0
@@ -163,7 +166,7 @@ class Engine:
             router.measure(starts, goals, lengths, self.report)
 
     def routers_that_fit(self) -> int:
-        each = _limits.search_bytes(self.shape, self.has_equal_steps, False) * math.prod(self.shape)
+        each = self._search_bytes(self.has_equal_steps, False) * math.prod(self.shape)
         return len(self._idle_routers) + int(_limits.free_memory() / each)
 
     @contextmanager
@@ -201,14 +204,22 @@ class Engine:
         _limits.check_size(self.shape, _limits.fill_bytes(self.shape))
         return _core.count_joined(self._terrain, sources, self.report)
 
-    def would_join_by_cutting_corners(self, starts: Nodes, goals: Nodes) -> bool:
+    def joins(self, starts: Nodes, goals: Nodes, cutting_corners: bool = False) -> bool:
+        """Tell whether any start reaches any goal, under the grid's rules or with corners cut."""
         _limits.check_size(self.shape, _limits.fill_bytes(self.shape))
-        terrain = _core.Terrain(self._lattice, self.moves.neighbours, True, self.moves.spacing)
+        cut_corners = cutting_corners or self.moves.cut_corners
+        terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
         from_starts, from_goals, from_both = (
             _core.count_joined(terrain, sources, self.report)
             for sources in (starts, goals, np.concatenate([starts, goals]))
         )
         return from_both < from_starts + from_goals  # some cells were counted twice
+
+    def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
+        answers = np.empty(len(firsts), np.uint8)
+        firsts, lasts = np.ascontiguousarray(firsts), np.ascontiguousarray(lasts)
+        self._terrain.sees(firsts, lasts, answers, self.report)
+        return answers.view(bool)
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
         job.setdefault("head_starts", np.empty(0))
@@ -216,7 +227,10 @@ class Engine:
         return Flood(*found)
 
     def _check_memory(self, has_equal_steps: bool, for_field: bool) -> None:
-        _limits.check_size(self.shape, _limits.search_bytes(self.shape, has_equal_steps, for_field))
+        _limits.check_size(self.shape, self._search_bytes(has_equal_steps, for_field))
+
+    def _search_bytes(self, has_equal_steps: bool, for_field: bool) -> float:
+        return _limits.search_bytes(self.shape, has_equal_steps, for_field, self.moves.is_any_angle)
 
 
 def _blocks_of(

@@ -1,18 +1,18 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _pickling, _threads, checks, tortuosity
+from voxpath.grid import _clearance, _pickling, _threads, checks, tortuosity
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Routes
 from voxpath.grid._results import Route, Tortuosity
-from voxpath.grid.boxes import Shape
-from voxpath.grid.moves import Moves, Spacing
-from voxpath.grid.selection import Cells, Selection, without_masked
+from voxpath.grid.boxes import Cell, Shape
+from voxpath.grid.moves import Moves, Neighbours, Spacing
+from voxpath.grid.selection import Cells, Selection, select, without_masked
 
 
 class Grid:
@@ -22,6 +22,9 @@ class Grid:
     edges) or 26 (and corners). A diagonal step needs its whole bounding box open, or with
     `cut_corners` only its two ends. A step's length is its Euclidean length under `spacing`,
     times the mean `cost` of its two cells. A cell that is masked, or whose cost is inf, is rock.
+
+    With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
+    its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
 
     A grid keeps its own copy of the arrays, never changes, and may be shared by threads.
 
@@ -41,7 +44,7 @@ class Grid:
         self,
         passable: ArrayLike,
         *,
-        neighbours: int = 6,
+        neighbours: Neighbours = 6,
         cut_corners: bool = False,
         spacing: Sequence[float] | NDArray[Any] = (1, 1, 1),
         cost: ArrayLike | None = None,
@@ -67,7 +70,7 @@ class Grid:
         Grid.__init__(self, **_pickling.arguments_in(state))
 
     def __repr__(self) -> str:
-        rules = f"neighbours={self.neighbours}, cut_corners={self.cut_corners}"
+        rules = f"neighbours={self.neighbours!r}, cut_corners={self.cut_corners}"
         return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}>"
 
     @property
@@ -80,7 +83,7 @@ class Grid:
         return self._engine.passable()
 
     @property
-    def neighbours(self) -> int:
+    def neighbours(self) -> Neighbours:
         return self._engine.moves.neighbours
 
     @property
@@ -156,5 +159,49 @@ class Grid:
         def count_through() -> int:
             return engine.count_joined(engine.open_nodes_in(face, arrivals < np.inf))
 
-        last_face = [tortuosity.Arrivals.among(arrivals)]
+        last_face = arrivals.squeeze(axis)
         return tortuosity.summarise(self.shape, axis, engine.open_count, last_face, count_through)
+
+    def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
+        """Tell whether the segment between two cells' centres keeps clear of rock.
+
+        It may touch rock at an edge or a corner only with `cut_corners`. A cell of rock sees
+        nothing. Two lists of cells give an array, pair by pair, and so do one cell and a list.
+
+        >>> import numpy as np
+        >>> Grid(np.array([[[1, 1, 0, 1]]], bool)).sees((0, 0, 0), [(0, 0, 1), (0, 0, 3)]).tolist()
+        [True, False]
+        """
+        chosen = select(a, self.shape, "a"), select(b, self.shape, "b")
+        firsts, lasts = (cells.in_order() for cells in chosen)
+        if len(firsts) != len(lasts) and 1 not in (len(firsts), len(lasts)):
+            raise ValueError(f"a has {len(firsts)} cells, but b has {len(lasts)}")
+        answers = self._engine.sees(*np.broadcast_arrays(firsts, lasts))
+        is_one_pair = all(np.ndim(cast(Any, end)) == 1 for end in (a, b)) and not any(
+            end.slices for end in chosen
+        )
+        return bool(answers[0]) if is_one_pair and len(answers) else answers
+
+    def clearance(self) -> NDArray[np.float32]:
+        """Return the distance from each cell's centre to the nearest rock cell's, under `spacing`.
+
+        It is 0 in rock, and inf if there is no rock. The grid's edge does not count.
+        """
+        return _clearance.clearance(self._engine)
+
+    def nearest_open(self, point: ArrayLike) -> Cell | None:
+        """Return the open cell nearest to a point, under `spacing`, or None if all is rock.
+
+        The point is in index units. It may have fractions, and may lie outside the grid.
+        """
+        return _clearance.nearest_open(self._engine, point)
+
+    def bottleneck(self, start: Cells, goal: Cells) -> float:
+        """Return the radius of the largest ball that can pass, or 0 if there is no route.
+
+        That is the greatest clearance such that the cells which have it still join the ends.
+        """
+        engine = self._engine
+        return _clearance.bottleneck(
+            engine, engine.nodes(start, "start"), engine.nodes(goal, "goal")
+        )

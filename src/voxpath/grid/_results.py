@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A shortest route: `cells` is (n, 3) and holds both ends.
+    """A shortest route: `cells` is (n, 3) and holds both ends. Any-angle ones list waypoints.
 
     `length` is weighted by any costs, and `geometric_length` is the same route's without them.
     """
@@ -27,7 +27,11 @@ class Route:
 
 @dataclass(frozen=True)
 class Tortuosity:
-    """Geodesic tortuosity along one axis; `mean` and `min` are inf if nothing gets through."""
+    """Geodesic tortuosity along one axis; `mean` and `min` are inf if nothing gets through.
+
+    `values` is the float32 map of the last face, with NaN where unreached. `count` is the number of
+    cells that were reached there, and `std` their population standard deviation.
+    """
 
     __module__ = "voxpath"
 
@@ -35,3 +39,9 @@ class Tortuosity:
     min: float
     porosity: float
     through_fraction: float
+
+    # These are no fields, so that a result still compares, prints and unpacks as the four above.
+    # One that is made by hand, or was pickled in the first version, has these stand-ins.
+    values = np.empty((0, 0), np.float32)
+    std = math.nan
+    count = 0

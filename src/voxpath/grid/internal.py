@@ -30,7 +30,7 @@ def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool
         return False
     engine = grid._engine
     ends = engine.nodes(start, "start"), engine.nodes(goal, "goal")
-    return engine.would_join_by_cutting_corners(*ends)
+    return engine.joins(*ends, cutting_corners=True)
 
 
 def has_costs(of: Grid | Field) -> bool:
@@ -40,6 +40,17 @@ def has_costs(of: Grid | Field) -> bool:
 def marks_and_open_cells(field: Field, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     """Return, for each cell of a box, 1 + the move that led to it or 0, and whether it is open."""
     return _marks(field._routes.trail, box), field._routes.engine.passable(box)
+
+
+def is_any_angle(field: Field) -> bool:
+    return field._routes.engine.moves.is_any_angle
+
+
+def anchors(field: Field, box: Box) -> NDArray[np.int32]:
+    """Return, for each cell of a box, the three indices of the waypoint before it, or -1."""
+    found = np.empty((*boxes.extent(box), 3), np.int32)
+    field._routes.trail.get_anchors(boxes.corner(box), found)
+    return found
 
 
 def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:

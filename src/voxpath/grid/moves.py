@@ -3,13 +3,14 @@
 import itertools
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
 
+Neighbours = int | Literal["any"]
 Spacing = tuple[float, float, float]
 
 # Move 9 * (a + 1) + 3 * (b + 1) + (c + 1) changes a cell's indices by (a, b, c).
@@ -29,22 +30,35 @@ def checked_spacing(spacing: Any) -> Spacing:
 
 @dataclass(frozen=True)
 class Moves:
-    neighbours: int
+    neighbours: Neighbours
     cut_corners: bool
     spacing: Spacing
 
     @classmethod
     def checked(cls, neighbours: Any, cut_corners: Any, spacing: Any) -> "Moves":
-        if neighbours not in (6, 18, 26):
-            raise ValueError(f"neighbours must be 6, 18 or 26, not {neighbours!r}")
+        if neighbours not in (6, 18, 26, "any"):
+            raise ValueError(f"neighbours must be 6, 18, 26 or 'any', not {neighbours!r}")
         if cut_corners not in (False, True):
             raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
-        return cls(int(neighbours), bool(cut_corners), checked_spacing(spacing))
+        return cls(
+            "any" if neighbours == "any" else int(neighbours),
+            bool(cut_corners),
+            checked_spacing(spacing),
+        )
+
+    @property
+    def is_any_angle(self) -> bool:
+        return self.neighbours == "any"
+
+    @property
+    def adjacent(self) -> int:
+        """How many of the cells that touch a cell are one step from it."""
+        return 26 if self.neighbours == "any" else self.neighbours
 
     @property
     def deltas(self) -> NDArray[np.int64]:
         """How each step to a neighbour changes the indices."""
-        axes_changed, most = np.count_nonzero(DELTAS, axis=1), {6: 1, 18: 2, 26: 3}[self.neighbours]
+        axes_changed, most = np.count_nonzero(DELTAS, axis=1), {6: 1, 18: 2, 26: 3}[self.adjacent]
         return np.asarray(DELTAS[(axes_changed > 0) & (axes_changed <= most)])
 
     @property
@@ -54,10 +68,8 @@ class Moves:
 
     def geometric_length(self, cells: NDArray[np.int32]) -> float:
         """Return the length of the route through these cells, with every cost 1."""
-        counts = np.bincount(
-            np.diff(cells, axis=0) @ np.array([9, 3, 1], np.int32) + STAY, minlength=27
-        )
-        return math.fsum(counts * self.lengths)
+        legs = np.diff(cells, axis=0) * self.spacing
+        return math.fsum(np.sqrt(np.square(legs, out=legs).sum(axis=1)))
 
     @property
     def has_even_spacing(self) -> bool:
@@ -69,4 +81,4 @@ class Moves:
     def simplest_that_join_alike(self) -> "Moves":
         """Return the moves that are quickest to search, and join the same cells as these."""
         # A step whose bounding box is open can be made through faces instead.
-        return Moves(self.neighbours if self.cut_corners else 6, self.cut_corners, (1.0, 1.0, 1.0))
+        return Moves(self.adjacent if self.cut_corners else 6, self.cut_corners, (1.0, 1.0, 1.0))

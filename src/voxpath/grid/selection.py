@@ -63,6 +63,17 @@ class Selection:
             covered[index] = True
         return covered
 
+    def in_order(self) -> NDArray[np.int64]:
+        """Return all the cells, rock included, in the order in which they were named."""
+        if self.mask is not None:
+            return np.argwhere(self.mask)
+        first_run, *later_runs = np.split(self.listed, self.listed_before)
+        parts = [first_run]
+        for index, run in zip(self.slices, later_runs, strict=True):
+            sliced = np.meshgrid(*self.ranges(index), indexing="ij")
+            parts += [np.stack(sliced, -1).reshape(-1, 3).astype(np.int64), run]
+        return np.concatenate(parts)
+
     def masks_of(self, index: Index) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
         """Yield small boxes that cover one of the slices in index order, with its cells in each."""
         if all(ranges := self.ranges(index)):

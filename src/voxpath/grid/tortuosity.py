@@ -1,8 +1,8 @@
 """What tortuosity is, in terms of two floods. `Grid` and chunked work each supply their own."""
 
 import math
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,35 +11,27 @@ from voxpath.grid._results import Tortuosity
 from voxpath.grid.boxes import Shape
 
 
-class Arrivals(NamedTuple):
-    """Sums up the distances to the cells that were reached, on part of the last face."""
-
-    cells: int
-    total: float
-    least: float
-
-    @classmethod
-    def among(cls, distances: NDArray[Any]) -> "Arrivals":
-        reached = distances[distances < np.inf].astype(float)
-        return cls(len(reached), float(reached.sum()), float(reached.min(initial=np.inf)))
-
-
 def summarise(
     shape: Shape,
     axis: int,
     open_count: int,
-    last_face: Iterable[Arrivals],
+    last_face: NDArray[Any],
     count_through: Callable[[], int],
 ) -> Tortuosity:
-    """Take the result of a flood from the first face, in units of the spacing along the axis.
+    """Take the last face's distances from the first, in units of the spacing along the axis.
 
     In those units a straight run adds up with no rounding. `count_through` floods back from the
     cells of the last face that were reached, and counts the cells that it finds.
     """
-    counts, totals, least = zip(Arrivals(0, 0.0, math.inf), *last_face, strict=True)
-    porosity, straight = open_count / math.prod(shape), shape[axis] - 1
-    if not sum(counts):
-        return Tortuosity(math.inf, math.inf, porosity, 0.0)
-    mean = math.fsum(totals) / sum(counts)
-    through_fraction = count_through() / open_count
-    return Tortuosity(mean / straight, min(least) / straight, porosity, through_fraction)
+    porosity, values = open_count / math.prod(shape), last_face.astype(float) / (shape[axis] - 1)
+    reached = values[values < np.inf]
+    if len(reached):
+        through_fraction = count_through() / open_count
+        result = Tortuosity(float(reached.mean()), float(reached.min()), porosity, through_fraction)
+    else:
+        result = Tortuosity(math.inf, math.inf, porosity, 0.0)
+    with np.errstate(over="ignore"):  # huge costs may be past float32
+        narrowed = np.where(values < np.inf, values, np.nan).astype(np.float32)
+    std = float(reached.std()) if len(reached) else math.nan
+    vars(result).update(values=narrowed, std=std, count=len(reached))
+    return result

@@ -1,0 +1,461 @@
+// Cells wait in the queue at the distance of a step to one of their 26 neighbours. When its turn
+// comes, a cell tries its settled neighbours' anchors, nearest first, and takes one that it sees.
+//
+// So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
+// argument for Dijkstra's search: the first cell on the shortest such route that is not yet settled
+// waits at no more than its own distance there, and the queue always gives the least.
+//
+// Most segments need not be walked. If an anchor sees the four cells around the segment in some
+// plane, it sees all between them too, since no cell of rock fits between those four segments.
+#include "theta_star.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+#include <variant>
+
+#include "processor.h"
+#include "rows.h"
+#include "sight.h"
+
+namespace voxpath {
+namespace {
+
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+// A flood's buckets are this narrow so that the four cells before a cell are settled earlier.
+constexpr double kBucketsPerStep = 3;
+// With uneven spacing those four may still be waiting, but seldom the ones this many cells back.
+constexpr std::int64_t kSecondPlane = 4;
+// With costs, a segment must be walked all the way. Ending it here costs under 0.1% of its length.
+constexpr std::int64_t kLongestCostedLeg = 48;
+// Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.
+constexpr double kTie = 1 + 1e-14;
+constexpr std::size_t kLookAhead = 6;
+
+template <class Test>
+MoveSet by_cells(const Test& test) {
+    MoveSet moves = 0;
+    for (Move move = 0; move < 27; ++move) moves |= MoveSet{test(move)} << move;
+    return moves;
+}
+
+// The anchors of the cells around a node, by move.
+struct Around {
+    alignas(32) std::array<Node, 32> anchors{};
+
+    [[nodiscard]] MoveSet with(Plain /*tag*/, Node anchor) const {
+        return by_cells([&](Move move) { return anchors[move] == anchor; });
+    }
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node anchor) const {
+        const __m256i wanted = _mm256_set1_epi32(static_cast<int>(anchor));
+        MoveSet moves = 0;
+        for (int first = 0; first < 32; first += 8) {
+            const auto* const eight = reinterpret_cast<const __m256i*>(&anchors[first]);
+            const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), wanted);
+            moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same))) << first;
+        }
+        return moves;
+    }
+#endif
+};
+
+// How a segment leaves a cell.
+struct Departure {
+    MoveSet first_move;
+    MoveSet around;  // the cells around it in the next plane: four, or fewer if it is in line
+};
+
+Departure departure_along(const Offset& offset) {
+    const std::int64_t longest = std::abs(offset[longest_axis(offset)]);
+    Departure departure{1U << kStay, 1U << kStay};
+    for (int axis = 0; axis < 3; ++axis) {
+        const int shift = offset[axis] < 0 ? -kMoveStrides[axis] : kMoveStrides[axis];
+        const bool is_longest = std::abs(offset[axis]) == longest;
+        const MoveSet shifted = std::rotl(departure.around, offset[axis] != 0 ? shift : 0);
+        departure.first_move = std::rotl(departure.first_move, is_longest ? shift : 0);
+        departure.around = shifted | (is_longest ? 0 : departure.around);
+    }
+    return departure;
+}
+
+double leg_length(const Terrain& terrain, const Cell& from, const Cell& to) {
+    const Offset offset = offset_between(from, to);
+    const Segment segment(terrain, terrain.lattice().node_of(from), offset);
+    const auto mean_cost = [&](const auto& costs) { return segment.mean_cost(costs); };
+    return geometric_length(offset, terrain.rules().spacing) * std::visit(mean_cost, terrain.costs());
+}
+
+std::vector<Cell> waypoints_to(const Lattice& lattice, const Anchors& anchors, Node end,
+                               Monitor& monitor) {
+    std::vector<Cell> waypoints = {lattice.cell_of(end)};
+    for (Node node = end; anchors[node] != node; node = anchors[node]) {
+        waypoints.push_back(lattice.cell_of(anchors[node]));
+        monitor.worked(1);
+    }
+    std::ranges::reverse(waypoints);
+    return waypoints;
+}
+
+Route route_through(const Terrain& terrain, const std::vector<Cell>& waypoints, Monitor& monitor) {
+    Route route{0, Buffer<Route::Waypoint>::uninitialised(waypoints.size())};
+    for (std::size_t at = 0; at < waypoints.size(); ++at) {
+        route.cells[at] = Route::waypoint(waypoints[at]);
+        if (at > 0) route.length += leg_length(terrain, waypoints[at - 1], waypoints[at]);
+        monitor.worked(1);
+    }
+    return route;
+}
+
+// Drops each waypoint that the route is no longer without.
+void straighten(const Terrain& terrain, std::vector<Cell>& waypoints, Monitor& monitor) {
+    if (waypoints.size() < 3) return;
+    std::size_t kept = 0;
+    double so_far = leg_length(terrain, waypoints[0], waypoints[1]);
+    for (std::size_t at = 1; at + 1 < waypoints.size(); ++at) {
+        const double onward = leg_length(terrain, waypoints[at], waypoints[at + 1]);
+        const double direct = leg_length(terrain, waypoints[kept], waypoints[at + 1]);
+        const bool is_needed = direct > (so_far + onward) * kTie;
+        if (is_needed) waypoints[++kept] = waypoints[at];
+        so_far = is_needed ? onward : direct;
+        monitor.worked(kLongestCostedLeg);
+    }
+    waypoints[++kept] = waypoints.back();
+    waypoints.resize(kept + 1);
+}
+
+}  // namespace
+
+template <class Costs, class Instructions>
+class ThetaStar::Loop {
+public:
+    Loop(ThetaStar& search, const Costs& costs, Monitor& monitor)
+        : search_(search),
+          steps_(search.terrain_.steps()),
+          costs_(costs),
+          distances_(search.distances_),
+          anchors_(search.anchors_),
+          monitor_(monitor) {}
+
+    Outcome find_goal(std::uint64_t budget) {
+        for (std::uint64_t left = budget; left > 0;) {
+            if (search_.overdue_.empty() && !search_.heap_.advance()) return Outcome::kTrapped;
+            const Node node = search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue();
+            if (!settle<true>(node)) continue;
+            if (search_.is_goal_[node]) {
+                search_.found_ = node;
+                return Outcome::kFound;
+            }
+            --left;
+        }
+        return Outcome::kUnfinished;
+    }
+
+    void flood() {
+        RadixHeap& heap = search_.heap_;
+        std::vector<Node> batch;
+        while (heap.advance()) {
+            RadixHeap::Bucket& bucket = heap.bucket(heap.key());
+            batch.clear();
+            heap.pool().pop_many(bucket, tuning.batch_size, [&](Node node) { batch.push_back(node); });
+            for (std::size_t at = 0; at < batch.size(); ++at) {
+                if (at + kLookAhead < batch.size()) prefetch_around(batch[at + kLookAhead]);
+                settle<false>(batch[at]);
+                while (!search_.overdue_.empty()) settle<false>(pop_overdue());
+            }
+        }
+    }
+
+private:
+    static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
+
+    struct Candidate {
+        double distance;
+        Node anchor;
+        bool is_seen;  // for certain, without walking there
+        Offset offset;
+    };
+
+    Node pop_overdue() {
+        const Node node = search_.overdue_.top().second;
+        search_.overdue_.pop();
+        return node;
+    }
+
+    // Returns false if the node was settled already.
+    template <bool kHasGoals>
+    bool settle(Node node) {
+        if (std::signbit(distances_[node])) return false;
+        const Cell cell = search_.lattice_.cell_of(node);
+        const MoveSet open = steps_.surroundings(search_.lattice_.open(), node);
+        const MoveSet legal = steps_.allowed & (steps_.needs_open_box ? with_open_box(open) : open);
+        Around around;
+        for (Move first = 0; first < 27; first += 3) {
+            std::memcpy(&around.anchors[first], &anchors_[node + steps_.offsets[first + 1] - 1],
+                        4 * sizeof(Node));
+        }
+        const MoveSet settled = settled_around(Instructions{}, node) & open & steps_.allowed;
+        choose_anchor(node, cell, around, settled, legal);
+
+        const double here = distances_[node];
+        distances_[node] = -here;
+        monitor_.reached(1);
+        if (here > search_.limit_) return true;
+        const MoveSet unreached = around.with(Instructions{}, 0);
+        const MoveSet gaining = (unreached | farther_around(Instructions{}, node, here)) & legal;
+        for_each_bit(gaining, [&](Move move) {
+            const Node next = steps_.after(node, move);
+            const double before = distances_[next];
+            const double distance = by_way_of(node, here, move);
+            const bool is_new = (unreached >> move & 1) != 0;
+            distances_[next] = distance;
+            anchors_[next] = node;
+            if constexpr (kHasGoals) {
+                if (is_new) search_.log_.add(next);
+                search_.enqueue(search_.bound_at(moved(cell, move), distance), next);
+            } else {
+                const Key key = key_of(distance * search_.keys_per_unit_);
+                if (is_new || key != key_of(before * search_.keys_per_unit_)) search_.enqueue(key, next);
+            }
+        });
+        return true;
+    }
+
+    void choose_anchor(Node node, const Cell& cell, const Around& around, MoveSet settled,
+                       MoveSet legal) {
+        const double by_step = distances_[node];
+        std::size_t count = 0;
+        for (MoveSet left = settled; left != 0;) {
+            const Node anchor = around.anchors[std::countr_zero(left)];
+            const MoveSet sharing = around.with(Instructions{}, anchor);
+            left &= ~sharing;
+            const Offset offset = offset_between(cell, search_.lattice_.cell_of(anchor));
+            const Departure departure = departure_along(offset);
+            const bool may_see = (departure.first_move & legal) != 0 && (!tuning.filter || (departure.around & sharing) != 0);
+            const double distance = by_way_of(anchor, node, offset);
+            candidates_[count] = {distance, anchor, (departure.around & ~sharing) == 0, offset};
+            count += may_see && distance <= by_step * kTie;
+        }
+        while (count > 0) {
+            Candidate& best = *std::ranges::min_element(candidates_.begin(),
+                                                        candidates_.begin() + count, {}, &Candidate::distance);
+            if (kHasCosts || best.is_seen || sees(node, best.anchor, best.offset)) {
+                anchors_[node] = best.anchor;
+                distances_[node] = std::min(best.distance, by_step);
+                return;
+            }
+            best = candidates_[--count];
+        }
+    }
+
+    // Returns the distance by a leg from an anchor. Only with costs does it notice rock.
+    [[nodiscard]] double by_way_of(Node anchor, Node node, const Offset& offset) const {
+        double length = geometric_length(offset, search_.sides_);
+        if constexpr (kHasCosts) {
+            if (std::abs(offset[longest_axis(offset)]) > kLongestCostedLeg) return kInfinity;
+            length *= Segment(search_.terrain_, node, offset).mean_cost(costs_);
+            monitor_.worked(1);
+        }
+        return length - distances_[anchor];
+    }
+
+    [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
+        const Node next = steps_.after(node, move);
+        return here + step_length(search_.lengths_[move], costs_[node], costs_[next]);
+    }
+
+    [[nodiscard]] bool sees(Node node, Node anchor, const Offset& offset) const {
+        const Segment segment(search_.terrain_, node, offset);
+        const int axis = longest_axis(offset);
+        const std::int64_t longest = std::abs(offset[axis]);
+        if (longest > 3 * kSecondPlane && has_anchor_in_second_plane(node, anchor, offset, longest)) {
+            return segment.is_clear_for(kSecondPlane, axis);
+        }
+        monitor_.worked(longest);
+        return segment.is_clear();
+    }
+
+    [[nodiscard]] bool has_anchor_in_second_plane(Node node, Node anchor, const Offset& offset,
+                                                  std::int64_t longest) const {
+        std::ptrdiff_t corner = node;
+        std::array<std::ptrdiff_t, 3> across{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::ptrdiff_t stride = search_.lattice_.strides()[axis];
+            const std::int64_t run = kSecondPlane * offset[axis];
+            corner += run / longest * stride;
+            if (run % longest != 0) across[axis] = run < 0 ? -stride : stride;
+        }
+        const auto [a, b, c] = across;  // one at least is 0
+        const auto has_it = [&](std::ptrdiff_t part) { return anchors_[corner + part] == anchor; };
+        return has_it(0) && has_it(a + b + c) && has_it(a) && has_it(b) && has_it(c);
+    }
+
+    [[nodiscard]] MoveSet settled_around(Plain /*tag*/, Node node) const {
+        return by_cells([&](Move move) { return std::signbit(distances_[steps_.after(node, move)]); });
+    }
+
+    // Returns the neighbours that wait at more than a step from this node would give them.
+    [[nodiscard]] MoveSet farther_around(Plain /*tag*/, Node node, double here) const {
+        return by_cells([&](Move move) {
+            return by_way_of(node, here, move) < distances_[steps_.after(node, move)];
+        });
+    }
+
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 MoveSet settled_around(Avx2 /*tag*/, Node node) const {
+        MoveSet moves = 0;
+        for (Move first = 0; first < 27; first += 3) {
+            const __m256d row = four_from(distances_, node + steps_.offsets[first + 1] - 1);
+            moves |= (_mm256_movemask_pd(row) & 7U) << first;
+        }
+        return moves;
+    }
+
+    [[nodiscard]] VOXPATH_AVX2 MoveSet farther_around(Avx2 /*tag*/, Node node, double here) const {
+        MoveSet moves = 0;
+        for (Move first = 0; first < 27; first += 3) {
+            const std::size_t left = node + steps_.offsets[first + 1] - 1;
+            moves |= nearer_in_row(&search_.lengths_[first], costs_, distances_, node, left, here) << first;
+        }
+        return moves;
+    }
+#endif
+
+    void prefetch_around(std::size_t node) const {
+        for (Move middle = 1; middle < 27; middle += 3) {
+            distances_.prefetch(node + steps_.offsets[middle]);
+            anchors_.prefetch(node + steps_.offsets[middle]);
+            costs_.prefetch(node + steps_.offsets[middle]);
+        }
+    }
+
+    ThetaStar& search_;
+    const Steps& steps_;
+    const Costs& costs_;
+    Buffer<double>& distances_;
+    Anchors& anchors_;
+    Monitor& monitor_;
+    std::array<Candidate, 27> candidates_;
+};
+
+ThetaStar::ThetaStar(const Terrain& terrain)
+    : terrain_(terrain),
+      lattice_(terrain.lattice()),
+      heuristic_(terrain),
+      is_goal_(lattice_.size()),
+      limit_(kInfinity),
+      distances_(Buffer<double>::zeroed(lattice_.size())),
+      anchors_(Anchors::zeroed(lattice_.size())),
+      log_(lattice_.size()) {
+    set_unit(terrain.shortest_side() * terrain.least_cost());
+    keys_per_unit_ = heuristic_.keys_per_unit();
+}
+
+void ThetaStar::set_unit(double unit) {
+    for (int axis = 0; axis < 3; ++axis) sides_[axis] = terrain_.rules().spacing[axis] / unit;
+    std::ranges::copy(geometric_lengths(sides_), lengths_.begin());
+}
+
+AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
+    ThetaStar search(terrain);
+    search.set_unit(job.unit);
+    search.keys_per_unit_ = kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
+    search.limit_ = job.limit / job.unit;
+    for (const Node source : job.sources) {
+        search.add_source(source, 0);
+        monitor.worked(1);
+    }
+    const auto run = [&]<class Costs>(const Costs& costs) {
+        with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+            Loop<Costs, Instructions>(search, costs, monitor).flood();
+        });
+    };
+    std::visit(run, terrain.costs());
+    monitor.in_pieces(search.anchors_.size(), [&](std::size_t first, std::size_t end) {
+        for (std::size_t node = first; node < end; ++node) {
+            if (search.anchors_[node] == 0 || -search.distances_[node] > search.limit_) {
+                if (search.anchors_[node] != 0) search.anchors_[node] = 0;
+                search.distances_[node] = kInfinity;
+            }
+        }
+    });
+    return {std::move(search.distances_), std::move(search.anchors_)};
+}
+
+void ThetaStar::forget() {
+    if (log_.is_complete()) {
+        for (const Node node : log_.nodes()) {
+            distances_[node] = 0;
+            anchors_[node] = 0;
+        }
+    } else {
+        // Fresh memory is clear already, and takes no room until it is touched.
+        distances_ = {};
+        anchors_ = {};
+        distances_ = Buffer<double>::zeroed(lattice_.size());
+        anchors_ = Anchors::zeroed(lattice_.size());
+    }
+    for (const Node goal : std::exchange(goals_, {})) is_goal_.clear(goal);
+    log_.clear();
+    heap_.clear();
+    overdue_ = {};
+}
+
+void ThetaStar::begin(Nodes starts, Nodes goals, Monitor& monitor) {
+    forget();
+    heuristic_.forget_goals();
+    goals_ = goals;
+    for (const Node goal : goals) {
+        is_goal_.set(goal);
+        heuristic_.add_goal(lattice_.cell_of(goal));
+        monitor.worked(1);
+    }
+    for (const Node start : starts) {
+        log_.add(start);
+        add_source(start, bound_at(lattice_.cell_of(start), 0));
+        monitor.worked(1);
+    }
+}
+
+ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
+    const auto run = [&]<class Costs>(const Costs& costs) {
+        return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+            return Loop<Costs, Instructions>(*this, costs, monitor).find_goal(budget);
+        });
+    };
+    return std::visit(run, terrain_.costs());
+}
+
+Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
+    std::vector<Cell> waypoints = waypoints_to(lattice_, anchors_, found_, monitor);
+    straighten(terrain_, waypoints, monitor);
+    return route_through(terrain_, waypoints, monitor);
+}
+
+void ThetaStar::add_source(Node node, Key key) {
+    anchors_[node] = node;
+    enqueue(key, node);
+}
+
+Key ThetaStar::bound_at(const Cell& cell, double distance) const {
+    const double straight = heuristic_.straight_line(cell);
+    return key_of((distance + straight + tuning.greed * (heuristic_.estimate(cell) - straight)) * keys_per_unit_);
+}
+
+void ThetaStar::enqueue(Key key, Node node) {
+    if (key < heap_.key()) {
+        overdue_.emplace(key, node);
+    } else {
+        heap_.push(key, node);
+    }
+}
+
+Route trace(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor) {
+    return route_through(terrain, waypoints_to(terrain.lattice(), anchors, end, monitor), monitor);
+}
+
+}  // namespace voxpath

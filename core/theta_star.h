@@ -1,0 +1,92 @@
+// Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010). With goals it finds a route,
+// and keeps its memory for the next search. Without any it floods.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "astar.h"
+#include "bits.h"
+#include "buffer.h"
+#include "dijkstra.h"
+#include "heuristic.h"
+#include "lattice.h"
+#include "monitor.h"
+#include "node_log.h"
+#include "radix_heap.h"
+#include "terrain.h"
+#include "trail.h"
+
+namespace voxpath {
+
+// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for none.
+using Anchors = Buffer<Node>;
+
+// Follows anchors back from a node that was reached, and returns the route from its source.
+Route trace(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
+
+struct AnyAngleFlood {
+    Buffer<double> distances;  // by node, with either sign; infinite where unreached
+    Anchors anchors;
+};
+
+// Its members are like AStar's.
+class ThetaStar {
+public:
+    using Outcome = AStar::Outcome;
+
+    explicit ThetaStar(const Terrain& terrain);
+
+    // The job may have no head starts.
+    static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, Monitor& monitor);
+
+    void begin(Nodes starts, Nodes goals, Monitor& monitor);
+    Outcome run(std::uint64_t budget, Monitor& monitor);
+    void forget();
+
+    [[nodiscard]] Key lower_bound() const { return heap_.key(); }
+    [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const;
+
+    template <class Visit>
+    void for_each_reached(Monitor& monitor, const Visit& visit) const {
+        log_.for_each_candidate(monitor, [&](Node node) {
+            if (anchors_[node] != 0) visit(node);
+        });
+    }
+
+private:
+    template <class Costs, class Instructions>
+    class Loop;
+
+    void set_unit(double unit);
+    void add_source(Node node, Key key);
+    [[nodiscard]] Key bound_at(const Cell& cell, double distance) const;
+    void enqueue(Key key, Node node);
+
+    const Terrain& terrain_;
+    const Lattice& lattice_;
+    Heuristic heuristic_;
+    Nodes goals_;
+    Bits is_goal_;
+
+    Spacing sides_{};                   // in units
+    std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
+    double keys_per_unit_ = 1;
+    double limit_;
+
+    RadixHeap heap_;
+    // A cell that is settled comes nearer, so its neighbours' keys may lie below the heap's.
+    using Entry = std::pair<Key, Node>;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> overdue_;
+
+    Buffer<double> distances_;  // negated once the cell is settled
+    Anchors anchors_;
+    NodeLog log_;
+    Node found_ = 0;
+};
+
+}  // namespace voxpath

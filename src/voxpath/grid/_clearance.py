@@ -1,0 +1,90 @@
+"""How near cells are to rock, how wide the way between two is, and the open cell nearest a point."""
+
+import bisect
+import math
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import _limits
+from voxpath.grid import boxes, checks
+from voxpath.grid._engine import Engine, Nodes
+from voxpath.grid.boxes import Box, Cell
+
+_BLOCK_CELLS = 1 << 18
+
+
+def clearance(engine: Engine) -> NDArray[np.float32]:
+    import edt  # here, since most programs never ask
+
+    _limits.check_size(engine.shape, _limits.CLEARANCE_BYTES)
+    if engine.open_count == math.prod(engine.shape):
+        return np.full(engine.shape, np.inf, np.float32)
+    # It squares lengths in float32, so they are counted in the shortest side.
+    unit = min(engine.moves.spacing)
+    sides = [side / unit for side in engine.moves.spacing]
+    if math.hypot(*np.multiply(sides, engine.shape)) * max(unit, 1) > 1e18 or unit < 1e-37:
+        raise ValueError(checks.BEYOND_FLOAT32)
+    squares = edt.edtsq(engine.passable(), anisotropy=sides, black_border=False)
+    lengths: NDArray[np.float32] = np.sqrt(squares, out=squares).reshape(engine.shape)
+    lengths *= unit
+    return lengths
+
+
+def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
+    """Find by bisection the greatest clearance at which the cells that have it still join the ends."""
+    if not engine.joins(starts, goals):
+        return 0.0
+    room = clearance(engine)
+    at_starts, at_goals = (room[tuple(engine.cells_of(ends).T)] for ends in (starts, goals))
+    present = [np.unique(room[box]) for box in boxes.blocks(room.shape, _BLOCK_CELLS)]
+    levels = np.unique(np.concatenate(present))
+    levels = levels[(levels > 0) & (levels <= min(at_starts.max(), at_goals.max()))]
+    moves = replace(engine.moves, neighbours=engine.moves.adjacent)
+
+    def is_too_wide(level: np.float32) -> bool:
+        narrowed = Engine(room >= level, moves, None)  # its nodes have the same numbers
+        return not narrowed.joins(starts[at_starts >= level], goals[at_goals >= level])
+
+    return float(levels[bisect.bisect_left(levels, True, 1, key=is_too_wide) - 1])
+
+
+def nearest_open(engine: Engine, given: Any) -> Cell | None:
+    """Look in a box around the point, twice as wide each time, until it holds all that is nearer."""
+    try:
+        point = np.asarray(given, float)
+    except (TypeError, ValueError, OverflowError):
+        point = np.empty(0)
+    if point.shape != (3,) or not (np.abs(point) < 1e15).all():
+        raise ValueError(f"point must be three finite numbers, in index units, not {given!r:.80}")
+    spacing, last = np.array(engine.moves.spacing), np.subtract(engine.shape, 1)
+    # Any cell is at least as far from the point as from this, its nearest place in the grid.
+    inside = point.clip(0, last)
+    outside, reach = _squared(point - inside, spacing), spacing.min()
+    while True:
+        low = np.floor(inside - reach / spacing).clip(0, last).astype(int)
+        high = np.ceil(inside + reach / spacing).clip(0, last).astype(int)
+        box = boxes.box_at(low.tolist(), (high - low + 1).tolist())
+        least, cell = _nearest_in(engine, box, point)
+        if least <= outside + reach**2 or box == boxes.whole(engine.shape):
+            return cell
+        reach *= 2
+
+
+def _nearest_in(engine: Engine, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
+    """Return the least squared distance to an open cell of a box, and the first that has it."""
+    least, nearest = math.inf, None
+    for part in boxes.blocks(boxes.extent(box), _BLOCK_CELLS):
+        corner = np.add(boxes.corner(box), boxes.corner(part)).tolist()
+        cells = np.argwhere(engine.passable(boxes.box_at(corner, boxes.extent(part)))) + corner
+        squares = _squared(cells - point, engine.moves.spacing)
+        if squares.min(initial=math.inf) < least:
+            a, b, c = cells[squares.argmin()].tolist()
+            least, nearest = float(squares.min()), (a, b, c)
+    return least, nearest
+
+
+def _squared(offsets: NDArray[Any], spacing: Any) -> Any:
+    return np.square(offsets * spacing).sum(axis=-1)
