@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from voxpath import __version__, _messages, _solve, judge
-from voxpath.cli import contest, feedback, routes, volumes
+from voxpath.cli import contest, feedback, routes, tortuosity, volumes
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,7 +41,7 @@ def solve(files: tuple[str, ...]) -> int:
 
 
 for _command in (
-    *(routes.route, routes.batch, volumes.field, volumes.tortuosity, routes.show),
+    *(routes.route, routes.batch, volumes.field, tortuosity.tortuosity, routes.show),
     *(contest.generate, contest.validate, contest.stress),
 ):
     voxpath.add_command(_command)

@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
 import itertools
 import json
-import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
-    from voxpath.grid import Route, Tortuosity
+    from voxpath.grid import Route
 
 CUT_CORNERS_ADVICE = "are kept apart only by corners; --cut-corners would join them"
 _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
-_TORTUOSITY_COLUMNS = ("porosity", "through_fraction", "mean", "min")
 
 
 def counted(count: int, noun: str) -> str:
@@ -48,18 +45,3 @@ def route_json(route: Route | None, has_costs: bool) -> str:
             "cost_weighted": has_costs,
         }
     )
-
-
-def tortuosity_json(axis: int, result: Tortuosity, has_costs: bool) -> str:
-    values = dataclasses.asdict(result)
-    finite = {
-        name: values[name] if values[name] < math.inf else None for name in _TORTUOSITY_COLUMNS
-    }
-    return json.dumps({"axis": axis, **finite, "cost_weighted": has_costs})
-
-
-def tortuosity_table(results: dict[int, Tortuosity]) -> str:
-    rows: list[list[Any]] = [["axis", *(name.replace("_", " ") for name in _TORTUOSITY_COLUMNS)]]
-    for axis, result in results.items():
-        rows.append([axis, *(f"{getattr(result, name):.6f}" for name in _TORTUOSITY_COLUMNS)])
-    return "\n".join("{:>4}  {:>8}  {:>16}  {:>9}  {:>9}".format(*row) for row in rows)
