@@ -2,42 +2,80 @@
 
 from __future__ import annotations
 
+import dataclasses
+import json
 import sys
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
 from voxpath.cli import feedback
-from voxpath.cli.options import CellText, GridFile, json_option, reads_grid, route_ends
+from voxpath.cli.ends import Ends, route_ends
+from voxpath.cli.options import GridFile, json_option, reads_grid
 
 if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
     from voxpath.formats import Volume
-    from voxpath.grid import Grid
+    from voxpath.formats.measures import MeasuredRoute
+    from voxpath.grid import Grid, Route
     from voxpath.grid.selection import Selection
 
+_centreline_option = click.option(
+    "--centreline",
+    "--centerline",
+    is_flag=True,
+    help="Keep to the middle, at any angle: costs are divided by clearance squared.",
+)
 
-def _ends(
-    volume: Volume, starts: list[CellText], goals: list[CellText]
-) -> tuple[Selection, Selection]:
+
+class _Question(NamedTuple):
+    grid: Grid
+    start: Selection
+    goal: Selection
+    clearance: NDArray[np.float32] | None  # only if the route is to be measured
+
+
+class _Answer(NamedTuple):
+    volume: Volume
+    route: Route | None
+    has_costs: bool
+    clearance: NDArray[np.float32] | None
+    why_none: list[str]
+
+
+def _question(
+    given: GridFile, volume: Volume, ends: Ends, centreline: bool, measures: bool, for_field: bool
+) -> _Question:
+    from voxpath.formats.centreline import centred_grid
     from voxpath.formats.faults import naming_file
-    from voxpath.grid.selection import select
 
-    if volume.start is None and not (starts and goals):
+    if volume.start is None and not (ends.starts and ends.goals):
         raise click.UsageError(f"{volume.source}: marks no start or exit; give --from and --to")
-    with naming_file(volume.place):
-        return (
-            select(starts or volume.start, volume.shape, "start"),
-            select(goals or volume.exits, volume.shape, "goal"),
-        )
+    if centreline and given.neighbours is None:
+        given = dataclasses.replace(given, neighbours="any")
+    grid, clearance = given.grid(volume, for_field), None
+    start, goal = ends.start(volume, grid.nearest_open), ends.goal(volume, grid.nearest_open)
+    if measures:
+        with naming_file(volume.place):
+            clearance = grid.clearance()
+            if centreline:
+                grid = centred_grid(grid, clearance, volume, given.cost)
+    return _Question(grid, start, goal, clearance)
 
 
 @click.command()
 @route_ends
+@_centreline_option
 @reads_grid
 @json_option
-def route(given: GridFile, starts: list[CellText], goals: list[CellText], as_json: bool) -> int:
+@click.option(
+    "-o", "--output", metavar="OUT", help="Write the route here too: .csv, .vtk or .mrk.json"
+)
+def route(given: GridFile, ends: Ends, centreline: bool, as_json: bool, output: str | None) -> int:
     """Print a shortest route: its length, steps and directions.
 
     FILE is a grid, or a .zarr field, whose routes begin at its sources.
@@ -46,63 +84,98 @@ def route(given: GridFile, starts: list[CellText], goals: list[CellText], as_jso
     Example:
       voxpath route examples/hangar.3dmap --from 0,0,0 --to 15,11,7
     """
-    from voxpath.cli import wording
-    from voxpath.formats.faults import naming_file
     from voxpath.formats.field_store import FieldStore
-    from voxpath.grid.internal import count_reachable, would_join_by_cutting_corners
+    from voxpath.formats.measures import measure
+    from voxpath.formats.outputs.routes import route_writer
 
-    if FieldStore(Path(given.file)).is_ours and given.open is None:
-        return _stored_route(given, starts, goals, as_json)
-    status, has_costs = 0, bool(given.cost)
-    for volume in given.volumes():
-        start, goal = _ends(volume, starts, goals)
-        grid = given.grid(volume)
-        with feedback.progress_bar(), naming_file(volume.place):
-            found = grid.route(start, goal)
-            if found:
-                lines = [] if as_json else list(wording.route_lines(found, volume, has_costs))
-            else:
-                reachable = wording.counted(count_reachable(grid, start), "cell")
-                lines = [f"no route; the start can reach {reachable}"]
-                if would_join_by_cutting_corners(grid, start, goal):
-                    lines.append(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
-        if as_json:
-            click.echo(wording.route_json(found, has_costs))
-        if lines:
-            heading = f"dungeon {volume.dungeon}: " if volume.dungeon else ""
-            click.echo(heading + "\n".join(lines), err=as_json)
-        status |= not found
-    click.echo(given.spacing_note(volume), err=as_json)
+    status, measures = 0, ends.needs_placing or centreline or output is not None
+    with ExitStack() as stack:
+        write = None if output is None else stack.enter_context(route_writer(output, given.inputs))
+        if FieldStore(Path(given.file)).is_ours and given.open is None:
+            answers = iter([_stored_answer(given, ends, centreline)])
+        else:
+            volumes = iter([given.volume()]) if write else given.volumes()
+            answers = (_answer(given, volume, ends, centreline, measures) for volume in volumes)
+        for answer in answers:
+            measured = None
+            if answer.route and measures:
+                measured = measure(answer.route, answer.volume.frame, answer.clearance)
+                if write:
+                    write(measured)
+            _print(answer, measured, ends.world, measures, as_json)
+            status |= not answer.route
+    click.echo(given.spacing_note(answer.volume), err=as_json)
+    if write:
+        feedback.say(f"{output} was not written" if status else f"Wrote {output}")
     return status
 
 
-def _stored_route(
-    given: GridFile, starts: list[CellText], goals: list[CellText], as_json: bool
-) -> int:
-    if starts or given.has_flags or not goals:
+def _answer(
+    given: GridFile, volume: Volume, ends: Ends, centreline: bool, measures: bool
+) -> _Answer:
+    from voxpath.cli import wording
+    from voxpath.formats.faults import naming_file
+    from voxpath.grid.internal import count_reachable, has_costs, would_join_by_cutting_corners
+
+    grid, start, goal, clearance = _question(
+        given, volume, ends, centreline, measures, for_field=False
+    )
+    why_none = []
+    with feedback.progress_bar(), naming_file(volume.place):
+        found = grid.route(start, goal)
+        if not found:
+            reachable = wording.counted(count_reachable(grid, start), "cell")
+            why_none.append(f"no route; the start can reach {reachable}")
+            if would_join_by_cutting_corners(grid, start, goal):
+                why_none.append(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
+    return _Answer(volume, found, has_costs(grid), clearance, why_none)
+
+
+def _stored_answer(given: GridFile, ends: Ends, centreline: bool) -> _Answer:
+    if ends.starts or given.has_flags or centreline or not ends.goals:
         raise click.UsageError(
             f"{given.file}: a field has its sources and rules already; give only --to"
         )
     from voxpath import chunked
-    from voxpath.cli import wording
+    from voxpath.formats import nearby
+    from voxpath.formats.faults import DAMAGED, naming_file
     from voxpath.formats.field_store import FieldStore
 
-    found, volume = chunked.route(given.file, goals), given.volume()
-    has_costs = bool(FieldStore(Path(given.file)).mark()["costs"])
+    store = FieldStore(Path(given.file))
+    with naming_file(given.file, DAMAGED):
+        store.check_finished()
+    volume = given.volume()
+    goal = ends.goal(volume, nearby.in_stored_field(store, volume, ends.snap or 0))
+    found, unreached = chunked.route(given.file, goal), "no route; the field does not reach there"
+    return _Answer(volume, found, bool(store.mark()["costs"]), None, [] if found else [unreached])
+
+
+def _print(
+    answer: _Answer, measured: MeasuredRoute | None, world: bool, measures: bool, as_json: bool
+) -> None:
+    from voxpath.cli import wording
+
+    volume, lines = answer.volume, answer.why_none
     if as_json:
-        click.echo(wording.route_json(found, has_costs))
-    else:
-        unreached = ["no route; the field does not reach there"]
-        click.echo("\n".join(wording.route_lines(found, volume, has_costs) if found else unreached))
-    click.echo(given.spacing_note(volume), err=as_json)
-    return int(not found)
+        values = wording.route_values(answer.route, answer.has_costs)
+        if measures:
+            values |= wording.measured_values(measured, volume.frame)
+        click.echo(json.dumps(values))
+    elif answer.route:
+        lines = list(wording.route_lines(answer.route, volume, answer.has_costs))
+        if measured:
+            lines += wording.measured_lines(measured, world, with_length=not answer.has_costs)
+    if lines:
+        heading = f"dungeon {volume.dungeon}: " if volume.dungeon else ""
+        click.echo(heading + "\n".join(lines), err=as_json)
 
 
 @click.command()
 @route_ends
+@_centreline_option
 @reads_grid
 @click.option("-o", "--output", metavar="OUT", help="Write a .png or .html picture here.")
-def show(given: GridFile, starts: list[CellText], goals: list[CellText], output: str | None) -> int:
+def show(given: GridFile, ends: Ends, centreline: bool, output: str | None) -> int:
     """Draw the grid and a shortest route.
 
     It draws in the terminal, unless there is an OUT.
@@ -115,41 +188,47 @@ def show(given: GridFile, starts: list[CellText], goals: list[CellText], output:
     from voxpath.formats.faults import naming_file
     from voxpath.pictures import internal as pictures
 
+    measures = ends.needs_placing or centreline
     if output:
         with naming_file(output):
             write = pictures.writer_for(Path(output).suffix)
         with formats.whole_file(output, given.inputs) as draft:
             volume = given.volume()
-            ends, grid = _ends(volume, starts, goals), given.grid(volume, for_field=True)
+            asked = _question(given, volume, ends, centreline, measures, for_field=True)
             title = Path(volume.source).name + volume.place.removeprefix(volume.source)
             with feedback.progress_bar(), naming_file(volume.place):
-                scene = pictures.search(grid, *ends, title)
+                scene = pictures.search(asked.grid, asked.start, asked.goal, title)
             write(scene, draft)
         feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
-        if not scene.route:
-            _advise_on_corners(grid, *ends)
+        _after_picture(asked, scene.route, volume, ends.world)
         return int(not scene.route)
     status = 0
     for volume in given.volumes():
-        ends, grid = _ends(volume, starts, goals), given.grid(volume, for_field=True)
+        asked = _question(given, volume, ends, centreline, measures, for_field=True)
         with feedback.progress_bar(), naming_file(volume.place):
-            text, found = pictures.text_and_route(grid, *ends, *feedback.terminal())
+            text, found = pictures.text_and_route(
+                asked.grid, asked.start, asked.goal, *feedback.terminal()
+            )
         if volume.dungeon and not given.dungeon:
             click.echo("\n" * (volume.dungeon > 1) + f"Dungeon {volume.dungeon}")
         click.echo(text)
-        if not found:
-            _advise_on_corners(grid, *ends)
+        _after_picture(asked, found, volume, ends.world)
         status |= not found
     if volume.frame.spacing:
         click.echo(given.spacing_note(volume))
     return status
 
 
-def _advise_on_corners(grid: Grid, start: Selection, goal: Selection) -> None:
+def _after_picture(asked: _Question, found: Route | None, volume: Volume, world: bool) -> None:
+    """Print the route's measures if they are wanted, or advice if there is no route."""
     from voxpath.cli import wording
+    from voxpath.formats.measures import measure
     from voxpath.grid.internal import would_join_by_cutting_corners
 
-    if would_join_by_cutting_corners(grid, start, goal):
+    if found and asked.clearance is not None:
+        measured = measure(found, volume.frame, asked.clearance)
+        click.echo("\n".join(wording.measured_lines(measured, world, with_length=True)))
+    if not found and would_join_by_cutting_corners(asked.grid, asked.start, asked.goal):
         feedback.say(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
 
 

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from voxpath.cli import feedback
 from voxpath.cli.cluster import cluster_job, wants_chunks
-from voxpath.cli.options import CellText, GridFile, cell_option, on_cluster, reads_grid
-
-if TYPE_CHECKING:
-    pass
+from voxpath.cli.ends import Ends, field_sources
+from voxpath.cli.options import GridFile, on_cluster, reads_grid
 
 
 @click.command()
-@cell_option("--from", "sources", "A source; a dungeon's S by default.")
+@field_sources
 @click.option("-o", "--output", metavar="OUT", required=True, help=".npy, .tif, .nii(.gz) or .zarr")
 @click.option("--limit", metavar="LENGTH", type=float, help="Search no farther than this.")
 @click.option(
@@ -29,7 +27,7 @@ if TYPE_CHECKING:
 @on_cluster
 def field(
     given: GridFile,
-    sources: list[CellText],
+    ends: Ends,
     output: str,
     limit: float | None,
     fill: float,
@@ -42,20 +40,26 @@ def field(
       voxpath field examples/pores.tif --open 0 --from 0,:,: -o field.tif
     """
     from voxpath import formats
+    from voxpath.formats import nearby
     from voxpath.formats.faults import naming_file
     from voxpath.grid.selection import select
 
     is_chunked, volume = wants_chunks(**cluster), given.volume()
-    if not sources and volume.start is None:
+    if not ends.starts and volume.start is None:
         raise click.UsageError(f"{volume.source}: marks no start; give --from")
-    with naming_file(volume.place):
-        chosen = select(sources or volume.start, volume.shape, "source")
     if is_chunked:
+        if ends.needs_placing:
+            nearest_open = nearby.in_volume(volume, given.open, given.cost, ends.snap or 0)
+            chosen = ends.start(volume, nearest_open, "source")
+        else:  # then only the workers need read the volume
+            with naming_file(volume.place):
+                chosen = select(ends.starts or volume.start, volume.shape, "source")
         with cluster_job(given, volume, **cluster) as job:
             job.write_field(chosen, output, limit, fill)
     else:
         with formats.field_writer(output, given.inputs, fill) as write:
             grid = given.grid(volume, for_field=True)
+            chosen = ends.start(volume, grid.nearest_open, "source")
             with feedback.progress_bar(), naming_file(volume.place):
                 write(grid.field(chosen, limit), volume.frame)
     feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")

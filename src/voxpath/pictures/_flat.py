@@ -101,29 +101,34 @@ def _draw_levels(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
 
 
 def _draw_steps(axes: Axes, cells: Indices, level: int, cell_points: float) -> None:
-    """Draw a level's part of the route. A change of level is marked halfway along its step."""
+    """Draw a level's part of the route. A change of level is marked where the line leaves it."""
     size = float(np.clip(cell_points * 0.6, 6, 13))
     here, there = cells[:-1], cells[1:]
-    halfway, pen_up = (here + there) / 2, np.full(here.shape, np.nan)
-    leaves, enters = here[:, 0] == level, there[:, 0] == level
-    first, last = (
-        np.where(leaves[:, None], here, halfway),
-        np.where(enters[:, None], there, halfway),
-    )
-    strokes = np.stack([first, last, pen_up], axis=1)[leaves | enters].reshape(-1, 3)
+    meets = (np.minimum(here, there)[:, 0] <= level) & (level <= np.maximum(here, there)[:, 0])
+    here, there = here[meets], there[meets]
+    change = there - here
+
+    def within_level(ends: Indices) -> NDArray[np.float64]:
+        """Slide each end along its step, until it is at most half a level from this one."""
+        overshoot = ends[:, 0] - ends[:, 0].clip(level - 0.5, level + 0.5)
+        share = overshoot / np.where(change[:, 0], change[:, 0], 1)
+        return np.asarray(ends - share[:, None] * change)
+
+    first, last, pen_up = within_level(here), within_level(there), np.full(here.shape, np.nan)
+    strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
-    arrivals, label = halfway[enters & ~leaves, 1:], "arrives from another level"
+    arrivals, label = first[here[:, 0] != level, 1:], "arrives from another level"
     hollow = {"markerfacecolor": "white", "markeredgecolor": ROUTE_COLOUR}
     _draw_points(axes, arrivals, label, marker="o", markersize=size * 0.7, **hollow)
     for climb, (marker, label) in _CLIMBS.items():
-        places = halfway[leaves & (there[:, 0] == level + climb), 1:]
+        places = last[np.sign(there[:, 0] - level) == climb, 1:]
         _draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
 
 
 def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
     """Draw the whole route from three sides, above three slices through its middle."""
     figure.set_size_inches(14, 10)
-    cells = scene.starts if scene.route is None else scene.route.cells
+    cells = scene.starts if scene.route is None else scene.crossed
     middle = cells[len(cells) // 2] if len(cells) else np.array(scene.grid.shape) // 2
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
         nearest, is_open = scene.distances.min(axis), np.any(scene.passable, axis)
@@ -137,12 +142,12 @@ def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
         cut.set_title(f"slice at {AXES[axis]} {index}", fontsize=10, pad=9)
         _draw_ends(cut, scene, axis, index)
         if scene.route is not None:
-            flat = np.delete(cells, axis, axis=1)
+            flat = np.delete(scene.route.cells, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
             label = "route before or behind the slice"
             cut.plot(flat[:, 1], flat[:, 0], ":", color="#ff5c85", label=label)
-            inside = flat[cells[:, axis] == index]
+            inside = np.delete(cells[cells[:, axis] == index], axis, axis=1)
             _draw_points(cut, inside, "", marker="o", ms=3.5, mew=0, color=ROUTE_COLOUR)
 
 

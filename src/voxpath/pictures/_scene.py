@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.formats.legs import cells_crossed
 from voxpath.grid import Grid, Route
 from voxpath.grid.internal import has_costs, open_cells
 from voxpath.grid.selection import Cells
@@ -39,6 +41,14 @@ class Scene:
     distances: NDArray[np.float32]
     route: Route | None
     title: str
+
+    @cached_property
+    def crossed(self) -> Indices:
+        """Every cell along the route. An any-angle route's own cells are only its waypoints."""
+        if self.route is None:
+            return np.empty((0, 3), int)
+        is_any_angle = self.grid.neighbours == "any"
+        return cells_crossed(self.route.cells) if is_any_angle else self.route.cells
 
     @property
     def step_name(self) -> str:

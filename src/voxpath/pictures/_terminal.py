@@ -102,7 +102,7 @@ def _symbols(scene: Scene) -> NDArray[np.str_]:
         return symbols
     symbols[tuple(scene.starts.T)] = "s "
     symbols[tuple(scene.goals.T)] = "e "
-    cells = scene.route.cells
+    cells = scene.crossed
     for here, there in pairwise(cells):
         symbols[tuple(here)] = _step_symbol(here, there).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
@@ -146,7 +146,7 @@ def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
     if slanted := [symbol for symbol in distinct if symbol[0] in UP + DOWN and symbol[1:]]:
         legend.append((slanted[0], "both moves in one step"))
     if scene.route is not None and scene.route.steps:
-        first_step = _step_symbol(*scene.route.cells[:2])
+        first_step = _step_symbol(*scene.crossed[:2])
         if first_step not in symbols[tuple(scene.route.cells[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend

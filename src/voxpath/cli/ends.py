@@ -1,0 +1,135 @@
+"""The flags that name where a search begins and ends: --from, --to, --world and --snap."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from voxpath.cli import feedback
+from voxpath.cli.options import Command, _three
+
+if TYPE_CHECKING:
+    from voxpath.formats import Volume
+    from voxpath.formats.ends import NearestOpen
+    from voxpath.grid.selection import Selection
+
+Place = tuple[float | slice, ...]  # a cell, a slice of cells, or a point in the world
+
+
+@dataclasses.dataclass(frozen=True)
+class Ends:
+    world: bool
+    snap: float | None
+    starts: list[Place]
+    goals: list[Place] = dataclasses.field(default_factory=list)
+
+    @property
+    def needs_placing(self) -> bool:
+        return self.world or self.snap is not None
+
+    def start(self, volume: Volume, nearest_open: NearestOpen, role: str = "start") -> Selection:
+        if not self.starts and volume.start:  # the file's own is a cell, even with --world
+            own = dataclasses.replace(self, starts=[volume.start], world=False)
+            return own.start(volume, nearest_open, role)
+        return self._select(self.starts, volume, nearest_open, role)
+
+    def goal(self, volume: Volume, nearest_open: NearestOpen) -> Selection:
+        from voxpath.grid.selection import select
+
+        if not self.goals:
+            return select(volume.exits, volume.shape, "goal")
+        return self._select(self.goals, volume, nearest_open, "goal")
+
+    def _select(
+        self, places: list[Place], volume: Volume, nearest_open: NearestOpen, role: str
+    ) -> Selection:
+        from voxpath.formats.ends import EndFinder
+        from voxpath.formats.faults import naming_file
+
+        finder = EndFinder(volume, nearest_open, self.world, self.snap, feedback.say)
+        with naming_file(volume.place):
+            return finder.select(places, role)
+
+
+def _cell(text: str) -> Place:
+    try:
+        return tuple(slice(None) if at == ":" else int(at) for at in _three(text))
+    except ValueError:
+        advice = "; for world coordinates, add --world" if "." in text else ""
+        message = f"{text!r} is not a cell of three whole numbers, such as 2,0,7 or 0,:,:{advice}"
+        raise click.BadParameter(message) from None
+
+
+def _point(text: str) -> Place:
+    try:
+        point = tuple(map(float, _three(text)))
+        if all(map(math.isfinite, point)):
+            return point
+    except ValueError:
+        pass
+    raise click.BadParameter(f"{text!r} is not the x,y,z that --world needs, such as 3.2,17,-4.5")
+
+
+def _places(context: click.Context, option: click.Parameter, texts: list[str]) -> list[Place]:
+    # The flag is compared with True, since click may hold a stand-in for one that was not given.
+    return list(map(_point if context.params["world"] is True else _cell, texts))
+
+
+def _length(context: click.Context, option: click.Parameter, length: float | None) -> float | None:
+    if length is not None and not length >= 0:
+        raise click.BadParameter(f"{length:g} is not a length of 0 or more")
+    return length
+
+
+def _place_option(flag: str, name: str, help: str) -> Callable[[Command], Command]:
+    help += " It may repeat, and : means every index."
+    return click.option(flag, name, metavar="CELL", multiple=True, callback=_places, help=help)
+
+
+def _with_ends(command: Command, *place_options: Callable[[Command], Command]) -> Any:
+    """Add the flags, and pass them on as one `Ends`."""
+
+    @functools.wraps(command)
+    def gathered(**arguments: Any) -> int:
+        names = [flag.name for flag in dataclasses.fields(Ends) if flag.name in arguments]
+        ends = Ends(**{name: arguments.pop(name) for name in names})
+        return command(ends=ends, **arguments)
+
+    flags = [
+        *place_options,
+        click.option(
+            "--world",
+            is_flag=True,
+            is_eager=True,  # so that it is known when the places are read
+            help="Each CELL is x,y,z in the file's unit; RAS for medical formats.",
+        ),
+        click.option(
+            "--snap",
+            metavar="LENGTH",
+            type=float,
+            callback=_length,
+            help="Move an end in rock to the nearest open cell within this.",
+        ),
+    ]
+    with_flags: Command = gathered
+    for add in reversed(flags):
+        with_flags = add(with_flags)
+    return with_flags
+
+
+def route_ends(command: Command) -> Any:
+    return _with_ends(
+        command,
+        _place_option("--from", "starts", "The start; a dungeon's S by default."),
+        _place_option("--to", "goals", "The goal; a dungeon's E by default."),
+    )
+
+
+def field_sources(command: Command) -> Any:
+    source = _place_option("--from", "starts", "A source; a dungeon's S by default.")
+    return _with_ends(command, source)

@@ -1,0 +1,77 @@
+"""From the places that a user names, as cells or in world coordinates, to open cells."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._messages import option
+from voxpath.formats.frame import Frame, written
+from voxpath.formats.volume import Cell, Volume
+from voxpath.grid.selection import Selection, name, select
+
+NearestOpen: TypeAlias = Callable[[NDArray[np.float64]], Cell | None]  # as Grid.nearest_open
+
+_FARTHEST_INDEX = 1e14  # Grid.nearest_open goes no farther than 1e15
+
+
+@dataclass(frozen=True)
+class EndFinder:
+    volume: Volume
+    nearest_open: NearestOpen
+    is_world: bool  # whether ends are x, y and z, or else cells
+    snap: float | None  # how far an end may be moved
+    say: Callable[[str], None]  # is told of each move
+
+    def select(self, ends: Sequence[tuple[Any, ...]], role: str) -> Selection:
+        """Return the cells for these ends. `role` is their name in messages, such as "start"."""
+        return select([self._cell_for(end, role) for end in ends], self.volume.shape, role)
+
+    def _cell_for(self, end: tuple[Any, ...], role: str) -> tuple[Any, ...]:
+        frame, shape = self.volume.frame, self.volume.shape
+        if any(isinstance(part, slice) for part in end):
+            return end  # a slice leaves out its rock
+        if not self.is_world and (self.snap is None or max(map(abs, end)) > _FARTHEST_INDEX):
+            select(end, shape, role)  # refuses a cell outside the grid
+        with np.errstate(all="ignore"):
+            point = frame.to_index(end) if self.is_world else np.array(end, float)
+        subject = f"{role} at {written(end)}" if self.is_world else f"{role} {name(end)}"
+        if not (np.abs(point) <= _FARTHEST_INDEX).all():
+            raise ValueError(f"{subject} is far outside the grid")
+
+        # On a face between two cells, the higher index wins, as in ITK.
+        cell = tuple(math.floor(index + 0.5) for index in point)
+        is_inside = all(0 <= index < side for index, side in zip(cell, shape, strict=True))
+        if is_inside and self.nearest_open(np.array(cell, float)) == cell:
+            return cell
+        fault = f"{subject} is {'in rock' if is_inside else 'outside the grid'}"
+        if self.is_world and frame.is_anatomical and not is_inside:
+            fault += " (x, y, z are read as RAS; from LPS, negate x and y)"
+        if (nearest := self.nearest_open(point)) is None:
+            raise ValueError(f"{fault}, and no open cell is near")
+
+        distance = math.hypot(*((nearest - point) * frame.sides))
+        place = name(nearest)
+        if self.is_world:
+            place += f", at {written_point(frame.to_world(nearest), frame)}"
+        far = with_unit(distance, frame, digits=4)
+        # The margin keeps rounding from refusing a cell that lies exactly so far away.
+        if self.snap is not None and distance <= self.snap * (1 + 1e-6):
+            self.say(f"moved the {subject} by {far}, to cell {place}")
+            return nearest
+        snap = option("snap", "LENGTH" if self.snap is None else f"{self.snap:g}")
+        advice = f"{snap} moves an end" if self.snap is None else f"that is beyond {snap}"
+        raise ValueError(f"{fault}; the nearest open cell is {place}, {far} away; {advice}")
+
+
+def with_unit(length: float, frame: Frame, digits: int) -> str:
+    return f"{length:.{digits}g} {frame.unit or ''}".rstrip()
+
+
+def written_point(point: NDArray[np.float64], frame: Frame) -> str:
+    """Write x, y and z as they would be typed, without noise far below a cell's size."""
+    decimals = 4 - math.floor(math.log10(min(frame.sides)))
+    return ",".join(f"{round(float(part), decimals) + 0.0:.12g}" for part in point)

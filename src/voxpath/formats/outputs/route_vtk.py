@@ -1,0 +1,35 @@
+"""A route as one polyline in VTK's legacy text format, which ParaView and 3D Slicer open."""
+
+from pathlib import Path
+from urllib.parse import quote
+
+import numpy as np
+
+from voxpath.formats.measures import MeasuredRoute
+
+_LONGEST_UNIT = 100  # the title has room for 256 characters
+
+
+def write(path: Path, measured: MeasuredRoute) -> None:
+    frame, count = measured.frame, len(measured.points)
+    title = "voxpath route"
+    if frame.is_anatomical:
+        title += " SPACE=RAS"  # without these words, 3D Slicer takes the points for LPS
+    if frame.unit:
+        title += f" UNIT={quote(frame.unit, errors='replace')[:_LONGEST_UNIT]}"
+    arrays = {"distance": measured.distances}
+    # Clearance is inf if there is no rock, and VTK cannot read that.
+    if measured.clearance and np.isfinite(measured.clearance.least):
+        arrays["clearance"] = measured.clearance.at_waypoints.astype(float)
+    line = range(count) if count > 1 else (0, 0)  # a line needs two ends
+
+    with path.open("w", encoding="ascii", newline="\n") as file:
+        file.write(f"# vtk DataFile Version 3.0\n{title}\nASCII\nDATASET POLYDATA\n")
+        file.write(f"POINTS {count} double\n")
+        np.savetxt(file, measured.points, "%.12g")
+        file.write(f"LINES 1 {len(line) + 1}\n{len(line)} {' '.join(map(str, line))}\n")
+        # As a field, since VTK reads only the first of several SCALARS unless it is told to.
+        file.write(f"POINT_DATA {count}\nFIELD measures {len(arrays)}\n")
+        for name, values in arrays.items():
+            file.write(f"{name} 1 {count} double\n")
+            np.savetxt(file, values, "%.12g")

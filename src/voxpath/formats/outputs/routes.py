@@ -1,0 +1,44 @@
+"""Sending a route to the writer of its format."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from voxpath._messages import warn
+from voxpath.formats.faults import UNWRITABLE, naming_file
+from voxpath.formats.measures import MeasuredRoute
+from voxpath.formats.outputs.whole_file import whole_file
+from voxpath.formats.table import Format, known_suffix
+from voxpath.formats.volume import FilePath
+
+ROUTE_FORMATS = {
+    ".csv": Format("outputs.route_csv"),
+    ".vtk": Format("outputs.route_vtk"),
+    ".mrk.json": Format("outputs.route_slicer"),
+}
+
+
+class _NothingWritten(Exception):
+    """Leaves `whole_file` without touching the output."""
+
+
+@contextmanager
+def route_writer(
+    path: FilePath, inputs: Iterable[FilePath]
+) -> Iterator[Callable[[MeasuredRoute], None]]:
+    """Check the output now, and yield a function that writes the route, if one is found."""
+    name = os.fspath(path)
+    with naming_file(name):
+        module = ROUTE_FORMATS[known_suffix(Path(path), ROUTE_FORMATS, "a route")].load()
+    with suppress(_NothingWritten), whole_file(path, inputs) as draft:
+
+        def write(measured: MeasuredRoute) -> None:
+            with naming_file(name, UNWRITABLE):
+                doubt = module.write(draft, measured)
+            if doubt:
+                warn(f"{name}: {doubt}")
+
+        yield write
+        if not draft.exists():
+            raise _NothingWritten
