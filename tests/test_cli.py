@@ -313,7 +313,7 @@ def test_another_value_can_stand_for_inf(name, fill):
 def test_a_warning_is_one_line_and_names_a_flag():
     tifffile.imwrite("a.tif", np.ones((5, 6, 7), bool))
     status, _, err = call("tortuosity a.tif")
-    assert (status, err.count("\n")) == (0, 1)
+    assert (status, err.count("\n")) == (0, 2)  # the second is the note on staircases
     assert err.startswith("warning: a.tif: ")
     assert "--open 0" in err
 

@@ -1,17 +1,19 @@
 """Chunked work for the command line, which has read the file and starts the cluster itself."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from voxpath.chunked._cluster import Client, connect
 from voxpath.chunked._field import write_field
 from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._tortuosity import measure_tortuosity
+from voxpath.formats.faults import naming_file
 from voxpath.formats.openness import Open
 from voxpath.formats.volume import FilePath, Volume
-from voxpath.grid import Tortuosity
+from voxpath.grid import Tortuosity, checks
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
 
@@ -30,18 +32,27 @@ class VolumeOnCluster:
         return measure_tortuosity(self._client, self._given, axes)
 
 
-@contextmanager
-def on_cluster(
-    volume: Volume,
-    open: Open,
-    moves: Moves,
-    cost: FilePath | None,
-    *,
-    chunk: int | None,
-    workers: int | None,
-    scheduler: str | None,
-) -> Iterator[VolumeOnCluster]:
-    """Check the input, and only then start a local cluster or join one."""
-    given = checked_input(volume, open, moves, cost, DEFAULT_CHUNK if chunk is None else chunk)
-    with connect(workers, scheduler) as client:
-        yield VolumeOnCluster(client, given)
+class Cluster:
+    """A cluster for any number of volumes. It starts once one of them has passed its checks."""
+
+    def __init__(self, *, chunk: int | None, workers: int | None, scheduler: str | None) -> None:
+        self._chunk = DEFAULT_CHUNK if chunk is None else chunk
+        self._workers, self._scheduler = workers, scheduler
+        self._stack = ExitStack()
+        self._client: Client | None = None
+
+    def __enter__(self) -> "Cluster":
+        return self
+
+    def __exit__(self, *fault: Any) -> None:
+        self._stack.__exit__(*fault)  # `connect` puts a lost scheduler into words
+
+    def take(
+        self, volume: Volume, open: Open, moves: Moves, cost: FilePath | None
+    ) -> VolumeOnCluster:
+        with naming_file(volume.source):  # the spacing is this file's, unlike the other options
+            checks.check_step_range(moves)
+        given = checked_input(volume, open, moves, cost, self._chunk)
+        if self._client is None:
+            self._client = self._stack.enter_context(connect(self._workers, self._scheduler))
+        return VolumeOnCluster(self._client, given)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from voxpath import __version__, _messages, _solve, judge
-from voxpath.cli import contest, feedback, routes, tortuosity, volumes
+from voxpath.cli import contest, faults, feedback, routes, tortuosity, volumes
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -64,15 +64,13 @@ def run(arguments: list[str]) -> int:
         _drop_output()
         return 141
     except MemoryError as error:
-        cause = str(error) or "out of memory"
-        if arguments[0] in ("field", "tortuosity", "route"):
-            cause += "; field and tortuosity work in chunks with --workers N or --scheduler ADDRESS"
+        cause = faults.lack_of_memory(error, arguments[0] in ("field", "tortuosity", "route"))
     except OSError as error:
         name = "standard output" if _drop_output() else error.filename
         cause = ": ".join(map(str, filter(None, [name, error.strerror or error])))
     except (ValueError, ImportError) as error:
         cause = str(error)
-    click.echo(f"voxpath: {' '.join(cause.splitlines())}", err=True)
+    faults.report(cause)
     return 2
 
 

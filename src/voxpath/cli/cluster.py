@@ -12,7 +12,7 @@ from voxpath.cli import feedback
 from voxpath.cli.options import GridFile
 
 if TYPE_CHECKING:
-    from voxpath.chunked.internal import VolumeOnCluster
+    from voxpath.chunked.internal import Cluster, VolumeOnCluster
     from voxpath.formats import Volume
 
 
@@ -24,13 +24,17 @@ def wants_chunks(workers: int | None, scheduler: str | None, chunk: int | None) 
     return bool(workers or scheduler is not None)
 
 
-@contextmanager
-def cluster_job(given: GridFile, volume: Volume, **cluster: Any) -> Iterator[VolumeOnCluster]:
-    from voxpath.chunked import internal
+def shared_cluster(**flags: Any) -> Cluster:
+    from voxpath.chunked.internal import Cluster  # here, since Dask is an extra and slow to load
 
-    moves = volume.moves(given.neighbours, given.cut_corners)
-    with (
-        internal.on_cluster(volume, given.open, moves, given.cost, **cluster) as job,
-        feedback.progress_bar(),
-    ):
-        yield job
+    return Cluster(**flags)
+
+
+@contextmanager
+def cluster_job(given: GridFile, volume: Volume, **flags: Any) -> Iterator[VolumeOnCluster]:
+    """Put one volume on a cluster of its own."""
+    with shared_cluster(**flags) as cluster:
+        moves = volume.moves(given.neighbours, given.cut_corners)
+        job = cluster.take(volume, given.open, moves, given.cost)
+        with feedback.progress_bar():
+            yield job

@@ -1,0 +1,107 @@
+"""The figure of tortuosity: for each measurement, a histogram and a map of the last face."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._extras import require
+from voxpath.formats.outputs.tortuosity_table import Measurement
+
+require("matplotlib")
+
+from matplotlib import colormaps  # noqa: E402
+from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.figure import Figure, SubFigure  # noqa: E402
+from matplotlib.ticker import MaxNLocator  # noqa: E402
+
+MOST_MEASUREMENTS = 27  # three across and nine down; more would be too small to read
+_PANEL_INCHES = (10, 4)
+_COLOURS = colormaps["viridis"].with_extremes(bad="#d9d4cf")
+
+
+def write(measurements: Sequence[Measurement], path: Path) -> None:
+    draw(measurements).savefig(path, format="png", dpi=130)
+
+
+def draw(measurements: Sequence[Measurement]) -> Figure:
+    # Past one sample's three axes, go three across so that each sample has a row.
+    across = 1 if len(measurements) <= 3 else 2 if len(measurements) == 4 else 3
+    down = math.ceil(len(measurements) / across)
+    width, height = _PANEL_INCHES
+    figure = Figure((across * width, down * height), layout="constrained")
+    panels = figure.subfigures(down, across, squeeze=False, wspace=0.05).ravel()
+    for panel, measurement in zip(panels, measurements, strict=False):
+        _draw_panel(panel, measurement)
+    return figure
+
+
+def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
+    panel.suptitle(_title(measurement), fontsize=11, parse_math=False, usetex=False)
+    values = measurement.result.values
+    reached = values[np.isfinite(values)].astype(float)
+    if not len(reached):
+        panel.text(0.5, 0.5, "No route joins the two faces", ha="center", color="grey")
+        return
+    # Straight channels all have one value, and a scale needs some width.
+    margin = 0.01 * reached.max() if np.ptp(reached) < 1e-4 * reached.max() else 0
+    span = reached.min() - margin, reached.max() + margin
+    label = "cost-weighted tortuosity" if measurement.has_costs else "geodesic tortuosity"
+    histogram, face = panel.subplots(1, 2)
+
+    histogram.hist(reached, _bin_edges(np.unique(reached), span), color="#7fa8c9")
+    histogram.set(xlabel=label, ylabel="cells of the last face")
+    histogram.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
+    _mark_statistics(histogram, measurement)
+
+    down, across = (axis for axis in range(3) if axis != measurement.axis)
+    spacing, names = measurement.moves.spacing, measurement.frame.axes
+    aspect = spacing[down] / spacing[across]
+    image = face.imshow(values, _COLOURS, aspect=aspect, interpolation="nearest")
+    image.set_clim(*span)
+    face.set(xlabel=names[across], ylabel=names[down])
+    face.set_title("the last face; grey is rock, or not reached", fontsize=9)
+    for ruler in (face.xaxis, face.yaxis):
+        ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    panel.colorbar(image, ax=face, label=label, panchor=False)
+
+
+def _bin_edges(distinct: NDArray[np.float64], span: tuple[float, float]) -> list[float]:
+    """Return about 30 bins, each a whole number of the gaps between values.
+
+    With 6 neighbours the values are evenly spaced, and other bins would show false peaks.
+    """
+    low, high = span
+    width = (high - low) / 30
+    gap = np.diff(distinct).min() if len(distinct) > 1 else width
+    gap = max(gap, width / 100)  # values that differ only by rounding
+    width = gap * max(round(width / gap), 1)
+    count = math.floor((high - low + gap / 2) / width) + 1
+    return [low - gap / 2 + width * edge for edge in range(count + 1)]
+
+
+def _mark_statistics(histogram: Axes, measurement: Measurement) -> None:
+    result, (low, _, high) = measurement.result, measurement.percentiles().values()
+    histogram.axvline(result.mean, color="black", label=f"mean {result.mean:.4g}")
+    label = f"5 to 95%: {low:.4g} to {high:.4g}"
+    histogram.axvspan(low, high, color="#eef1f4", zorder=0, label=label)
+    histogram.legend(
+        loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False, fontsize=9
+    )
+
+
+def _title(measurement: Measurement) -> str:
+    moves, result = measurement.moves, measurement.result
+    facts = ["any angle" if moves.is_any_angle else f"{moves.neighbours} neighbours"]
+    if moves.cut_corners:
+        facts.append("cutting corners")
+    facts += [f"porosity {result.porosity:.3g}", f"cells reached {result.count:,}"]
+    if measurement.bottleneck is not None:
+        unit = measurement.frame.unit or ""
+        facts.append(f"bottleneck radius {measurement.bottleneck:.4g} {unit}".rstrip())
+    # A name whose bytes are not UTF-8 cannot be drawn as it is.
+    sample = measurement.sample.encode(errors="replace").decode()
+    return "\n".join([*textwrap.wrap(f"{sample}, axis {measurement.axis}", 100), ", ".join(facts)])
