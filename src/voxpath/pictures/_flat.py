@@ -19,6 +19,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from voxpath.grid.internal import has_costs
 from voxpath.pictures._scene import AXES, ROUTE_COLOUR, Indices, Scene
 
 MAX_LEVELS = 49
@@ -66,6 +67,8 @@ def draw(scene: Scene) -> Figure:
         _draw_volume(figure, scene, scale)
     _add_legend(figure, scene)
     unit = "minutes" if scene.step_name == "minute" else "distance"
+    if unit == "distance" and has_costs(scene.grid):
+        unit = "cost-weighted distance"
     ticks = MaxNLocator(6, integer=unit == "minutes", steps=[1, 2, 5, 10])
     label, slenderness = f"{unit} from the start", 5 * figure.get_figheight()
     figure.colorbar(scale, ax=figure.axes, label=label, ticks=ticks, pad=0.02, aspect=slenderness)
