@@ -20,8 +20,9 @@ lint: .venv/built
 	ls core/*.cpp | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
-	$(BIN)/python -m pip install --quiet dijkstra3d
-	for part in processes engine scaling chunks; do $(BIN)/python benchmarks/$$part.py || exit; done
+	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm
+	for part in processes engine any_angle bias scaling chunks; do \
+	    $(BIN)/python benchmarks/$$part.py || exit; done
 
 compiler:
 	@command -v $(firstword $(CXX)) >/dev/null || command -v c++ >/dev/null || { \

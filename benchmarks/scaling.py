@@ -32,11 +32,13 @@ CALLS = {
     "tortuosity 6": (6, False, "tortuosity"),
     "tortuosity 26": (26, False, "tortuosity"),
 }
+# Earlier releases lack these, so releases.py leaves them out.
+NEWER_CALLS = {"field any": ("any", False, "field")}
 
 
 def prepared(call, kind, side):
     """Return a function that makes one call on a new grid, and the bytes of its costs."""
-    neighbours, has_costs, method = CALLS[call]
+    neighbours, has_costs, method = (CALLS | NEWER_CALLS)[call]
     passable, start, goal = grids.load(kind, side)
     cost = grids.costs(side) if has_costs else None
     arguments = {"route": (start, goal), "field": (start,), "tortuosity": (0,)}[method]

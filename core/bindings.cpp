@@ -39,7 +39,8 @@ using List = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 template <class T>
 using Block = nb::ndarray<T, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 using CellList = nb::ndarray<const std::int64_t, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
-using CellBlock = nb::ndarray<std::int32_t, nb::shape<-1, -1, -1, 3>, nb::c_contig, nb::device::cpu>;
+using CellBlock =
+    nb::ndarray<std::int32_t, nb::shape<-1, -1, -1, 3>, nb::c_contig, nb::device::cpu>;
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
@@ -196,25 +197,28 @@ void bind_costs(nb::class_<Terrain>& terrain) {
 
 void bind_terrain(nb::module_& module) {
     nb::class_<Terrain> terrain(module, "Terrain");
-    terrain.def("__init__", [](Terrain* self, std::shared_ptr<const Lattice> lattice,
-                               int neighbours, bool cut_corners, const Spacing& spacing, bool any_angle) {
-        require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
-        require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
-        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing, any_angle});
-    });
+    terrain.def(
+        "__init__", [](Terrain* self, std::shared_ptr<const Lattice> lattice, int neighbours,
+                       bool cut_corners, const Spacing& spacing, bool any_angle) {
+            require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
+            require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
+            new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing, any_angle});
+        });
     terrain.def("sees", [](const Terrain& self, const CellList& from, const CellList& to,
                            const List<std::uint8_t>& answers, nb::handle report) {
-        require(from.shape(0) == answers.size() && to.shape(0) == answers.size(), "the lists differ in length");
+        require(from.shape(0) == answers.size() && to.shape(0) == answers.size(),
+                "the lists differ in length");
         const Lattice& lattice = self.lattice();
         without_gil(report, [&](Monitor& monitor) {
             for (std::size_t at = 0; at < answers.size(); ++at) {
                 const Cell first{from(at, 0), from(at, 1), from(at, 2)};
                 const Cell last{to(at, 0), to(at, 1), to(at, 2)};
-                require(lattice.holds({first, {1, 1, 1}}) && lattice.holds({last, {1, 1, 1}}), "a cell is outside the grid");
+                require(lattice.holds({first, {1, 1, 1}}) && lattice.holds({last, {1, 1, 1}}),
+                        "a cell is outside the grid");
                 const Node node = lattice.node_of(first);
                 const Offset offset = offset_between(first, last);
                 answers(at) = lattice.open()[node] && Segment(self, node, offset).is_clear();
-                monitor.worked(1 + std::abs(offset[longest_axis(offset)]));
+                monitor.worked(1 + longest_run(offset));
             }
         });
     });
@@ -332,7 +336,6 @@ void bind_tuning(nb::module_& module) {
         .def_rw("last_swept_bucket", &Tuning::last_swept_bucket)
         .def_rw("batch_size", &Tuning::batch_size)
         .def_rw("cells_per_log_entry", &Tuning::cells_per_log_entry)
-        .def_rw("greed", &Tuning::greed).def_rw("filter", &Tuning::filter)
         .def_rw("first_trial", &Tuning::first_trial)
         .def_rw("least_last_budget", &Tuning::least_last_budget);
     module.attr("tuning") = nb::cast(&tuning, nb::rv_policy::reference);

@@ -96,7 +96,8 @@ private:
     void for_each_in(const Box& box, const Visit& visit) const {
         for_each_row(box, [&](const Cell& first, std::size_t position) {
             const Node node = terrain().lattice().node_of(first);
-            for (Node at = 0; at < box.shape[2]; ++at) visit(position + at, node + at, anchors_[node + at]);
+            for (Node at = 0; at < box.shape[2]; ++at)
+                visit(position + at, node + at, anchors_[node + at]);
         });
     }
 
@@ -158,7 +159,8 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
     return flood;
 }
 
-Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision, Monitor& monitor) {
+Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision,
+               Monitor& monitor) {
     Flood flood{{}, std::move(trail)};
     const Lattice& lattice = flood.trail->terrain().lattice();
     if (precision == Precision::kFloat32) {
@@ -179,10 +181,13 @@ Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, 
     }
     if (terrain->rules().any_angle) {
         auto [distances, anchors] = ThetaStar::flood(*terrain, job, monitor);
-        return as_field(std::move(distances), std::make_shared<AnchorTrail>(terrain, std::move(anchors)), precision, monitor);
+        return as_field(std::move(distances),
+                        std::make_shared<AnchorTrail>(terrain, std::move(anchors)), precision,
+                        monitor);
     }
     auto [distances, marks] = dijkstra_search(*terrain, job, monitor);
-    return as_field(std::move(distances), std::make_shared<MarkTrail>(terrain, std::move(marks)), precision, monitor);
+    return as_field(std::move(distances), std::make_shared<MarkTrail>(terrain, std::move(marks)),
+                    precision, monitor);
 }
 
 }  // namespace voxpath

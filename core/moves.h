@@ -105,7 +105,8 @@ struct Rules {
     int neighbours;
     bool cut_corners;
     Spacing spacing;
-    bool any_angle = false;  // then a step joins any cells that see each other, and neighbours is 26
+    bool any_angle =
+        false;  // then a step joins any cells that see each other, and neighbours is 26
 };
 
 // The rules as tables for one lattice.

@@ -46,7 +46,8 @@ std::optional<Route> Router::route(Nodes starts, Nodes goals, Wanted wanted, Mon
 }
 
 template <class Search>
-std::optional<Route> Router::search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
+std::optional<Route> Router::search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals,
+                                    Wanted wanted, Monitor& monitor) {
     const std::uint64_t last_budget = std::max<std::size_t>(
         terrain_->lattice().size() / kSetUpPerSettledCell, tuning.least_last_budget);
     bool is_backward = true;

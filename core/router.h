@@ -28,7 +28,8 @@ public:
 
 private:
     template <class Search>
-    std::optional<Route> search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor);
+    std::optional<Route> search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals,
+                                Wanted wanted, Monitor& monitor);
     std::optional<Route> search_breadth_first(Nodes starts, Nodes goals, Wanted wanted,
                                               Monitor& monitor);
     [[nodiscard]] std::uint64_t labels_of(Nodes nodes) const;

@@ -23,9 +23,9 @@ inline Offset offset_between(const Cell& from, const Cell& to) {
     return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
 }
 
-inline int longest_axis(const Offset& offset) {
-    const int first = std::abs(offset[1]) > std::abs(offset[0]) ? 1 : 0;
-    return std::abs(offset[2]) > std::abs(offset[first]) ? 2 : first;
+// Returns the most that any one index changes.
+inline std::int64_t longest_run(const Offset& offset) {
+    return std::max(std::max(std::abs(offset[0]), std::abs(offset[1])), std::abs(offset[2]));
 }
 
 class Segment {
@@ -33,7 +33,8 @@ public:
     // Both ends must lie in the grid, and `from` must be open.
     Segment(const Terrain& terrain, Node from, const Offset& offset)
         : terrain_(terrain), from_(from), offset_(offset) {
-        // Time runs from 0 to `duration_`, which is chosen so that every crossing is at a whole time.
+        // Time runs from 0 to `duration_`, which is chosen so that every crossing is at a whole
+        // time.
         const auto count = [&](int axis) { return std::max<Time>(std::abs(offset[axis % 3]), 1); };
         duration_ = 2 * count(0) * count(1) * count(2);
         for (int axis = 0; axis < 3; ++axis) {
@@ -43,11 +44,13 @@ public:
         }
     }
 
-    [[nodiscard]] bool is_clear() const { return walk(duration_, [](Node, Time) {}); }
+    [[nodiscard]] bool is_clear() const {
+        return walk(duration_, [](Node, Time) {});
+    }
 
-    // Looks only as far as this many cells along one axis.
-    [[nodiscard]] bool is_clear_for(std::int64_t cells, int axis) const {
-        return walk(cells * periods_[axis], [](Node, Time) {});
+    // Looks only as far as this many cells along the axis of the longest run.
+    [[nodiscard]] bool is_clear_for(std::int64_t cells) const {
+        return walk(cells * (duration_ / longest_run(offset_)), [](Node, Time) {});
     }
 
     // Returns the mean cost along the segment, or infinity if it is blocked.

@@ -15,6 +15,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 #include <variant>
 
@@ -30,11 +31,16 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr double kBucketsPerStep = 3;
 // With uneven spacing those four may still be waiting, but seldom the ones this many cells back.
 constexpr std::int64_t kSecondPlane = 4;
-// With costs, a segment must be walked all the way. Ending it here costs under 0.1% of its length.
+// With costs, a segment must be walked all the way. This bounds the work for one cell.
 constexpr std::int64_t kLongestCostedLeg = 48;
 // Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.
 constexpr double kTie = 1 + 1e-14;
 constexpr std::size_t kLookAhead = 6;
+// A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
+// On game maps that is up to 20 times quicker than none, for routes about 0.2% longer.
+constexpr double kGreed = 0.35;
+// Straightening a route looks back over this many waypoints.
+constexpr std::size_t kLongestShortcut = 6;
 
 template <class Test>
 MoveSet by_cells(const Test& test) {
@@ -57,7 +63,8 @@ struct Around {
         for (int first = 0; first < 32; first += 8) {
             const auto* const eight = reinterpret_cast<const __m256i*>(&anchors[first]);
             const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), wanted);
-            moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same))) << first;
+            moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same)))
+                     << first;
         }
         return moves;
     }
@@ -70,24 +77,41 @@ struct Departure {
     MoveSet around;  // the cells around it in the next plane: four, or fewer if it is in line
 };
 
-Departure departure_along(const Offset& offset) {
-    const std::int64_t longest = std::abs(offset[longest_axis(offset)]);
-    Departure departure{1U << kStay, 1U << kStay};
-    for (int axis = 0; axis < 3; ++axis) {
-        const int shift = offset[axis] < 0 ? -kMoveStrides[axis] : kMoveStrides[axis];
-        const bool is_longest = std::abs(offset[axis]) == longest;
-        const MoveSet shifted = std::rotl(departure.around, offset[axis] != 0 ? shift : 0);
-        departure.first_move = std::rotl(departure.first_move, is_longest ? shift : 0);
-        departure.around = shifted | (is_longest ? 0 : departure.around);
+// A departure depends only on whether each index stays (0), rises most (1) or less (2), or falls
+// most (3) or less (4). The three kinds are the digits of an index into this.
+constexpr std::array<Departure, 125> kDepartures = [] {
+    std::array<Departure, 125> departures{};
+    for (int kinds = 0; kinds < 125; ++kinds) {
+        Departure departure{1U << kStay, 1U << kStay};
+        for (int axis = 0, rest = kinds; axis < 3; ++axis, rest /= 5) {
+            if (rest % 5 == 0) continue;
+            const int shift = rest % 5 > 2 ? -kMoveStrides[axis] : kMoveStrides[axis];
+            const bool is_longest = rest % 5 % 2 == 1;
+            departure.first_move = std::rotl(departure.first_move, is_longest ? shift : 0);
+            departure.around =
+                std::rotl(departure.around, shift) | (is_longest ? 0 : departure.around);
+        }
+        departures[kinds] = departure;
     }
-    return departure;
+    return departures;
+}();
+
+Departure departure_along(const Offset& offset) {
+    const std::int64_t longest = longest_run(offset);
+    const auto kind = [&](int axis) {
+        const std::int64_t run = offset[axis];
+        return static_cast<int>(run != 0) * (1 + static_cast<int>(std::abs(run) != longest)) +
+               2 * static_cast<int>(run < 0);
+    };
+    return kDepartures[kind(0) + 5 * kind(1) + 25 * kind(2)];
 }
 
 double leg_length(const Terrain& terrain, const Cell& from, const Cell& to) {
     const Offset offset = offset_between(from, to);
     const Segment segment(terrain, terrain.lattice().node_of(from), offset);
     const auto mean_cost = [&](const auto& costs) { return segment.mean_cost(costs); };
-    return geometric_length(offset, terrain.rules().spacing) * std::visit(mean_cost, terrain.costs());
+    return geometric_length(offset, terrain.rules().spacing) *
+           std::visit(mean_cost, terrain.costs());
 }
 
 std::vector<Cell> waypoints_to(const Lattice& lattice, const Anchors& anchors, Node end,
@@ -111,21 +135,28 @@ Route route_through(const Terrain& terrain, const std::vector<Cell>& waypoints, 
     return route;
 }
 
-// Drops each waypoint that the route is no longer without.
-void straighten(const Terrain& terrain, std::vector<Cell>& waypoints, Monitor& monitor) {
-    if (waypoints.size() < 3) return;
-    std::size_t kept = 0;
-    double so_far = leg_length(terrain, waypoints[0], waypoints[1]);
-    for (std::size_t at = 1; at + 1 < waypoints.size(); ++at) {
-        const double onward = leg_length(terrain, waypoints[at], waypoints[at + 1]);
-        const double direct = leg_length(terrain, waypoints[kept], waypoints[at + 1]);
-        const bool is_needed = direct > (so_far + onward) * kTie;
-        if (is_needed) waypoints[++kept] = waypoints[at];
-        so_far = is_needed ? onward : direct;
+// Returns the shortest route through some of these waypoints, in their order.
+std::vector<Cell> straightened(const Terrain& terrain, const std::vector<Cell>& waypoints,
+                               Monitor& monitor) {
+    std::vector<double> least(waypoints.size(), kInfinity);
+    std::vector<std::size_t> before(waypoints.size());
+    const auto try_leg = [&](std::size_t from, std::size_t to) {
+        const double length = least[from] + leg_length(terrain, waypoints[from], waypoints[to]);
+        if (length <= least[to] * kTie) std::tie(least[to], before[to]) = std::pair(length, from);
         monitor.worked(kLongestCostedLeg);
+    };
+    least[0] = 0;
+    for (std::size_t to = 1; to < waypoints.size(); ++to) {
+        for (std::size_t back = 1; back <= std::min(to, kLongestShortcut); ++back)
+            try_leg(to - back, to);
     }
-    waypoints[++kept] = waypoints.back();
-    waypoints.resize(kept + 1);
+    try_leg(0, waypoints.size() - 1);
+
+    std::vector<Cell> kept = {waypoints.back()};
+    for (std::size_t at = waypoints.size() - 1; at > 0; at = before[at])
+        kept.push_back(waypoints[before[at]]);
+    std::ranges::reverse(kept);
+    return kept;
 }
 
 }  // namespace
@@ -161,7 +192,9 @@ public:
         while (heap.advance()) {
             RadixHeap::Bucket& bucket = heap.bucket(heap.key());
             batch.clear();
-            heap.pool().pop_many(bucket, tuning.batch_size, [&](Node node) { batch.push_back(node); });
+            heap.pool().pop_many(bucket, tuning.batch_size,
+                                 [&](Node node) { batch.push_back(node); });
+            is_thin_ = batch.size() < 4 * kLookAhead;
             for (std::size_t at = 0; at < batch.size(); ++at) {
                 if (at + kLookAhead < batch.size()) prefetch_around(batch[at + kLookAhead]);
                 settle<false>(batch[at]);
@@ -176,7 +209,6 @@ private:
     struct Candidate {
         double distance;
         Node anchor;
-        bool is_seen;  // for certain, without walking there
         Offset offset;
     };
 
@@ -198,7 +230,7 @@ private:
             std::memcpy(&around.anchors[first], &anchors_[node + steps_.offsets[first + 1] - 1],
                         4 * sizeof(Node));
         }
-        const MoveSet settled = settled_around(Instructions{}, node) & open & steps_.allowed;
+        const MoveSet settled = settled_around(Instructions{}, node);
         choose_anchor(node, cell, around, settled, legal);
 
         const double here = distances_[node];
@@ -219,7 +251,10 @@ private:
                 search_.enqueue(search_.bound_at(moved(cell, move), distance), next);
             } else {
                 const Key key = key_of(distance * search_.keys_per_unit_);
-                if (is_new || key != key_of(before * search_.keys_per_unit_)) search_.enqueue(key, next);
+                if (is_new || key != key_of(before * search_.keys_per_unit_))
+                    search_.enqueue(key, next);
+                // On a thin frontier its turn comes soon, and passages tend to run straight on.
+                if (is_thin_) prefetch_around(next + steps_.offsets[move]);
             }
         });
         return true;
@@ -227,36 +262,46 @@ private:
 
     void choose_anchor(Node node, const Cell& cell, const Around& around, MoveSet settled,
                        MoveSet legal) {
+        // An anchor that is sure to be seen is taken at once. Others wait, since walking is slow.
         const double by_step = distances_[node];
+        double least = by_step * kTie;
+        Node chosen = anchors_[node];
         std::size_t count = 0;
-        for (MoveSet left = settled; left != 0;) {
+        for (MoveSet left = settled & legal; left != 0;) {
             const Node anchor = around.anchors[std::countr_zero(left)];
             const MoveSet sharing = around.with(Instructions{}, anchor);
             left &= ~sharing;
             const Offset offset = offset_between(cell, search_.lattice_.cell_of(anchor));
             const Departure departure = departure_along(offset);
-            const bool may_see = (departure.first_move & legal) != 0 && (!tuning.filter || (departure.around & sharing) != 0);
+            // One that none of the cells on the way has chosen is seldom both seen and best.
+            if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
             const double distance = by_way_of(anchor, node, offset);
-            candidates_[count] = {distance, anchor, (departure.around & ~sharing) == 0, offset};
-            count += may_see && distance <= by_step * kTie;
+            const bool is_better = distance <= least;
+            const bool is_seen = kHasCosts || (departure.around & ~sharing) == 0;
+            least = (is_better & is_seen) ? distance : least;
+            chosen = (is_better & is_seen) ? anchor : chosen;
+            candidates_[count] = {distance, anchor, offset};
+            count += is_better & !is_seen;
         }
         while (count > 0) {
-            Candidate& best = *std::ranges::min_element(candidates_.begin(),
-                                                        candidates_.begin() + count, {}, &Candidate::distance);
-            if (kHasCosts || best.is_seen || sees(node, best.anchor, best.offset)) {
-                anchors_[node] = best.anchor;
-                distances_[node] = std::min(best.distance, by_step);
-                return;
+            Candidate& best = *std::ranges::min_element(
+                candidates_.begin(), candidates_.begin() + count, {}, &Candidate::distance);
+            if (best.distance > least) break;
+            if (sees(node, best.anchor, best.offset)) {
+                std::tie(least, chosen) = std::pair(best.distance, best.anchor);
+                break;
             }
             best = candidates_[--count];
         }
+        anchors_[node] = chosen;
+        distances_[node] = std::min(least, by_step);
     }
 
     // Returns the distance by a leg from an anchor. Only with costs does it notice rock.
     [[nodiscard]] double by_way_of(Node anchor, Node node, const Offset& offset) const {
         double length = geometric_length(offset, search_.sides_);
         if constexpr (kHasCosts) {
-            if (std::abs(offset[longest_axis(offset)]) > kLongestCostedLeg) return kInfinity;
+            if (longest_run(offset) > kLongestCostedLeg) return kInfinity;
             length *= Segment(search_.terrain_, node, offset).mean_cost(costs_);
             monitor_.worked(1);
         }
@@ -270,10 +315,10 @@ private:
 
     [[nodiscard]] bool sees(Node node, Node anchor, const Offset& offset) const {
         const Segment segment(search_.terrain_, node, offset);
-        const int axis = longest_axis(offset);
-        const std::int64_t longest = std::abs(offset[axis]);
-        if (longest > 3 * kSecondPlane && has_anchor_in_second_plane(node, anchor, offset, longest)) {
-            return segment.is_clear_for(kSecondPlane, axis);
+        const std::int64_t longest = longest_run(offset);
+        if (longest > 3 * kSecondPlane &&
+            has_anchor_in_second_plane(node, anchor, offset, longest)) {
+            return segment.is_clear_for(kSecondPlane);
         }
         monitor_.worked(longest);
         return segment.is_clear();
@@ -295,7 +340,8 @@ private:
     }
 
     [[nodiscard]] MoveSet settled_around(Plain /*tag*/, Node node) const {
-        return by_cells([&](Move move) { return std::signbit(distances_[steps_.after(node, move)]); });
+        return by_cells(
+            [&](Move move) { return std::signbit(distances_[steps_.after(node, move)]); });
     }
 
     // Returns the neighbours that wait at more than a step from this node would give them.
@@ -319,7 +365,8 @@ private:
         MoveSet moves = 0;
         for (Move first = 0; first < 27; first += 3) {
             const std::size_t left = node + steps_.offsets[first + 1] - 1;
-            moves |= nearer_in_row(&search_.lengths_[first], costs_, distances_, node, left, here) << first;
+            moves |= nearer_in_row(&search_.lengths_[first], costs_, distances_, node, left, here)
+                     << first;
         }
         return moves;
     }
@@ -340,6 +387,7 @@ private:
     Anchors& anchors_;
     Monitor& monitor_;
     std::array<Candidate, 27> candidates_;
+    bool is_thin_ = false;
 };
 
 ThetaStar::ThetaStar(const Terrain& terrain)
@@ -363,7 +411,8 @@ void ThetaStar::set_unit(double unit) {
 AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
     ThetaStar search(terrain);
     search.set_unit(job.unit);
-    search.keys_per_unit_ = kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
+    search.keys_per_unit_ =
+        kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
     search.limit_ = job.limit / job.unit;
     for (const Node source : job.sources) {
         search.add_source(source, 0);
@@ -431,9 +480,8 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    std::vector<Cell> waypoints = waypoints_to(lattice_, anchors_, found_, monitor);
-    straighten(terrain_, waypoints, monitor);
-    return route_through(terrain_, waypoints, monitor);
+    const std::vector<Cell> waypoints = waypoints_to(lattice_, anchors_, found_, monitor);
+    return route_through(terrain_, straightened(terrain_, waypoints, monitor), monitor);
 }
 
 void ThetaStar::add_source(Node node, Key key) {
@@ -443,7 +491,8 @@ void ThetaStar::add_source(Node node, Key key) {
 
 Key ThetaStar::bound_at(const Cell& cell, double distance) const {
     const double straight = heuristic_.straight_line(cell);
-    return key_of((distance + straight + tuning.greed * (heuristic_.estimate(cell) - straight)) * keys_per_unit_);
+    return key_of((distance + straight + kGreed * (heuristic_.estimate(cell) - straight)) *
+                  keys_per_unit_);
 }
 
 void ThetaStar::enqueue(Key key, Node node) {

@@ -23,7 +23,8 @@
 
 namespace voxpath {
 
-// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for none.
+// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for
+// none.
 using Anchors = Buffer<Node>;
 
 // Follows anchors back from a node that was reached, and returns the route from its source.

@@ -36,8 +36,6 @@ struct Tuning {
     std::uint32_t first_trial = 100;
     // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
     std::uint32_t least_last_budget = 50'000;
-    double greed = 0;
-    bool filter = false;
 };
 
 inline Tuning tuning;

@@ -207,3 +207,15 @@ def test_a_chunked_field_with_another_value_for_inf(client):
     assert np.array_equal(zarr.open_array("f.zarr")[:], np.where(np.inf > FIELD, FIELD, -1))
     assert chunked.route("f.zarr", np.s_[11, :, :]).length == FIELD[11].min()
     assert "other fill" in call_voxpath(*command)[2]
+
+
+def test_a_store_of_the_same_cells_in_another_place_is_refused(client):
+    def run(origin):
+        metadata = {"axes": "ZYX", "unit": "um", "xorigin": origin}
+        tifffile.imwrite("in.tif", VALUES, imagej=True, metadata=metadata)
+        chunked.field("in.tif", np.s_[0, :, :], "f.zarr", client=client, open="<6")
+
+    run(1)
+    run(1)
+    with pytest.raises(ValueError, match="other axes, units or origin"):
+        run(2)

@@ -72,6 +72,15 @@ def test_a_resolution_per_centimetre():
         assert read_one(imagej(options=options, unit="mm")).frame.spacing == (1, 5e-5, 5e-5)
 
 
+def test_other_ways_to_give_a_size():
+    with pytest.warns(UserWarning, match="width of 0.1 cm, but an unknown depth"):
+        read_one(imagej(options={"resolution": (10, 10)}, unit="cm"))
+    with pytest.warns(UserWarning, match="per inch, but the unit is um"):
+        read_one(imagej(options={"resolution": (50, 50), "resolutionunit": "INCH"}, unit="um"))
+    tifffile.imwrite("a.tif", STACK, resolution=(2, 2), metadata={"spacing": 3, "unit": "um"})
+    assert read_one("a.tif").frame.spacing == (3, 0.5, 0.5)
+
+
 def test_a_known_pixel_with_no_depth_gets_a_warning_but_a_print_resolution_none():
     tifffile.imwrite("print.tif", STACK, resolution=(300, 300), resolutionunit="INCH")
     assert read_one("print.tif").frame.spacing is None

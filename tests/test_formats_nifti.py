@@ -77,7 +77,7 @@ def test_costs_must_lie_on_the_grid():
 
 
 @pytest.mark.parametrize("dtype", ["i2", "u1", "u2"])
-@pytest.mark.parametrize("labels", [(0, 1, 2), (0, 0.5, 1), (-3, 1, 10)])
+@pytest.mark.parametrize("labels", [(0, 1, 2), (0, 0.5, 1), (-3, 1, 10), (0, 1, 101)])
 def test_labels_that_were_saved_as_scaled_integers(dtype, labels):
     values = np.resize(np.array(labels, float), ONES.shape)
     nibabel.save(nibabel.Nifti1Image(values, np.eye(4), dtype=dtype), "a.nii")

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -52,7 +53,8 @@ def test_the_finest_level_is_the_default_and_each_has_its_own_scale(version):
     loaded = load(save(levels, version=version), open=">=0")
     assert (loaded.grid.distance((0, 0, 0), (5, 0, 9)), loaded.unit) == (29.5, "um")
     assert loaded.axes == ("z", "y", "x")
-    for coarse in (read_one("a.zarr", array=1), read_one("a.zarr/1")):
+    Path("link.zarr").symlink_to("a.zarr/1")
+    for coarse in (read_one("a.zarr", array=1), read_one("link.zarr"), read_one("a.zarr/1")):
         assert (coarse.shape, coarse.frame.spacing) == ((6, 2, 5), (5, 1, 1))
 
 
@@ -103,6 +105,14 @@ def test_named_dimensions():
     volume = read_one("a.zarr", pick={"t": 1})
     assert np.array_equal(volume.values, CUBE + 1)
     assert volume.frame.axes == ("z", "y", "x")
+
+
+def test_time_as_depth_and_a_spacing_for_every_axis():
+    zarr.create_array("a.zarr", data=CUBE, dimension_names=["time", "y", "x"])
+    with pytest.warns(UserWarning, match="axis t is taken as the depth"):
+        read_one("a.zarr")
+    zarr.create_array("b.zarr", data=CUBE[None], attributes={"spacing": [1, 5, 2, 2]})
+    assert read_one("b.zarr").frame.spacing == (5, 2, 2)
 
 
 def test_a_codec_of_imagecodecs_is_read_and_an_unknown_one_blocks_no_sibling(workspace):

@@ -66,7 +66,9 @@ def test_named_columns_may_come_in_any_order(parse, order):
         "name,from_0,from_1,from_2,to_0,to_1,to_2,note\nhall,1,2,3,4,5,6,",
         ",1,2,3,4,5,6,,",
         "# gx gy gz sx sy sz\n4 5 6 1 2 3",
-        "gx,gy,gz,sx,sy,sz\nm,m,m,m,m,m\n4,5,6,1,2,3",
+        "Run 3, 2024, grid 10, a, b, c\nsx,sy,sz,gx,gy,gz,2024\n1,2,3,4,5,6,7",
+        "slice1,row1,col1,slice2,row2,col2\n1,2,3,4,5,6",
+        "gx,gy,gz,sx,sy,sz\npx,px,px,px,px,px\n4,5,6,1,2,3",
         ",0,1,2,3,4,5\n0,1,2,3,4,5,6",
         ",a,b,c,d,e,f\n0,1,2,3,4,5,6",
         "X1,X2,X3,X4,X5,X6\n1,2,3,4,5,6",
@@ -88,6 +90,11 @@ def test_other_columns_and_orders(parse, content):
         ("a.csv", "x,y,z,x,y,z\n3,2,1,6,5,4"),
         ("a.csv", "ax,ay,az,bx,by,bz\n3,2,1,6,5,4"),
         ("a.csv", "s_z,s_row,s_col,g_z,g_row,g_col\n1,2,3,4,5,6"),
+        ("a.csv", "aXv (px),aYv (px),aZv (px),bXv (px),bYv (px),bZv (px)\n3,2,1,6,5,4"),
+        ("a.csv", "x1,y1,slice1,x2,y2,slice2\n3,2,1,6,5,4"),
+        ("a.csv", "col1,row1,slice1,col2,row2,slice2\n3,2,1,6,5,4"),
+        ("a.csv", "# x1 y1 z1 x2 y2 z2\n3,2,1,6,5,4"),
+        ("a.csv", "# x1,y1,z1,x2,y2,z2\n3 2 1 6 5 4"),
         ("a.csv", "1,2,3,4,5,6"),
         ("a.3dscen", "version 1\nmap\n3 2 1 6 5 4 9"),
     ],
@@ -97,6 +104,9 @@ def test_x_is_the_last_index_of_a_tiff(parse, name, content):
 
 
 def test_tables_with_two_readings(parse):
+    for header in ("x1 (um),y1,z1,x2,y2,z2", "sx,sy,sz,gx,gy,gz\num,um,um,um,um,um"):
+        with pytest.warns(UserWarning, match="indices of cells, not as um"):
+            parse(f"{header}\n1,2,3,4,5,6")
     with pytest.warns(UserWarning, match="line 1: 0,1,2,3,4,5 is taken as a query"):
         assert parse("0,1,2,3,4,5\n1,1,1,2,2,2").lines.tolist() == [1, 2]
     with pytest.warns(UserWarning, match="x, y and z are taken as level, row, column"):
@@ -136,6 +146,7 @@ def test_lengths_with_a_decimal_comma_or_no_route(parse):
         ("sx,sy,sz,gx,gy,gz\n", "holds no queries"),
         ("", "empty"),
         ("x_min,x_max,y_min,y_max,z_min,z_max\n1,2,3,4,5,6", "line 1: cannot tell which"),
+        ("imin,imax,jmin,jmax,kmin,kmax\n1,2,3,4,5,6", "line 1: cannot tell which"),
         ("minX,maxX,minY,maxY,minZ,maxZ\n1,2,3,4,5,6", "line 1: cannot tell which"),
         ("sx,sy,sz,gx,gy,gz\n0,0,NA,NA,NA,NA\n1,2,3,4,5,6", "line 2: .*not 'NA'"),
         ("x,y,z,x,y,z\n1,2,?,??,-,.\n1,2,3,4,5,6", r"line 2: .*not '\?'"),

@@ -135,6 +135,9 @@ def test_ome_spacing(tmp_path):
         ["z_0.25um.tif", "z_0.5um.tif", "z_0.75um.tif", "z_1um.tif", "z_1.25um.tif"],
         ["z_0,33.tif", "z_0,67.tif", "z_1,0.tif", "z_1,33.tif", "z_1,67.tif"],
         ["z_-1.0.tif", "z_-0.5.tif", "z_0.0.tif", "z_0.5.tif", "z_1.0.tif"],
+        ["a1.5.tif", "a1.10.tif", "a1.15.tif", "a1.20.tif", "a1.25.tif"],
+        ["z_0.0.tif", "z_0.2.tif", "z_0.5.tif", "z_0.8.tif", "z_1.0.tif"],
+        ["z_0.0.tif", "z_0.1.tif", "z_0.3.tif", "z_0.4.tif", "z_0.6.tif"],
         ["z-1.tif", "z-2.tif", "z-3.tif", "z-4.tif", "z-5.tif"],
         ["rock2.8.tif", "rock2.9.tif", "rock2.10.tif", "rock2.11.tif", "rock2.12.tif"],
         ["1_at_59.tif", "2_at_04.tif", "3_at_09.tif", "4_at_15.tif", "5_at_20.tif"],
@@ -156,6 +159,8 @@ def test_slices_in_natural_order_among_other_files(tmp_path, names):
         (["z1.tif", "z2.tif", "z2 (1).tif"], r"z2 \(1\).tif is not named like"),
         (["z1.tif", "z01.tif"], "the same number"),
         (["z1.tif", "z2.tif", "z4.tif"], "missing between z2.tif and z4.tif"),
+        (["a1.8.tif", "a1.9.tif", "a1.11.tif", "a1.12.tif"], "missing between a1.9.tif"),
+        (["0.1.tif", "0.2.tif", "0.4.tif", "0.5.tif"], "missing between 0.2.tif"),
         (["0.25.tif", "0.5.tif", "1.tif"], "missing between 0.5.tif and 1.tif"),
         (
             ["s_z001_c001.tif", "s_z001_c002.tif", "s_z002_c001.tif", "s_z002_c002.tif"],
@@ -188,6 +193,7 @@ def test_an_odd_slice_is_named(tmp_path, image, cause):
 @pytest.mark.parametrize(
     ("names", "doubt"),
     [
+        (["0_c0.tif", "1_c1.tif", "2_c0.tif", "3_c1.tif"], "after '_c' repeats"),
         (["s_t1.tif", "s_t2.tif"], "numbered by 't'"),
         (["0.1.tif", "0.25.tif", "2.5.tif"], "rise unevenly"),
     ],

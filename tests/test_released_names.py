@@ -40,14 +40,15 @@ SIGNATURES = {
     "chunked.route": "store, goal",
 }
 GRID = "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick"
+ENDS, CENTRELINE = "--world --snap", "--centreline --centerline"
 CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {
     "solve": "",
-    "route": f"--from --to --json {GRID}",
-    "show": f"--from --to -o --output {GRID}",
+    "route": f"--from --to --json -o --output {ENDS} {CENTRELINE} {GRID}",
+    "show": f"--from --to -o --output {ENDS} {CENTRELINE} {GRID}",
     "batch": f"-o --output {GRID}",
-    "field": f"--from -o --output --limit --fill {GRID} {CLUSTER}",
-    "tortuosity": f"--axis --json {GRID} {CLUSTER}",
+    "field": f"--from -o --output --limit --fill {ENDS} {GRID} {CLUSTER}",
+    "tortuosity": f"--axis --phases --bottleneck -o --output --json {GRID} {CLUSTER}",
     "generate": "--kind --size --count --seed -o --output",
     "validate": "--kattis",
     "stress": "-o --output --time-limit",

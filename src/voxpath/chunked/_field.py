@@ -22,7 +22,7 @@ from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
 from voxpath.formats.outputs.fields import checked_fill
-from voxpath.formats.picking import Pick
+from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.volume import FilePath
 from voxpath.grid import checks
 from voxpath.grid.selection import Cells, Selection, select
@@ -37,6 +37,7 @@ def field(
     open: Open = None,
     array: str | None = None,
     pick: Pick = None,
+    raw: Raw = None,
     neighbours: int | None = None,
     cut_corners: bool = False,
     spacing: Sequence[float] | None = None,
@@ -49,7 +50,7 @@ def field(
     The options are those of `voxpath.load` and `Grid.field`. The same call resumes a run that was
     stopped.
     """
-    volume = formats.read_one(path, array=array, pick=pick, spacing=spacing)
+    volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
     given = checked_input(volume, open, volume.moves(neighbours, cut_corners), cost, chunk)
     write_field(client, given, select(sources, volume.shape, "source"), Path(output), limit)
 
@@ -88,6 +89,8 @@ def write_field(
     with working_in(output):
         if is_resumed := os.path.lexists(output):
             _check_same(output, store, {"fill": None} | options)
+            if not store.has_frame(given.volume.frame):
+                raise FileError(f"{output}: has other axes, units or origin; choose another output")
             _check_not_in_use(output, store)
             fingerprint = survey(client, given, sources, store.path.parent).fingerprint
             _check_same(output, store, {"input": f"{fingerprint:064x}"})

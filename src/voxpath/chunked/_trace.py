@@ -54,12 +54,31 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         return None
 
     with naming_file(str(store), DAMAGED):
-        taken = np.array(_moves_back(tiling.side, marks_of, end.tolist()))[::-1]
-    steps = DELTAS[taken]
-    cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
+        if stored.is_any_angle:
+            cells = np.array(_waypoints_back(tiling, stored, tuple(end.tolist()))[::-1], np.int32)
+        else:
+            steps = DELTAS[np.array(_moves_back(tiling.side, marks_of, end.tolist()), int)[::-1]]
+            cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
     geometric = moves.geometric_length(cells)
     # Costs are not kept, so with them the stored distance is all there is.
     return Route(cells, nearest if has_costs else geometric, geometric)
+
+
+def _waypoints_back(
+    tiling: Tiling, store: FieldStore, cell: tuple[int, ...]
+) -> list[tuple[int, ...]]:
+    anchors = store.anchors()
+    anchors_of = lru_cache(2)(lambda chunk: np.asarray(anchors[tiling.box(chunk)]))
+    waypoints: dict[tuple[int, ...], None] = {}  # in order, and quick to search
+    while cell not in waypoints:
+        if not all(0 <= at < side for at, side in zip(cell, tiling.shape, strict=True)):
+            raise Fault(DAMAGED)
+        waypoints[cell] = None
+        chunk, inside = zip(*(divmod(at, tiling.side) for at in cell), strict=True)
+        cell = tuple(anchors_of(chunk)[inside].tolist())
+    if cell != next(reversed(waypoints)):  # only a source leads back, and then to itself
+        raise Fault(DAMAGED)
+    return list(waypoints)
 
 
 def _moves_back(side: int, marks_of: Any, cell: list[int]) -> "array[int]":

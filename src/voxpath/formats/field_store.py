@@ -20,8 +20,9 @@ from voxpath.grid.moves import Spacing
 if TYPE_CHECKING:
     import zarr
 
-FORMAT = 1
-ROCK = 28  # 0 is an open cell that was not reached; 1 to 27 are moves
+# Only any-angle fields have format 2, so that earlier releases refuse them and open all others.
+FORMAT, ANY_ANGLE_FORMAT = 1, 2
+ROCK = 28  # 0 is an open cell that was not reached; 1 to 27 are moves, and 29 an any-angle step
 
 
 @dataclass(frozen=True)
@@ -48,8 +49,8 @@ class FieldStore:
         return self.is_ours and self.mark()["finished"] is True
 
     def check_format(self) -> None:
-        if (found := self.mark()["format"]) != FORMAT:
-            raise Fault(f"has format {found}, and this release of voxpath knows only {FORMAT}")
+        if (found := self.mark()["format"]) not in (FORMAT, ANY_ANGLE_FORMAT):
+            raise Fault(f"has format {found}, and this release of voxpath knows only 1 and 2")
 
     def check_finished(self) -> None:
         self.path.stat()
@@ -58,6 +59,17 @@ class FieldStore:
         self.check_format()
         if not self.is_finished:
             raise Fault("the run that makes this field did not finish; run it again to resume")
+
+    @property
+    def is_any_angle(self) -> bool:
+        return bool(self.mark()["format"] == ANY_ANGLE_FORMAT)
+
+    def has_frame(self, frame: Frame) -> bool:
+        """Tell whether the store lies in this frame. Early stores record too little to differ."""
+        stored, wanted = self._attributes(), _attributes_of(frame)
+        return "frame" not in stored or all(
+            stored.get(key) == wanted.get(key) for key in ("frame", "unit")
+        )
 
     def spacing(self) -> Spacing:
         a, b, c = self._attributes()["spacing"]
@@ -69,6 +81,9 @@ class FieldStore:
     def marks(self) -> "zarr.Array[Any]":
         return _open(self.own_folder / "moves")
 
+    def anchors(self) -> "zarr.Array[Any]":
+        return _open(self.own_folder / "anchors")
+
     def create(
         self,
         shape: Shape,
@@ -77,12 +92,15 @@ class FieldStore:
         has_costs: bool,
         fill: float,
         run: dict[str, Any] | None = None,
+        is_any_angle: bool = False,
     ) -> None:
         """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
         import zarr
         from zarr.codecs import ZstdCodec
 
-        mark = {"format": FORMAT, "finished": False, "costs": has_costs}
+        mark: dict[str, Any] = {"format": FORMAT, "finished": False, "costs": has_costs}
+        if is_any_angle:
+            mark |= {"format": ANY_ANGLE_FORMAT, "neighbours": "any"}
         attributes: dict[str, Any] = {
             **_attributes_of(frame),
             "voxpath": mark | ({"run": run} if run else {}),
@@ -95,6 +113,9 @@ class FieldStore:
         }
         zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
+        if is_any_angle:
+            layout |= {"shape": (*shape, 3), "chunks": (*layout["chunks"], 3)}
+            zarr.create_array(self.own_folder / "anchors", dtype="i4", fill_value=-1, **layout)
 
     def write(
         self, box: Box, distances: NDArray[Any], marks: NDArray[Any], is_open: NDArray[np.bool_]

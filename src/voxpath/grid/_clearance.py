@@ -1,4 +1,4 @@
-"""How near cells are to rock, how wide the way between two is, and the open cell nearest a point."""
+"""How near cells are to rock, how wide a way is, and the open cell nearest to a point."""
 
 import bisect
 import math
@@ -34,7 +34,7 @@ def clearance(engine: Engine) -> NDArray[np.float32]:
 
 
 def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
-    """Find by bisection the greatest clearance at which the cells that have it still join the ends."""
+    """Find by bisection the greatest clearance whose cells still join the ends."""
     if not engine.joins(starts, goals):
         return 0.0
     room = clearance(engine)
@@ -52,7 +52,7 @@ def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
 
 
 def nearest_open(engine: Engine, given: Any) -> Cell | None:
-    """Look in a box around the point, twice as wide each time, until it holds all that is nearer."""
+    """Look in a box around the point, doubling it until it holds all that could be nearer."""
     try:
         point = np.asarray(given, float)
     except (TypeError, ValueError, OverflowError):

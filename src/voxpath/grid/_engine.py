@@ -238,10 +238,10 @@ def _blocks_of(
 ) -> Iterator[tuple[Box, NDArray[Any]]]:
     """Yield C-ordered blocks that cover an array, and in index order if that is asked for."""
     if array.size <= cells:  # small grids may come by the thousand
-        yield boxes.whole(array.shape), np.require(array, requirements="CA")
+        yield boxes.whole(array.shape), np.require(array, requirements=["C", "A"])
     elif array.flags.f_contiguous and min(array.shape) > 1 and not in_order:
         for box in boxes.tiles(array.shape, _TRANSPOSED_TILE):
             yield box, np.ascontiguousarray(array[box].copy(order="F"))
     else:
         for box in boxes.blocks(array.shape, cells):
-            yield box, np.require(array[box], requirements="CA")
+            yield box, np.require(array[box], requirements=["C", "A"])

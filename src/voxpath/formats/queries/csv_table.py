@@ -9,7 +9,7 @@ from pathlib import Path
 from voxpath.formats import text, units
 from voxpath.formats.faults import Fault
 from voxpath.formats.frame import Frame
-from voxpath.formats.queries.columns import Columns, find_columns
+from voxpath.formats.queries.columns import Columns, find_columns, names_the_axes
 from voxpath.formats.queries.pairs import Queries, Query, gathered
 
 Row = tuple[int, list[str]]  # a line's number and its fields
@@ -29,7 +29,7 @@ def read_queries(path: Path, frame: Frame) -> Queries:
         above.append(first)
     if not first:
         raise Fault(f"holds no queries; {_SIX_NUMBERS}")
-    body = [first]
+    body, doubts = [first], []
     if header := _header(above, len(first[1]), separator):
         try:
             columns = find_columns(header[1], frame)
@@ -37,6 +37,7 @@ def read_queries(path: Path, frame: Frame) -> Queries:
             raise Fault(f"line {header[0]}: {fault}") from None
         # Only units or a comment may come between. Any other row is a query, if a faulty one.
         body[:0] = [row for row in above if row[0] > header[0] and not _is_remark(row[1])]
+        doubts.append(_unit_doubt([row for row in above if row[0] >= header[0]], columns))
     else:
         used = [column for column, field in enumerate(first[1]) if field]
         columns = Columns(used[:6] if len(used) >= 6 else list(range(6)))
@@ -46,9 +47,11 @@ def read_queries(path: Path, frame: Frame) -> Queries:
                 header = body.pop(0)
             else:
                 doubt = f"line {first[0]}: 0,1,2,3,4,5 is taken as a query, but may be a header"
-                columns = columns._replace(doubt=f"{doubt}, as pandas writes one")
+                doubts.append(f"{doubt}, as pandas writes one")
     width = len(header[1]) if header else None
-    return gathered(_queries(chain(body, rows), columns, width, separator), [columns.doubt])
+    return gathered(
+        _queries(chain(body, rows), columns, width, separator), [columns.doubt, *doubts]
+    )
 
 
 def _queries(
@@ -85,6 +88,13 @@ def _find_separator(lines: Iterator[str]) -> tuple[list[str], str]:
 
 def _header(above: list[Row], width: int, separator: str) -> Row | None:
     """Pick the header from among the rows above the data, which may be titles or units too."""
+    for line, fields in reversed(above):
+        if len(fields) >= 6 and "#" not in fields and names_the_axes(fields):
+            return line, fields
+        # NumPy's savetxt writes a header as it was typed, whatever the separator.
+        words = re.findall(r"[^\s,;|#]+", " ".join(fields))
+        if len(words) == width and names_the_axes(words):
+            return line, words
     if separator == " ":
         # A sentence has spaces too, so here the width must match. NumPy puts "# " in front.
         above = [(line, [field for field in fields if field != "#"]) for line, fields in above]
@@ -96,6 +106,15 @@ def _header(above: list[Row], width: int, separator: str) -> Row | None:
         if not _count_values(fields) and not _are_units(fields)
     ]
     return max(candidates, key=lambda row: len(row[1]) == width, default=None)
+
+
+def _unit_doubt(header_rows: list[Row], columns: Columns) -> str | None:
+    for line, fields in header_rows:
+        for title in (fields[column] for column in columns.cells if column < len(fields)):
+            last_word = re.split(r"[\W_]+", title.strip(" )]"))[-1]
+            if (unit := units.usual_name(last_word)) in units.NANOMETRES:
+                return f"line {line}: the coordinates are taken as indices of cells, not as {unit}"
+    return None
 
 
 def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -126,7 +145,8 @@ def _count_values(fields: list[str]) -> int:
 
 def _is_data(fields: list[str], separator: str) -> bool:
     """Tell a query, even a mistyped one, from a title or header, so that none is skipped."""
-    if _count_values(fields) >= (1 if len(fields) >= 6 and separator != " " else 6):
+    is_wide = len(fields) >= 6 and separator != " "
+    if _count_values(fields) >= (2 if is_wide else 6) or (is_wide and _count_values(fields[:1])):
         return True
     words = re.findall(r"[^\s,;|]+", " ".join(fields))
     return _count_values(words) >= min(len(words), max(3, len(words) / 2)) > 0

@@ -22,9 +22,11 @@ def scaled(stored: NDArray[Any], slope: float, offset: float) -> NDArray[np.floa
         return values
     products = np.unique(stored) * np.float64(slope)
     distinct, error = products + offset, _FLOAT32_ERROR * (np.abs(products) + abs(offset))
+    fills_range = stored.max() >= np.iinfo(stored.dtype).max - 1
     for decimals in range(_MOST_DECIMALS + 1):
         # Where steps are coarse, every value is within half a step of some round number.
-        half_step = abs(slope) / 2 if 4 * abs(slope) <= 10**-decimals else 0
+        is_fine = (1 if fills_range else 4) * abs(slope) < 10**-decimals
+        half_step = abs(slope) / 2 if is_fine else 0
         if (np.abs(distinct - distinct.round(decimals)) <= half_step + error).all():
             is_lossless = len(np.unique(distinct.round(decimals))) == len(distinct)
             return np.round(values, decimals, out=values) if is_lossless else values

@@ -4,6 +4,7 @@ A stray, doubled or lost slice is refused, since any of them would change the ro
 """
 
 import itertools
+import math
 import re
 from collections import Counter
 from fractions import Fraction
@@ -34,27 +35,52 @@ def in_order(files: list[Path]) -> tuple[list[Path], list[str]]:
         return files, []
     counter = _counter(names)
     steps, doubts = _steps(names, counter), []
-    if 2 * max(steps) >= 3 * min(steps):  # more uneven than rounding makes them
+    if _are_uneven(steps):
         # Where most numbers are unused, they are labels and not a count.
         if sum(steps) < 2 * len(steps) * min(steps):
             before, after = names[steps.index(max(steps)) :][:2]
             raise Fault(f"a slice is missing between {before.file.name} and {after.file.name}")
         if any(step.denominator > 1 for step in steps):
             doubts.append("the slices' numbers rise unevenly, but all are taken as equally deep")
+    for at in _varying(names):
+        if len({name.numbers[at] for name in names}) <= len(names) / 2:
+            doubts.append(
+                f"the number after {names[0].words[at]!r} repeats, but all are taken as depth"
+            )
     if word := _NOT_DEPTH.search(names[0].words[counter]):
         doubts.append(f"the slices are numbered by {word[1]!r}, which is taken as the depth")
     return [name.file for name in names], doubts
 
 
+def _are_uneven(steps: list[Fraction]) -> bool:
+    """Tell whether steps differ by more than the rounding of the names would make them."""
+    least, most = min(steps), max(steps)
+    digits = max(len(f"{float(step):.9f}".rstrip("0").split(".")[1]) for step in steps)
+    is_rounded = digits > 0 and most - least == Fraction(1, 10**digits)
+    is_regular = most < 2 * least or steps.count(most) >= max(2, len(steps) / 3)
+    return 2 * most >= 3 * least and not (is_rounded and is_regular)
+
+
 def _best_reading(files: list[Path]) -> list[_Name]:
-    """Take a point for a decimal mark, unless the names count up without it: 1.9, 1.10, 1.11."""
+    """Take a point for a decimal mark, unless the names count more evenly without: 1.9, 1.10."""
     whole, decimal, signed = (_read(files, number) for number in (_WHOLE, _DECIMAL, _SIGNED))
     if _are_alike(whole) and [set(_steps(whole, at)) for at in _varying(whole)] == [{1}]:
         return whole
-    for names in (decimal, signed):
-        if _are_alike(names) and len({name.numbers for name in names}) == len(names):
-            return names
-    return whole if _are_alike(whole) else decimal
+
+    def unevenness(names: list[_Name]) -> float:
+        return min((_unevenness(names, at) for at in _varying(names)), default=math.inf)
+
+    usable = [names for names in (decimal, whole) if _are_alike(names)]
+    if not usable:
+        return signed if _are_alike(signed) else decimal
+    best = min(usable, key=unevenness)
+    return best if unevenness(best) < math.inf else usable[-1]
+
+
+def _unevenness(names: list[_Name], at: int) -> float:
+    """Return a number's longest step over its shortest, or inf if it does not always rise."""
+    steps = _steps(names, at)
+    return float(max(steps) / min(steps)) if min(steps) > 0 else math.inf
 
 
 def _read(files: list[Path], number: re.Pattern[str]) -> list[_Name]:
@@ -96,8 +122,8 @@ def _check_alike(names: list[_Name]) -> None:
 def _counter(names: list[_Name]) -> int:
     """Return which number counts the slices. Others, such as a time, may keep pace with it."""
     varying = _varying(names)
-    if rising := [at for at in varying if min(_steps(names, at)) > 0]:
-        return min(rising, key=lambda at: max(steps := _steps(names, at)) / min(steps))
+    if _unevenness(names, best := min(varying, key=lambda at: _unevenness(names, at))) < math.inf:
+        return best
     described = []
     for at in varying:
         values, word = [name.numbers[at] for name in names], names[0].words[at]

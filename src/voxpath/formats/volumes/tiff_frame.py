@@ -32,6 +32,9 @@ def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False) -> Frame:
     fractions = (tags.valueof(tag, (1, 1)) for tag in ("YResolution", "XResolution"))
     pixel = [span / pixels_across if pixels_across else 0 for pixels_across, span in fractions]
     tag_unit = _TAG_UNITS.get(tags.valueof("ResolutionUnit"), "")
+    own = (tiff.shaped_metadata or [{}])[0]
+    if "unit" in own and isinstance(own.get("spacing"), int | float):
+        imagej, tag_unit = own, ""  # ImageJ's keys, given to tifffile without imagej=True
     spelling = str(imagej.get("unit", tag_unit))
     if (tag_unit, spelling) == ("cm", "um"):  # the one pair of units that ImageJ converts
         pixel, tag_unit = [float(f"{side * 10_000:.12g}") for side in pixel], ""
@@ -41,15 +44,16 @@ def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False) -> Frame:
     # ImageJ leaves out a depth of 1. But it saves no depth with a single slice, and takes
     # inches and centimetres from a resolution for printing, which says nothing of depth.
     if "spacing" not in imagej and (is_slice or unit in ("", *_PER_INCH)):
-        if unit in _PER_INCH and _is_for_printing(pixel[1], unit):
+        if unit in _PER_INCH and imagej.get("unit") != "cm" and _is_for_printing(pixel[1], unit):
             return _UNCALIBRATED
         frame = _sized([0, *pixel], spellings)
         return frame if "unit" in imagej else replace(frame, unit=None)
     frame = _sized([abs(float(imagej.get("spacing", 1))), *pixel], spellings)
-    if frame.spacing and tag_unit == "cm" and unit not in ("", "cm"):
+    if frame.spacing and tag_unit and unit not in ("", tag_unit):
         doubt = (
-            f"the resolution is per cm, but the unit is {unit}; as in ImageJ, it is taken per "
-            f"{unit}, for a spacing of {written(frame.spacing)}; {option('spacing')} overrides it"
+            f"the resolution is per {tag_unit}, but the unit is {unit}; as in ImageJ, it is "
+            f"taken per {unit}, for a spacing of {written(frame.spacing)}; "
+            f"{option('spacing')} overrides it"
         )
         frame = replace(frame, spacing_doubt=doubt)
     origin = [float(imagej.get(f"{axis}origin", 0)) for axis in "xyz"]  # in pixels

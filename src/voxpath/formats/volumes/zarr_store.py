@@ -36,7 +36,7 @@ class _Node(NamedTuple):
 def read(
     path: Path, array: str | int | None = None, pick: Mapping[str, int] | None = None
 ) -> Volume:
-    folder = _chosen_array(path.absolute(), array)
+    folder = _chosen_array(path.resolve(), array)
     if (store := FieldStore(folder)).is_ours:
         store.check_finished()
     with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
@@ -44,19 +44,27 @@ def read(
     if level := _level_at(folder):
         image, name = level
         view = view_of(stored.shape, stored.dtype, image.axis_names(stored.ndim), pick)
-        frame = image.frame(name, view)
+        frame, doubts = image.frame(name, view), []
     else:
-        names = _dimension_names(stored)
+        given, attributes = _dimension_names(stored), dict(stored.attrs)
+        names = given if set("xyz") <= set(given) else None
         view = view_of(stored.shape, stored.dtype, names, pick)
+        if isinstance(spacing := attributes.get("spacing"), list) and len(spacing) == stored.ndim:
+            attributes["spacing"] = view.kept(spacing)
         kept = view.kept(names) if names else []
         named = Frame(tuple(kept), "".join(kept), is_xyz_stated=True) if kept else Frame()
-        frame = frame_in(stored.attrs, named)
+        frame = frame_in(attributes, named)
+        doubts = [
+            f"the array has no depth; its axis {name} is taken as the depth"
+            for name, length in zip(view.kept(given), view.shape, strict=True)
+            if name in ("c", "t") and length > 1
+        ]
     a, b, c = view.kept(stored.chunks)
     dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
     values = LazyValues(
         str(path), view.shape, dtype, (a, b, c), read_box, decodes_whole_chunks=True
     )
-    return Volume(values, frame)
+    return Volume(values, frame, doubts=tuple(doubts))
 
 
 def _node_at(folder: Path) -> _Node | None:
@@ -104,12 +112,12 @@ def _level_at(folder: Path) -> tuple[Image, str] | None:
     return None
 
 
-def _dimension_names(stored: "zarr.Array[Any]") -> list[str] | None:
-    """Return the names that Zarr 3 or xarray gives the axes, if x, y and z are among them."""
+def _dimension_names(stored: "zarr.Array[Any]") -> list[str]:
+    """Return the names that Zarr 3 or xarray gives the axes, which may be empty."""
     given: Any = getattr(stored.metadata, "dimension_names", None)
     given = given or stored.attrs.get("_ARRAY_DIMENSIONS", ())
     names = [axis_letter(name or "") for name in given]
-    return names if len(names) == stored.ndim and set("xyz") <= set(names) else None
+    return names if len(names) == stored.ndim else [""] * stored.ndim
 
 
 @dataclass(frozen=True)

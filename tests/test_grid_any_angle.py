@@ -1,0 +1,137 @@
+"""Any-angle routes and fields: legs are legal, and lengths are their own and near the least."""
+
+import math
+import pickle
+
+import numpy as np
+import oracle
+import pytest
+import sight_oracle
+from numpy.testing import assert_allclose
+
+from voxpath import Grid
+
+
+def random_case(seed, longest=11):
+    rng, passable, options = oracle.random_case(seed, longest)
+    del options["neighbours"]
+    return rng, passable, options, Grid(passable, neighbours="any", **options)
+
+
+def check(route, starts, goals, at_most, passable, options):
+    assert (route is None) == (at_most == math.inf)
+    if route:
+        assert route.cells[0].tolist() in np.reshape(starts, (-1, 3)).tolist()
+        assert route.cells[-1].tolist() in np.reshape(goals, (-1, 3)).tolist()
+        assert route.length == pytest.approx(
+            sight_oracle.length_of(route, passable, **options), 1e-9
+        )
+        geometric = sight_oracle.length_of(route, passable, **options | {"cost": None})
+        assert route.geometric_length == pytest.approx(geometric, 1e-9)
+        assert route.length <= at_most * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_legs_are_legal_and_never_longer_than_with_26(seed, tuning):
+    if seed % 2:
+        tuning.use_avx2, tuning.batch_size, tuning.first_trial = False, 3, 1
+        tuning.cells_per_log_entry = 1 + seed % 5
+    rng, passable, options, grid = random_case(seed, 24 if seed % 4 == 0 else 11)
+    sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 8)
+    by_26, field = oracle.field(passable, sources, neighbours=26, **options), grid.field(sources)
+    assert np.array_equal(field.distances < np.inf, by_26 < np.inf)
+    assert (field.distances <= by_26 * (1 + 1e-6)).all()
+    for goal in map(tuple, goals):
+        check(traced := field.route_to(goal), sources, goal, by_26[goal], passable, options)
+        assert field.distances[goal] == pytest.approx(traced.length if traced else np.inf, 1e-6)
+        check(route := grid.route(sources, goal), sources, goal, by_26[goal], passable, options)
+        assert grid.distance(sources, goal) == (route.length if route else np.inf)
+
+
+@pytest.mark.parametrize("spacing", [(1, 1, 1), (5, 0.5, 0.5)])
+@pytest.mark.parametrize("cut_corners", [False, True])
+def test_long_legs_among_sparse_rock(spacing, cut_corners):
+    """Here most segments are not walked, but known to be clear from the cells around them."""
+    passable = np.random.default_rng(0).random((20, 45, 45)) > 0.002
+    passable[3, 4, 5], options = True, {"spacing": spacing, "cut_corners": cut_corners}
+    grid = Grid(passable, neighbours="any", **options)
+    field, cells = grid.field((3, 4, 5)), np.argwhere(passable)[::7]
+    last_legs = np.array([field.route_to(cell).cells[-2:] for cell in cells if cell[0] != 3])
+    assert grid.sees(last_legs[:, 0], last_legs[:, 1]).all()
+    by_26 = Grid(passable, neighbours=26, **options).field((3, 4, 5))
+    assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
+
+
+def test_lengths_are_near_the_shortest():
+    rng, excess = np.random.default_rng(0), {"field": [], "route": []}
+    passable = rng.random((9, 10, 10)) > 0.15
+    grid, sources = Grid(passable, neighbours="any"), oracle.open_cells(rng, passable, 8)
+    for source, least in zip(sources, sight_oracle.shortest(passable, sources), strict=True):
+        cells = np.argwhere((least > 0) & (least < np.inf))
+        least = least[tuple(cells.T)]
+        excess["field"] += [grid.field(source).distances[tuple(cells.T)] / least - 1]
+        excess["route"] += [grid.distances([source] * len(cells), cells) / least - 1]
+    for found in map(np.concatenate, excess.values()):
+        assert found.min() > -1e-6
+        assert found.mean() < 0.015
+
+
+def test_open_space_is_crossed_in_one_leg():
+    passable = np.ones((21, 11, 6), bool)
+    for cost in (1, 2):
+        grid = Grid(passable, neighbours="any", cost=None if cost == 1 else passable * cost)
+        route = pickle.loads(pickle.dumps(grid)).route((0, 0, 0), (20, 10, 5))
+        assert (len(route.cells), route.length) == (2, pytest.approx(cost * 22.912878))
+        straight = np.linalg.norm(np.indices(passable.shape), axis=0)
+        assert_allclose(grid.field((0, 0, 0)).distances, cost * straight, rtol=1e-6)
+
+
+def test_a_limit_keeps_just_the_cells_within_it():
+    grid = Grid(np.ones((9, 9, 9), bool), neighbours="any")
+    field = grid.field((0, 0, 0), limit=7)
+    assert np.array_equal(field.distances < np.inf, np.square(np.indices((9, 9, 9))).sum(0) <= 49)
+    assert field.route_to((2, 3, 6)).steps == 1
+    assert field.route_to((1, 0, 7)) is None
+
+
+def test_a_tilted_pipe():
+    cells, along = np.moveaxis(np.indices((101, 80, 55)), 0, -1) - (0, 14, 14), (1, 0.5, 0.25)
+    pipe = np.square(cells).sum(-1) - (cells @ along) ** 2 / np.dot(along, along) <= 64
+    assert Grid(pipe, neighbours="any").tortuosity(0).mean == pytest.approx(1.10625, 0.005)
+
+
+def test_berea(data):
+    passable = np.load(data / "volumes/berea.npz")["im"]
+    assert 1.12 < Grid(passable, neighbours="any").tortuosity(0).mean <= 1.135
+
+
+@pytest.mark.parametrize(
+    ("rock", "sees", "sees_cutting"), [([], 1, 1), ([(1, 1, 0)], 0, 0), ([(1, 0, 0)], 0, 1)]
+)
+def test_sight_past_a_corner(rock, sees, sees_cutting):
+    passable = np.ones((3, 3, 1), bool)
+    for cell in rock:
+        passable[cell] = False
+    assert Grid(passable).sees((0, 0, 0), (2, 2, 0)) is bool(sees)
+    assert Grid(passable, cut_corners=True).sees((0, 0, 0), (2, 2, 0)) is bool(sees_cutting)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sight_agrees_with_clipping(seed):
+    rng, passable, options, grid = random_case(seed, 7)
+    cell, others = rng.integers(passable.shape), np.argwhere(passable | True)
+    cuts = options["cut_corners"]
+    expected = [sight_oracle.legs(passable, cell, at - cell, cuts)[0] < np.inf for at in others]
+    assert grid.sees(cell, others).tolist() == expected
+    assert grid.sees(np.s_[:, :, :], [cell] * len(others)).tolist() == expected
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_nearest_open_cell(seed):
+    rng, passable, options, grid = random_case(seed)
+    for point in rng.uniform(-5, 15, (10, 3)):
+        away = np.linalg.norm((np.argwhere(passable) - point) * options["spacing"], axis=1)
+        cell = grid.nearest_open(point)
+        assert passable[cell]
+        assert np.linalg.norm((cell - point) * options["spacing"]) == pytest.approx(away.min())
+    assert Grid(passable & False).nearest_open((0, 0, 0)) is None
