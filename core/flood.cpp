@@ -96,8 +96,8 @@ private:
     void for_each_in(const Box& box, const Visit& visit) const {
         for_each_row(box, [&](const Cell& first, std::size_t position) {
             const Node node = terrain().lattice().node_of(first);
-            for (Node at = 0; at < box.shape[2]; ++at)
-                visit(position + at, node + at, anchors_[node + at]);
+            for (std::int64_t at = 0; at < box.shape[2]; ++at)
+                visit(position + at, static_cast<Node>(node + at), anchors_[node + at]);
         });
     }
 

@@ -25,7 +25,7 @@ inline Offset offset_between(const Cell& from, const Cell& to) {
 
 // Returns the most that any one index changes.
 inline std::int64_t longest_run(const Offset& offset) {
-    return std::max(std::max(std::abs(offset[0]), std::abs(offset[1])), std::abs(offset[2]));
+    return std::max({std::abs(offset[0]), std::abs(offset[1]), std::abs(offset[2])});
 }
 
 class Segment {
@@ -78,7 +78,7 @@ private:
         std::array<Time, 3> next = {first_crossing(0), first_crossing(1), first_crossing(2)};
         std::ptrdiff_t node = from_;
         for (Time entered = 0;;) {
-            const Time now = std::min(std::min(next[0], next[1]), next[2]);
+            const Time now = std::min({next[0], next[1], next[2]});
             visit(static_cast<Node>(node), std::min(now, end) - entered);
             if (now >= end) return true;
             // Masks and not branches, since which axis comes next cannot be predicted.

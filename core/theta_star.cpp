@@ -147,14 +147,16 @@ std::vector<Cell> straightened(const Terrain& terrain, const std::vector<Cell>& 
     };
     least[0] = 0;
     for (std::size_t to = 1; to < waypoints.size(); ++to) {
-        for (std::size_t back = 1; back <= std::min(to, kLongestShortcut); ++back)
+        for (std::size_t back = 1; back <= std::min(to, kLongestShortcut); ++back) {
             try_leg(to - back, to);
+        }
     }
     try_leg(0, waypoints.size() - 1);
 
     std::vector<Cell> kept = {waypoints.back()};
-    for (std::size_t at = waypoints.size() - 1; at > 0; at = before[at])
+    for (std::size_t at = waypoints.size() - 1; at > 0; at = before[at]) {
         kept.push_back(waypoints[before[at]]);
+    }
     std::ranges::reverse(kept);
     return kept;
 }
@@ -251,8 +253,8 @@ private:
                 search_.enqueue(search_.bound_at(moved(cell, move), distance), next);
             } else {
                 const Key key = key_of(distance * search_.keys_per_unit_);
-                if (is_new || key != key_of(before * search_.keys_per_unit_))
-                    search_.enqueue(key, next);
+                const bool is_queued = !is_new && key == key_of(before * search_.keys_per_unit_);
+                if (!is_queued) search_.enqueue(key, next);
                 // On a thin frontier its turn comes soon, and passages tend to run straight on.
                 if (is_thin_) prefetch_around(next + steps_.offsets[move]);
             }
@@ -276,12 +278,12 @@ private:
             // One that none of the cells on the way has chosen is seldom both seen and best.
             if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
             const double distance = by_way_of(anchor, node, offset);
-            const bool is_better = distance <= least;
-            const bool is_seen = kHasCosts || (departure.around & ~sharing) == 0;
-            least = (is_better & is_seen) ? distance : least;
-            chosen = (is_better & is_seen) ? anchor : chosen;
-            candidates_[count] = {distance, anchor, offset};
-            count += is_better & !is_seen;
+            if (distance > least) continue;
+            if (kHasCosts || (departure.around & ~sharing) == 0) {
+                std::tie(least, chosen) = std::pair(distance, anchor);
+            } else {
+                candidates_[count++] = {distance, anchor, offset};
+            }
         }
         while (count > 0) {
             Candidate& best = *std::ranges::min_element(
