@@ -55,10 +55,13 @@ def test_any_box_of_a_lazy_volume_is_that_of_the_array(lazy_values, box):
 def test_importing_loads_no_heavy_library():
     code = "import sys, voxpath.formats; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"tifffile", "nibabel", "zarr"} & set(loaded)
+    assert not {"tifffile", "nibabel", "zarr", "SimpleITK", "h5py"} & set(loaded)
 
 
-@pytest.mark.parametrize("suffix", [".txt", ".npy", ".npz", ".tif", ".nii.gz", ".vox", ".3dmap"])
+@pytest.mark.parametrize(
+    "suffix",
+    [".txt", ".npy", ".npz", ".tif", ".nii.gz", ".vox", ".3dmap", ".dcm", ".nrrd", ".mha", ".h5"],
+)
 def test_missing_empty_and_foreign_files(tmp_path, suffix):
     path = tmp_path / f"a{suffix}"
     assert "No such file" in refusal(path)
@@ -69,8 +72,8 @@ def test_missing_empty_and_foreign_files(tmp_path, suffix):
 
 
 def test_an_unknown_suffix_lists_the_known_ones(tmp_path):
-    (tmp_path / "a.raw").write_text("1")
-    assert ".nii.gz, .zarr, .vox, .3dmap" in refusal(tmp_path / "a.raw")
+    (tmp_path / "a.xyz").write_text("1")
+    assert ".nii.gz, .zarr, .vox, .3dmap, .dcm, .nrrd" in refusal(tmp_path / "a.xyz")
 
 
 def test_a_picker_that_does_not_apply(tmp_path):
@@ -236,5 +239,5 @@ def test_a_damaged_chunk_leaves_no_noise_at_exit(tmp_path):
 def test_zarr_without_its_extra(tmp_path, monkeypatch):
     (tmp_path / "a.zarr").mkdir()
     monkeypatch.setattr("voxpath._extras.find_spec", lambda name: None)
-    with pytest.raises(ImportError, match=r"a\.zarr: .*'cluster' extra"):
+    with pytest.raises(ImportError, match=r"a\.zarr: .*'cluster' extra or the 'scans' extra"):
         read_one(tmp_path / "a.zarr")

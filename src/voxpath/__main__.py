@@ -15,7 +15,10 @@ COMMANDS = (
     "stress",
 )
 # formats/table.py has these too, but it would load NumPy.
-VOLUME_SUFFIXES = (".npy", ".npz", ".tif", ".tiff", ".nii", ".nii.gz", ".zarr", ".vox", ".3dmap")
+VOLUME_SUFFIXES = (
+    *(".npy", ".npz", ".tif", ".tiff", ".nii", ".nii.gz", ".zarr", ".vox", ".3dmap"),
+    *(".dcm", ".nrrd", ".nhdr", ".mha", ".mhd", ".h5", ".hdf5"),
+)
 
 
 def main() -> int:

@@ -2,13 +2,17 @@
 
 from importlib.util import find_spec
 
-_MODULES = {"pictures": ("matplotlib", "plotly"), "cluster": ("zarr", "distributed")}
+_MODULES = {
+    "pictures": ("matplotlib", "plotly"),
+    "cluster": ("zarr", "distributed"),
+    "scans": ("SimpleITK", "h5py", "zarr"),
+}
 
 
 def require(module: str) -> None:
-    """Raise ImportError, naming the extra to install, unless `module` is there."""
+    """Raise ImportError, naming each extra that brings it, unless `module` is there."""
     if find_spec(module) is None:
-        extra = next(extra for extra, modules in _MODULES.items() if module in modules)
-        raise ImportError(
-            f"this needs the '{extra}' extra; in a clone of voxpath, run: pip install '.[{extra}]'"
-        )
+        extras = [extra for extra, modules in _MODULES.items() if module in modules]
+        names = " or ".join(f"the '{extra}' extra" for extra in extras)
+        commands = " or ".join(f"pip install '.[{extra}]'" for extra in extras)
+        raise ImportError(f"this needs {names}; in a clone of voxpath, run: {commands}")

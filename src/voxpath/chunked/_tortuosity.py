@@ -27,7 +27,7 @@ from voxpath.chunked._staging import (
 )
 from voxpath.formats.faults import FileError
 from voxpath.formats.openness import Open
-from voxpath.formats.picking import Pick
+from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Tortuosity, checks
 from voxpath.grid.selection import Selection
@@ -42,6 +42,7 @@ def tortuosity(
     open: Open = None,
     array: str | None = None,
     pick: Pick = None,
+    raw: Raw = None,
     neighbours: int | None = None,
     cut_corners: bool = False,
     spacing: Sequence[float] | None = None,
@@ -49,7 +50,7 @@ def tortuosity(
     chunk: int = DEFAULT_CHUNK,
 ) -> Tortuosity:
     """Return what `Grid.tortuosity` would. The options are those of `voxpath.load`."""
-    volume = formats.read_one(path, array=array, pick=pick, spacing=spacing)
+    volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
     given = checked_input(volume, open, volume.moves(neighbours, cut_corners), cost, chunk)
     return measure_tortuosity(client, given, [axis])[0]
 

@@ -66,6 +66,7 @@ class GridFile:
     array: str | None
     dungeon: int | None
     pick: str | None
+    raw: str | None
     neighbours: Neighbours | None
     cut_corners: bool
     spacing: tuple[float, float, float] | None
@@ -81,7 +82,8 @@ class GridFile:
 
     @property
     def _reading_options(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("dungeon", "array", "pick", "spacing")}
+        names = ("dungeon", "array", "pick", "raw", "spacing")
+        return {name: getattr(self, name) for name in names}
 
     def volumes(self) -> Iterator[Volume]:
         from voxpath import formats
@@ -118,7 +120,7 @@ _GRID_FLAGS = [
         "--neighbours",
         "--neighbors",
         type=click.Choice([6, 18, 26, "any"]),
-        help="Faces, and edges, and corners, or any cell in sight. By default 6, or 26 for a .3dmap.",
+        help="Faces, and edges, and corners, or any cell in sight. By default 6; 26 for a .3dmap.",
     ),
     click.option("--cut-corners", is_flag=True, help="A diagonal step needs only its ends open."),
     click.option(
@@ -130,9 +132,16 @@ _GRID_FLAGS = [
     click.option("--cost", metavar="FILE", help="Each cell's cost per unit of length."),
     click.option("--dungeon", metavar="N", type=int, help="Pick a dungeon, from 1."),
     click.option(
-        "--array", metavar="NAME", help="Pick an array in .npz or Zarr, or a .vox model from 1."
+        "--array",
+        metavar="NAME",
+        help="Pick an array in .npz, HDF5 or Zarr, a DICOM series, or a .vox model from 1.",
     ),
     click.option("--pick", metavar="c=N,t=N", help="Pick a channel or time point, from 0."),
+    click.option(
+        "--raw",
+        metavar="A,B,C:TYPE",
+        help="A file with no header: its slices, rows, columns and type, as in 200,300,400:uint16.",
+    ),
 ]
 
 

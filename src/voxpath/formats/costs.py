@@ -7,7 +7,7 @@ import numpy as np
 from voxpath._messages import warn
 from voxpath.formats.faults import ChoiceNeeded, Fault, FileError, naming_file, sides
 from voxpath.formats.frame import Frame, sides_of
-from voxpath.formats.reading import read_one
+from voxpath.formats.reading import LayoutNeeded, read_one
 from voxpath.formats.volume import FilePath, Shape, Volume
 
 
@@ -18,6 +18,8 @@ def cost_volume(path: FilePath, volume: Volume) -> Volume:
     except FileError as error:
         if isinstance(error.__cause__, ChoiceNeeded):
             raise FileError(f"{path}: holds several grids, but a cost file must hold one") from None
+        if isinstance(error.__cause__, LayoutNeeded):
+            raise FileError(f"{path}: a cost file needs a header, as a .npy file has") from None
         raise
     with naming_file(costs.source):
         if costs.shape != volume.shape:

@@ -13,7 +13,7 @@ from voxpath.formats.costs import cost_volume
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.frame import Frame
 from voxpath.formats.openness import Open, passable
-from voxpath.formats.picking import Pick
+from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.reading import read_one
 from voxpath.formats.volume import WHOLE, Cell, FilePath, Volume
 from voxpath.grid import Grid
@@ -64,6 +64,7 @@ def load(
     dungeon: int | None = None,
     array: str | int | None = None,
     pick: Pick = None,
+    raw: Raw = None,
     neighbours: Neighbours | None = None,
     cut_corners: bool = False,
     spacing: Sequence[float] | None = None,
@@ -72,12 +73,15 @@ def load(
     """Return the grid in a file, with what the file says about it.
 
     `open` names the open values of a numeric volume: `0`, `[0, 85]` or `"<90"`. `dungeon` picks
-    a dungeon, from 1; `array` an array by name, or a voxel model from 1; and `pick` a channel or
-    time point from 0, as in `{"c": 1, "t": 0}`. `neighbours` and `spacing` default to the file's
-    own, and `cost` is an array or a file. A file that cannot be used raises `ValueError`, with its
-    name and the cause. One that allows two readings raises a warning.
+    a dungeon, from 1; `array` an array by name, a DICOM series by number, or a voxel model from 1;
+    and `pick` a channel or time point from 0, as in `{"c": 1, "t": 0}`. `raw` gives the shape and
+    type of a file with no header: `"200,300,400:uint16"` or `((200, 300, 400), np.uint16)`.
+    `neighbours` and `spacing` default to the file's own, and `cost` is an array or a file.
+
+    A file that cannot be used raises `ValueError`, with its name and the cause. One that allows
+    two readings raises a warning.
     """
-    volume = read_one(path, dungeon=dungeon, array=array, pick=pick, spacing=spacing)
+    volume = read_one(path, dungeon=dungeon, array=array, pick=pick, raw=raw, spacing=spacing)
     grid = make_grid(volume, open, volume.moves(neighbours, cut_corners), cost)
     exits = () if volume.exits is None else np.argwhere(volume.exits).T.tolist()
     return Loaded(grid, volume.start, tuple(zip(*exits, strict=True)), _file_frame=volume.frame)

@@ -3,20 +3,44 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from voxpath._messages import option
 from voxpath.formats.faults import ChoiceNeeded, Fault, sides
 from voxpath.grid.boxes import Box, Shape
 
 Pick: TypeAlias = Mapping[str, int] | str | None
+Raw: TypeAlias = tuple[Sequence[int], DTypeLike] | str | None
 T = TypeVar("T")
 
 SPACE = ("x", "y", "z", "i", "j", "k")
 _LETTERS = {"channel": "c", "ch": "c", "time": "t"}
 _MOST_LISTED = 20
+
+
+class Layout(NamedTuple):
+    """What a file with no header cannot say for itself."""
+
+    shape: Shape
+    dtype: np.dtype[Any]
+
+    @classmethod
+    def checked(cls, raw: Any) -> "Layout":
+        """Read `"200,300,400:uint16"` or `((200, 300, 400), np.uint16)`."""
+        try:
+            shape, kind = raw.split(":") if isinstance(raw, str) else raw
+            lengths = shape.split(",") if isinstance(shape, str) else map(str, shape)
+            a, b, c = map(int, lengths)
+            dtype = np.dtype(kind.strip() if isinstance(kind, str) else kind)
+            if min(a, b, c) > 0 and dtype.kind in "iuf" and kind is not None:
+                return cls((a, b, c), dtype)
+        except (TypeError, ValueError, SyntaxError):  # NumPy parses some types as Python
+            pass
+        example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
+        raise ValueError(f"give three sides and a type of number, as in {example}, not {raw!r:.80}")
 
 
 @dataclass(frozen=True)
@@ -26,9 +50,10 @@ class Choice:
     dungeon: int | None = None
     array: str | int | None = None
     pick: dict[str, int] = field(default_factory=dict)
+    raw: Layout | None = None
 
     @classmethod
-    def checked(cls, dungeon: Any, array: Any, pick: Any) -> "Choice":
+    def checked(cls, dungeon: Any, array: Any, pick: Any, raw: Any) -> "Choice":
         if dungeon is not None and not isinstance(dungeon, int | np.integer):
             raise ValueError(f"{option('dungeon')} takes a whole number from 1, not {dungeon!r}")
         text = pick
@@ -40,7 +65,8 @@ class Choice:
         if len(picked) != len(parts):
             example = option("pick", "c=1,t=0", "{'c': 1, 't': 0}")
             raise ValueError(f"name each axis once, with an index from 0, as in {example}")
-        return cls(None if dungeon is None else int(dungeon), array, picked)
+        layout = None if raw is None else Layout.checked(raw)
+        return cls(None if dungeon is None else int(dungeon), array, picked, layout)
 
 
 def axis_letter(name: str) -> str:

@@ -11,10 +11,13 @@ from typing import Any, cast
 from voxpath._messages import option, warn
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
 from voxpath.formats.frame import Frame
-from voxpath.formats.picking import Choice, Pick
+from voxpath.formats.picking import Choice, Pick, Raw
 from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.table import (
+    DICOM,
     DUNGEON,
+    HEADERLESS,
+    PICTURE_FOLDER,
     QUERY_FORMATS,
     TIFF_FOLDER,
     VOLUME_FORMATS,
@@ -22,15 +25,22 @@ from voxpath.formats.table import (
     known_suffix,
 )
 from voxpath.formats.volume import FilePath, Volume
+from voxpath.formats.volumes import folders
 from voxpath.formats.volumes.dungeon import read_all
 from voxpath.grid.moves import checked_spacing
 
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
+_HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
 _APPLIES_TO = {
     "dungeon": "dungeon text",
-    "array": ".npz, .vox and Zarr groups",
-    "pick": "TIFF files, NIfTI and Zarr",
+    "array": ".npz, .vox, HDF5, DICOM and Zarr groups",
+    "pick": "TIFF files, PNG and BMP slices, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
+    "raw": "a file with no header, and not to a folder or standard input",
 }
+
+
+class LayoutNeeded(Fault):
+    """The file seems to have no header, and no shape and type were given."""
 
 
 def read(
@@ -39,12 +49,13 @@ def read(
     dungeon: int | None = None,
     array: str | int | None = None,
     pick: Pick = None,
+    raw: Raw = None,
     spacing: Sequence[float] | None = None,
 ) -> Generator[Volume, None, None]:
     """Yield the volume in a file, or each of its dungeons. The options are those of `load`."""
     source = "standard input" if path == "-" else str(Path(path))
     with naming_file(source):
-        choice = Choice.checked(dungeon, array, pick)
+        choice = Choice.checked(dungeon, array, pick, raw)
         sides = None if spacing is None else checked_spacing(spacing)
     with closing(_volumes(path, choice)) as volumes:
         while True:
@@ -83,7 +94,7 @@ def read_queries(path: FilePath, frame: Frame) -> Queries:
 
 
 def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
-    kind = DUNGEON if path == "-" else _format_of(Path(path))
+    kind = DUNGEON if path == "-" else _format_of(Path(path), choice)
     given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
     for name in given.keys() - kind.takes:
         raise Fault(f"{option(name)} applies only to {_APPLIES_TO[name]}")
@@ -96,12 +107,34 @@ def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
         yield kind.load().read(Path(path), **given)
 
 
-def _format_of(path: Path) -> Format:
+def _format_of(path: Path, choice: Choice) -> Format:
     if path.is_dir():
-        is_zarr = path.suffix.lower() == ".zarr" or any((path / m).exists() for m in _ZARR_MARKS)
-        return VOLUME_FORMATS[".zarr"] if is_zarr else TIFF_FOLDER
+        return _format_of_folder(path)
     _check_not_empty(path)
+    if choice.raw:
+        return HEADERLESS
+    if path.suffix.lower() in _HEADERLESS_SUFFIXES:
+        example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
+        raise LayoutNeeded(f"if this file has no header, give its shape and type, as in {example}")
+    if path.suffix.lower() in folders.PICTURE_SUFFIXES:
+        raise Fault("one picture is 2D; give the folder that holds all the slices")
     return VOLUME_FORMATS[known_suffix(path, VOLUME_FORMATS, "a grid")] if path.suffix else DUNGEON
+
+
+def _format_of_folder(path: Path) -> Format:
+    """Pictures come last, since those beside other slices are only previews."""
+    if path.suffix.lower() == ".zarr" or any((path / mark).exists() for mark in _ZARR_MARKS):
+        return VOLUME_FORMATS[".zarr"]
+    if folders.files_ending(path, folders.TIFF_SUFFIXES):
+        return TIFF_FOLDER
+    if folders.dicom_files(path):
+        return DICOM
+    if folders.files_ending(path, folders.PICTURE_SUFFIXES):
+        return PICTURE_FOLDER
+    raise Fault(
+        "the folder holds no .tif, .tiff, .png, .bmp or DICOM slices, and is not a Zarr store; "
+        "folders inside it are not searched"
+    )
 
 
 def _check_not_empty(path: Path) -> None:

@@ -22,7 +22,10 @@ class Format(NamedTuple):
 
 
 DUNGEON = Format("volumes.dungeon", ("dungeon",))
+HEADERLESS = Format("volumes.headerless", ("raw",))
 TIFF_FOLDER = Format("volumes.tiff_folder")
+PICTURE_FOLDER = Format("volumes.picture_folder", ("pick",))
+DICOM = Format("volumes.dicom", ("array", "pick"), extra="SimpleITK")
 VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
@@ -36,6 +39,13 @@ VOLUME_FORMATS = {
     ".zarr": Format("volumes.zarr_store", ("array", "pick"), extra="zarr"),
     ".vox": Format("volumes.vox", ("array",)),
     ".3dmap": Format("volumes.movingai"),
+    ".dcm": DICOM,
+    ".nrrd": Format("volumes.nrrd", ("pick",), extra="SimpleITK"),
+    ".nhdr": Format("volumes.nrrd", ("pick",), extra="SimpleITK"),
+    ".mha": Format("volumes.metaimage", ("pick",), extra="SimpleITK"),
+    ".mhd": Format("volumes.metaimage", ("pick",), extra="SimpleITK"),
+    ".h5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
+    ".hdf5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
 }
 QUERY_FORMATS = {
     ".3dscen": Format("queries.movingai"),

@@ -8,6 +8,7 @@ import tifffile
 from voxpath.formats.faults import DAMAGED, Fault, naming_file
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.folders import TIFF_SUFFIXES, files_ending
 from voxpath.formats.volumes.slice_names import in_order
 from voxpath.formats.volumes.tiff import COLOUR
 from voxpath.formats.volumes.tiff_frame import read_frame
@@ -16,7 +17,7 @@ from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt
 
 
 def read(path: Path) -> Volume:
-    files, doubts = in_order(_slice_files(path))
+    files, doubts = in_order(files_ending(path, TIFF_SUFFIXES))
     places, first = [], None
     for file in files:
         with naming_file(str(file), DAMAGED), tifffile.TiffFile(file) as tiff:
@@ -45,14 +46,3 @@ def _only_page(tiff: tifffile.TiffFile) -> tifffile.TiffPage:
     if tiff.pages.first.samplesperpixel > 1:
         raise Fault(COLOUR)
     return tiff.pages.first
-
-
-def _slice_files(folder: Path) -> list[Path]:
-    files = [
-        file
-        for file in folder.iterdir()
-        if file.suffix.lower() in (".tif", ".tiff") and not file.name.startswith(".")
-    ]
-    if not files:
-        raise Fault("the folder holds no .tif or .tiff slices, and is not a Zarr store")
-    return files

@@ -1,0 +1,49 @@
+"""A file of bare values, whose shape and type the user gives. It is read lazily."""
+
+import math
+import re
+from pathlib import Path
+
+from voxpath._messages import option
+from voxpath.formats.faults import Fault, sides
+from voxpath.formats.picking import Layout, view_of
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.raw import raw_values
+
+_TYPES_BY_SIZE = {1: "uint8", 2: "uint16", 4: "float32", 8: "float64"}
+
+
+def read(path: Path, raw: Layout) -> Volume:
+    view = view_of(raw.shape, raw.dtype)
+    _check_size(path.stat().st_size, raw)
+    return Volume(raw_values(path, 0, view, raw.dtype), doubts=_order_doubts(path, raw))
+
+
+def _check_size(size: int, raw: Layout) -> None:
+    """The size is all that can show a wrong shape or type, so it must be exact."""
+    cells = math.prod(raw.shape)
+    needed = cells * raw.dtype.itemsize
+    if size == needed:
+        return
+    if size % cells == 0 and size // cells in _TYPES_BY_SIZE:
+        hint = f"a type such as {_TYPES_BY_SIZE[size // cells]} would fit"
+    elif size < needed:
+        hint = "the shape is wrong, or the file is cut short"
+    else:
+        hint = f"the shape is wrong, or the other {size - needed:,} bytes are a header"
+    raise Fault(
+        f"the file has {size:,} bytes, but {sides(raw.shape)} cells of {raw.dtype.name} "
+        f"take {needed:,}; {hint}"
+    )
+
+
+def _order_doubts(path: Path, raw: Layout) -> tuple[str, ...]:
+    """Names such as foot_256x256x128.raw put the fastest axis first, and NumPy puts it last."""
+    as_in_name = r"(?<!\d)0*" + r"\D{1,2}0*".join(map(str, raw.shape)) + r"(?!\d)"
+    if raw.shape == raw.shape[::-1] or not re.search(as_in_name, path.name):
+        return ()
+    turned = f"{','.join(map(str, raw.shape[::-1]))}:{raw.dtype.name}"
+    return (
+        f"rows are taken to be {raw.shape[2]} cells long; if the file's name gives the width "
+        f"first, as most do, use {option('raw', turned, repr(turned))}",
+    )

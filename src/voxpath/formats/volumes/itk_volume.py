@@ -1,0 +1,82 @@
+"""What NRRD and MetaImage share: a header in text, and then one block of values."""
+
+import math
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+
+from voxpath._limits import check_size
+from voxpath.formats.faults import Fault, naming_file, sides
+from voxpath.formats.frame import Affine, Frame, is_usable, shear_doubt, sides_of, usable_spacing
+from voxpath.formats.picking import View, view_of
+from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.itk_files import Header, read_values
+
+_BLOCK_BYTES = 1 << 14  # of compressed data, which can unpack to a thousand times as much
+_ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
+
+
+def checked_view(header: Header, pick: Mapping[str, int] | None) -> View:
+    """Return the volume that is meant, if the file fits in memory."""
+    if not 3 <= len(header.size) <= 4:
+        raise Fault(f"the image is {len(header.size)}D ({sides(header.size)}); it must be 3D")
+    names = [*"ijkt"[: len(header.size)], "c"]
+    view = view_of((*header.size, header.channels), header.dtype, names, pick)
+    check_size(view.shape, 2 * _bytes_in(header) / math.prod(view.shape))  # ITK's copy, and ours
+    return view
+
+
+def frame_of(affine: Affine, unit: str | None, has_spacing: bool = True) -> Frame:
+    """Return the frame of cells that this affine takes to RAS."""
+    if not is_usable(affine):
+        raise Fault("its spacing and directions do not give every cell a place of its own")
+    # A length times a direction comes back a little off: 0.5 as 0.49999999999999994.
+    spacing = usable_spacing([float(f"{side:.12g}") for side in sides_of(affine)])
+    return Frame(
+        is_xyz_stated=True,
+        spacing=spacing if has_spacing else None,
+        unit=unit,
+        placement=affine + 0.0,  # no -0
+        is_anatomical=True,
+    )
+
+
+def volume_of(path: Path, format_name: str, view: View, frame: Frame, doubts: list[str]) -> Volume:
+    values = read_values(path, format_name)[view.index()]
+    if math.prod(view.stored_shape) > values.size:
+        values = values.copy(order="K")  # so that the other channels are freed
+    return Volume(values, frame, doubts=tuple(filter(None, [*doubts, shear_doubt(frame.affine)])))
+
+
+def check_data(file: Path, start: int, header: Header, is_compressed: bool) -> list[str]:
+    """Refuse too few or damaged values, which ITK may not notice. Return a warning of too many."""
+    if not file.is_file():
+        raise Fault(f"its values are in {file.name}, which is missing")
+    found = _unpacked_size(file, start) if is_compressed else file.stat().st_size - start
+    needed = _bytes_in(header)
+    sizes = f"{found:,} bytes of values, where {sides(header.size)} cells take {needed:,}"
+    if found < needed:
+        raise Fault(f"cut short: there are {sizes}")
+    if found > needed + len("\r\n"):  # some writers end the file with a new line
+        return [f"there are {sizes}; the rest are ignored, but the size or type may be wrong"]
+    return []
+
+
+def _bytes_in(header: Header) -> int:
+    return math.prod(header.size) * header.channels * header.dtype.itemsize
+
+
+def _unpacked_size(file: Path, start: int) -> int:
+    """Unpack to the very end, since only there is the checksum compared."""
+    size, unpacker = 0, zlib.decompressobj(_ZLIB_OR_GZIP)
+    with naming_file(str(file), "its compressed values are damaged"), file.open("rb") as stream:
+        stream.seek(start)
+        while block := unpacker.unused_data + stream.read(_BLOCK_BYTES):
+            if unpacker.eof:
+                if not block.startswith(b"\x1f\x8b"):  # gzip allows one stream after another
+                    break
+                unpacker = zlib.decompressobj(_ZLIB_OR_GZIP)
+            size += len(unpacker.decompress(block))
+        if not unpacker.eof:
+            raise Fault("cut short in its compressed values")
+    return size
