@@ -12,7 +12,7 @@ import voxpath.pictures
 from voxpath import cli
 
 RULES = "neighbours=None, cut_corners=False, spacing=None, cost=None"
-READING = f"open=None, array=None, pick=None, {RULES}"
+READING = f"open=None, array=None, pick=None, raw=None, {RULES}"
 SIGNATURES = {
     "Grid": "passable, *, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None",
     "Grid.route": "self, start, goal",
@@ -39,7 +39,9 @@ SIGNATURES = {
     "chunked.tortuosity": f"path, axis, *, client, chunk=128, {READING}",
     "chunked.route": "store, goal",
 }
-GRID = "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick"
+GRID = (
+    "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick --raw"
+)
 ENDS, CENTRELINE = "--world --snap", "--centreline --centerline"
 CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {

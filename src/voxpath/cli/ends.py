@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from voxpath.cli import feedback
-from voxpath.cli.options import Command, _three
+from voxpath.cli.options import Command, three_parts
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
@@ -58,7 +58,7 @@ class Ends:
 
 def _cell(text: str) -> Place:
     try:
-        return tuple(slice(None) if at == ":" else int(at) for at in _three(text))
+        return tuple(slice(None) if at == ":" else int(at) for at in three_parts(text))
     except ValueError:
         advice = "; for world coordinates, add --world" if "." in text else ""
         message = f"{text!r} is not a cell of three whole numbers, such as 2,0,7 or 0,:,:{advice}"
@@ -67,7 +67,7 @@ def _cell(text: str) -> Place:
 
 def _point(text: str) -> Place:
     try:
-        point = tuple(map(float, _three(text)))
+        point = tuple(map(float, three_parts(text)))
         if all(map(math.isfinite, point)):
             return point
     except ValueError:

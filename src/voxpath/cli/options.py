@@ -16,42 +16,20 @@ if TYPE_CHECKING:
     from voxpath.grid.moves import Neighbours
 
 Command = Callable[..., int]
-CellText = tuple[int | slice, ...]
 
 
-def _three(text: str) -> list[str]:
+def three_parts(text: str) -> list[str]:
     parts = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))
     if len(parts) != 3:
         raise ValueError
     return parts
 
 
-def _cells(context: click.Context, option: click.Parameter, texts: list[str]) -> list[CellText]:
-    cells = []
-    for text in texts:
-        try:
-            cells.append(tuple(slice(None) if at == ":" else int(at) for at in _three(text)))
-        except ValueError:
-            message = f"{text!r} is not a cell of three whole numbers, such as 2,0,7 or 0,:,:"
-            raise click.BadParameter(message) from None
-    return cells
-
-
 def _spacing(context: click.Context, option: click.Parameter, text: str | None) -> Any:
     try:
-        return None if text is None else tuple(map(float, _three(text)))
+        return None if text is None else tuple(map(float, three_parts(text)))
     except ValueError:
         raise click.BadParameter(f"{text!r} is not three lengths, such as 2,0.5,0.5") from None
-
-
-def cell_option(flag: str, name: str, help: str) -> Callable[[Command], Command]:
-    help += " It may repeat, and : means every index."
-    return click.option(flag, name, metavar="CELL", multiple=True, callback=_cells, help=help)
-
-
-def route_ends(command: Command) -> Any:
-    command = cell_option("--to", "goals", "The goal; a dungeon's E by default.")(command)
-    return cell_option("--from", "starts", "The start; a dungeon's S by default.")(command)
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")

@@ -32,7 +32,7 @@ def _divert(record: logging.LogRecord) -> bool:
     return errors is None
 
 
-for _logger in ("tifffile", "nibabel.global"):
+for _logger in ("tifffile", "imagecodecs", "nibabel.global"):
     logging.getLogger(_logger).addFilter(_divert)
 
 
