@@ -12,6 +12,7 @@ from scipy.sparse.csgraph import dijkstra
 MOST_AXES = {6: 1, 18: 2, 26: 3}
 # One set of options for each search loop, and each way of measuring a step.
 RULES = [{}, {"neighbours": 26}, {"neighbours": 18, "cut_corners": True}, {"spacing": (1, 2, 3)}]
+ALL_RULES = [*RULES, {"neighbours": "any"}]  # sight_oracle.py is the reference for the last
 
 
 def graph(passable, **options):

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from oracle import RULES
+from oracle import ALL_RULES
 
 from voxpath import Grid, _core, _progress
 
@@ -28,7 +28,7 @@ ODD_VALUES = [
 ]
 
 
-@pytest.mark.parametrize("options", RULES)
+@pytest.mark.parametrize("options", ALL_RULES)
 def test_progress_rises_to_the_cells_that_were_reached(options, reports):
     reached = np.isfinite(Grid(PASSABLE, **options).field(ENDS[0]).distances).sum()
     tasks, done, totals = zip(*reports, strict=True)
@@ -38,7 +38,7 @@ def test_progress_rises_to_the_cells_that_were_reached(options, reports):
     assert done[-1] == reached
 
 
-@pytest.mark.parametrize("options", RULES)
+@pytest.mark.parametrize("options", ALL_RULES)
 @pytest.mark.parametrize("is_trapped", [False, True])
 def test_a_search_can_be_stopped_anywhere_and_the_grid_stays_right(
     options, is_trapped, reports, tuning
@@ -140,7 +140,7 @@ def test_a_damaged_pickle_is_refused_or_is_a_sound_grid(odd):
 def test_the_core_itself_refuses_what_would_overrun_an_array():
     lattice, block = _core.Lattice((2, 3, 4)), np.ones((2, 3, 4), np.uint8)
     lattice.set_open((0, 0, 0), block)
-    terrain = _core.Terrain(lattice, 6, False, (1, 1, 1))
+    terrain = _core.Terrain(lattice, 6, False, (1, 1, 1), False)
     nodes = lattice.open_nodes((0, 0, 0), block)
 
     def flood(sources, head_starts=(), unit=1.0):
@@ -151,7 +151,11 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
     for call in (
         lambda: _core.Lattice((0, 1, 1)),
         lambda: _core.Lattice((2**40, 2**40, 1)),
-        lambda: _core.Terrain(lattice, 6, False, (1, math.nan, 1)),
+        lambda: _core.Terrain(lattice, 6, False, (1, math.nan, 1), False),
+        lambda: _core.Terrain(lattice, 6, False, (1, 1, 1), True),
+        lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 4]]), block[0, 0, :1], print),
+        lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 1]]), block[0, 0], print),
+        lambda: flood(nodes)[1].get_anchors((1, 0, 0), np.empty((2, 3, 4, 3), np.int32)),
         lambda: _core.escape_minutes((1, 1, 3), "SE"),
         lambda: lattice.set_open((0, 0, 1), block),
         lambda: lattice.get_open((-1, 0, 0), block),

@@ -8,12 +8,12 @@ from functools import partial
 
 import numpy as np
 import pytest
-from oracle import RULES
+from oracle import ALL_RULES
 
 from voxpath import Grid
 
 
-@pytest.mark.parametrize("options", RULES)
+@pytest.mark.parametrize("options", ALL_RULES)
 def test_threads_share_a_grid(options):
     rng = np.random.default_rng(3)
     passable = rng.random((20, 20, 20)) > 0.6
@@ -24,7 +24,7 @@ def test_threads_share_a_grid(options):
     assert grid.distances(starts, goals, threads=3).tolist() == alone
 
 
-@pytest.mark.parametrize("options", [*RULES, {"cost": np.arange(1, 8001).reshape(20, 20, 20)}])
+@pytest.mark.parametrize("options", [*ALL_RULES, {"cost": np.arange(1, 8001).reshape(20, 20, 20)}])
 def test_threads_make_fields_and_share_one(options, reports):
     rng = np.random.default_rng(4)
     passable = rng.random((20, 20, 20)) > 0.3

@@ -52,8 +52,8 @@ def checked_input(
         raise ValueError(f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {chunk!r}")
     if moves.is_any_angle:
         raise ValueError(
-            f"chunked work cannot take {option('neighbours', 'any', repr('any'))}, since a step may "
-            "then cross many chunks; use 26, or work in memory"
+            f"chunked work cannot take {option('neighbours', 'any', repr('any'))}, since a step "
+            "may then cross many chunks; use 26, or work in memory"
         )
     checks.check_step_range(moves)
     tiling = Tiling(volume.shape, int(chunk))
