@@ -38,16 +38,16 @@ constexpr ByMove<MoveSet> kOnward = [] {
 }  // namespace
 
 AStar::AStar(const Terrain& terrain)
-    : terrain_(terrain),
-      lattice_(terrain.lattice()),
+    : terrain_(&terrain),
+      lattice_(&terrain.lattice()),
       steps_(terrain.steps()),
       heuristic_(terrain),
       prunes_(terrain.rules().neighbours == 26 && !terrain.has_costs() &&
               terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_side()),
-      settled_(lattice_.size()),
-      marks_(Buffer<Mark>::zeroed(lattice_.size())),
-      distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : lattice_.size())),
-      log_(lattice_.size()) {}
+      settled_(lattice_->size()),
+      marks_(Buffer<Mark>::zeroed(lattice_->size())),
+      distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : lattice_->size())),
+      log_(lattice_->size()) {}
 
 void AStar::forget() {
     if (log_.is_complete()) {
@@ -58,38 +58,42 @@ void AStar::forget() {
     } else {
         // Fresh memory is clear already, and takes no room until it is touched.
         marks_ = {};
-        marks_ = Buffer<Mark>::zeroed(lattice_.size());
-        settled_ = Bits(lattice_.size());
+        marks_ = Buffer<Mark>::zeroed(lattice_->size());
+        settled_ = Bits(lattice_->size());
     }
     log_.clear();
     heap_.clear();
 }
 
-void AStar::begin(Nodes starts, Nodes goals, Monitor& monitor) {
+void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit,
+                  Monitor& monitor) {
+    terrain_ = &terrain;
+    lattice_ = &terrain.lattice();
     forget();
+    last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
     heuristic_.forget_goals();
     for (const Node goal : goals) {
         log_if_unmarked(goal);
         marks_[goal] = kGoal;
-        heuristic_.add_goal(lattice_.cell_of(goal));
+        heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
     for (const Node start : starts) {
         if (!distances_.empty()) distances_[start] = 0;
-        const double estimate = heuristic_.estimate(lattice_.cell_of(start));
+        const double estimate = heuristic_.estimate(lattice_->cell_of(start));
         enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
         monitor.worked(1);
     }
 }
 
 AStar::Outcome AStar::run(std::uint64_t budget, Monitor& monitor) {
-    if (terrain_.has_equal_steps()) {
+    if (terrain_->has_equal_steps()) {
         return settle_in_order(budget, monitor, [&](Node node) { expand_with_equal_steps(node); });
     }
     const auto search = [&](const auto& costs) {
         return settle_in_order(budget, monitor, [&](Node node) { expand(node, costs); });
     };
-    return std::visit(search, terrain_.costs());
+    return std::visit(search, terrain_->costs());
 }
 
 template <class Expand>
@@ -98,6 +102,7 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
     return with_best_instructions([&](auto) {
         for (std::uint64_t left = budget; left > 0;) {
             if (!heap_.advance()) return Outcome::kTrapped;
+            if (heap_.key() > last_key_) return Outcome::kPastLimit;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
             if ((marks_[node] & kGoal) != 0) {
@@ -114,7 +119,7 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
 }
 
 void AStar::expand_with_equal_steps(Node node) {
-    const Cell cell = lattice_.cell_of(node);
+    const Cell cell = lattice_->cell_of(node);
     const Key current = heap_.key();
     const Key distance = current - heuristic_.face_steps(cell) + 1;
     for_each_bit(moves_to_try(node), [&](Move move) {
@@ -138,10 +143,10 @@ void AStar::expand(Node node, const Costs& costs) {
         distances_.prefetch(next);
         costs.prefetch(next);
     }
-    const Cell cell = lattice_.cell_of(node);
+    const Cell cell = lattice_->cell_of(node);
     const double here = distances_[node];
     const double cost_here = costs[node];
-    const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_.least_cost();
+    const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_->least_cost();
     const auto try_move = [&](Move move) {
         const Node next = steps_.after(node, move);
         const double distance =
@@ -162,7 +167,7 @@ void AStar::expand(Node node, const Costs& costs) {
 
 // Returns the legal moves to cells that are not settled, less any that pruning rules out.
 MoveSet AStar::moves_to_try(Node node) const {
-    const MoveSet open = steps_.surroundings(lattice_.open(), node);
+    const MoveSet open = steps_.surroundings(lattice_->open(), node);
     const MoveSet moves = steps_.allowed & open & ~steps_.surroundings(settled_, node);
     if (prunes_ && (steps_.allowed & ~open) == 0) return moves & kOnward[move_in(marks_[node])];
     return steps_.needs_open_box ? moves & with_open_box(open) : moves;

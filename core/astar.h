@@ -18,14 +18,16 @@ namespace voxpath {
 
 class AStar {
 public:
-    enum class Outcome : std::uint8_t { kFound, kTrapped, kUnfinished };
+    enum class Outcome : std::uint8_t { kFound, kTrapped, kPastLimit, kUnfinished };
 
-    // The terrain must outlive this.
+    // It serves this terrain and its edited copies, as long as all or none of them have costs.
     explicit AStar(const Terrain& terrain);
 
-    // Drops any earlier search. Neither list may be empty.
-    void begin(Nodes starts, Nodes goals, Monitor& monitor);
-    // Goes on until a goal is settled, no cell is left, or `budget` more cells are settled.
+    // Drops any earlier search. Neither list may be empty. A route may be found a little past the
+    // limit, but none within it is missed.
+    void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
+    // Goes on until a goal is settled, no cell is left within the limit, or `budget` more cells are
+    // settled.
     Outcome run(std::uint64_t budget, Monitor& monitor);
     // Clears the marks, in time that follows the cells which the search reached.
     void forget();
@@ -34,7 +36,7 @@ public:
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     // Needs kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
-        return trace(terrain_, marks_, found_, wanted, monitor);
+        return trace(*terrain_, marks_, found_, wanted, monitor);
     }
 
     template <class Visit>
@@ -54,8 +56,8 @@ private:
     void enqueue(Node node, Move move, Key key);
     void log_if_unmarked(Node node);
 
-    const Terrain& terrain_;
-    const Lattice& lattice_;
+    const Terrain* terrain_;  // of the latest search
+    const Lattice* lattice_;
     const Steps steps_;
     Heuristic heuristic_;
     bool prunes_;
@@ -65,6 +67,7 @@ private:
     Buffer<Mark> marks_;
     Buffer<double> distances_;  // valid in cells that were reached; empty where steps are equal
     NodeLog log_;
+    Key last_key_ = 0;
     Node found_ = 0;
 };
 

@@ -15,6 +15,7 @@
 #include <initializer_list>
 #include <limits>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <thread>
 #include <utility>
@@ -24,6 +25,8 @@
 #include "flood.h"
 #include "flood_fill.h"
 #include "lattice.h"
+#include "nearest_sources.h"
+#include "reach.h"
 #include "router.h"
 #include "sight.h"
 #include "terrain.h"
@@ -112,6 +115,23 @@ Nodes open_nodes(const Lattice& lattice, const List<const Node>& list) {
     return nodes;
 }
 
+// These may be rock, but not the border.
+Nodes cell_nodes(const Lattice& lattice, const List<const Node>& list) {
+    const Nodes nodes(list.data(), list.size());
+    const auto is_cell = [&](Node node) {
+        return lattice.holds({lattice.cell_of(node), {1, 1, 1}});
+    };
+    require(std::ranges::all_of(nodes, is_cell), "a node is not a cell");
+    return nodes;
+}
+
+// Returns an array's values, of which there must be one for each node, or none.
+template <class T>
+std::span<const T> one_each(Nodes nodes, const List<const T>& list) {
+    require(list.size() == nodes.size() || list.size() == 0, "each node needs one value");
+    return {list.data(), list.size()};
+}
+
 bool is_length(double value) { return value > 0 && value < kInfinity; }
 
 // To Python.
@@ -134,10 +154,18 @@ nb::object to_python(std::optional<Route> route) {
                           route->length);
 }
 
-template <class Real>
-nb::object to_python(Buffer<Real> distances, const Shape& shape) {
+template <class T>
+nb::object to_python(Buffer<T> values, const Shape& shape) {
     const auto side = [&](int axis) { return static_cast<std::size_t>(shape[axis]); };
-    return to_numpy<Real>(std::move(distances), {side(0), side(1), side(2)});
+    return to_numpy<T>(std::move(values), {side(0), side(1), side(2)});
+}
+
+// Returns an array of value_at(node).
+template <class T, class ValueAt>
+nb::object gathered(Nodes nodes, const ValueAt& value_at) {
+    auto values = Buffer<T>::uninitialised(nodes.size());
+    std::ranges::transform(nodes, values.data(), value_at);
+    return to_numpy<T>(std::move(values), {nodes.size()});
 }
 
 // The module.
@@ -145,6 +173,20 @@ nb::object to_python(Buffer<Real> distances, const Shape& shape) {
 void bind_lattice(nb::module_& module) {
     nb::class_<Lattice>(module, "Lattice")
         .def(nb::init<const Shape&>())
+        .def("copy", [](const Lattice& self) { return Lattice(self); })
+        .def("open_at",
+             [](const Lattice& self, const List<const Node>& list) {
+                 return gathered<bool>(cell_nodes(self, list),
+                                       [&](Node node) { return self.open()[node]; });
+             })
+        .def("edit",
+             [](Lattice& self, const List<const Node>& list,
+                const List<const std::uint8_t>& is_open) {
+                 const Nodes nodes = cell_nodes(self, list);
+                 const auto values = one_each(nodes, is_open);
+                 for (std::size_t at = 0; at < values.size(); ++at)
+                     self.set_open(nodes[at], values[at] != 0);
+             })
         .def("count_open", [](const Lattice& self) { return self.open().count(); })
         .def("set_open",
              [](Lattice& self, const Cell& corner, const Block<const std::uint8_t>& block) {
@@ -154,25 +196,27 @@ void bind_lattice(nb::module_& module) {
              [](const Lattice& self, const Cell& corner, const Block<std::uint8_t>& block) {
                  self.get_open(box_of(self, corner, block), block.data());
              })
-        .def("open_nodes",
-             [](const Lattice& self, const Cell& corner, const Block<const std::uint8_t>& mask) {
-                 auto nodes = self.open_nodes(box_of(self, corner, mask), mask.data());
+        .def("nodes_in",
+             [](const Lattice& self, const Cell& corner, const Block<const std::uint8_t>& mask,
+                bool keeps_rock) {
+                 auto nodes = self.nodes_in(box_of(self, corner, mask), mask.data(), keeps_rock);
                  const std::size_t count = nodes.size();
                  return to_numpy<Node>(std::move(nodes), {count});
              })
         .def("nodes_of",
-             [](const Lattice& self, const CellList& cells) {
+             [](const Lattice& self, const CellList& cells, bool keeps_rock) {
                  auto nodes = Buffer<Node>::uninitialised(cells.shape(0));
                  std::size_t count = 0;
                  for (; count < nodes.size(); ++count) {
                      const Cell cell{cells(count, 0), cells(count, 1), cells(count, 2)};
-                     if (!self.holds({cell, {1, 1, 1}}) || !self.open()[self.node_of(cell)]) break;
+                     if (!self.holds({cell, {1, 1, 1}})) break;
+                     if (!keeps_rock && !self.open()[self.node_of(cell)]) break;
                      nodes[count] = self.node_of(cell);
                  }
                  return to_numpy<Node>(std::move(nodes), {count});
              })
         .def("cells_of", [](const Lattice& self, const List<const Node>& list) {
-            const Nodes nodes = open_nodes(self, list);
+            const Nodes nodes = cell_nodes(self, list);
             auto cells = Buffer<Cell>::uninitialised(nodes.size());
             for (std::size_t at = 0; at < nodes.size(); ++at) cells[at] = self.cell_of(nodes[at]);
             return to_numpy<std::int64_t>(std::move(cells), {nodes.size(), 3});
@@ -197,13 +241,12 @@ void bind_costs(nb::class_<Terrain>& terrain) {
 
 void bind_terrain(nb::module_& module) {
     nb::class_<Terrain> terrain(module, "Terrain");
-    terrain.def(
-        "__init__", [](Terrain* self, std::shared_ptr<const Lattice> lattice, int neighbours,
-                       bool cut_corners, const Spacing& spacing, bool any_angle) {
-            require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
-            require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
-            new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing, any_angle});
-        });
+    terrain.def("__init__", [](Terrain* self, std::shared_ptr<Lattice> lattice, int neighbours,
+                               bool cut_corners, const Spacing& spacing, bool any_angle) {
+        require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
+        require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
+        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing, any_angle});
+    });
     terrain.def("sees", [](const Terrain& self, const CellList& from, const CellList& to,
                            const List<std::uint8_t>& answers, nb::handle report) {
         require(from.shape(0) == answers.size() && to.shape(0) == answers.size(),
@@ -222,10 +265,31 @@ void bind_terrain(nb::module_& module) {
             }
         });
     });
-    terrain.def_prop_rw("least_cost", &Terrain::least_cost, [](Terrain& self, double cost) {
-        require(is_length(cost), "a cost must be finite and above 0");
-        self.set_least_cost(cost);
+    terrain.def(
+        "__init__", [](Terrain* self, const Terrain& other, std::shared_ptr<Lattice> lattice) {
+            require(lattice->shape() == other.lattice().shape(), "the lattices differ in shape");
+            new (self) Terrain(other, std::move(lattice));
+        });
+    terrain.def("edit", [](Terrain& self, const List<const Node>& switched,
+                           const List<const std::uint8_t>& is_open,
+                           const List<const Node>& repriced, const List<const double>& costs) {
+        const Nodes nodes = cell_nodes(self.lattice(), switched);
+        const Nodes costed = cell_nodes(self.lattice(), repriced);
+        require(costs.size() == 0 || self.has_costs(), "the terrain has no costs");
+        self.edit(nodes, one_each(nodes, is_open), costed, one_each(costed, costs));
     });
+    terrain.def("costs_at", [](const Terrain& self, const List<const Node>& list) {
+        const auto gather = [&](const auto& costs) {
+            return gathered<double>(cell_nodes(self.lattice(), list),
+                                    [&](Node node) { return costs[node]; });
+        };
+        return std::visit(gather, self.costs());
+    });
+    terrain.def("convert_costs", [](Terrain& self, bool to_float64) {
+        to_float64 ? self.convert_costs<double>() : self.convert_costs<float>();
+    });
+    terrain.def("find_least_cost", &Terrain::find_least_cost);
+    terrain.def_prop_ro("least_cost", &Terrain::least_cost);
     bind_costs<float>(terrain);
     bind_costs<double>(terrain);
     module.def("geometric_lengths", &geometric_lengths);
@@ -233,28 +297,39 @@ void bind_terrain(nb::module_& module) {
 
 void bind_router(nb::module_& module) {
     nb::class_<Router>(module, "Router")
-        .def(nb::init<std::shared_ptr<const Terrain>>())
+        .def(nb::init<>())
         .def("route",
-             [](Router& self, const List<const Node>& starts, const List<const Node>& goals,
-                nb::handle report) {
-                 const Nodes from = open_nodes(self.terrain().lattice(), starts);
-                 const Nodes to = open_nodes(self.terrain().lattice(), goals);
+             [](Router& self, const Terrain& terrain, const List<const Node>& starts,
+                const List<const Node>& goals, double limit, nb::handle report) {
+                 const Query query{open_nodes(terrain.lattice(), starts),
+                                   open_nodes(terrain.lattice(), goals), limit};
                  return to_python(without_gil(report, [&](Monitor& monitor) {
-                     return self.route(from, to, Wanted::kCells, monitor);
+                     return self.route(terrain, query, monitor);
                  }));
              })
-        .def("measure", [](Router& self, const List<const Node>& starts,
-                           const List<const Node>& goals, const List<double>& lengths,
+        .def("closest_route",
+             [](Router& self, const std::shared_ptr<const Terrain>& terrain,
+                const List<const Node>& starts, const List<const Node>& goals, double limit,
+                nb::handle report) {
+                 const Query query{open_nodes(terrain->lattice(), starts),
+                                   cell_nodes(terrain->lattice(), goals), limit};
+                 return to_python(without_gil(report, [&](Monitor& monitor) {
+                     return self.closest_route(terrain, query, monitor);
+                 }));
+             })
+        .def("measure", [](Router& self, const Terrain& terrain, const List<const Node>& starts,
+                           const List<const Node>& goals, double limit, const List<double>& lengths,
                            nb::handle report) {
-            const Nodes from = open_nodes(self.terrain().lattice(), starts);
-            const Nodes to = open_nodes(self.terrain().lattice(), goals);
+            const Nodes from = open_nodes(terrain.lattice(), starts);
+            const Nodes to = open_nodes(terrain.lattice(), goals);
             const std::size_t count = lengths.size();
             without_gil(report, [&](Monitor& monitor) {
                 for (std::size_t query = 0; query < count; ++query) {
                     const auto share = [&](Nodes nodes) {
                         return nodes.subspan(query * (nodes.size() / count), nodes.size() / count);
                     };
-                    const auto route = self.route(share(from), share(to), Wanted::kLength, monitor);
+                    const auto route = self.route(
+                        terrain, {share(from), share(to), limit, Wanted::kLength}, monitor);
                     lengths(query) = route ? route->length : kInfinity;
                 }
             });
@@ -266,6 +341,29 @@ void bind_flood(nb::module_& module) {
         .value("FLOAT32", Precision::kFloat32)
         .value("FLOAT64", Precision::kFloat64);
     nb::class_<Trail>(module, "Trail")
+        .def("cells_before",
+             [](const Trail& self, const CellList& cells) {
+                 auto before = Buffer<Route::Waypoint>::uninitialised(cells.shape(0));
+                 for (std::size_t at = 0; at < before.size(); ++at) {
+                     const Cell cell{cells(at, 0), cells(at, 1), cells(at, 2)};
+                     require(self.terrain().lattice().holds({cell, {1, 1, 1}}),
+                             "a cell is outside the grid");
+                     before[at] = Route::waypoint(self.cell_before(cell));
+                 }
+                 return to_numpy<std::int32_t>(std::move(before), {cells.shape(0), 3});
+             })
+        .def("nearest_sources",
+             [](const Trail& self, const List<const Node>& list, nb::handle report) {
+                 const Lattice& lattice = self.terrain().lattice();
+                 const Nodes named = cell_nodes(lattice, list);
+                 require(named.size() <= INT32_MAX,
+                         "there are too many sources to number in int32");
+                 return to_python(without_gil(report,
+                                              [&](Monitor& monitor) {
+                                                  return nearest_sources(self, named, monitor);
+                                              }),
+                                  lattice.shape());
+             })
         .def("route_to",
              [](const Trail& self, const List<const Node>& end, nb::handle report) {
                  require(end.size() == 1, "a route has one end");
@@ -315,6 +413,13 @@ void bind_flood(nb::module_& module) {
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::kw_only(),
         nb::arg("precision"), nb::arg("report"));
 
+    module.def("share_in_reach",
+               [](const Terrain& terrain, const List<const Node>& sources, double limit) {
+                   const Nodes nodes = open_nodes(terrain.lattice(), sources);
+                   return without_gil(nb::none(), [&](Monitor& monitor) {
+                       return Reach::around(terrain, nodes, limit, monitor).share;
+                   });
+               });
     module.def("count_joined",
                [](const Terrain& terrain, const List<const Node>& sources, nb::handle report) {
                    const Nodes nodes = open_nodes(terrain.lattice(), sources);
@@ -330,6 +435,8 @@ void bind_tuning(nb::module_& module) {
         .def_rw("cells_between_checks", &Tuning::cells_between_checks)
         .def_rw("seconds_between_reports", &Tuning::seconds_between_reports)
         .def_rw("last_exact_minute", &Tuning::last_exact_minute)
+        .def_rw("least_whole_share", &Tuning::least_whole_share)
+        .def_rw("filled_per_settled_cell", &Tuning::filled_per_settled_cell)
         .def_rw("first_slab", &Tuning::first_slab)
         .def_rw("least_staggered_bytes", &Tuning::least_staggered_bytes)
         .def_rw("wide_bucket", &Tuning::wide_bucket)

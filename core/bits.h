@@ -26,10 +26,16 @@ class Bits {
 public:
     // All bits begin clear. One spare word lets a read run past the last bit.
     explicit Bits(std::size_t size) : words_(Buffer<std::uint64_t>::zeroed(size / 64 + 2)) {}
+    Bits(const Bits& other) : words_(other.words_.copy()) {}
+    Bits(Bits&&) = default;
+    Bits& operator=(const Bits&) = delete;
+    Bits& operator=(Bits&&) = default;
+    ~Bits() = default;
 
     bool operator[](std::size_t index) const { return (words_[index / 64] >> index % 64 & 1) != 0; }
     void set(std::size_t index) { words_[index / 64] |= std::uint64_t{1} << index % 64; }
     void clear(std::size_t index) { words_[index / 64] &= ~(std::uint64_t{1} << index % 64); }
+    void assign(std::size_t index, bool value) { value ? set(index) : clear(index); }
 
     [[nodiscard]] std::uint32_t three_from(std::size_t first) const {
         assert(first / 64 + 1 < words_.size());

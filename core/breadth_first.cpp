@@ -103,8 +103,7 @@ public:
 
 private:
     [[nodiscard]] std::uint32_t position_of(const Cell& cell) const {
-        const Shape& shape = lattice_.shape();
-        return static_cast<std::uint32_t>((cell[0] * shape[1] + cell[1]) * shape[2] + cell[2]);
+        return static_cast<std::uint32_t>(voxpath::position_of(lattice_.shape(), cell));
     }
 
     [[nodiscard]] std::int64_t minute_of_next_source() const {
@@ -269,7 +268,8 @@ private:
 
 BreadthFirstResult breadth_first_search(const Lattice& lattice, const BreadthFirstJob& job,
                                         Monitor& monitor) {
-    BreadthFirstResult result{Bricks(lattice, monitor)};
+    BreadthFirstResult result{
+        Bricks(lattice, job.reach != nullptr ? *job.reach : Reach::whole(lattice), monitor)};
     with_best_instructions([&](auto) { BreadthFirstSearch(lattice, job, result, monitor).run(); });
     return result;
 }

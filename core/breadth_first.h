@@ -10,6 +10,7 @@
 #include "buffer.h"
 #include "lattice.h"
 #include "monitor.h"
+#include "reach.h"
 
 namespace voxpath {
 
@@ -23,6 +24,8 @@ struct BreadthFirstJob {
     // If given, this gets minute * step_length for each cell that is reached, in index order.
     Buffer<float>* distances = nullptr;
     double step_length = 1;
+    // If given, the search sets up only this part of the grid.
+    const Reach* reach = nullptr;
 };
 
 struct BreadthFirstResult {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace voxpath {
 namespace {
@@ -21,6 +22,15 @@ constexpr auto kMoveByBits = [] {
         moves[16 + 16 * a + 4 * b + c] = static_cast<std::uint8_t>(move);
     }
     return moves;
+}();
+
+// For each eight bits, a byte for each.
+constexpr auto kBytesOfBits = [] {
+    std::array<std::uint64_t, 256> bytes{};
+    for (std::uint64_t bits = 0; bits < 256; ++bits) {
+        for (int at = 0; at < 8; ++at) bytes[bits] |= (bits >> at & 1) << 8 * at;
+    }
+    return bytes;
 }();
 
 constexpr int phase_before(int phase) { return phase > 1 ? phase - 1 : 3; }
@@ -45,7 +55,7 @@ void transpose(std::array<std::uint64_t, 16>& words) {
 
 }  // namespace
 
-Bricks::Bricks(const Lattice& lattice, Monitor& monitor) {
+Bricks::Bricks(const Lattice& lattice, const Reach& reach, Monitor& monitor) {
     const Shape& shape = lattice.shape();
     std::size_t count = 1;
     for (int axis = 2; axis >= 0; --axis) {
@@ -56,15 +66,13 @@ Bricks::Bricks(const Lattice& lattice, Monitor& monitor) {
         origin_ += strides_[axis];
         count *= (shape[axis] + 3) / 4 + 1;
     }
-    bricks_ = Buffer<Brick>::zeroed(origin_ + count);
+    bricks_ = Buffer<Brick>::zeroed(origin_ + count, reach.use());
     with_best_instructions([&](auto) {
-        for (std::int64_t a = 0; a < shape[0]; a += 4) {
-            for (std::int64_t b = 0; b < shape[1]; b += 4) {
-                for (std::int64_t c = 0; c < shape[2]; c += 64) {
-                    copy_open_cells(lattice, {a, b, c});
-                    monitor.worked(64);
-                }
-            }
+        for (const Box& box : reach.boxes) {
+            for_each_brick_run(box, [&](const Cell& corner) {
+                copy_open_cells(lattice, corner);
+                monitor.worked(64);
+            });
         }
     });
 }
@@ -83,6 +91,16 @@ void Bricks::copy_open_cells(const Lattice& lattice, const Cell& corner) {
     transpose(words);
     const std::uint32_t first = place_of(corner).brick;
     for (std::int64_t at = 0; 4 * at < width; ++at) bricks_[first + at].unseen = words[at];
+}
+
+std::array<std::uint64_t, 16> Bricks::reached_rows(const Cell& corner, std::int64_t width) const {
+    std::array<std::uint64_t, 16> words{};
+    const std::uint32_t first = place_of(corner).brick;
+    for (std::int64_t at = 0; 4 * at < width; ++at) {
+        words[at] = bricks_[first + at].phase_low | bricks_[first + at].phase_high;
+    }
+    transpose(words);
+    return words;
 }
 
 // Returns a move that leads to this cell from one a minute nearer, or kStay at a source.
@@ -131,12 +149,68 @@ Buffer<Route::Waypoint> Bricks::cells_to(Cell cell, std::size_t steps, Monitor& 
     return cells;
 }
 
+// Makes the choice of move_into for all the cells of a brick at once.
+std::array<Mark, 64> Bricks::marks_in(std::uint32_t number) const {
+    const Brick& brick = bricks_[number];
+    std::uint64_t undecided = brick.phase_low | brick.phase_high;
+    if (undecided == 0) return {};
+    // The phases before 1, 2 and 3 are 3, 1 and 2.
+    const std::uint64_t before_low = brick.phase_low ^ brick.phase_high;
+    const std::uint64_t before_high = brick.phase_low;
+    std::array<std::uint64_t, 5> digits{};  // of each cell's mark, in binary
+    const auto decide = [&](Move move, std::uint64_t cells) {
+        cells &= undecided;
+        undecided ^= cells;
+        for (int digit = 0; digit < 5; ++digit)
+            digits[digit] |= cells * (mark_of(move) >> digit & 1);
+    };
+    const auto try_move = [&](Move move, const Brick& from, const auto& step) {
+        decide(move,
+               ~((step(from.phase_low) ^ before_low) | (step(from.phase_high) ^ before_high)));
+    };
+    try_move(move_of(1, 0, 0), brick, step_within<0, true>);
+    try_move(move_of(0, 1, 0), brick, step_within<1, true>);
+    try_move(move_of(0, 0, 1), brick, step_within<2, true>);
+    try_move(move_of(0, 0, -1), brick, step_within<2, false>);
+    try_move(move_of(0, -1, 0), brick, step_within<1, false>);
+    try_move(move_of(-1, 0, 0), brick, step_within<0, false>);
+    try_move(move_of(-1, 0, 0), bricks_[number + strides_[0]], step_across<0, false>);
+    try_move(move_of(0, -1, 0), bricks_[number + strides_[1]], step_across<1, false>);
+    try_move(move_of(0, 0, -1), bricks_[number + strides_[2]], step_across<2, false>);
+    try_move(move_of(0, 0, 1), bricks_[number - strides_[2]], step_across<2, true>);
+    try_move(move_of(0, 1, 0), bricks_[number - strides_[1]], step_across<1, true>);
+    try_move(move_of(1, 0, 0), bricks_[number - strides_[0]], step_across<0, true>);
+    decide(kStay, undecided);
+
+    std::array<std::uint64_t, 8> eights{};
+    for (int at = 0; at < 8; ++at) {
+        for (int digit = 0; digit < 5; ++digit)
+            eights[at] |= kBytesOfBits[digits[digit] >> 8 * at & 0xFF] << digit;
+    }
+    return std::bit_cast<std::array<Mark, 64>>(eights);
+}
+
 void Bricks::get_marks(const Box& box, Mark* marks) const {
+    const auto end = [&](int axis) { return box.corner[axis] + box.shape[axis]; };
     with_best_instructions([&](auto) {
-        for_each_row(box, [&](Cell cell, std::size_t position) {
-            for (std::int64_t at = 0; at < box.shape[2]; ++at, ++cell[2]) {
-                const int phase = phase_of(cell);
-                marks[position + at] = phase != 0 ? mark_of(move_into(cell, phase)) : 0;
+        for_each_brick_run(box, [&](const Cell& corner) {
+            const std::int64_t width = std::min<std::int64_t>(end(2) - corner[2], 64);
+            std::array<std::array<Mark, 64>, 16> rows;
+            for (std::int64_t column = 0; column < width; column += 4) {
+                const std::array<Mark, 64> brick = marks_in(place_of(corner).brick + column / 4);
+                for (std::size_t row = 0; row < 16; ++row)
+                    std::memcpy(&rows[row][column], &brick[4 * row], 4);
+            }
+            const std::int64_t skipped = std::max<std::int64_t>(box.corner[2] - corner[2], 0);
+            for (int row = 0; row < 16; ++row) {
+                const Cell in_box{corner[0] + row / 4 - box.corner[0],
+                                  corner[1] + row % 4 - box.corner[1],
+                                  corner[2] + skipped - box.corner[2]};
+                if (in_box[0] < 0 || in_box[0] >= box.shape[0] || in_box[1] < 0 ||
+                    in_box[1] >= box.shape[1])
+                    continue;
+                std::copy_n(&rows[row][skipped], width - skipped,
+                            marks + position_of(box.shape, in_box));
             }
         });
     });

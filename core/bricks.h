@@ -12,6 +12,7 @@
 #include "lattice.h"
 #include "monitor.h"
 #include "moves.h"
+#include "reach.h"
 #include "trail.h"
 
 namespace voxpath {
@@ -38,8 +39,8 @@ public:
         int bit;
     };
 
-    // Every open cell begins unseen.
-    Bricks(const Lattice& lattice, Monitor& monitor);
+    // Every open cell in the reach begins unseen.
+    Bricks(const Lattice& lattice, const Reach& reach, Monitor& monitor);
 
     [[nodiscard]] Buffer<Brick>& all() { return bricks_; }
     // How far apart neighbouring bricks are numbered, along each axis.
@@ -57,6 +58,13 @@ public:
     // What a finished search tells.
 
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
+    // Returns the reached cells of 16 bricks in a row, as a word for each of their 16 rows.
+    [[nodiscard]] std::array<std::uint64_t, 16> reached_rows(const Cell& corner,
+                                                             std::int64_t width) const;
+    [[nodiscard]] Mark mark_at(const Cell& cell) const {
+        const int phase = phase_of(cell);
+        return phase != 0 ? mark_of(move_into(cell, phase)) : 0;
+    }
     // Writes the marks of a box, in index order.
     void get_marks(const Box& box, Mark* marks) const;
     // Both follow the way back from a cell that was reached.
@@ -74,11 +82,23 @@ private:
     template <class Visit>
     void for_each_cell_back(Cell cell, Monitor& monitor, const Visit& visit) const;
     void copy_open_cells(const Lattice& lattice, const Cell& corner);
+    [[nodiscard]] std::array<Mark, 64> marks_in(std::uint32_t number) const;
 
     std::array<std::uint32_t, 3> strides_{};
     std::uint32_t origin_ = 0;
     Buffer<Brick> bricks_;
 };
+
+// Covers a box with runs of 16 bricks in a row, and calls visit(a run's first cell).
+template <class Visit>
+void for_each_brick_run(const Box& box, const Visit& visit) {
+    const auto end = [&](int axis) { return box.corner[axis] + box.shape[axis]; };
+    for (std::int64_t a = box.corner[0] / 4 * 4; a < end(0); a += 4) {
+        for (std::int64_t b = box.corner[1] / 4 * 4; b < end(1); b += 4) {
+            for (std::int64_t c = box.corner[2] / 4 * 4; c < end(2); c += 64) visit(Cell{a, b, c});
+        }
+    }
+}
 
 // Returns the cells of a brick that have this index along this axis.
 constexpr std::uint64_t brick_layer(int axis, int index) {

@@ -18,18 +18,27 @@
 
 namespace voxpath {
 
+// How much of a large buffer will be touched, which decides the size of its pages.
+enum class Use : std::uint8_t { kDense, kSparse };
+
 template <class T>
 class Buffer {
 public:
     Buffer() = default;
 
     // Both throw std::bad_alloc if there is no room.
-    static Buffer zeroed(std::size_t size) {
-        return {std::calloc(std::max<std::size_t>(size, 1), sizeof(T)), size};
+    static Buffer zeroed(std::size_t size, Use use = Use::kDense) {
+        return {std::calloc(std::max<std::size_t>(size, 1), sizeof(T)), size, use};
     }
-    static Buffer uninitialised(std::size_t size) {
+    static Buffer uninitialised(std::size_t size, Use use = Use::kDense) {
         if (size > SIZE_MAX / sizeof(T)) throw std::bad_alloc();
-        return {std::malloc(std::max<std::size_t>(size, 1) * sizeof(T)), size};
+        return {std::malloc(std::max<std::size_t>(size, 1) * sizeof(T)), size, use};
+    }
+
+    [[nodiscard]] Buffer copy() const {
+        Buffer twin = uninitialised(size_);
+        std::copy_n(data(), size_, twin.data());
+        return twin;
     }
 
     // Takes over the front of a buffer that now holds `size` values of our type, and frees the
@@ -39,7 +48,7 @@ public:
         assert(size > 0 && size * sizeof(T) <= other.size() * sizeof(Other));
         void* const whole = other.values_.release();
         void* const front = std::realloc(whole, size * sizeof(T));
-        return {front != nullptr ? front : whole, size};
+        return {front != nullptr ? front : whole, size, Use::kDense};
     }
 
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -69,20 +78,21 @@ private:
         void operator()(T* values) const { std::free(values); }
     };
 
-    Buffer(void* memory, std::size_t size) : values_(static_cast<T*>(memory)), size_(size) {
+    Buffer(void* memory, std::size_t size, Use use)
+        : values_(static_cast<T*>(memory)), size_(size) {
         if (memory == nullptr) throw std::bad_alloc();
-        ask_for_huge_pages();
+        choose_page_size(use);
     }
 
     // A search jumps between levels, which with small pages misses the TLB at nearly every step.
-    void ask_for_huge_pages() {
+    void choose_page_size([[maybe_unused]] Use use) {
 #ifdef MADV_HUGEPAGE
         constexpr std::size_t kPage = 4096;
         constexpr std::size_t kTwoHugePages = 4 << 20;
         void* first = data();
         std::size_t bytes = size_ * sizeof(T);
         if (bytes >= kTwoHugePages && std::align(kPage, kPage, first, bytes) != nullptr) {
-            madvise(first, bytes, MADV_HUGEPAGE);
+            madvise(first, bytes, use == Use::kDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
         }
 #endif
     }

@@ -31,11 +31,10 @@ constexpr std::size_t kLookAhead = 8;
 // Narrows the buckets slightly, so that rounding cannot keep a step inside one.
 constexpr double kNarrowing = 1 + 0x1p-20;
 
-Buffer<double> unreached_distances(const Lattice& lattice, Monitor& monitor) {
-    const std::size_t words = (lattice.size() + 63) / 64;
-    auto distances = Buffer<double>::uninitialised(64 * words);
-    with_best_instructions([&](auto) {
-        for (std::size_t first = 0; first < distances.size(); first += 64) {
+Buffer<double> unreached_distances(const Lattice& lattice, const Reach& reach, Monitor& monitor) {
+    auto distances = Buffer<double>::uninitialised(lattice.size() + 64, reach.use());
+    const auto set_up = [&](std::size_t first, std::size_t end) {
+        for (; first < end; first += 64) {
             const std::uint64_t rock = ~lattice.open().word_from(first);
             for (std::uint64_t at = 0; at < 64; ++at) {
                 const std::uint64_t sign = rock >> at << 63;
@@ -43,6 +42,19 @@ Buffer<double> unreached_distances(const Lattice& lattice, Monitor& monitor) {
                     std::bit_cast<double>(std::bit_cast<std::uint64_t>(kInfinity) | sign);
             }
             monitor.worked(64);
+        }
+    };
+    with_best_instructions([&](auto) {
+        if (reach.is_whole()) return set_up(0, lattice.size());
+        for (Box box : reach.boxes) {
+            for (int axis = 0; axis < 3; ++axis) {
+                if (lattice.shape()[axis] == 1) continue;
+                box.corner[axis] -= 1;  // to take in the grid's border
+                box.shape[axis] += 2;
+            }
+            for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
+                set_up(lattice.node_of(first), lattice.node_of(first) + box.shape[2]);
+            });
         }
     });
     return distances;
@@ -52,12 +64,12 @@ template <class Costs, bool kHasDiagonals, class Instructions>
 class DijkstraSearch {
 public:
     DijkstraSearch(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                   Monitor& monitor)
+                   const Reach& reach, Monitor& monitor)
         : open_(terrain.lattice().open()),
           steps_(terrain.steps()),
           costs_(costs),
-          distances_(unreached_distances(terrain.lattice(), monitor)),
-          marks_(Buffer<Mark>::zeroed(terrain.lattice().size())),
+          distances_(unreached_distances(terrain.lattice(), reach, monitor)),
+          marks_(Buffer<Mark>::zeroed(terrain.lattice().size(), reach.use())),
           monitor_(monitor),
           buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
                             kNarrowing),
@@ -251,19 +263,21 @@ private:
 
 template <bool kHasDiagonals, class Costs>
 DijkstraResult run_search(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                          Monitor& monitor) {
+                          const Reach& reach, Monitor& monitor) {
     return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
         using Search = DijkstraSearch<Costs, kHasDiagonals, Instructions>;
-        return Search(terrain, costs, job, monitor).run(job);
+        return Search(terrain, costs, job, reach, monitor).run(job);
     });
 }
 
 }  // namespace
 
-DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
+DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor) {
     const auto search = [&](const auto& costs) {
-        return terrain.steps().has_diagonals ? run_search<true>(terrain, costs, job, monitor)
-                                             : run_search<false>(terrain, costs, job, monitor);
+        return terrain.steps().has_diagonals
+                   ? run_search<true>(terrain, costs, job, reach, monitor)
+                   : run_search<false>(terrain, costs, job, reach, monitor);
     };
     return std::visit(search, terrain.costs());
 }

@@ -8,6 +8,7 @@
 #include "buffer.h"
 #include "lattice.h"
 #include "monitor.h"
+#include "reach.h"
 #include "terrain.h"
 #include "trail.h"
 
@@ -28,11 +29,13 @@ struct FloodJob {
 };
 
 struct DijkstraResult {
-    Buffer<double> distances;  // by node: infinite where unreached, and minus infinity in rock
+    // By node, in the reach only: infinite where unreached, and minus infinity in rock.
+    Buffer<double> distances;
     Buffer<Mark> marks;
 };
 
-// Takes time in proportion to the cells.
-DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, Monitor& monitor);
+// Takes time in proportion to the cells in the reach.
+DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor);
 
 }  // namespace voxpath

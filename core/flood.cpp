@@ -27,10 +27,18 @@ std::int64_t is_lost_in(double distance) {
            is_between(std::numeric_limits<Real>::max(), std::numeric_limits<double>::infinity());
 }
 
+Cell cell_before_mark(const Cell& cell, Mark mark) {
+    return is_reached(mark) ? moved(cell, move_in(mark), -1) : cell;
+}
+
 class BrickTrail : public Trail {
 public:
-    BrickTrail(std::shared_ptr<const Terrain> terrain, Bricks bricks)
-        : Trail(std::move(terrain)), bricks_(std::move(bricks)) {}
+    BrickTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Bricks bricks)
+        : Trail(std::move(terrain), reach), bricks_(std::move(bricks)) {}
+
+    [[nodiscard]] Cell cell_before(const Cell& cell) const override {
+        return cell_before_mark(cell, bricks_.mark_at(cell));
+    }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         const Cell cell = terrain().lattice().cell_of(end);
@@ -48,8 +56,12 @@ private:
 
 class MarkTrail : public Trail {
 public:
-    MarkTrail(std::shared_ptr<const Terrain> terrain, Buffer<Mark> marks)
-        : Trail(std::move(terrain)), marks_(std::move(marks)) {}
+    MarkTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Buffer<Mark> marks)
+        : Trail(std::move(terrain), reach), marks_(std::move(marks)) {}
+
+    [[nodiscard]] Cell cell_before(const Cell& cell) const override {
+        return cell_before_mark(cell, marks_[terrain().lattice().node_of(cell)]);
+    }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (!is_reached(marks_[end])) return std::nullopt;
@@ -69,8 +81,13 @@ private:
 
 class AnchorTrail : public Trail {
 public:
-    AnchorTrail(std::shared_ptr<const Terrain> terrain, Anchors anchors)
-        : Trail(std::move(terrain)), anchors_(std::move(anchors)) {}
+    AnchorTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Anchors anchors)
+        : Trail(std::move(terrain), reach), anchors_(std::move(anchors)) {}
+
+    [[nodiscard]] Cell cell_before(const Cell& cell) const override {
+        const Node anchor = anchors_[terrain().lattice().node_of(cell)];
+        return anchor == 0 ? cell : terrain().lattice().cell_of(anchor);
+    }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (anchors_[end] == 0) return std::nullopt;
@@ -104,54 +121,60 @@ private:
     Anchors anchors_;
 };
 
-// Turns a search's distances, by node, into a field in index order. The field overwrites them from
-// the front, so the two never take memory at once.
 template <class Real>
-void keep_distances(const Lattice& lattice, Buffer<double> by_node, Flood& flood,
-                    Monitor& monitor) {
-    auto* const field = reinterpret_cast<std::byte*>(by_node.data());
-    const auto width = static_cast<std::size_t>(lattice.shape()[2]);
+Buffer<Real> all_unreached(const Lattice& lattice, Monitor& monitor) {
+    auto distances = Buffer<Real>::uninitialised(volume(lattice.shape()));
+    monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
+        std::fill_n(&distances[first], end - first, std::numeric_limits<Real>::infinity());
+    });
+    return distances;
+}
+
+// Turns a search's distances, by node, into a field in index order. If they cover the grid, the
+// field overwrites them from the front, so the two never take memory at once.
+template <class Real>
+void keep_distances(Buffer<double> by_node, Flood& flood, Monitor& monitor) {
+    const Lattice& lattice = flood.trail->terrain().lattice();
+    const Reach& reach = flood.trail->reach();
+    Buffer<Real> apart = reach.is_whole() ? Buffer<Real>() : all_unreached<Real>(lattice, monitor);
+    auto* const field = reach.is_whole() ? reinterpret_cast<std::byte*>(by_node.data())
+                                         : reinterpret_cast<std::byte*>(apart.data());
     std::array<Real, 256> piece{};
-    const auto convert = [&](const double* from, std::size_t count) {
-        std::int64_t lost = 0;
-        for (std::size_t at = 0; at < count; ++at) {
-            const double distance = std::abs(from[at]);
-            piece[at] = static_cast<Real>(distance);
-            lost |= is_lost_in<Real>(distance);
-        }
-        if (lost != 0) flood.fits = false;
-    };
     with_best_instructions([&](auto) {
-        for_each_row(lattice.whole(), [&](const Cell& first, std::size_t position) {
-            for (std::size_t column = 0; column < width; column += piece.size()) {
-                const std::size_t count = std::min(piece.size(), width - column);
-                convert(&by_node[lattice.node_of(first) + column], count);
-                std::memcpy(field + (position + column) * sizeof(Real), piece.data(),
-                            count * sizeof(Real));
-                monitor.worked(count);
+        reach.for_each_run(piece.size(), monitor, [&](const Cell& first, std::size_t count) {
+            const double* const from = &by_node[lattice.node_of(first)];
+            std::int64_t lost = 0;
+            for (std::size_t at = 0; at < count; ++at) {
+                const double distance = std::abs(from[at]);
+                piece[at] = static_cast<Real>(distance);
+                lost |= is_lost_in<Real>(distance);
             }
+            if (lost != 0) flood.fits = false;
+            std::memcpy(field + position_of(lattice.shape(), first) * sizeof(Real), piece.data(),
+                        count * sizeof(Real));
         });
     });
-    flood.distances = Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()));
+    flood.distances = reach.is_whole()
+                          ? Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()))
+                          : std::move(apart);
 }
 
 Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
-                          Monitor& monitor) {
+                          const Reach& reach, Precision precision, Monitor& monitor) {
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
     Flood flood;
-    auto& distances = flood.distances.emplace<Buffer<float>>(
-        Buffer<float>::uninitialised(volume(lattice.shape())));
-    monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
-        std::fill_n(&distances[first], end - first, std::numeric_limits<float>::infinity());
-    });
-    const BreadthFirstJob search{.sources = job.sources,
-                                 .head_starts = job.head_starts,
-                                 .last_minute = job.limit / terrain->shortest_side(),
-                                 .distances = &distances,
-                                 .step_length = step};
+    BreadthFirstJob search{.sources = job.sources,
+                           .head_starts = job.head_starts,
+                           .last_minute = job.limit / terrain->shortest_side(),
+                           .step_length = step,
+                           .reach = &reach};
+    if (precision == Precision::kFloat32) {
+        search.distances =
+            &flood.distances.emplace<Buffer<float>>(all_unreached<float>(lattice, monitor));
+    }
     BreadthFirstResult result = breadth_first_search(lattice, search, monitor);
-    flood.trail = std::make_shared<BrickTrail>(terrain, std::move(result.bricks));
+    flood.trail = std::make_shared<BrickTrail>(terrain, reach, std::move(result.bricks));
     flood.fits =
         result.minutes == 0 || (is_lost_in<float>(step) |
                                 is_lost_in<float>(static_cast<double>(result.minutes) * step)) == 0;
@@ -162,12 +185,11 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
 Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision,
                Monitor& monitor) {
     Flood flood{{}, std::move(trail)};
-    const Lattice& lattice = flood.trail->terrain().lattice();
     if (precision == Precision::kFloat32) {
-        keep_distances<float>(lattice, std::move(by_node), flood, monitor);
-    } else {
+        keep_distances<float>(std::move(by_node), flood, monitor);
+    } else if (precision == Precision::kFloat64) {
         flood.is_exact = true;
-        keep_distances<double>(lattice, std::move(by_node), flood, monitor);
+        keep_distances<double>(std::move(by_node), flood, monitor);
     }
     return flood;
 }
@@ -176,18 +198,20 @@ Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision p
 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
-    if (terrain->has_equal_steps() && precision == Precision::kFloat32) {
-        return flood_breadth_first(terrain, job, monitor);
+    const Reach reach = Reach::around(*terrain, job.sources, job.limit, monitor);
+    if (terrain->has_equal_steps() && precision != Precision::kFloat64) {
+        return flood_breadth_first(terrain, job, reach, precision, monitor);
     }
     if (terrain->rules().any_angle) {
-        auto [distances, anchors] = ThetaStar::flood(*terrain, job, monitor);
+        auto [distances, anchors] = ThetaStar::flood(*terrain, job, reach, monitor);
         return as_field(std::move(distances),
-                        std::make_shared<AnchorTrail>(terrain, std::move(anchors)), precision,
-                        monitor);
+                        std::make_shared<AnchorTrail>(terrain, reach, std::move(anchors)),
+                        precision, monitor);
     }
-    auto [distances, marks] = dijkstra_search(*terrain, job, monitor);
-    return as_field(std::move(distances), std::make_shared<MarkTrail>(terrain, std::move(marks)),
-                    precision, monitor);
+    auto [distances, marks] = dijkstra_search(*terrain, job, reach, monitor);
+    return as_field(std::move(distances),
+                    std::make_shared<MarkTrail>(terrain, reach, std::move(marks)), precision,
+                    monitor);
 }
 
 }  // namespace voxpath

@@ -13,7 +13,7 @@
 
 namespace voxpath {
 
-enum class Precision : std::uint8_t { kFloat32, kFloat64 };
+enum class Precision : std::uint8_t { kTrailOnly, kFloat32, kFloat64 };
 
 struct Flood {
     // In index order, and infinite in rock and where unreached.

@@ -85,7 +85,7 @@ private:
 }  // namespace
 
 Filled flood_fill(const Terrain& terrain, Nodes sources, Monitor& monitor) {
-    Filled filled{Bricks(terrain.lattice(), monitor)};
+    Filled filled{Bricks(terrain.lattice(), Reach::whole(terrain.lattice()), monitor)};
     FloodFill fill(filled.bricks);
     for (const Node source : sources) {
         const auto [brick, bit] = filled.bricks.place_of(terrain.lattice().cell_of(source));

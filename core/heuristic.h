@@ -12,6 +12,7 @@
 
 #include "lattice.h"
 #include "moves.h"
+#include "radix_heap.h"
 #include "terrain.h"
 
 namespace voxpath {
@@ -40,6 +41,11 @@ public:
     // The rounded geometric length of each move.
     [[nodiscard]] const ByMove<double>& lengths() const { return lengths_; }
     [[nodiscard]] double keys_per_unit() const { return keys_per_unit_; }
+
+    // Returns a key that no route of this many units can pass, however its steps were rounded.
+    [[nodiscard]] Key key_past(double units) const {
+        return key_of(units * keys_per_unit_ * (1 + 1e-9));
+    }
 
     void forget_goals() {
         low_.fill(INT64_MAX);

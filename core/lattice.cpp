@@ -105,6 +105,18 @@ bool Lattice::holds(const Box& box) const {
     return true;
 }
 
+Box Lattice::widened(const Box& box, const std::array<double, 3>& margins) const {
+    Box wide{};
+    for (int axis = 0; axis < 3; ++axis) {
+        const auto margin =
+            static_cast<std::int64_t>(std::min(margins[axis], static_cast<double>(shape_[axis])));
+        wide.corner[axis] = std::max<std::int64_t>(box.corner[axis] - margin, 0);
+        wide.shape[axis] =
+            std::min(box.corner[axis] + box.shape[axis] + margin, shape_[axis]) - wide.corner[axis];
+    }
+    return wide;
+}
+
 void Lattice::set_open(const Box& box, const std::uint8_t* bytes, std::uint8_t rock) {
     for_each_run(*this, box,
                  [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
@@ -121,13 +133,14 @@ void Lattice::get_open(const Box& box, std::uint8_t* bytes) const {
     });
 }
 
-std::vector<Node> Lattice::open_nodes(const Box& box, const std::uint8_t* bytes) const {
+std::vector<Node> Lattice::nodes_in(const Box& box, const std::uint8_t* bytes,
+                                    bool keeps_rock) const {
     std::vector<Node> nodes;
     for_each_run(*this, box,
                  [&](auto instructions, std::size_t node, std::size_t position, std::size_t count) {
-                     for_each_bit(
-                         pack(instructions, bytes + position, count, 0) & open_.word_from(node),
-                         [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
+                     const std::uint64_t named = pack(instructions, bytes + position, count, 0);
+                     for_each_bit(keeps_rock ? named : named & open_.word_from(node),
+                                  [&](int at) { nodes.push_back(static_cast<Node>(node + at)); });
                  });
     return nodes;
 }

@@ -5,6 +5,7 @@
 // has no steps, and so no border.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -34,6 +35,22 @@ inline Cell cell_at(const Shape& shape, std::size_t position) {
     return {at / shape[2] / shape[1], at / shape[2] % shape[1], at % shape[2]};
 }
 
+inline std::size_t position_of(const Shape& shape, const Cell& cell) {
+    return (cell[0] * shape[1] + cell[1]) * shape[2] + cell[2];
+}
+
+// Returns the smallest box that holds both.
+inline Box box_around(const Box& first, const Box& second) {
+    Box both{};
+    for (int axis = 0; axis < 3; ++axis) {
+        both.corner[axis] = std::min(first.corner[axis], second.corner[axis]);
+        both.shape[axis] = std::max(first.corner[axis] + first.shape[axis],
+                                    second.corner[axis] + second.shape[axis]) -
+                           both.corner[axis];
+    }
+    return both;
+}
+
 // Calls visit(first cell, its position among the box's cells) for each row, in index order.
 template <class Visit>
 void for_each_row(const Box& box, const Visit& visit) {
@@ -59,6 +76,8 @@ public:
     [[nodiscard]] const Bits& open() const { return open_; }
 
     [[nodiscard]] bool holds(const Box& box) const;
+    // Returns a box with this many more cells on each side, as far as the grid goes.
+    [[nodiscard]] Box widened(const Box& box, const std::array<double, 3>& margins) const;
 
     [[nodiscard]] Node node_of(const Cell& cell) const {
         return static_cast<Node>(origin_ + cell[0] * level_ + cell[1] * row_ + cell[2]);
@@ -68,14 +87,17 @@ public:
         return {(node - origin_) / level_, in_level / row_, in_level % row_};
     }
 
+    void set_open(Node node, bool is_open) { open_.assign(node, is_open); }
+
     // These three take a byte for each cell of a box, in index order.
 
     // Makes a cell rock where its byte is `rock`, and open elsewhere.
     void set_open(const Box& box, const std::uint8_t* bytes, std::uint8_t rock);
     // Writes 1 for an open cell and 0 for rock.
     void get_open(const Box& box, std::uint8_t* bytes) const;
-    // Returns the open cells whose byte is not 0.
-    [[nodiscard]] std::vector<Node> open_nodes(const Box& box, const std::uint8_t* bytes) const;
+    // Returns the cells whose byte is not 0, with or without those that are rock.
+    [[nodiscard]] std::vector<Node> nodes_in(const Box& box, const std::uint8_t* bytes,
+                                             bool keeps_rock) const;
 
 private:
     Shape shape_;

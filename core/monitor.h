@@ -31,6 +31,11 @@ public:
         worked(cells);
     }
 
+    // Returns a monitor for a side job, whose cells do not count as progress.
+    [[nodiscard]] Monitor aside() {
+        return Monitor([this](std::uint64_t /*cells_reached*/) { listener_(reached_); });
+    }
+
     // Calls work(first, end) on pieces that cover 0 to `size`, in order.
     template <class Work>
     void in_pieces(std::size_t size, const Work& work) {

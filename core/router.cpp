@@ -2,12 +2,20 @@
 // The end whose lower bound rose higher leads on. If that takes long, both are tried again for
 // longer, up to a last round. Then the leader runs to the end or, where steps are equal,
 // breadth-first search takes over: it is far quicker for each cell, but must set up the whole grid.
+//
+// Unjoined ends would make A* settle all of one side. So once it has taken as long as a flood fill
+// would, a fill tells whether to go on.
 #include "router.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
+#include <vector>
 
 #include "breadth_first.h"
+#include "flood.h"
+#include "flood_fill.h"
+#include "nearest_cells.h"
 #include "tuning.h"
 
 namespace voxpath {
@@ -21,48 +29,114 @@ constexpr std::uint64_t kLead = 32;
 constexpr std::uint64_t kTrialGrowth = 16;
 // A* on one cell takes about as long as setting up breadth-first search for this many.
 constexpr std::size_t kSetUpPerSettledCell = 64;
-// A set of labels is one word, and 0 is the label of cells that no failed search has reached.
-constexpr int kLabels = 63;
+
+// Floods up to the limit, and returns the shortest route to the nearest of the cells in reach.
+std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
+                                      const Query& query, NearestCells& nearest, Monitor& monitor) {
+    const FloodJob job{.sources = query.starts, .limit = query.limit};
+    const std::shared_ptr<Trail> trail = flood(terrain, job, Precision::kTrailOnly, monitor).trail;
+    const auto reached = [&](const Cell& first, std::size_t count) {
+        std::array<Mark, 64> marks{};
+        trail->get_marks({first, {1, 1, static_cast<std::int64_t>(count)}}, marks.data());
+        std::uint64_t word = 0;
+        for (std::size_t at = 0; at < count; ++at)
+            word |= std::uint64_t{is_reached(marks[at])} << at;
+        return word;
+    };
+    std::optional<Route> shortest;
+    for (const Node end : nearest.in(reached, trail->reach())) {
+        std::optional<Route> route = trail->route_to(end, monitor);
+        if (route && (!shortest || route->length < shortest->length)) shortest = std::move(route);
+    }
+    return shortest;
+}
 
 }  // namespace
 
-Router::Router(std::shared_ptr<const Terrain> terrain) : terrain_(std::move(terrain)) {}
-
-std::optional<Route> Router::route(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor) {
-    if ((labels_of(starts) & labels_of(goals)) == 0) return std::nullopt;
+std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
+    parts_.catch_up(terrain);
+    if (parts_.are_apart(query.starts, query.goals)) return std::nullopt;
     const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
         try {
-            if (!kept) kept = std::make_unique<Search>(*terrain_);
-            std::optional<Route> route = search(kept, starts, goals, wanted, monitor);
+            if (!kept) kept = std::make_unique<Search>(terrain);
+            std::optional<Route> route = search(kept, terrain, query, monitor);
             if (kept) kept->forget();  // now, so that the next query does not pay for this one
+            if (route && route->length > query.limit) route.reset();
             return route;
         } catch (...) {
             kept.reset();
-            labels_ = {};  // a part may be half labelled
+            parts_.forget();  // a part may be half labelled
             throw;
         }
     };
-    return terrain_->rules().any_angle ? search_with(theta_star_) : search_with(astar_);
+    return terrain.rules().any_angle ? search_with(theta_star_) : search_with(astar_);
+}
+
+// It tries ever dearer guesses at the cells in reach: all that are open, those that are joined to
+// the starts, and those that a flood finds.
+std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>& terrain,
+                                           const Query& query, Monitor& monitor) {
+    if (query.starts.empty() || query.goals.empty()) return std::nullopt;
+    const Lattice& lattice = terrain->lattice();
+    const auto route_to = [&](const std::vector<Node>& ends) {
+        return route(*terrain, {query.starts, ends, query.limit}, monitor);
+    };
+    std::vector<Node> open_goals(query.goals.begin(), query.goals.end());
+    std::erase_if(open_goals, [&](Node goal) { return !lattice.open()[goal]; });
+    if (auto found = route_to(open_goals)) return found;
+
+    NearestCells nearest(*terrain, query.goals, monitor);
+    const auto open = [&](const Cell& first, std::size_t /*count*/) {
+        return lattice.open().word_from(lattice.node_of(first));
+    };
+    const bool goes_far = Reach::around(*terrain, query.starts, query.limit, monitor).is_whole();
+    if (goes_far) {
+        if (open_goals.empty()) {
+            if (auto found = route_to(nearest.in(open))) return found;
+        }
+        const Parts::Label label = label_reach(*terrain, query.starts, monitor);
+        const auto joined = [&](const Cell& first, std::size_t count) {
+            return open(first, count) & parts_.word_with(label, lattice.node_of(first));
+        };
+        if (auto found = route_to(nearest.in(joined))) return found;
+    }
+    return closest_by_flood(terrain, query, nearest, monitor);
 }
 
 template <class Search>
-std::optional<Route> Router::search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals,
-                                    Wanted wanted, Monitor& monitor) {
-    const std::uint64_t last_budget = std::max<std::size_t>(
-        terrain_->lattice().size() / kSetUpPerSettledCell, tuning.least_last_budget);
+std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                    const Query& query, Monitor& monitor) {
+    const Nodes starts = query.starts;
+    const Nodes goals = query.goals;
+    const std::size_t size = terrain.lattice().size();
+    const std::uint64_t last_budget =
+        std::max<std::size_t>(size / kSetUpPerSettledCell, tuning.least_last_budget);
+    const std::uint64_t first_trial = tuning.first_trial + starts.size() + goals.size();
     bool is_backward = true;
     const auto turn_round = [&] {
         is_backward = !is_backward;
-        kept->begin(is_backward ? goals : starts, is_backward ? starts : goals, monitor);
+        kept->begin(terrain, is_backward ? goals : starts, is_backward ? starts : goals,
+                    query.limit, monitor);
     };
 
+    bool awaits_fill = !terrain.has_equal_steps() && !parts_.are_joined(starts, goals);
+    std::uint64_t until_fill =
+        std::max<std::uint64_t>(size / tuning.filled_per_settled_cell, 2 * first_trial);
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
+        if (awaits_fill && budget > until_fill) {
+            outcome = kept->run(until_fill, monitor);
+            if (outcome != Outcome::kUnfinished) return true;
+            awaits_fill = false;
+            budget -= until_fill;
+            label_reach(terrain, starts, monitor);
+            if (parts_.are_apart(starts, goals)) return true;
+        }
+        if (awaits_fill) until_fill -= budget;
         outcome = kept->run(budget, monitor);
         return outcome != Outcome::kUnfinished;
     };
-    for (std::uint64_t trial = tuning.first_trial + starts.size() + goals.size();;
-         trial *= kTrialGrowth) {
+    for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
         turn_round();
         if (ends_within(trial)) break;
         const Key first_bound = kept->lower_bound();
@@ -70,56 +144,59 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, Nodes starts,
         if (ends_within(trial)) break;
 
         const bool is_last_round = trial * kLead >= last_budget;
-        if (is_last_round && terrain_->has_equal_steps()) {
-            return search_breadth_first(starts, goals, wanted, monitor);
-        }
+        if (is_last_round && terrain.has_equal_steps())
+            return search_breadth_first(terrain, query, monitor);
         if (kept->lower_bound() < first_bound) turn_round();
         if (ends_within(is_last_round ? UINT64_MAX : trial * kLead)) break;
     }
 
     if (outcome == Outcome::kTrapped) {
-        const std::uint8_t label = new_label();
-        kept->for_each_reached(monitor, [&](Node node) { labels_[node] = label; });
-        return std::nullopt;
+        const Parts::Label label =
+            parts_.new_label(terrain.lattice(), is_backward ? goals : starts);
+        kept->for_each_reached(monitor, [&](Node node) { parts_.set_label(node, label); });
     }
-    Route route = kept->route(wanted, monitor);
+    if (outcome != Outcome::kFound) return std::nullopt;
+    Route route = kept->route(query.wanted, monitor);
     if (is_backward) std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
     return route;
 }
 
-std::optional<Route> Router::search_breadth_first(Nodes starts, Nodes goals, Wanted wanted,
+std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const Query& query,
                                                   Monitor& monitor) {
     astar_.reset();  // so that the two never take memory at once
-    const Lattice& lattice = terrain_->lattice();
-    const auto result = breadth_first_search(lattice, {.sources = starts, .goals = goals}, monitor);
+    const Lattice& lattice = terrain.lattice();
+    const Reach reach = Reach::around(terrain, query.starts, query.limit, monitor);
+    const BreadthFirstJob job{.sources = query.starts,
+                              .goals = query.goals,
+                              .last_minute = query.limit / terrain.shortest_side(),
+                              .reach = &reach};
+    const BreadthFirstResult result = breadth_first_search(lattice, job, monitor);
     if (result.goal) {
-        Route route{static_cast<double>(result.minutes) * terrain_->shortest_side(), {}};
-        if (wanted == Wanted::kCells) {
+        Route route{static_cast<double>(result.minutes) * terrain.shortest_side(), {}};
+        if (query.wanted == Wanted::kCells) {
             route.cells = result.bricks.cells_to(*result.goal, result.minutes, monitor);
         }
         return route;
     }
-    const std::uint8_t label = new_label();
-    for_each_row(lattice.whole(), [&](Cell cell, std::size_t /*position*/) {
-        for (Node node = lattice.node_of(cell); cell[2] < lattice.shape()[2]; ++node, ++cell[2]) {
-            if (result.bricks.is_reached(cell)) labels_[node] = label;
-            monitor.worked(1);
-        }
-    });
+    if (static_cast<double>(result.minutes + 1) <= job.last_minute) {  // it ran out of cells
+        parts_.set_labels(lattice, result.bricks, parts_.new_label(lattice, query.starts), monitor);
+    }
     return std::nullopt;
 }
 
-std::uint64_t Router::labels_of(Nodes nodes) const {
-    if (labels_.empty()) return nodes.empty() ? 0 : 1;
-    std::uint64_t labels = 0;
-    for (const Node node : nodes) labels |= std::uint64_t{1} << labels_[node];
-    return labels;
-}
-
-std::uint8_t Router::new_label() {
-    if (labels_.empty()) labels_ = Buffer<std::uint8_t>::zeroed(terrain_->lattice().size());
-    last_label_ = static_cast<std::uint8_t>(last_label_ % kLabels + 1);
-    return last_label_;
+// Returns a label that marks just the cells which the starts reach. It may take a flood fill.
+Parts::Label Router::label_reach(const Terrain& terrain, Nodes starts, Monitor& monitor) {
+    if (const auto known = parts_.label_of_reach(starts)) return *known;
+    Monitor aside = monitor.aside();
+    const Filled filled = flood_fill(terrain, starts, aside);
+    try {
+        const Parts::Label label = parts_.new_label(terrain.lattice(), starts);
+        parts_.set_labels(terrain.lattice(), filled.bricks, label, monitor);
+        return label;
+    } catch (...) {
+        parts_.forget();
+        throw;
+    }
 }
 
 }  // namespace voxpath

@@ -1,49 +1,53 @@
 // Answers one route query after another. It owns the scratch memory, so each thread needs its own.
 #pragma once
 
-#include <cstdint>
+#include <limits>
 #include <memory>
 #include <optional>
 
 #include "astar.h"
-#include "buffer.h"
 #include "lattice.h"
 #include "monitor.h"
+#include "parts.h"
 #include "terrain.h"
 #include "theta_star.h"
 #include "trail.h"
 
 namespace voxpath {
 
+struct Query {
+    Nodes starts{};
+    Nodes goals{};
+    // A longer route counts as none.
+    double limit = std::numeric_limits<double>::infinity();
+    Wanted wanted = Wanted::kCells;
+};
+
+// A router serves one terrain and its edited copies, as long as all or none of them have costs. If
+// a call throws, the router stays usable.
 class Router {
 public:
-    explicit Router(std::shared_ptr<const Terrain> terrain);
-
-    [[nodiscard]] const Terrain& terrain() const { return *terrain_; }
-
     // Returns a shortest route from any start to any goal, or nothing if there is none. Time
-    // follows the cells that the search visits, not the grid. If it throws, the router stays
-    // usable.
-    std::optional<Route> route(Nodes starts, Nodes goals, Wanted wanted, Monitor& monitor);
+    // follows the cells that the search visits, not the grid.
+    std::optional<Route> route(const Terrain& terrain, const Query& query, Monitor& monitor);
+
+    // Returns the shortest route to the cell within the limit that lies nearest to a goal. Goals
+    // may be rock. There is none only if there are no starts or no goals.
+    std::optional<Route> closest_route(const std::shared_ptr<const Terrain>& terrain,
+                                       const Query& query, Monitor& monitor);
 
 private:
     template <class Search>
-    std::optional<Route> search(std::unique_ptr<Search>& kept, Nodes starts, Nodes goals,
-                                Wanted wanted, Monitor& monitor);
-    std::optional<Route> search_breadth_first(Nodes starts, Nodes goals, Wanted wanted,
+    std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                const Query& query, Monitor& monitor);
+    std::optional<Route> search_breadth_first(const Terrain& terrain, const Query& query,
                                               Monitor& monitor);
-    [[nodiscard]] std::uint64_t labels_of(Nodes nodes) const;
-    std::uint8_t new_label();
+    Parts::Label label_reach(const Terrain& terrain, Nodes starts, Monitor& monitor);
 
-    std::shared_ptr<const Terrain> terrain_;
     // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;
     std::unique_ptr<ThetaStar> theta_star_;
-
-    // A search that finds nothing has flooded whole parts of the grid, and gives them a new label.
-    // Cells whose labels differ are not joined. Labels are reused, which costs only another search.
-    Buffer<std::uint8_t> labels_;
-    std::uint8_t last_label_ = 0;
+    Parts parts_;
 };
 
 }  // namespace voxpath

@@ -15,6 +15,7 @@
 #include <cmath>
 #include <cstring>
 #include <limits>
+#include <numbers>
 #include <tuple>
 #include <type_traits>
 #include <variant>
@@ -39,6 +40,9 @@ constexpr std::size_t kLookAhead = 6;
 // A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
 // On game maps that is up to 20 times quicker than none, for routes about 0.2% longer.
 constexpr double kGreed = 0.35;
+// Keys stay below the length with 26 neighbours. Steps through faces can follow any clear segment,
+// and are at most this many times as long, so a search with a limit must look that much farther.
+constexpr double kLongestDetour = std::numbers::sqrt3;
 // Straightening a route looks back over this many waypoints.
 constexpr std::size_t kLongestShortcut = 6;
 
@@ -168,7 +172,7 @@ class ThetaStar::Loop {
 public:
     Loop(ThetaStar& search, const Costs& costs, Monitor& monitor)
         : search_(search),
-          steps_(search.terrain_.steps()),
+          steps_(search.terrain_->steps()),
           costs_(costs),
           distances_(search.distances_),
           anchors_(search.anchors_),
@@ -177,6 +181,7 @@ public:
     Outcome find_goal(std::uint64_t budget) {
         for (std::uint64_t left = budget; left > 0;) {
             if (search_.overdue_.empty() && !search_.heap_.advance()) return Outcome::kTrapped;
+            if (search_.heap_.key() > search_.last_key_) return Outcome::kPastLimit;
             const Node node = search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue();
             if (!settle<true>(node)) continue;
             if (search_.is_goal_[node]) {
@@ -224,8 +229,8 @@ private:
     template <bool kHasGoals>
     bool settle(Node node) {
         if (std::signbit(distances_[node])) return false;
-        const Cell cell = search_.lattice_.cell_of(node);
-        const MoveSet open = steps_.surroundings(search_.lattice_.open(), node);
+        const Cell cell = search_.lattice_->cell_of(node);
+        const MoveSet open = steps_.surroundings(search_.lattice_->open(), node);
         const MoveSet legal = steps_.allowed & (steps_.needs_open_box ? with_open_box(open) : open);
         Around around;
         for (Move first = 0; first < 27; first += 3) {
@@ -273,7 +278,7 @@ private:
             const Node anchor = around.anchors[std::countr_zero(left)];
             const MoveSet sharing = around.with(Instructions{}, anchor);
             left &= ~sharing;
-            const Offset offset = offset_between(cell, search_.lattice_.cell_of(anchor));
+            const Offset offset = offset_between(cell, search_.lattice_->cell_of(anchor));
             const Departure departure = departure_along(offset);
             // One that none of the cells on the way has chosen is seldom both seen and best.
             if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
@@ -304,7 +309,7 @@ private:
         double length = geometric_length(offset, search_.sides_);
         if constexpr (kHasCosts) {
             if (longest_run(offset) > kLongestCostedLeg) return kInfinity;
-            length *= Segment(search_.terrain_, node, offset).mean_cost(costs_);
+            length *= Segment(*search_.terrain_, node, offset).mean_cost(costs_);
             monitor_.worked(1);
         }
         return length - distances_[anchor];
@@ -316,7 +321,7 @@ private:
     }
 
     [[nodiscard]] bool sees(Node node, Node anchor, const Offset& offset) const {
-        const Segment segment(search_.terrain_, node, offset);
+        const Segment segment(*search_.terrain_, node, offset);
         const std::int64_t longest = longest_run(offset);
         if (longest > 3 * kSecondPlane &&
             has_anchor_in_second_plane(node, anchor, offset, longest)) {
@@ -331,7 +336,7 @@ private:
         std::ptrdiff_t corner = node;
         std::array<std::ptrdiff_t, 3> across{};
         for (int axis = 0; axis < 3; ++axis) {
-            const std::ptrdiff_t stride = search_.lattice_.strides()[axis];
+            const std::ptrdiff_t stride = search_.lattice_->strides()[axis];
             const std::int64_t run = kSecondPlane * offset[axis];
             corner += run / longest * stride;
             if (run % longest != 0) across[axis] = run < 0 ? -stride : stride;
@@ -392,26 +397,25 @@ private:
     bool is_thin_ = false;
 };
 
-ThetaStar::ThetaStar(const Terrain& terrain)
-    : terrain_(terrain),
-      lattice_(terrain.lattice()),
+ThetaStar::ThetaStar(const Terrain& terrain, Use use)
+    : terrain_(&terrain),
+      lattice_(&terrain.lattice()),
       heuristic_(terrain),
-      is_goal_(lattice_.size()),
+      is_goal_(lattice_->size()),
+      keys_per_unit_(heuristic_.keys_per_unit()),
       limit_(kInfinity),
-      distances_(Buffer<double>::zeroed(lattice_.size())),
-      anchors_(Anchors::zeroed(lattice_.size())),
-      log_(lattice_.size()) {
-    set_unit(terrain.shortest_side() * terrain.least_cost());
-    keys_per_unit_ = heuristic_.keys_per_unit();
-}
+      distances_(Buffer<double>::zeroed(lattice_->size(), use)),
+      anchors_(Anchors::zeroed(lattice_->size(), use)),
+      log_(lattice_->size()) {}
 
 void ThetaStar::set_unit(double unit) {
-    for (int axis = 0; axis < 3; ++axis) sides_[axis] = terrain_.rules().spacing[axis] / unit;
+    for (int axis = 0; axis < 3; ++axis) sides_[axis] = terrain_->rules().spacing[axis] / unit;
     std::ranges::copy(geometric_lengths(sides_), lengths_.begin());
 }
 
-AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, Monitor& monitor) {
-    ThetaStar search(terrain);
+AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor) {
+    ThetaStar search(terrain, reach.use());
     search.set_unit(job.unit);
     search.keys_per_unit_ =
         kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
@@ -426,14 +430,16 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, Moni
         });
     };
     std::visit(run, terrain.costs());
-    monitor.in_pieces(search.anchors_.size(), [&](std::size_t first, std::size_t end) {
-        for (std::size_t node = first; node < end; ++node) {
-            if (search.anchors_[node] == 0 || -search.distances_[node] > search.limit_) {
-                if (search.anchors_[node] != 0) search.anchors_[node] = 0;
-                search.distances_[node] = kInfinity;
+    reach.for_each_run(
+        tuning.cells_between_checks + 1, monitor, [&](const Cell& cell, std::size_t count) {
+            const std::size_t first = terrain.lattice().node_of(cell);
+            for (std::size_t node = first; node < first + count; ++node) {
+                if (search.anchors_[node] == 0 || -search.distances_[node] > search.limit_) {
+                    if (search.anchors_[node] != 0) search.anchors_[node] = 0;
+                    search.distances_[node] = kInfinity;
+                }
             }
-        }
-    });
+        });
     return {std::move(search.distances_), std::move(search.anchors_)};
 }
 
@@ -447,8 +453,8 @@ void ThetaStar::forget() {
         // Fresh memory is clear already, and takes no room until it is touched.
         distances_ = {};
         anchors_ = {};
-        distances_ = Buffer<double>::zeroed(lattice_.size());
-        anchors_ = Anchors::zeroed(lattice_.size());
+        distances_ = Buffer<double>::zeroed(lattice_->size());
+        anchors_ = Anchors::zeroed(lattice_->size());
     }
     for (const Node goal : std::exchange(goals_, {})) is_goal_.clear(goal);
     log_.clear();
@@ -456,18 +462,24 @@ void ThetaStar::forget() {
     overdue_ = {};
 }
 
-void ThetaStar::begin(Nodes starts, Nodes goals, Monitor& monitor) {
+void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit,
+                      Monitor& monitor) {
+    terrain_ = &terrain;
+    lattice_ = &terrain.lattice();
     forget();
+    const double unit = terrain.shortest_side() * terrain.least_cost();
+    set_unit(unit);
+    last_key_ = heuristic_.key_past(kLongestDetour * limit / unit);
     heuristic_.forget_goals();
     goals_ = goals;
     for (const Node goal : goals) {
         is_goal_.set(goal);
-        heuristic_.add_goal(lattice_.cell_of(goal));
+        heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
     for (const Node start : starts) {
         log_.add(start);
-        add_source(start, bound_at(lattice_.cell_of(start), 0));
+        add_source(start, bound_at(lattice_->cell_of(start), 0));
         monitor.worked(1);
     }
 }
@@ -478,12 +490,12 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
             return Loop<Costs, Instructions>(*this, costs, monitor).find_goal(budget);
         });
     };
-    return std::visit(run, terrain_.costs());
+    return std::visit(run, terrain_->costs());
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    const std::vector<Cell> waypoints = waypoints_to(lattice_, anchors_, found_, monitor);
-    return route_through(terrain_, straightened(terrain_, waypoints, monitor), monitor);
+    const std::vector<Cell> waypoints = waypoints_to(*lattice_, anchors_, found_, monitor);
+    return route_through(*terrain_, straightened(*terrain_, waypoints, monitor), monitor);
 }
 
 void ThetaStar::add_source(Node node, Key key) {

@@ -31,7 +31,7 @@ using Anchors = Buffer<Node>;
 Route trace(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
 
 struct AnyAngleFlood {
-    Buffer<double> distances;  // by node, with either sign; infinite where unreached
+    Buffer<double> distances;  // by node in the reach, with either sign; infinite where unreached
     Anchors anchors;
 };
 
@@ -40,12 +40,13 @@ class ThetaStar {
 public:
     using Outcome = AStar::Outcome;
 
-    explicit ThetaStar(const Terrain& terrain);
+    explicit ThetaStar(const Terrain& terrain, Use use = Use::kDense);
 
     // The job may have no head starts.
-    static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, Monitor& monitor);
+    static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor);
 
-    void begin(Nodes starts, Nodes goals, Monitor& monitor);
+    void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
     Outcome run(std::uint64_t budget, Monitor& monitor);
     void forget();
 
@@ -68,8 +69,8 @@ private:
     [[nodiscard]] Key bound_at(const Cell& cell, double distance) const;
     void enqueue(Key key, Node node);
 
-    const Terrain& terrain_;
-    const Lattice& lattice_;
+    const Terrain* terrain_;  // of the latest search
+    const Lattice* lattice_;
     Heuristic heuristic_;
     Nodes goals_;
     Bits is_goal_;
@@ -87,6 +88,7 @@ private:
     Buffer<double> distances_;  // negated once the cell is settled
     Anchors anchors_;
     NodeLog log_;
+    Key last_key_ = 0;
     Node found_ = 0;
 };
 

@@ -13,6 +13,7 @@
 #include "lattice.h"
 #include "monitor.h"
 #include "moves.h"
+#include "reach.h"
 #include "terrain.h"
 
 namespace voxpath {
@@ -50,11 +51,15 @@ Route trace(const Terrain& terrain, const Buffer<Mark>& marks, Node end, Wanted 
 // The routes of a field. Each flood keeps them in its own way.
 class Trail {
 public:
-    explicit Trail(std::shared_ptr<const Terrain> terrain) : terrain_(std::move(terrain)) {}
+    Trail(std::shared_ptr<const Terrain> terrain, Reach reach)
+        : terrain_(std::move(terrain)), reach_(std::move(reach)) {}
     virtual ~Trail() = default;
 
     [[nodiscard]] const Terrain& terrain() const { return *terrain_; }
+    [[nodiscard]] const Reach& reach() const { return reach_; }
 
+    // Returns the cell before this one on its route. A source or an unreached cell is its own.
+    [[nodiscard]] virtual Cell cell_before(const Cell& cell) const = 0;
     // Returns the route from the nearest source, or nothing if the node was not reached.
     [[nodiscard]] virtual std::optional<Route> route_to(Node end, Monitor& monitor) const = 0;
     // Writes the marks of a box, in index order.
@@ -67,6 +72,7 @@ public:
 
 private:
     std::shared_ptr<const Terrain> terrain_;
+    Reach reach_;
 };
 
 }  // namespace voxpath

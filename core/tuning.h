@@ -20,6 +20,9 @@ struct Tuning {
     // Levels of at least this many bytes may be padded, which costs them 0.4% at most.
     std::uint32_t least_staggered_bytes = 1 << 17;
 
+    // A flood whose limit lets it touch this share of the grid sets up all of it.
+    double least_whole_share = 0.25;
+
     // A queue begins with room for this many blocks of cells.
     std::uint32_t first_slab = 128;
 
@@ -36,6 +39,8 @@ struct Tuning {
     std::uint32_t first_trial = 100;
     // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
     std::uint32_t least_last_budget = 50'000;
+    // A flood fill of this many cells takes about as long as A* on one.
+    std::uint32_t filled_per_settled_cell = 400;
 };
 
 inline Tuning tuning;

@@ -86,3 +86,42 @@ def reports(tuning):
     token = _progress.listener.set(lambda *report: gathered.append(report))
     yield gathered
     _progress.listener.reset(token)
+
+
+# Thresholds under which these small grids take the paths that otherwise only large ones do.
+TUNINGS = {
+    "usual": {},
+    "eager": {
+        "cells_between_checks": 5,
+        "last_exact_minute": 4,
+        "first_slab": 1,
+        "least_staggered_bytes": 0,
+        "wide_bucket": 2,
+        "last_swept_bucket": 70,
+        "batch_size": 3,
+        "cells_per_log_entry": 1000,
+        "first_trial": 0,
+        "least_last_budget": 0,
+        "least_whole_share": 0.99,
+    },
+    "plain": {
+        "use_avx2": False,
+        "wide_bucket": 9,
+        "cells_per_log_entry": 1,
+        "first_trial": 0,
+        "least_last_budget": 1000,
+        "filled_per_settled_cell": 20,
+    },
+}
+
+
+@pytest.fixture(params=TUNINGS)
+def tuned(request, tuning, monkeypatch):
+    for name, value in TUNINGS[request.param].items():
+        setattr(tuning, name, value)
+    if request.param == "eager":
+        monkeypatch.setattr("voxpath.grid._blocks.BLOCK_CELLS", 70)
+        monkeypatch.setattr("voxpath.grid._terrain._COST_BLOCK_CELLS", 70)
+        monkeypatch.setattr("voxpath.grid._terrain._ERODED_TILE", (2, 3, 5))
+        monkeypatch.setattr("voxpath.grid._editing._CELLS_PER_BOX", 0)
+        monkeypatch.setattr("voxpath.grid.radius._MOST_ROWS", 9)

@@ -6,6 +6,7 @@ import math
 import pickle
 
 import numpy as np
+from scipy.ndimage import distance_transform_edt
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -88,3 +89,42 @@ def random_case(seed, longest=11):
 
 def open_cells(rng, passable, count):
     return rng.choice(np.argwhere(passable), count)
+
+
+def usable(passable, spacing, radius):
+    """Return the cells whose clearance is more than the radius."""
+    if passable.all():
+        return passable
+    return distance_transform_edt(passable, sampling=spacing) > radius * (1 + 1e-9)
+
+
+def crossed_case(seed):
+    """Return a generator, and a 2D or 3D grid's arguments, with any rules and perhaps a radius."""
+    rng, passable, options = random_case(seed, 14)
+    if rng.random() < 0.25:
+        options["neighbours"] = "any"
+    if rng.random() < 0.5:
+        options["radius"] = min(options["spacing"]) * rng.choice([0.5, 1, 2**0.5, 1.9, 2, 2.5])
+        passable = passable | (rng.random(passable.shape) < 0.85)
+    if (cost := options["cost"]) is not None and cost.dtype.kind == "f":
+        cost[passable & np.isnan(cost)] = 1
+        cost[rng.random(cost.shape) < rng.choice([0, 0.03])] = np.inf
+    if rng.random() < 0.3:
+        passable, options["spacing"] = passable[0], options["spacing"][1:]
+        options["cost"] = None if cost is None else cost[0]
+        options["neighbours"] = {6: 4, 18: 8, 26: 8, "any": "any"}[options["neighbours"]]
+    return rng, passable, options
+
+
+def plain_case(passable, neighbours, cut_corners, spacing, cost, radius=0):
+    """Return a case's usable cells and rules in 3D, with no radius and no infinite costs."""
+    cells = usable(passable if cost is None else passable & (cost != np.inf), spacing, radius)
+    if cells.ndim == 2:
+        cells, cost, spacing = cells[None], cost if cost is None else cost[None], (7, *spacing)
+        neighbours = {4: 6, 8: 26, "any": "any"}[neighbours]
+    return cells, {
+        "neighbours": neighbours,
+        "cut_corners": cut_corners,
+        "spacing": spacing,
+        "cost": cost,
+    }

@@ -107,12 +107,12 @@ def test_a_bad_cell_is_named_wherever_it_is_given(cell, message):
     ("call", "message"),
     [
         (lambda: Grid(OPEN.astype(np.uint8)), "`a == 0` or `a > 0`"),
-        (lambda: Grid(OPEN[0]), "3D"),
+        (lambda: Grid(OPEN[0, 0]), "3D"),
         (lambda: Grid(OPEN[:0]), "3D array with cells"),
         (lambda: Grid(OPEN, neighbours=8), "neighbours"),
         *[
             (lambda spacing=spacing: Grid(OPEN, spacing=spacing), "spacing")
-            for spacing in [(1, 0, 1), (1, -1, 1), (1, math.nan, 1), (1, math.inf, 1), (1, 1), 2]
+            for spacing in [(1, 0, 1), (1, -1, 1), (1, math.nan, 1), (1, math.inf, 1), (1, 1), 0]
         ],
         *[
             (lambda bad=bad: Grid(OPEN, cost=changed(OPEN * 1.0, (0, 1, 2), bad)), "(0, 1, 2)")

@@ -10,39 +10,7 @@ from numpy.testing import assert_allclose
 from voxpath import Grid
 
 SEEDS = range(300)
-# Thresholds under which these small grids take the paths that otherwise only large ones do.
-TUNINGS = {
-    "usual": {},
-    "eager": {
-        "cells_between_checks": 5,
-        "last_exact_minute": 4,
-        "first_slab": 1,
-        "least_staggered_bytes": 0,
-        "wide_bucket": 2,
-        "last_swept_bucket": 70,
-        "batch_size": 3,
-        "cells_per_log_entry": 1000,
-        "first_trial": 0,
-        "least_last_budget": 0,
-    },
-    "plain": {
-        "use_avx2": False,
-        "wide_bucket": 9,
-        "cells_per_log_entry": 1,
-        "first_trial": 0,
-        "least_last_budget": 1000,
-    },
-}
-pytestmark = pytest.mark.parametrize("tuned", TUNINGS, indirect=True)
-
-
-@pytest.fixture(autouse=True)
-def tuned(request, tuning, monkeypatch):
-    for name, value in TUNINGS[request.param].items():
-        setattr(tuning, name, value)
-    if request.param == "eager":
-        monkeypatch.setattr("voxpath.grid._engine._BLOCK_CELLS", 70)
-        monkeypatch.setattr("voxpath.grid._engine._COST_BLOCK_CELLS", 70)
+pytestmark = pytest.mark.usefixtures("tuned")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -79,9 +47,9 @@ def test_fields(seed):
 
 @pytest.mark.parametrize("seed", range(60))
 def test_the_processor_and_the_layout_in_memory_change_no_route(seed, tuning, monkeypatch):
-    monkeypatch.setattr("voxpath.grid._engine._TRANSPOSED_TILE", (3, 2, 5))
-    monkeypatch.setattr("voxpath.grid._engine._BLOCK_CELLS", 30)
-    monkeypatch.setattr("voxpath.grid._engine._COST_BLOCK_CELLS", 30)
+    monkeypatch.setattr("voxpath.grid._blocks._TRANSPOSED_TILE", (3, 2, 5))
+    monkeypatch.setattr("voxpath.grid._blocks.BLOCK_CELLS", 30)
+    monkeypatch.setattr("voxpath.grid._terrain._COST_BLOCK_CELLS", 30)
     rng, passable, options = oracle.random_case(seed, 16)
     start, goal = oracle.open_cells(rng, passable, 2)
     results = []

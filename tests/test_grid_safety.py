@@ -141,7 +141,7 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
     lattice, block = _core.Lattice((2, 3, 4)), np.ones((2, 3, 4), np.uint8)
     lattice.set_open((0, 0, 0), block)
     terrain = _core.Terrain(lattice, 6, False, (1, 1, 1), False)
-    nodes = lattice.open_nodes((0, 0, 0), block)
+    nodes = lattice.nodes_in((0, 0, 0), block, False)
 
     def flood(sources, head_starts=(), unit=1.0):
         job = (np.uint32(sources), np.float64(head_starts), unit, math.inf, False)
@@ -161,7 +161,15 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
         lambda: lattice.get_open((-1, 0, 0), block),
         lambda: lattice.cells_of(np.uint32([0])),
         lambda: terrain.set_costs((2**62, 0, 0), block.astype(float)),
-        lambda: _core.Router(terrain).route(nodes, np.uint32([2**32 - 1]), print),
+        lambda: _core.Router().route(terrain, nodes, np.uint32([2**32 - 1]), 1, print),
+        lambda: _core.Router().closest_route(terrain, nodes, np.uint32([2**32 - 1]), 1, print),
+        lambda: _core.Terrain(terrain, _core.Lattice((2, 3, 3))),
+        lambda: lattice.edit(np.uint32([0]), np.uint8([1])),
+        lambda: lattice.edit(nodes, np.uint8([1])),
+        lambda: terrain.edit(nodes, block.ravel(), nodes, np.ones(24)),
+        lambda: terrain.costs_at(np.uint32([10**6])),
+        lambda: flood(nodes)[1].cells_before(np.array([[2, 0, 0]])),
+        lambda: flood(nodes)[1].nearest_sources(np.uint32([10**6]), print),
         lambda: flood([10**6]),
         lambda: flood(nodes, [1]),
         lambda: flood(nodes[:1], [-1]),

@@ -3,6 +3,7 @@
 import math
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -55,3 +56,37 @@ def test_a_search_lets_other_threads_run(method, tuning):
     finally:
         sys.setswitchinterval(interval)
         thread.join()
+
+
+@pytest.mark.parametrize("options", [*ALL_RULES, {"radius": 1}, {"cost": np.ones((9, 20, 20))}])
+def test_a_search_sees_all_of_an_edit_or_none(options):
+    """One of two doors is always open, and either way is as long as the other."""
+    passable = np.ones((9, 20, 20), bool)
+    passable[4] = False
+    doors, is_first = [np.s_[4, 1:5, 8:12], np.s_[4, 15:19, 8:12]], np.arange(32) < 16
+    grid, start, goal = Grid(passable, **options), np.s_[0, 9:11, 9], np.s_[8, 9:11, 9]
+    grid.edit(doors, passable=is_first)
+    length, is_done = grid.distance(start, goal), threading.Event()
+
+    def search():
+        lengths = []
+        while not is_done.is_set():
+            lengths += [grid.distance(start, goal), grid.field(start).distances[goal].min()]
+            assert grid.passable[4].sum() == 16
+        return lengths
+
+    with ThreadPoolExecutor(3) as pool:
+        searches = [pool.submit(search) for _ in range(3)]
+        try:
+            for turn in range(100):
+                grid.edit(
+                    doors, passable=is_first ^ bool(turn % 2), cost=1 if "cost" in options else None
+                )
+                time.sleep(0.0001)
+        finally:
+            is_done.set()
+    lengths = [length for search in searches for length in search.result()]
+    assert len(lengths) > 0
+    assert lengths == pytest.approx(
+        [length] * len(lengths), rel=0.1 if "any" in options.values() else 1e-6
+    )

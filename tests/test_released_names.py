@@ -14,10 +14,12 @@ from voxpath import cli
 RULES = "neighbours=None, cut_corners=False, spacing=None, cost=None"
 READING = f"open=None, array=None, pick=None, raw=None, {RULES}"
 SIGNATURES = {
-    "Grid": "passable, *, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None",
-    "Grid.route": "self, start, goal",
-    "Grid.distance": "self, start, goal",
-    "Grid.distances": "self, starts, goals, threads=None",
+    "Grid": "passable, *, neighbours=None, cut_corners=False, spacing=1, cost=None, radius=0, "
+    "neighbors=None",
+    "Grid.route": "self, start, goal, *, limit=None, closest=False",
+    "Grid.distance": "self, start, goal, *, limit=None",
+    "Grid.distances": "self, starts, goals, threads=None, *, limit=None",
+    "Grid.edit": "self, cells, *, passable=None, cost=None",
     "Grid.field": "self, sources, limit=None",
     "Grid.tortuosity": "self, axis",
     "Grid.sees": "self, a, b",
@@ -25,6 +27,8 @@ SIGNATURES = {
     "Grid.clearance": "self",
     "Grid.bottleneck": "self, start, goal",
     "Field.route_to": "self, cell",
+    "Field.next_cells": "self, cells",
+    "Field.nearest_sources": "self",
     "Route": "cells, length",
     "Tortuosity": "mean, min, porosity, through_fraction",
     "Loaded": "grid, start, exits",
@@ -84,11 +88,11 @@ def test_the_public_attributes(workspace):
         (loaded, "affine axes exits grid start to_index to_world unit"),
         (
             grid,
-            "bottleneck clearance cut_corners distance distances field nearest_open neighbours "
-            "passable route sees shape spacing tortuosity",
+            "bottleneck clearance cut_corners distance distances edit field nearest_open "
+            "neighbours passable radius route sees shape spacing tortuosity",
         ),
         (route, "cells geometric_length length steps"),
-        (field, "distances route_to"),
+        (field, "distances nearest_sources next_cells route_to"),
         (tortuosity, "count mean min porosity std through_fraction values"),
     ]:
         assert [name for name in dir(value) if not name.startswith("_")] == names.split()

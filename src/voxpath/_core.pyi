@@ -7,7 +7,7 @@ handles signals and calls `report` with the cells reached so far. What those rai
 
 import enum
 from collections.abc import Callable, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,14 +21,25 @@ class Lattice:
     def count_open(self) -> int: ...
     def set_open(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
     def get_open(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
-    def open_nodes(self, corner: Sequence[int], mask: NDArray[np.uint8], /) -> _Nodes: ...
-    def nodes_of(self, cells: NDArray[np.int64], /) -> _Nodes:
-        """Stops short at the first cell that is not open."""
+    def copy(self) -> Lattice: ...
+    def open_at(self, nodes: _Nodes, /) -> NDArray[np.bool_]: ...
+    def edit(self, nodes: _Nodes, is_open: NDArray[np.uint8], /) -> None:
+        """Not for the lattice of a Terrain, which must know of every change."""
+
+    def nodes_in(
+        self, corner: Sequence[int], mask: NDArray[np.uint8], keeps_rock: bool, /
+    ) -> _Nodes: ...
+    def nodes_of(self, cells: NDArray[np.int64], keeps_rock: bool, /) -> _Nodes:
+        """Stops short at the first cell that is outside, or is rock that is not kept."""
 
     def cells_of(self, nodes: _Nodes, /) -> NDArray[np.int64]: ...
 
 class Terrain:
-    least_cost: float
+    @property
+    def least_cost(self) -> float: ...
+    @overload
+    def __init__(self, other: Terrain, copied_lattice: Lattice, /) -> None: ...
+    @overload
     def __init__(
         self,
         lattice: Lattice,
@@ -46,16 +57,38 @@ class Terrain:
         report: _Report,
         /,
     ) -> None: ...
+    def edit(
+        self,
+        nodes: _Nodes,
+        is_open: NDArray[np.uint8],
+        costed: _Nodes,
+        costs: NDArray[np.float64],
+        /,
+    ) -> None:
+        """`costs` may be empty. No search or trail may be using this terrain."""
+
+    def costs_at(self, nodes: _Nodes, /) -> NDArray[np.float64]: ...
+    def convert_costs(self, to_float64: bool, /) -> None: ...
+    def find_least_cost(self) -> None: ...
     def set_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
     def get_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
 
 class Router:
-    def __init__(self, terrain: Terrain, /) -> None: ...
     def route(
-        self, starts: _Nodes, goals: _Nodes, report: _Report, /
+        self, terrain: Terrain, starts: _Nodes, goals: _Nodes, limit: float, report: _Report, /
+    ) -> _CellsAndLength | None: ...
+    def closest_route(
+        self, terrain: Terrain, starts: _Nodes, goals: _Nodes, limit: float, report: _Report, /
     ) -> _CellsAndLength | None: ...
     def measure(
-        self, starts: _Nodes, goals: _Nodes, lengths: NDArray[np.float64], report: _Report, /
+        self,
+        terrain: Terrain,
+        starts: _Nodes,
+        goals: _Nodes,
+        limit: float,
+        lengths: NDArray[np.float64],
+        report: _Report,
+        /,
     ) -> None:
         """Fill in `lengths`. Each query has an equal share of the starts, and of the goals."""
 
@@ -64,6 +97,8 @@ class Precision(enum.Enum):
     FLOAT64 = 1
 
 class Trail:
+    def cells_before(self, cells: NDArray[np.int64], /) -> NDArray[np.int32]: ...
+    def nearest_sources(self, named: _Nodes, report: _Report, /) -> NDArray[np.int32]: ...
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
     def get_marks(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
     def get_anchors(self, corner: Sequence[int], block: NDArray[np.int32], /) -> None:
@@ -82,6 +117,7 @@ def flood(
 ) -> tuple[NDArray[Any], Trail, bool, bool]:
     """The arguments are those of FloodJob in core/dijkstra.h, and the result is a Flood."""
 
+def share_in_reach(terrain: Terrain, sources: _Nodes, limit: float, /) -> float: ...
 def count_joined(terrain: Terrain, sources: _Nodes, report: _Report, /) -> int: ...
 def geometric_lengths(spacing: Sequence[float], /) -> list[float]: ...
 def escape_minutes(shape: Sequence[int], cells: str, /) -> int | None: ...

@@ -19,6 +19,8 @@ _BRICK_BYTES = 32
 _FRONTIER = 0.5
 # The open cells as bytes, and a float32 result.
 CLEARANCE_BYTES = 5
+# The same, with the answer as bytes. A radius takes this for one tile at a time.
+RADIUS_BYTES = 6
 
 
 class TooLargeError(ValueError, MemoryError):

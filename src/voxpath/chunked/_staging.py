@@ -154,9 +154,7 @@ def _survey_bar(
     first, fingerprint = boxes.corner(values.box), 0
     try:
         if bar_cost is not None:
-            is_open, *cost_range = checks.open_cells_and_cost_range(bar_cost, is_open, values.box)
-            if is_open.any():
-                checks.check_step_range(moves, *cost_range)
+            is_open = checks.open_under_costs(bar_cost, is_open, moves, np.array(first).__add__)
         selection.refuse(listed + first, ~is_open[tuple(listed.T)], "source", "is in rock")
     except ValueError as error:
         raise _Unusable(error) from None

@@ -1,4 +1,4 @@
-"""How near cells are to rock, how wide a way is, and the open cell nearest to a point."""
+"""How near cells are to rock, how wide a way is, and the usable cell nearest to a point."""
 
 import bisect
 import math
@@ -9,28 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _limits
-from voxpath.grid import boxes, checks
-from voxpath.grid._engine import Engine, Nodes
+from voxpath.grid import boxes, radius
+from voxpath.grid._engine import Engine
+from voxpath.grid._terrain import Nodes
 from voxpath.grid.boxes import Box, Cell
+from voxpath.grid.selection import IN_WORDS
 
 _BLOCK_CELLS = 1 << 18
 
 
 def clearance(engine: Engine) -> NDArray[np.float32]:
-    import edt  # here, since most programs never ask
-
     _limits.check_size(engine.shape, _limits.CLEARANCE_BYTES)
-    if engine.open_count == math.prod(engine.shape):
+    if engine.open.count_open() == math.prod(engine.shape):
         return np.full(engine.shape, np.inf, np.float32)
-    # It squares lengths in float32, so they are counted in the shortest side.
-    unit = min(engine.moves.spacing)
-    sides = [side / unit for side in engine.moves.spacing]
-    if math.hypot(*np.multiply(sides, engine.shape)) * max(unit, 1) > 1e18 or unit < 1e-37:
-        raise ValueError(checks.BEYOND_FLOAT32)
-    squares = edt.edtsq(engine.passable(), anisotropy=sides, black_border=False)
-    lengths: NDArray[np.float32] = np.sqrt(squares, out=squares).reshape(engine.shape)
-    lengths *= unit
-    return lengths
+    return radius.clearance_of(engine.passable(), engine.moves.spacing)
 
 
 def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
@@ -57,8 +49,9 @@ def nearest_open(engine: Engine, given: Any) -> Cell | None:
         point = np.asarray(given, float)
     except (TypeError, ValueError, OverflowError):
         point = np.empty(0)
-    if point.shape != (3,) or not (np.abs(point) < 1e15).all():
-        raise ValueError(f"point must be three finite numbers, in index units, not {given!r:.80}")
+    if point.shape != (len(engine.shape),) or not (np.abs(point) < 1e15).all():
+        count = IN_WORDS[len(engine.shape)]
+        raise ValueError(f"point must be {count} finite numbers, in index units, not {given!r:.80}")
     spacing, last = np.array(engine.moves.spacing), np.subtract(engine.shape, 1)
     # Any cell is at least as far from the point as from this, its nearest place in the grid.
     inside = point.clip(0, last)
@@ -74,15 +67,17 @@ def nearest_open(engine: Engine, given: Any) -> Cell | None:
 
 
 def _nearest_in(engine: Engine, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
-    """Return the least squared distance to an open cell of a box, and the first that has it."""
+    """Return the least squared distance to a usable cell of a box, and the first that has it."""
     least, nearest = math.inf, None
     for part in boxes.blocks(boxes.extent(box), _BLOCK_CELLS):
         corner = np.add(boxes.corner(box), boxes.corner(part)).tolist()
-        cells = np.argwhere(engine.passable(boxes.box_at(corner, boxes.extent(part)))) + corner
+        cells = (
+            np.argwhere(engine.read(engine.usable, boxes.box_at(corner, boxes.extent(part))))
+            + corner
+        )
         squares = _squared(cells - point, engine.moves.spacing)
         if squares.min(initial=math.inf) < least:
-            a, b, c = cells[squares.argmin()].tolist()
-            least, nearest = float(squares.min()), (a, b, c)
+            least, nearest = float(squares.min()), tuple(cells[squares.argmin()].tolist())
     return least, nearest
 
 

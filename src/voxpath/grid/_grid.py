@@ -1,32 +1,36 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
 from collections.abc import Sequence
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from voxpath.grid import _clearance, _pickling, _threads, checks, tortuosity
+from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Routes
 from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid.boxes import Cell, Shape
 from voxpath.grid.moves import Moves, Neighbours, Spacing
-from voxpath.grid.selection import Cells, Selection, select, without_masked
+from voxpath.grid.radius import checked_radius
+from voxpath.grid.selection import Cells, Selection, is_one_cell, select, without_masked
 
 
 class Grid:
-    """A 3D grid of open cells and rock, with its rules of movement.
+    """A 3D or 2D grid of open cells and rock, with its rules of movement.
 
-    `passable` is a 3D bool array, True where open. A cell has 6 `neighbours` (faces), 18 (and
-    edges) or 26 (and corners). A diagonal step needs its whole bounding box open, or with
-    `cut_corners` only its two ends. A step's length is its Euclidean length under `spacing`,
-    times the mean `cost` of its two cells. A cell that is masked, or whose cost is inf, is rock.
+    `passable` is a bool array, True where open. A cell has 6 `neighbours` (faces, the default), 18
+    (and edges) or 26 (and corners); in 2D, 4 or 8. `neighbors` is the same option. A diagonal step
+    needs its whole bounding box open, or with `cut_corners` only its two ends. A step's length is
+    its Euclidean length under `spacing`, times the mean `cost` of its two cells. A cell that is
+    masked, or whose cost is inf, is rock. Searches also keep out of cells whose clearance is at
+    most `radius`.
 
     With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
     its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
 
-    A grid keeps its own copy of the arrays, never changes, and may be shared by threads.
+    A grid keeps its own copy of the arrays, and changes only through `edit`. Threads may share it.
 
     >>> import numpy as np
     >>> passable = np.ones((1, 3, 3), bool)
@@ -38,30 +42,36 @@ class Grid:
     """
 
     __module__ = "voxpath"  # so that pickles hold the public name
-    __slots__ = ("__weakref__", "_engine")
+    __slots__ = ("__weakref__", "_editor")
 
     def __init__(
         self,
         passable: ArrayLike,
         *,
-        neighbours: Neighbours = 6,
+        neighbours: Neighbours | None = None,
         cut_corners: bool = False,
-        spacing: Sequence[float] | NDArray[Any] = (1, 1, 1),
+        spacing: float | Sequence[float] | NDArray[Any] = 1,
         cost: ArrayLike | None = None,
+        radius: float = 0,
+        neighbors: Neighbours | None = None,
     ) -> None:
         cells = np.asarray(passable)
-        if cells.ndim != 3 or cells.size == 0:
-            raise ValueError(f"passable must be a 3D array with cells, not of shape {cells.shape}")
-        if cells.dtype != bool:
+        if cells.ndim not in (2, 3) or cells.size == 0:
             raise ValueError(
-                f"passable must be a bool array, not {cells.dtype}, since 1 means rock to some "
-                "and pore to others: pass `a == 0` or `a > 0`"
+                f"passable must be a 3D array with cells, or a 2D one, not of shape {cells.shape}"
             )
+        checks.check_passable(cells)
         costs = None if cost is None else np.asarray(cost)
         if costs is not None and costs.shape != cells.shape:
             raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
         cells = without_masked(without_masked(cells, passable), cost)
-        self._engine = Engine(cells, Moves.checked(neighbours, cut_corners, spacing), costs)
+        moves = Moves.checked(neighbours, cut_corners, spacing, cells.ndim, neighbors)
+        self._editor = Editor(Engine(cells, moves, costs, checked_radius(radius)))
+
+    @property
+    def _engine(self) -> Engine:
+        """The grid as it is now. Ask once in a call, or an edit could come in between."""
+        return self._editor.lend()
 
     def __getstate__(self) -> dict[str, Any]:
         return _pickling.state_of(self._engine)
@@ -71,7 +81,8 @@ class Grid:
 
     def __repr__(self) -> str:
         rules = f"neighbours={self.neighbours!r}, cut_corners={self.cut_corners}"
-        return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}>"
+        radius = f", radius={self.radius}" if self.radius else ""
+        return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}{radius}>"
 
     @property
     def shape(self) -> Shape:
@@ -79,7 +90,7 @@ class Grid:
 
     @property
     def passable(self) -> NDArray[np.bool_]:
-        """A new copy of the open cells."""
+        """A new copy of the open cells. To change the grid, use `edit`."""
         return self._engine.passable()
 
     @property
@@ -94,32 +105,71 @@ class Grid:
     def spacing(self) -> Spacing:
         return self._engine.moves.spacing
 
-    def route(self, start: Cells, goal: Cells) -> Route | None:
-        """Return a shortest route, or None if there is none.
+    @property
+    def radius(self) -> float:
+        return self._engine.radius
+
+    def edit(
+        self, cells: Cells, *, passable: ArrayLike | None = None, cost: ArrayLike | None = None
+    ) -> None:
+        """Open or close cells, or change their cost. Each is one value, or one for each cell.
+
+        The grid then answers as a new one would, made from arrays with the same change. A search
+        on another thread sees all of an edit or none of it, and earlier results never change.
+
+        >>> import numpy as np
+        >>> grid = Grid(np.ones((5, 1, 1), bool))
+        >>> grid.edit((2, 0, 0), passable=False)
+        >>> grid.distance((0, 0, 0), (4, 0, 0))
+        inf
+        """
+        self._editor.edit(cells, passable, cost)
+
+    def route(
+        self, start: Cells, goal: Cells, *, limit: float | None = None, closest: bool = False
+    ) -> Route | None:
+        """Return a shortest route, or None if there is none within `limit`.
 
         Each end is a cell, a slice such as `np.s_[0, :, :]`, a sequence of those or a bool mask;
         the nearest pair wins. Time grows with the cells that the search visits, not with the grid.
-        """
-        engine = self._engine
-        return engine.route(engine.nodes(start, "start"), engine.nodes(goal, "goal"))
 
-    def distance(self, start: Cells, goal: Cells) -> float:
-        """Return the length of `route(start, goal)`, or inf if there is none."""
+        With `closest`, a search that fails gives the route to the cell in reach that is nearest to
+        a goal in a straight line. The goal may then be rock.
+
+        >>> import numpy as np
+        >>> Grid(np.array([[1, 1, 1, 0, 1]], bool)).route((0, 0), (0, 4), closest=True).steps
+        2
+        """
+        if closest not in (False, True):
+            raise ValueError(f"closest must be True or False, not {closest!r}")
+        engine = self._engine
+        starts = engine.nodes(start, "start")
+        goals = engine.nodes(goal, "goal", rock="keep" if closest else "skip")
+        return engine.route(starts, goals, checks.checked_limit(limit), closest)
+
+    def distance(self, start: Cells, goal: Cells, *, limit: float | None = None) -> float:
+        """Return the length of `route(start, goal)`, or inf if there is none within `limit`."""
         engine, length = self._engine, np.empty(1)
-        engine.measure(engine.nodes(start, "start"), engine.nodes(goal, "goal"), length)
+        starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal")
+        engine.measure(starts, goals, checks.checked_limit(limit), length)
         return float(length[0])
 
     def distances(
-        self, starts: Cells, goals: Cells, threads: int | None = None
+        self,
+        starts: Cells,
+        goals: Cells,
+        threads: int | None = None,
+        *,
+        limit: float | None = None,
     ) -> NDArray[np.float64]:
         """Return the distance from each start to the goal in the same place in `goals`.
 
         It uses `threads` threads; by default one a core, as far as memory allows.
         """
-        engine = self._engine
+        engine, farthest = self._engine, checks.checked_limit(limit)
         # Leaving rock out would shift the pairs.
-        firsts = engine.nodes(starts, "start", skips_rock=False)
-        lasts = engine.nodes(goals, "goal", skips_rock=False)
+        firsts = engine.nodes(starts, "start", rock="refuse")
+        lasts = engine.nodes(goals, "goal", rock="refuse")
         if len(firsts) != len(lasts):
             raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
         if threads is None:
@@ -129,7 +179,7 @@ class Grid:
         lengths = np.empty(len(firsts))
 
         def measure(part: slice) -> None:
-            engine.measure(firsts[part], lasts[part], lengths[part])
+            engine.measure(firsts[part], lasts[part], farthest, lengths[part])
 
         _threads.spread(measure, len(lengths), int(threads))
         return lengths
@@ -142,9 +192,10 @@ class Grid:
         [[[0.0, 1.0, 2.0, 1.0, 0.0]]]
         """
         engine = self._engine
-        nodes, farthest = engine.nodes(sources, "source"), checks.checked_limit(limit)
-        flood = engine.flood(nodes, farthest)
-        return Field(flood.distances, Routes(engine, nodes, farthest, flood.trail))
+        chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
+        flood = engine.flood(engine.nodes(chosen, "source"), farthest)
+        named = engine.nodes(chosen, "source", rock="keep")
+        return Field(flood.distances, Routes(engine, named, farthest, flood.trail))
 
     def tortuosity(self, axis: int) -> Tortuosity:
         """Return the geodesic tortuosity from the first face along `axis` to the last."""
@@ -157,16 +208,25 @@ class Grid:
         arrivals = engine.exact_flood(inlets, unit=self.spacing[axis]).distances[face].copy()
 
         def count_through() -> int:
-            return engine.count_joined(engine.open_nodes_in(face, arrivals < np.inf))
+            return engine.count_joined(engine.nodes_in(face, arrivals < np.inf))
 
         last_face = arrivals.squeeze(axis)
-        return tortuosity.summarise(self.shape, axis, engine.open_count, last_face, count_through)
+        return tortuosity.summarise(
+            self.shape,
+            axis,
+            engine.open.count_open(),
+            last_face,
+            count_through,
+            engine.usable_count,
+        )
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
         """Tell whether the segment between two cells' centres keeps clear of rock.
 
         It may touch rock at an edge or a corner only with `cut_corners`. A cell of rock sees
-        nothing. Two lists of cells give an array, pair by pair, and so do one cell and a list.
+        nothing, and cells within `radius` of rock count as rock.
+
+        Two lists of cells give an array, pair by pair, and so do one cell and a list.
 
         >>> import numpy as np
         >>> Grid(np.array([[[1, 1, 0, 1]]], bool)).sees((0, 0, 0), [(0, 0, 1), (0, 0, 3)]).tolist()
@@ -177,10 +237,8 @@ class Grid:
         if len(firsts) != len(lasts) and 1 not in (len(firsts), len(lasts)):
             raise ValueError(f"a has {len(firsts)} cells, but b has {len(lasts)}")
         answers = self._engine.sees(*np.broadcast_arrays(firsts, lasts))
-        is_one_pair = all(np.ndim(cast(Any, end)) == 1 for end in (a, b)) and not any(
-            end.slices for end in chosen
-        )
-        return bool(answers[0]) if is_one_pair and len(answers) else answers
+        is_one_pair = is_one_cell(a, chosen[0]) and is_one_cell(b, chosen[1])
+        return bool(answers[0]) if is_one_pair else answers
 
     def clearance(self) -> NDArray[np.float32]:
         """Return the distance from each cell's centre to the nearest rock cell's, under `spacing`.
@@ -190,7 +248,7 @@ class Grid:
         return _clearance.clearance(self._engine)
 
     def nearest_open(self, point: ArrayLike) -> Cell | None:
-        """Return the open cell nearest to a point, under `spacing`, or None if all is rock.
+        """Return the usable cell nearest to a point, under `spacing`, or None if there is none.
 
         The point is in index units. It may have fractions, and may lie outside the grid.
         """

@@ -15,11 +15,12 @@ def state_of(engine: Engine) -> dict[str, Any]:
     return {
         "version": VERSION,
         "shape": engine.shape,
-        "open_bits": np.packbits(engine.passable()),
+        "open_bits": np.packbits(engine.read(engine.given)),
         "neighbours": engine.moves.neighbours,
         "cut_corners": engine.moves.cut_corners,
         "spacing": engine.moves.spacing,
         "cost": engine.cost(),
+        "radius": engine.radius,
     }
 
 
@@ -41,8 +42,8 @@ def _version_2(state: dict[str, Any]) -> dict[str, Any]:
     if len(state["open_bits"]) != (cells + 7) // 8:
         raise ValueError("the bits do not fit the shape")
     passable = np.unpackbits(state["open_bits"], count=cells).view(bool).reshape(state["shape"])
-    options = {name: state[name] for name in ("neighbours", "cut_corners", "spacing", "cost")}
-    return {"passable": passable, **options}
+    options = ("neighbours", "cut_corners", "spacing", "cost", "radius")
+    return {"passable": passable, **{name: state[name] for name in options}}
 
 
 # Version 1 has no number. It is a tuple of one Terrain, and names these classes of its day.

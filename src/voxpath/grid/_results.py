@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A shortest route: `cells` is (n, 3) and holds both ends. Any-angle ones list waypoints.
+    """A shortest route: `cells` has a row for each, with both ends. Any-angle ones list waypoints.
 
     `length` is weighted by any costs, and `geometric_length` is the same route's without them.
     """

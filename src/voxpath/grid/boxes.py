@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-Cell = tuple[int, int, int]
-Shape = tuple[int, int, int]
+Cell = tuple[int, ...]
+Shape = tuple[int, ...]
 Box = tuple[slice, ...]
 
 
@@ -38,8 +38,15 @@ def corner(box: Box) -> list[int]:
 
 
 def extent(box: Box) -> Shape:
-    a, b, c = (part.stop - part.start for part in box)
-    return a, b, c
+    return tuple(part.stop - part.start for part in box)
+
+
+def widened(box: Box, margins: Sequence[int], shape: Shape) -> Box:
+    """Return a box with this many more cells on each side, as far as the array goes."""
+    return tuple(
+        slice(max(part.start - margin, 0), min(part.stop + margin, side))
+        for part, margin, side in zip(box, margins, shape, strict=True)
+    )
 
 
 def overlap(first: Box, second: Box) -> Box:

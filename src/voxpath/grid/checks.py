@@ -1,56 +1,28 @@
 """Checks on the numbers that callers pass: costs, limits and axes. Each error names the culprit."""
 
+import functools
 import math
+from collections.abc import Callable
 from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid import boxes, selection
-from voxpath.grid.boxes import Box, Shape
+from voxpath.grid import selection
+from voxpath.grid.boxes import Shape
 from voxpath.grid.moves import Moves
 
 BEYOND_FLOAT32 = (
     "the distances do not fit a float32 field, from 1e-38 to 3e38; "
     "rescale the spacing or costs, and make walls rock"
 )
+_BEYOND_STEP_RANGE = "spacing, cost and their products must lie between 1e-100 and 1e100"
 
 
 def cost_type_for(given: np.dtype[Any]) -> np.dtype[Any]:
     """Return the type in which a grid keeps costs: float32 if that holds them exactly."""
     return np.dtype(np.float32 if np.can_cast(given, np.float32) else np.float64)
-
-
-def open_cells_and_cost_range(
-    cost: NDArray[Any], is_open: NDArray[np.bool_], box: Box
-) -> tuple[NDArray[np.bool_], float, float]:
-    """Return the cells of a box that stay open, since a cost of inf is rock.
-
-    With them come their least and greatest cost, or inf and 0 if there are none.
-    """
-    if cost.dtype.kind not in "iuf":
-        raise ValueError(f"cost must hold real numbers, not {cost.dtype}")
-    if not cost.min() > 0 or not cost.max() < math.inf:
-        if (faulty := is_open & ~(cost > 0)).any():
-            cell = np.argwhere(faulty)[0]
-            raise ValueError(
-                f"the cost of open cell {selection.name(cell + boxes.corner(box))} is "
-                f"{cost[tuple(cell)]}; it must be above 0, or inf for rock"
-            )
-        is_open = is_open & (cost < math.inf)
-        cost = np.where(is_open, cost, 1)
-    # Dividing or multiplying by False hides the rock, far quicker than a mask does.
-    with np.errstate(divide="ignore"):
-        return is_open, float((cost / is_open).min()), float((cost * is_open).max())
-
-
-def check_step_range(moves: Moves, least_cost: float = 1, greatest_cost: float = 1) -> None:
-    """Refuse steps so unequal that sums or ratios of them would leave float64."""
-    shortest, longest = min(moves.spacing) * least_cost, max(moves.lengths) * greatest_cost
-    ends = (least_cost, greatest_cost, *moves.spacing, shortest, longest)
-    if not all(1e-100 <= end <= 1e100 for end in ends):
-        raise ValueError("spacing, cost and their products must lie between 1e-100 and 1e100")
 
 
 def as_float32(distances: NDArray[Any]) -> NDArray[np.float32]:
@@ -75,8 +47,56 @@ def checked_limit(limit: Any) -> float:
 
 
 def checked_axis(axis: Any, shape: Shape) -> int:
-    if not isinstance(axis, int | np.integer) or axis not in (0, 1, 2):
-        raise ValueError(f"axis must be 0, 1 or 2, not {axis!r}")
+    if not isinstance(axis, int | np.integer) or not 0 <= axis < len(shape):
+        raise ValueError(
+            f"axis must be {'0, 1 or 2' if len(shape) == 3 else '0 or 1'}, not {axis!r}"
+        )
     if shape[axis] < 2:
         raise ValueError(f"tortuosity needs 2 cells or more along axis {axis}, and there is 1")
     return int(axis)
+
+
+def check_passable(passable: NDArray[Any]) -> None:
+    if passable.dtype != bool:
+        raise ValueError(
+            f"passable must be a bool array, not {passable.dtype}, since 1 means rock to some "
+            "and pore to others: pass `a == 0` or `a > 0`"
+        )
+
+
+def open_under_costs(
+    cost: NDArray[Any], passable: NDArray[np.bool_], moves: Moves, cell_at: Callable[[Any], Any]
+) -> NDArray[np.bool_]:
+    """Check the costs of the passable cells, and return those that stay open: inf is rock.
+
+    `cell_at` turns an index of these arrays into the cell that an error names.
+    """
+    if cost.dtype.kind not in "iuf":
+        raise ValueError(f"cost must hold real numbers, not {cost.dtype}")
+    least, greatest = _cost_range(moves)
+    if float(cost.min()) >= least and float(cost.max()) <= greatest:
+        return passable
+    if (faulty := passable & ~(cost > 0)).any():
+        index = np.argwhere(faulty)[0]
+        raise ValueError(
+            f"the cost of open cell {selection.name(cell_at(index))} is "
+            f"{cost[tuple(index)]}; it must be above 0, or inf for rock"
+        )
+    is_open = passable & (cost < math.inf)
+    if (is_open & ((cost < np.float64(least)) | (cost > np.float64(greatest)))).any():
+        raise ValueError(_BEYOND_STEP_RANGE)
+    return passable if np.array_equal(is_open, passable) else is_open
+
+
+def check_step_range(moves: Moves, has_costs: bool = False) -> None:
+    """Refuse steps so unequal that sums or ratios of them would leave float64."""
+    least, greatest = _cost_range(moves)
+    if not has_costs and not least <= 1 <= greatest:
+        raise ValueError(_BEYOND_STEP_RANGE)
+
+
+@functools.lru_cache(maxsize=16)
+def _cost_range(moves: Moves) -> tuple[float, float]:
+    if not all(1e-100 <= side <= 1e100 for side in moves.spacing):
+        raise ValueError(_BEYOND_STEP_RANGE)
+    return 1e-100 / min(*moves.spacing, 1), 1e100 / max(*moves.lengths, 1)

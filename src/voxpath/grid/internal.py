@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
-from voxpath.grid import boxes
+from voxpath.grid import _blocks, boxes
 from voxpath.grid._field import Field
 from voxpath.grid._grid import Grid
 from voxpath.grid.boxes import Box
@@ -16,19 +16,21 @@ from voxpath.grid.selection import Cells
 
 
 def open_cells(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
-    """Return the open cells that a caller names, as (n, 3)."""
-    return grid._engine.cells_of(grid._engine.nodes(cells, role))
+    """Return the usable cells that a caller names, a row for each."""
+    engine = grid._engine
+    return engine.cells_of(engine.nodes(cells, role))
 
 
 def count_reachable(grid: Grid, start: Cells) -> int:
-    return grid._engine.count_joined(grid._engine.nodes(start, "start"))
+    engine = grid._engine
+    return engine.count_joined(engine.nodes(start, "start"))
 
 
 def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool:
     """For ends that have no route, tell whether only the rule for corners keeps them apart."""
-    if grid.neighbours == 6 or grid.cut_corners:
-        return False
     engine = grid._engine
+    if not engine.moves.has_diagonals or grid.cut_corners:
+        return False
     ends = engine.nodes(start, "start"), engine.nodes(goal, "goal")
     return engine.joins(*ends, cutting_corners=True)
 
@@ -42,20 +44,29 @@ def marks_and_open_cells(field: Field, box: Box) -> tuple[NDArray[np.uint8], NDA
     return _marks(field._routes.trail, box), field._routes.engine.passable(box)
 
 
+def is_usable(field: Field, box: Box) -> NDArray[np.bool_]:
+    engine = field._routes.engine
+    return engine.read(engine.usable, box)
+
+
+def radius_of(field: Field) -> float:
+    return field._routes.engine.radius
+
+
 def is_any_angle(field: Field) -> bool:
     return field._routes.engine.moves.is_any_angle
 
 
 def anchors(field: Field, box: Box) -> NDArray[np.int32]:
-    """Return, for each cell of a box, the three indices of the waypoint before it, or -1."""
+    """Return, for each cell of a box, the indices of the waypoint before it, or -1."""
     found = np.empty((*boxes.extent(box), 3), np.int32)
-    field._routes.trail.get_anchors(boxes.corner(box), found)
-    return found
+    field._routes.trail.get_anchors(*_blocks.placed(box, found))
+    return field._routes.engine.own_indices(found)
 
 
 def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:
     marks = np.empty(boxes.extent(box), np.uint8)
-    trail.get_marks(boxes.corner(box), marks)
+    trail.get_marks(*_blocks.placed(box, marks))
     return marks
 
 
@@ -92,8 +103,8 @@ def continue_flood(
     engine, nodes, distances = grid._engine, [np.empty(0, np.uint32)], [np.empty(0)]
     for corner, block in known:
         box = boxes.box_at(corner, block.shape)
-        is_source = (block < np.inf) & engine.passable(box)
-        nodes.append(engine.open_nodes_in(box, is_source))
+        is_source = (block < np.inf) & engine.read(engine.usable, box)
+        nodes.append(engine.nodes_in(box, is_source))
         distances.append(block[is_source])
     head_starts = np.concatenate(distances)
     # Breadth-first search counts in float32, which is exact only for small numbers.

@@ -9,23 +9,32 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
+from voxpath.grid.selection import IN_WORDS
 
 Neighbours = int | Literal["any"]
-Spacing = tuple[float, float, float]
+Spacing = tuple[float, ...]
 
 # Move 9 * (a + 1) + 3 * (b + 1) + (c + 1) changes a cell's indices by (a, b, c).
 DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
 STAY = 13
 
 
-def checked_spacing(spacing: Any) -> Spacing:
+_NEIGHBOURS = {2: (4, 8), 3: (6, 18, 26)}
+# The most axes that one step may change.
+_AXES_CHANGED = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
+
+
+def checked_spacing(spacing: Any, axes: int = 3) -> Spacing:
     try:
-        a, b, c = np.asarray(spacing, dtype=float).tolist()
-        if all(0 < side < math.inf for side in (a, b, c)):
-            return a, b, c
+        given = np.asarray(spacing, dtype=float)
+        sides = given.tolist() if given.ndim else [float(given)] * axes
+        if len(sides) == axes and all(0 < side < math.inf for side in sides):
+            return tuple(sides)
     except (TypeError, ValueError, OverflowError):
         pass
-    raise ValueError(f"spacing must be three finite numbers above 0, not {spacing!r}")
+    raise ValueError(
+        f"spacing must be {IN_WORDS[axes]} finite numbers above 0, or one for all, not {spacing!r}"
+    )
 
 
 @dataclass(frozen=True)
@@ -35,16 +44,34 @@ class Moves:
     spacing: Spacing
 
     @classmethod
-    def checked(cls, neighbours: Any, cut_corners: Any, spacing: Any) -> "Moves":
-        if neighbours not in (6, 18, 26, "any"):
-            raise ValueError(f"neighbours must be 6, 18, 26 or 'any', not {neighbours!r}")
+    def checked(
+        cls, neighbours: Any, cut_corners: Any, spacing: Any, axes: int = 3, neighbors: Any = None
+    ) -> "Moves":
+        counts = _NEIGHBOURS[axes]
+        if neighbours is None:
+            neighbours = counts[0] if neighbors is None else neighbors
+        elif neighbors is not None:
+            raise ValueError("neighbours and neighbors are one option; give only one of them")
+        if neighbours not in (*counts, "any"):
+            raise ValueError(
+                f"neighbours must be {', '.join(map(str, counts))} or 'any', not {neighbours!r}"
+                + (f", as the grid is {axes}D" if neighbours in tuple(_AXES_CHANGED) else "")
+            )
         if cut_corners not in (False, True):
             raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
         return cls(
             "any" if neighbours == "any" else int(neighbours),
             bool(cut_corners),
-            checked_spacing(spacing),
+            checked_spacing(spacing, axes),
         )
+
+    def in_3d(self) -> "Moves":
+        """Return the same rules, for a 2D grid as the one level of a 3D one."""
+        if len(self.spacing) == 3:
+            return self
+        neighbours: Neighbours = "any" if self.is_any_angle else 26 if self.has_diagonals else 6
+        # No step crosses levels. With this spacing they are neither the shortest nor the longest.
+        return Moves(neighbours, self.cut_corners, (min(self.spacing), *self.spacing))
 
     @property
     def is_any_angle(self) -> bool:
@@ -53,18 +80,25 @@ class Moves:
     @property
     def adjacent(self) -> int:
         """How many of the cells that touch a cell are one step from it."""
-        return 26 if self.neighbours == "any" else self.neighbours
+        return _NEIGHBOURS[len(self.spacing)][-1] if self.neighbours == "any" else self.neighbours
+
+    @property
+    def has_diagonals(self) -> bool:
+        return _AXES_CHANGED[self.adjacent] > 1
 
     @property
     def deltas(self) -> NDArray[np.int64]:
         """How each step to a neighbour changes the indices."""
-        axes_changed, most = np.count_nonzero(DELTAS, axis=1), {6: 1, 18: 2, 26: 3}[self.adjacent]
-        return np.asarray(DELTAS[(axes_changed > 0) & (axes_changed <= most)])
+        deltas = DELTAS if len(self.spacing) == 3 else DELTAS[9:18, 1:]
+        axes_changed = np.count_nonzero(deltas, axis=1)
+        return np.asarray(
+            deltas[(axes_changed > 0) & (axes_changed <= _AXES_CHANGED[self.adjacent])]
+        )
 
     @property
     def lengths(self) -> list[float]:
         """The geometric length of each of the 27 moves."""
-        return _core.geometric_lengths(self.spacing)
+        return _core.geometric_lengths(self.in_3d().spacing)
 
     def geometric_length(self, cells: NDArray[np.int32]) -> float:
         """Return the length of the route through these cells, with every cost 1."""
@@ -76,9 +110,11 @@ class Moves:
         return min(self.spacing) == max(self.spacing)
 
     def has_equal_steps(self, has_costs: bool) -> bool:
-        return self.neighbours == 6 and self.has_even_spacing and not has_costs
+        return not self.has_diagonals and self.has_even_spacing and not has_costs
 
     def simplest_that_join_alike(self) -> "Moves":
         """Return the moves that are quickest to search, and join the same cells as these."""
         # A step whose bounding box is open can be made through faces instead.
-        return Moves(self.adjacent if self.cut_corners else 6, self.cut_corners, (1.0, 1.0, 1.0))
+        return Moves.checked(
+            self.adjacent if self.cut_corners else None, self.cut_corners, 1, len(self.spacing)
+        )

@@ -16,6 +16,8 @@ from voxpath.grid.boxes import Box, Shape
 Index: TypeAlias = tuple[int | slice, ...]  # such as np.s_[0, :, 2:5]
 Cells: TypeAlias = "ArrayLike | tuple[Any, ...] | list[Any] | Selection"
 
+IN_WORDS = {2: "two", 3: "three"}
+
 _BLOCK_CELLS = 1 << 20
 
 
@@ -28,14 +30,27 @@ class Selection:
     """Cells that lie inside a grid. Listed ones must be open; slices and masks leave out rock."""
 
     shape: Shape
-    listed: NDArray[np.int64] = field(default_factory=lambda: np.empty((0, 3), np.int64))
+    listed: NDArray[np.int64] = field(default_factory=lambda: np.empty(0, np.int64))
     slices: tuple[Index, ...] = ()
     mask: NDArray[np.bool_] | None = None
     listed_before: tuple[int, ...] = ()  # for each slice, how many listed cells came before it
 
+    def __post_init__(self) -> None:
+        if self.listed.ndim == 1:
+            object.__setattr__(self, "listed", self.listed.reshape(-1, len(self.shape)))
+
     @classmethod
     def face(cls, shape: Shape, axis: int, index: int) -> "Selection":
-        return select(tuple(index if at == axis else slice(None) for at in range(3)), shape, "face")
+        face = tuple(index if at == axis else slice(None) for at in range(len(shape)))
+        return select(face, shape, "face")
+
+    def in_3d(self) -> "Selection":
+        """Return the same cells, with a 2D grid as the one level of a 3D one."""
+        if len(self.shape) == 3:
+            return self
+        slices = tuple((0, *index) for index in self.slices)
+        mask = None if self.mask is None else self.mask[np.newaxis]
+        return Selection((1, *self.shape), in_3d(self.listed), slices, mask, self.listed_before)
 
     @property
     def is_empty(self) -> bool:
@@ -71,7 +86,7 @@ class Selection:
         parts = [first_run]
         for index, run in zip(self.slices, later_runs, strict=True):
             sliced = np.meshgrid(*self.ranges(index), indexing="ij")
-            parts += [np.stack(sliced, -1).reshape(-1, 3).astype(np.int64), run]
+            parts += [np.stack(sliced, -1).reshape(-1, len(index)).astype(np.int64), run]
         return np.concatenate(parts)
 
     def masks_of(self, index: Index) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
@@ -82,6 +97,20 @@ class Selection:
                 box = boxes.box_at(corner, boxes.extent(part))
                 if inside := _clipped(ranges, box):
                     yield box, Selection(boxes.extent(box), slices=(inside,)).as_mask()
+
+
+def in_3d(cells: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Put a list of 2D cells on level 0."""
+    if cells.shape[1] == 3:
+        return cells
+    lifted = np.zeros((len(cells), 3), np.int64)
+    lifted[:, 1:] = cells
+    return lifted
+
+
+def is_one_cell(given: Any, chosen: Selection) -> bool:
+    """Tell whether a caller gave a bare cell, and so expects a bare answer."""
+    return len(chosen.listed) == 1 and not chosen.slices and np.ndim(given) == 1
 
 
 def _clipped(ranges: list[range], box: Box) -> Index | None:
@@ -102,36 +131,38 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
         return cells
     if _is_plain_cell(cells, shape):  # the usual case, made quick
         return Selection(shape, np.array([cells], np.int64))
+    axes = len(shape)
     try:
         array = np.asarray(cells)
     except ValueError:
-        raise _not_cells(cells, role) from None
+        raise _not_cells(cells, role, axes) from None
     if array.dtype == bool:
         if array.shape != shape:
             raise ValueError(f"the {role} mask has shape {array.shape}, but the grid has {shape}")
         return Selection(shape, mask=without_masked(array, cells))
-    if array.shape == (3, 3) and array.dtype.kind == "i" and _may_be_nonzero(cells):
+    if array.shape == (axes, axes) and array.dtype.kind == "i" and _may_be_nonzero(cells):
         warn(
-            f"the three arrays are taken as three {role} cells. If they came from np.nonzero or "
-            "np.where, they are the cells' indices: pass np.argwhere(mask), or the mask itself"
+            f"the {IN_WORDS[axes]} arrays are taken as {IN_WORDS[axes]} {role} cells. If they came "
+            "from np.nonzero or np.where, they are the cells' indices: pass np.argwhere(mask), or "
+            "the mask itself"
         )
-    if _is_masked(cells):
+    if is_masked(cells):
         raise ValueError(f"some of the {role} indices are masked; leave those cells out")
-    if array.shape in ((0,), (3,)):
-        array = array.reshape(-1, 3)
-    if array.ndim != 2 or array.shape[1] != 3:
-        is_transposed = array.ndim == 2 and len(array) == 3
+    if array.shape in ((0,), (axes,)):
+        array = array.reshape(-1, axes)
+    if array.ndim != 2 or array.shape[1] != axes:
+        is_transposed = array.ndim == 2 and len(array) == axes
         raise _not_cells(
-            cells, role, is_transposed * "; for np.nonzero(mask), use np.argwhere(mask)"
+            cells, role, axes, is_transposed * "; for np.nonzero(mask), use np.argwhere(mask)"
         )
-    is_slice, numbers = np.zeros((0, 3), bool), array
+    is_slice, numbers = np.zeros((0, axes), bool), array
     if array.dtype == object:  # slices, or integers too large for NumPy
         if not all(isinstance(part, Real | slice) for part in array.flat):
-            raise _not_cells(cells, role)
-        is_slice = np.array([isinstance(part, slice) for part in array.flat]).reshape(-1, 3)
+            raise _not_cells(cells, role, axes)
+        is_slice = np.array([isinstance(part, slice) for part in array.flat]).reshape(-1, axes)
         numbers = np.where(is_slice, 0, array).clip(-(2**62), 2**62).astype(float)
     if numbers.dtype.kind not in "iuf":
-        raise _not_cells(cells, role)
+        raise _not_cells(cells, role, axes)
     _check_inside(array, numbers, shape, role)
     listed = np.ascontiguousarray(numbers, np.int64)
     if not is_slice.any():
@@ -144,10 +175,10 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
 
 def without_masked(cells: NDArray[np.bool_], given: Any) -> NDArray[np.bool_]:
     """Leave out the cells that `given` masks, if it is a masked array. np.asarray ignores that."""
-    return np.asarray(cells & ~np.ma.getmaskarray(given)) if _is_masked(given) else cells
+    return np.asarray(cells & ~np.ma.getmaskarray(given)) if is_masked(given) else cells
 
 
-def _is_masked(given: object) -> bool:
+def is_masked(given: object) -> bool:
     # Only a subclass can be, and np.ma is slow to import.
     return (
         type(given) is not np.ndarray and isinstance(given, np.ndarray) and np.ma.is_masked(given)
@@ -164,7 +195,7 @@ def _may_be_nonzero(cells: Any) -> bool:
 
 
 def _is_plain_cell(cells: Any, shape: Shape) -> bool:
-    if type(cells) is not tuple or len(cells) != 3:
+    if type(cells) is not tuple or len(cells) != len(shape):
         return False
     return all(type(at) is int and 0 <= at < side for at, side in zip(cells, shape, strict=True))
 
@@ -172,7 +203,7 @@ def _is_plain_cell(cells: Any, shape: Shape) -> bool:
 def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role: str) -> None:
     if numbers.dtype.kind == "f":
         is_fraction = (numbers != np.floor(numbers)).any(axis=1)
-        refuse(given, is_fraction, role, "is not three whole numbers")
+        refuse(given, is_fraction, role, f"is not {IN_WORDS[len(shape)]} whole numbers")
     outside = (numbers < 0) | (numbers >= shape)
     if outside.any():
         refuse(given, (numbers < 0).any(axis=1), role, "is outside the grid: an index is negative")
@@ -189,10 +220,11 @@ def _checked_index(row: NDArray[Any], role: str) -> Index:
     return tuple(part if isinstance(part, slice) else int(part) for part in row)
 
 
-def _not_cells(cells: object, role: str, advice: str = "") -> ValueError:
+def _not_cells(cells: object, role: str, axes: int, advice: str = "") -> ValueError:
     found = f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else repr(cells)
     return ValueError(
-        f"{role} must be a cell of three integers, a slice such as np.s_[0, :, :], "
+        f"{role} must be a cell of {IN_WORDS[axes]} integers, "
+        f"a slice such as np.s_[0{', :' * (axes - 1)}], "
         f"a sequence of those or a bool mask, not {found[:80]}{advice}"
     )
 

@@ -1,0 +1,183 @@
+"""Changes a grid's cells, while searches and fields go on with the cells that they began with.
+
+This is copy-on-write: an engine is changed in place only if nothing else is using it.
+"""
+
+import math
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import _core
+from voxpath.grid import boxes, checks, selection
+from voxpath.grid._engine import Engine
+from voxpath.grid._terrain import Nodes
+from voxpath.grid.boxes import Box
+
+_NO_COSTS = np.empty(0)
+_FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
+# Applying a radius to one more box takes about as long as this many more cells.
+_CELLS_PER_BOX = 50_000
+
+
+class Editor:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._lent: Callable[[], Engine | None] = _nothing
+        self._lock = threading.Lock()  # guards both, and is held for the whole of an edit
+
+    def lend(self) -> Engine:
+        """Return the grid as it is now. It stays so for as long as the caller keeps it."""
+        with self._lock:
+            lent = self._lent()
+            if lent is None:
+                lent = object.__new__(Engine)
+                lent.__dict__ = self._engine.__dict__
+                self._lent = weakref.ref(lent)
+            return lent
+
+    def edit(self, cells: selection.Cells, passable: Any, cost: Any) -> None:
+        if passable is None and cost is None:
+            raise ValueError("edit needs passable=, cost= or both")
+        with self._lock:
+            engine = self._engine
+            chosen = selection.select(cells, engine.shape, "cell")
+            nodes = engine.nodes(chosen, "cell", rock="keep")
+            given, is_open, costs = _new_values(engine, chosen, nodes, passable, cost)
+            cost_type = _type_that_holds(costs, engine.cost_type)
+            splits_layers = is_open is not given and engine.open is engine.given
+            if self._lent() is not None or cost_type is not engine.cost_type or splits_layers:
+                engine = _copy_of(engine, cost_type, splits_layers)
+            _write(engine, nodes, given.view(np.uint8), is_open.view(np.uint8), costs)
+            self._engine, self._lent = engine, _nothing
+
+
+def _nothing() -> None:
+    return None
+
+
+def _new_values(
+    engine: Engine, chosen: selection.Selection, nodes: Nodes, passable: Any, cost: Any
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.float64]]:
+    """Check an edit. Return whether each cell is passable and open, and any new costs."""
+    if passable is None:
+        given = engine.given.open_at(nodes)
+    else:
+        given = _one_each(passable, "passable", chosen, len(nodes), if_masked=False)
+        if len(nodes):
+            checks.check_passable(given)
+    if not len(nodes):
+        return (given := given.astype(bool)), given, _NO_COSTS
+    if cost is None and engine.cost_type is None:
+        return given, given, _NO_COSTS
+    if cost is None:
+        costs = engine.core.costs_at(nodes)
+    else:
+        costs = _one_each(cost, "cost", chosen, len(nodes), if_masked=math.inf)
+    is_open = checks.open_under_costs(
+        costs, given, engine.moves, lambda index: engine.cells_of(nodes[index])[0]
+    )
+    return given, is_open, _NO_COSTS if cost is None else costs.astype(float, copy=False)
+
+
+def _one_each(
+    values: Any, name: str, chosen: selection.Selection, count: int, if_masked: object
+) -> NDArray[Any]:
+    """Return a new list of one value for each cell."""
+    array = np.array(values, order="C")
+    if selection.is_masked(values):
+        array = np.where(np.ma.getmaskarray(values), np.asarray(if_masked), array)
+    if array.ndim == 0:
+        return array.repeat(count)
+    shapes: list[tuple[int, ...]] = [(count,)]
+    if len(chosen.slices) == 1 and not len(chosen.listed):  # as NumPy would shape that slice
+        shapes.append(np.broadcast_to(0, chosen.shape)[chosen.slices[0]].shape)
+    if array.shape not in shapes:
+        raise ValueError(
+            f"{name} has shape {array.shape}; it must be one value, or one for each of the "
+            f"{count} cells, of shape {shapes[-1]}"
+        )
+    return array.ravel()
+
+
+def _type_that_holds(
+    costs: NDArray[np.float64], kept: np.dtype[Any] | None
+) -> np.dtype[Any] | None:
+    if not len(costs) or kept is _FLOAT64:
+        return kept
+    with np.errstate(all="ignore"):
+        is_rounded = np.abs(costs.astype(np.float32) - costs) > 0  # not so for inf or NaN
+    return _FLOAT64 if is_rounded.any() else kept or _FLOAT32
+
+
+def _copy_of(engine: Engine, cost_type: np.dtype[Any] | None, splits_layers: bool) -> Engine:
+    engine.check_size(cost_type)
+    copy = object.__new__(Engine)
+    vars(copy).update(vars(engine), cost_type=cost_type)
+    copy.given = engine.given.copy()
+    copy.open = (
+        copy.given if engine.open is engine.given and not splits_layers else engine.open.copy()
+    )
+    copy.usable = copy.open if engine.usable is engine.open else engine.usable.copy()
+    copy.core = _core.Terrain(engine.core, copy.usable)
+    if cost_type is not engine.cost_type:
+        copy.core.convert_costs(cost_type is _FLOAT64)
+    if engine.cost_type is None and cost_type is not None:
+        copy.idle_routers = []  # they are set up for a grid without costs
+    return copy
+
+
+def _write(
+    engine: Engine,
+    nodes: Nodes,
+    given: NDArray[np.uint8],
+    is_open: NDArray[np.uint8],
+    costs: NDArray[np.float64],
+) -> None:
+    """Change all the layers or, on Ctrl-C or a want of memory, none."""
+    vars(engine).pop("usable_count", None)
+    if engine.given is engine.usable:
+        engine.core.edit(nodes, is_open, nodes, costs)
+        return
+    was_given, was_open = engine.given.open_at(nodes), engine.open.open_at(nodes)
+    try:
+        engine.given.edit(nodes, given)
+        changed, is_usable = nodes, is_open
+        if engine.open is not engine.usable:
+            engine.open.edit(nodes, is_open)
+            changed, is_usable = _changes_around(engine, nodes[was_open != is_open])
+    except BaseException:
+        engine.given.edit(nodes, was_given.view(np.uint8))
+        engine.open.edit(nodes, was_open.view(np.uint8))
+        raise
+    engine.core.edit(changed, is_usable, nodes, costs)
+
+
+def _changes_around(engine: Engine, nodes: Nodes) -> tuple[Nodes, NDArray[np.uint8]]:
+    """Return the cells that become usable or cease to be, as these have opened or closed."""
+    changed, states = [nodes[:0]], [np.empty(0, bool)]
+    for box in _boxes_around(engine, engine.cells_of(nodes)):
+        for tile, is_usable in engine.usable_blocks(box):
+            differs = is_usable != engine.read(engine.usable, tile)
+            changed.append(engine.nodes_in(tile, differs, keeps_rock=True))
+            states.append(is_usable[differs])
+    return np.concatenate(changed), np.concatenate(states).view(np.uint8)
+
+
+def _boxes_around(engine: Engine, cells: NDArray[np.int64]) -> Iterator[Box]:
+    """Cover all within the radius of these cells: with one box, or a box each if that is less."""
+    if not len(cells):
+        return
+    low, high = cells.min(axis=0), cells.max(axis=0)
+    around_all = boxes.box_at(low.tolist(), (high - low + 1).tolist())
+    around_all = boxes.widened(around_all, engine.margins, engine.shape)
+    each = _CELLS_PER_BOX + math.prod(4 * margin + 1 for margin in engine.margins)
+    if math.prod(boxes.extent(around_all)) <= each * len(cells):
+        yield around_all
+        return
+    for cell in cells.tolist():
+        yield boxes.widened(boxes.box_at(cell, [1] * len(cell)), engine.margins, engine.shape)
