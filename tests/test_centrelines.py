@@ -220,16 +220,17 @@ def test_a_field_and_its_stored_routes_take_world_coordinates():
     assert "give only --to" in call("route f.zarr --to 1,3,3 --centreline")[2]
 
 
-def test_reading_only_a_box_finds_the_same_open_cell_as_the_whole_grid():
-    random = np.random.default_rng(0)
-    passable, cost = random.random((9, 12, 50)) < 0.01, random.choice([1, np.inf], (9, 12, 50))
+@pytest.mark.parametrize(("porosity", "radius"), [(0.01, 0), (0.9, 1.5)])
+def test_reading_only_a_box_finds_the_same_open_cell_as_the_whole_grid(porosity, radius):
+    random, shape = np.random.default_rng(0), (9, 12, 50)
+    passable, cost = random.random(shape) < porosity, random.choice([1] * 9 + [np.inf], shape)
     np.save("sparse.npy", passable)
     np.save("cost.npy", cost)
     volume = formats.read_one("sparse.npy", spacing=(3, 1, 0.5))
-    in_boxes = nearby.in_volume(volume, None, "cost.npy", math.inf)
-    grid = Grid(passable, spacing=(3, 1, 0.5), cost=cost)
+    in_boxes = nearby.in_volume(volume, None, "cost.npy", math.inf, radius)
+    grid = Grid(passable, spacing=(3, 1, 0.5), cost=cost, radius=radius)
     for point in random.uniform(-5, (14, 17, 55), (20, 3)):
-        assert in_boxes(point) == grid.nearest_open(point)
+        assert in_boxes.nearest_usable(point) == grid.nearest_open(point)
 
 
 def test_the_pieces_of_a_leg_agree_with_exact_fractions():
@@ -256,5 +257,7 @@ def test_a_figure_gives_each_level_its_part_of_a_leg():
 
 
 def test_show_measures_a_centreline():
-    out = call("show examples/tower.txt --dungeon 1 --centreline --spacing 2,2,2")[1]
-    assert "the geometric length is 36\nthe least clearance is 2, and the mean 2\n" in out
+    flags = "examples/tower.txt --dungeon 1 --centreline --spacing 2,2,2"
+    length = json.loads(call(f"route {flags} --json")[1])["geometric_length"]
+    measures = f"the geometric length is {length:.10g}\nthe least clearance is 2, and the mean 2\n"
+    assert measures in call(f"show {flags}")[1]

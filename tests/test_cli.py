@@ -132,7 +132,8 @@ def test_show_writes_pictures_and_answers_no_when_trapped():
         ("route gone.npy --from 0,0,0 --to 1,1,1", "gone.npy: No such file"),
         ("route examples/make.py", "make.py: unknown suffix '.py'"),
         (f"route {HANGAR}", "give --from and --to"),
-        (f"route {HANGAR} --from 0,0 --to 1,1,1", "'0,0' is not a cell"),
+        (f"route {HANGAR} --from 0,0 --to 1,1,1", "3D, so start (0, 0) needs three indices"),
+        (f"route {HANGAR} --from 0 --to 1,1,1", "'0' is not a cell"),
         (f"route {HANGAR} --from 0,0,0 --to 99,:,1", "hangar.3dmap: goal (99, :, 1) is outside"),
         (f"route {HANGAR} --from -1,0,0 --to 1,1,1", "negative"),
         (
@@ -140,7 +141,7 @@ def test_show_writes_pictures_and_answers_no_when_trapped():
             "tower.txt, dungeon 1: start (0, 1, 0) is in rock",
         ),
         ("route examples/tower.txt --spacing 1,0,1", "spacing must be"),
-        ("route examples/tower.txt --neighbours 8", "'8' is not one of"),
+        ("route examples/tower.txt --neighbours 9", "'9' is not one of"),
         ("route examples/tower.txt --cost examples/pores.tif", "the costs have the shape"),
         (f"batch {HANGAR} bad.csv -o out.csv", "bad.csv: line 3: goal (99, 0, 0) is outside"),
         (f"batch {HANGAR} bad.csv -o bad.csv", "is the input"),

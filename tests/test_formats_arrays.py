@@ -85,7 +85,7 @@ def test_a_picker_that_does_not_apply(tmp_path):
 @pytest.mark.parametrize(
     ("array", "cause"),
     [
-        (CUBE[0], "2D (6 x 7)"),
+        (CUBE[0, 0], "1D (7)"),
         (CUBE[None].repeat(2, 0), "4D"),
         (CUBE[:0], "no cells"),
         (CUBE.astype(complex), "complex128"),

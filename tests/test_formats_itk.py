@@ -103,7 +103,7 @@ def test_channels_and_time_points(tmp_path, suffix):
             read_one(path)
         assert np.array_equal(read_one(path, pick={axis: 1}).values, 2 * STORED.T)
     SimpleITK.WriteImage(SimpleITK.GetImageFromArray(STORED, isVector=True), path)
-    with pytest.raises(ValueError, match="is 2D"):
+    with pytest.raises(ValueError, match="pick one image"):
         read_one(path)
 
 

@@ -86,7 +86,7 @@ def test_a_transform_that_cannot_be_used_gets_a_warning():
 
 @pytest.mark.parametrize("axes", ["cyx", "tyx"])
 def test_two_axes_of_space_are_no_volume(axes):
-    with pytest.raises(ValueError, match=f"the axes are {', '.join(axes)}, but a volume"):
+    with pytest.raises(ValueError, match=f"the axes {', '.join(axes)}; pick one image"):
         read_one(save([(CUBE, [scale(1, 1, 1)])], axes))
 
 

@@ -44,7 +44,7 @@ def test_a_file_with_no_header(tmp_path, raw, dtype):
         ("11,3,4:uint8", "has 264 bytes, but 11 x 3 x 4 cells of uint8 take 132; .* uint16 would"),
         ("12,3,4:uint16", "cut short"),
         ("10,3,4:uint16", "other 24 bytes are a header"),
-        *((text, "three sides") for text in ("11,3,4", "33,4:u2", "11,3,4:word", "0,3,4:u2", 7)),
+        *((text, "three sides") for text in ("11,3,4", "132:u2", "11,3,4:word", "0,3,4:u2", 7)),
     ],
 )
 def test_a_wrong_shape_or_type(bare, raw, cause):

@@ -200,7 +200,7 @@ def test_bad_scenarios(parse, content, cause):
 
 
 def test_an_unknown_suffix(parse):
-    with pytest.raises(ValueError, match=r"known ones are \.3dscen, \.csv"):
+    with pytest.raises(ValueError, match=r"known ones are \.3dscen, \.scen, \.csv"):
         parse("1,2,3,4,5,6", "a.xlsx")
 
 

@@ -68,7 +68,6 @@ def test_a_few_pages_are_not_colour(tmp_path, pages, options):
 @pytest.mark.parametrize(
     ("shape", "options", "cause"),
     [
-        ((6, 7), {}, "2D"),
         ((2, 5, 6, 7), {}, "4D"),
         ((6, 7, 3), {"photometric": "rgb"}, "colour"),
         ((5, 6, 7, 3), {"photometric": "rgb"}, "colour"),
@@ -81,7 +80,7 @@ def test_a_few_pages_are_not_colour(tmp_path, pages, options):
     ],
 )
 def test_images_that_are_no_stack(tmp_path, shape, options, cause):
-    tifffile.imwrite(tmp_path / "a.tif", np.zeros(shape, np.uint8), **options)
+    tifffile.imwrite(tmp_path / "a.tif", np.resize(np.arange(11, dtype=np.uint8), shape), **options)
     with pytest.raises(ValueError, match=cause):
         read_one(tmp_path / "a.tif")
 

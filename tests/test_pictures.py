@@ -39,7 +39,8 @@ def test_following_the_marks_walks_a_shortest_route(seed, neighbours, cut_corner
     passable = rng.random((4, 4, 4)) < 0.8
     start, goal = rng.permutation(np.argwhere(passable))[:2]
     grid = Grid(passable, neighbours=neighbours, cut_corners=cut_corners)
-    picture, route = internal.text_and_route(grid, start, goal, 200, False)
+    picture, outcome = internal.text_and_outcome(grid, start, goal, 200, False)
+    route = outcome.route
     if route is None:
         assert grid.route(start, goal) is None
         return
@@ -63,7 +64,8 @@ def test_trapped_shades_what_the_start_reaches():
 
 def test_no_exit_is_trapped():
     grid, start, _ = marked([["S."]])
-    picture, route = internal.text_and_route(grid, start, [], 80, False)
+    picture, outcome = internal.text_and_outcome(grid, start, [], 80, False)
+    route = outcome.route
     assert route is None
     assert "there is no exit" in picture
 

@@ -10,7 +10,9 @@ from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
 from test_pictures_scenes import AWKWARD_TITLE, generated, marked, save, tower
 
-from voxpath import pictures
+from voxpath import Grid, pictures
+from voxpath.formats import Frame
+from voxpath.formats.outcome import Bounds
 
 PATIENCE_MS = 60_000  # without a graphics card, WebGL is slow
 FLAGS = [
@@ -69,6 +71,18 @@ def marker_place(page, text):
 
 def marker_cell(page):
     return page.evaluate("[...'zyx'].map(axis => view.layout.scene.annotations[0][axis])")
+
+
+def test_a_flat_page_steps_along_the_route(browser, tmp_path):
+    grid = Grid(np.array([[1, 0, 1], [1, 1, 1]], bool))
+    save(".html", tmp_path / "page.html", grid, (0, 0), (0, 2), "", Bounds(), Frame.named("xy"))
+    with opened(browser, tmp_path / "page.html") as page:
+        first = marker_place(page, "step 0")
+        page.fill("#slider", "3")
+        later = marker_place(page, "step 3")
+        expect(page.locator("#place")).to_have_text("step 3 of 4: x 1, y 2")
+        assert later["y"] - first["y"] == pytest.approx(2 * (later["x"] - first["x"]), abs=4)
+        assert later["y"] > first["y"] + 100
 
 
 def test_the_page_draws_the_route_and_steps_along_it(browser, tmp_path):

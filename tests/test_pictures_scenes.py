@@ -51,6 +51,8 @@ ODD_SCENES = {
     "one row": lambda: marked([["S" + "." * 2000 + "E"]]),
     "one shaft": lambda: face_to_face(np.ones((300, 1, 1), bool)),
     "trapped volume": lambda: generated("trapped", 50),
+    "flat": lambda: face_to_face(np.ones((3, 4), bool)),
+    "flat rock": lambda: face_to_face(np.zeros((1, 1), bool)),
     "diagonal": lambda: tower(neighbours=26, cut_corners=True, spacing=(5, 1, 0.1)),
 }
 
@@ -58,12 +60,11 @@ ODD_SCENES = {
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(("suffix", "magic"), [(".PNG", b"\x89PNG"), (".html", b"<!DOCTYPE")])
 @pytest.mark.parametrize("name", ODD_SCENES)
-def test_odd_scenes_are_saved_after_one_search(name, suffix, magic, tmp_path, monkeypatch):
+def test_odd_scenes_are_saved_after_one_flood(name, suffix, magic, tmp_path, monkeypatch):
     grid, start, goal = ODD_SCENES[name]()
     length = grid.distance(start, goal)
     searches, field = [], Grid.field
     monkeypatch.setattr(Grid, "field", lambda *given: searches.append(given) or field(*given))
-    monkeypatch.delattr(Grid, "route")
     route = save(suffix, tmp_path / "out.tmp", grid, start, goal, "迷宮\udcff\n.txt")
     assert (tmp_path / "out.tmp").read_bytes().startswith(magic)
     assert (np.inf if route is None else route.length) == pytest.approx(length)

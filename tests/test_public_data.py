@@ -29,6 +29,13 @@ def test_batch_matches_every_listed_length(data):
     assert "10,000 of 10,000 matched" in err
 
 
+@pytest.mark.parametrize(("name", "count"), [("arena", "160"), ("brc202d", "2,519")])
+def test_batch_matches_every_listed_length_in_2d(data, name, count):
+    path = data / f"movingai/{name}.map"
+    status, _, err = call_voxpath("batch", path, f"{path}.scen")
+    assert (status, err.splitlines()[-1]) == (0, f"{count} of {count} matched the listed lengths")
+
+
 @pytest.mark.parametrize(
     ("flags", "axis", "expected"),
     [

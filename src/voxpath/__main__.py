@@ -17,7 +17,7 @@ COMMANDS = (
 # formats/table.py has these too, but it would load NumPy.
 VOLUME_SUFFIXES = (
     *(".npy", ".npz", ".tif", ".tiff", ".nii", ".nii.gz", ".zarr", ".vox", ".3dmap"),
-    *(".dcm", ".nrrd", ".nhdr", ".mha", ".mhd", ".h5", ".hdf5"),
+    *(".dcm", ".nrrd", ".nhdr", ".mha", ".mhd", ".h5", ".hdf5", ".map", ".png", ".bmp", ".pgm"),
 )
 
 
@@ -51,7 +51,7 @@ def main() -> int:
 def _advice(first: str, may_be_command: bool) -> str | None:
     """Name the command that was meant, if the first argument cannot be a file of dungeons."""
     if os.path.exists(first):
-        if first.lower().endswith(VOLUME_SUFFIXES) or os.path.isdir(first):
+        if os.path.isdir(first) or _is_volume(first):
             kind = "is a directory" if os.path.isdir(first) else "is a volume"
             return f"{kind}, not dungeon text; try `voxpath route`, `field`, `tortuosity` or `show`"
     elif may_be_command and first.isalpha():
@@ -61,6 +61,16 @@ def _advice(first: str, may_be_command: bool) -> str | None:
             dashes = "" if meant in COMMANDS else "--"
             return f"no such file or command; did you mean `voxpath {dashes}{meant}`?"
     return None
+
+
+def _is_volume(path: str) -> bool:
+    """Go by the suffix. But dungeon text may well be called .map, so look inside one of those."""
+    if not path.lower().endswith(".map"):
+        return path.lower().endswith(VOLUME_SUFFIXES)
+    if not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        return False
+    with open(path, "rb") as file:
+        return b"octile" in file.read(32)
 
 
 def _guard_closed_streams() -> None:

@@ -16,7 +16,7 @@ from voxpath.cli import contest, faults, feedback, routes, tortuosity, volumes
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="voxpath", message="%(prog)s %(version)s")
 def voxpath() -> None:
-    """Find the shortest way out of a 3D grid, exactly.
+    """Find the shortest way out of a 2D or 3D grid, exactly.
 
     With no command, voxpath solves the dungeons in the files given, or on standard input.
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from voxpath.cli import feedback
-from voxpath.cli.options import Command, three_parts
+from voxpath.cli.options import Command, checked_length, parts_of
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
-    from voxpath.formats.ends import NearestOpen
+    from voxpath.formats.ends import Ground
     from voxpath.grid.selection import Selection
 
 Place = tuple[float | slice, ...]  # a cell, a slice of cells, or a point in the world
@@ -32,58 +32,58 @@ class Ends:
     def needs_placing(self) -> bool:
         return self.world or self.snap is not None
 
-    def start(self, volume: Volume, nearest_open: NearestOpen, role: str = "start") -> Selection:
+    def start(self, volume: Volume, ground: Ground, role: str = "start") -> Selection:
         if not self.starts and volume.start:  # the file's own is a cell, even with --world
             own = dataclasses.replace(self, starts=[volume.start], world=False)
-            return own.start(volume, nearest_open, role)
-        return self._select(self.starts, volume, nearest_open, role)
+            return own.start(volume, ground, role)
+        return self._select(self.starts, volume, ground, role)
 
-    def goal(self, volume: Volume, nearest_open: NearestOpen) -> Selection:
+    def goal(self, volume: Volume, ground: Ground, allows_rock: bool) -> Selection:
         from voxpath.grid.selection import select
 
         if not self.goals:
             return select(volume.exits, volume.shape, "goal")
-        return self._select(self.goals, volume, nearest_open, "goal")
+        return self._select(self.goals, volume, ground, "goal", allows_rock)
 
     def _select(
-        self, places: list[Place], volume: Volume, nearest_open: NearestOpen, role: str
+        self,
+        places: list[Place],
+        volume: Volume,
+        ground: Ground,
+        role: str,
+        allows_rock: bool = False,
     ) -> Selection:
         from voxpath.formats.ends import EndFinder
         from voxpath.formats.faults import naming_file
 
-        finder = EndFinder(volume, nearest_open, self.world, self.snap, feedback.say)
+        finder = EndFinder(volume, ground, self.world, self.snap, feedback.say, allows_rock)
         with naming_file(volume.place):
             return finder.select(places, role)
 
 
 def _cell(text: str) -> Place:
     try:
-        return tuple(slice(None) if at == ":" else int(at) for at in three_parts(text))
+        return tuple(slice(None) if at == ":" else int(at) for at in parts_of(text))
     except ValueError:
         advice = "; for world coordinates, add --world" if "." in text else ""
-        message = f"{text!r} is not a cell of three whole numbers, such as 2,0,7 or 0,:,:{advice}"
-        raise click.BadParameter(message) from None
+        wanted = "a cell of three whole numbers, or two in 2D, such as 2,0,7 or 0,:,:"
+        raise click.BadParameter(f"{text!r} is not {wanted}{advice}") from None
 
 
 def _point(text: str) -> Place:
     try:
-        point = tuple(map(float, three_parts(text)))
+        point = tuple(map(float, parts_of(text)))
         if all(map(math.isfinite, point)):
             return point
     except ValueError:
         pass
-    raise click.BadParameter(f"{text!r} is not the x,y,z that --world needs, such as 3.2,17,-4.5")
+    wanted = "the x,y,z that --world needs, such as 3.2,17,-4.5, or x,y in 2D"
+    raise click.BadParameter(f"{text!r} is not {wanted}")
 
 
 def _places(context: click.Context, option: click.Parameter, texts: list[str]) -> list[Place]:
     # The flag is compared with True, since click may hold a stand-in for one that was not given.
     return list(map(_point if context.params["world"] is True else _cell, texts))
-
-
-def _length(context: click.Context, option: click.Parameter, length: float | None) -> float | None:
-    if length is not None and not length >= 0:
-        raise click.BadParameter(f"{length:g} is not a length of 0 or more")
-    return length
 
 
 def _place_option(flag: str, name: str, help: str) -> Callable[[Command], Command]:
@@ -106,14 +106,14 @@ def _with_ends(command: Command, *place_options: Callable[[Command], Command]) -
             "--world",
             is_flag=True,
             is_eager=True,  # so that it is known when the places are read
-            help="Each CELL is x,y,z in the file's unit; RAS for medical formats.",
+            help="Each CELL is x,y,z (x,y in 2D) in the file's unit; RAS for medical formats.",
         ),
         click.option(
             "--snap",
             metavar="LENGTH",
             type=float,
-            callback=_length,
-            help="Move an end in rock to the nearest open cell within this.",
+            callback=checked_length,
+            help="Move an end to the nearest usable cell within this.",
         ),
     ]
     with_flags: Command = gathered

@@ -6,6 +6,7 @@ import dataclasses
 import functools
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,18 +19,28 @@ if TYPE_CHECKING:
 Command = Callable[..., int]
 
 
-def three_parts(text: str) -> list[str]:
+def parts_of(text: str) -> list[str]:
+    """Split what has one part for each axis, of which there may be two or three."""
     parts = re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))
-    if len(parts) != 3:
+    if len(parts) not in (2, 3):
         raise ValueError
     return parts
 
 
+def checked_length(context: click.Context, option: click.Parameter, length: float | None) -> Any:
+    if length is not None and not length >= 0:
+        raise click.BadParameter(f"{length:g} is not a length of 0 or more")
+    return length
+
+
 def _spacing(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    try:
-        return None if text is None else tuple(map(float, three_parts(text)))
-    except ValueError:
-        raise click.BadParameter(f"{text!r} is not three lengths, such as 2,0.5,0.5") from None
+    if text is None:
+        return None
+    with suppress(ValueError):
+        return float(text)
+    with suppress(ValueError):
+        return tuple(map(float, parts_of(text)))
+    raise click.BadParameter(f"{text!r} is not one length, or one for each axis as in 2,0.5,0.5")
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
@@ -47,8 +58,9 @@ class GridFile:
     raw: str | None
     neighbours: Neighbours | None
     cut_corners: bool
-    spacing: tuple[float, float, float] | None
+    spacing: float | tuple[float, ...] | None
     cost: str | None
+    radius: float
 
     @property
     def inputs(self) -> list[str]:
@@ -77,7 +89,7 @@ class GridFile:
         from voxpath.formats import loading
 
         moves = volume.moves(self.neighbours, self.cut_corners)
-        return loading.make_grid(volume, self.open, moves, self.cost, for_field)
+        return loading.make_grid(volume, self.open, moves, self.cost, for_field, self.radius)
 
     def spacing_note(self, volume: Volume) -> str:
         from voxpath.formats.frame import written
@@ -97,17 +109,25 @@ _GRID_FLAGS = [
     click.option(
         "--neighbours",
         "--neighbors",
-        type=click.Choice([6, 18, 26, "any"]),
-        help="Faces, and edges, and corners, or any cell in sight. By default 6; 26 for a .3dmap.",
+        type=click.Choice([4, 8, 6, 18, 26, "any"]),
+        help="4 or 8 in 2D, and 6, 18 or 26 in 3D; or any cell in sight. By default only faces, "
+        "but 8 for a .map and 26 for a .3dmap.",
     ),
     click.option("--cut-corners", is_flag=True, help="A diagonal step needs only its ends open."),
     click.option(
         "--spacing",
         metavar="A,B,C",
         callback=_spacing,
-        help="A cell's sides; overrides the file's.",
+        help="A cell's sides, or one length for all; overrides the file's.",
     ),
     click.option("--cost", metavar="FILE", help="Each cell's cost per unit of length."),
+    click.option(
+        "--radius",
+        metavar="R",
+        default=0.0,
+        callback=checked_length,
+        help="Use only cells that are farther than this from rock.",
+    ),
     click.option("--dungeon", metavar="N", type=int, help="Pick a dungeon, from 1."),
     click.option(
         "--array",
@@ -118,7 +138,8 @@ _GRID_FLAGS = [
     click.option(
         "--raw",
         metavar="A,B,C:TYPE",
-        help="A file with no header: its slices, rows, columns and type, as in 200,300,400:uint16.",
+        help="A file with no header: its slices if any, rows, columns and type, as in "
+        "200,300,400:uint16.",
     ),
 ]
 

@@ -68,7 +68,7 @@ def tortuosity(
     Example:
       voxpath tortuosity examples/pores.tif --open 0 --neighbours any
     """
-    from voxpath.cli.tortuosity_wording import STAIRCASE_NOTE
+    from voxpath.cli.tortuosity_wording import STAIRCASE_NOTES
     from voxpath.formats import OpenRule
 
     if phases and given.open is not None:
@@ -91,8 +91,9 @@ def tortuosity(
             raise click.exceptions.Exit(2)  # so that no empty output replaces an older one
     if output is not None:
         feedback.say(f"Wrote {output}")
-    if 6 in rules_used:
-        feedback.say(STAIRCASE_NOTE)
+    for neighbours, note in STAIRCASE_NOTES.items():
+        if neighbours in rules_used:
+            feedback.say(note)
     return 2 if job.has_failed else 0
 
 
@@ -170,15 +171,17 @@ class _Job:
             faults.report(str(error).replace(": --open ", flag))
 
     def _measure(self, given: GridFile, volume: Volume) -> list[Measurement]:
-        from voxpath.formats.faults import naming_file
+        from voxpath.formats.faults import FileError, naming_file
         from voxpath.formats.outputs.tortuosity_table import Measurement
 
         # An axis of one cell has no tortuosity: it is an error only if there is no other to report.
-        axes = [along for along in range(3) if volume.shape[along] > 1] or [0]
+        axes = [along for along, side in enumerate(volume.shape) if side > 1] or [0]
         axes = axes if self.axis is None else [self.axis]
+        if axes[0] >= len(volume.shape):
+            raise FileError(f"{volume.place}: the grid is 2D, so --axis must be 0 or 1")
         moves = volume.moves(given.neighbours, given.cut_corners)
         if self.cluster:
-            job = self.cluster.take(volume, given.open, moves, given.cost)
+            job = self.cluster.take(volume, given.open, moves, given.cost, given.radius)
             # These come first, since they may be refused.
             bottlenecks = self._bottlenecks(lambda: given.grid(volume), volume, axes)
             with feedback.progress_bar(), naming_file(volume.place):
@@ -192,7 +195,9 @@ class _Job:
                 self._advise_on_corners(grid, blocked, volume.source)
         file, frame, has_costs = volume.source, volume.frame, bool(given.cost)
         return [
-            Measurement(file, given.open, along, moves, frame, has_costs, result, bottleneck)
+            Measurement(
+                file, given.open, along, moves, frame, has_costs, result, bottleneck, given.radius
+            )
             for along, result, bottleneck in zip(axes, results, bottlenecks, strict=True)
         ]
 

@@ -5,10 +5,13 @@ from collections.abc import Sequence
 from voxpath.formats.outputs.tortuosity_table import Measurement
 
 # benchmarks/bias.py measures this.
-STAIRCASE_NOTE = (
-    "note: with 6 neighbours routes are staircases, and tortuosity is typically 16 to 50% too "
-    "high on tilted pipes; --neighbours any avoids this bias"
-)
+STAIRCASE_NOTES = {
+    6: "note: with 6 neighbours routes are staircases, and tortuosity is typically 16 to 50% too "
+    "high on tilted pipes; --neighbours any avoids this bias",
+    # Two sides of a square are 41% longer than its diagonal.
+    4: "note: with 4 neighbours routes are staircases, up to 41% longer than a straight line; "
+    "--neighbours any avoids this bias",
+}
 COSTS_NOTE = "mean and min are cost-weighted, and so are not ratios of lengths"
 _WIDTHS = {"porosity": 8, "through_fraction": 16, "mean": 9, "min": 9, "bottleneck": 10}
 

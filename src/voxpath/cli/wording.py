@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from voxpath.formats import Frame, Volume
     from voxpath.formats.measures import MeasuredRoute
+    from voxpath.formats.outcome import Outcome
     from voxpath.grid import Route
 
 CUT_CORNERS_ADVICE = "are kept apart only by corners; --cut-corners would join them"
@@ -18,6 +19,19 @@ _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def no_route(limit: float | None, radius: float, has_costs: bool) -> str:
+    from voxpath.formats.outcome import conditions
+
+    return f"no route{conditions(limit, radius, has_costs)}"
+
+
+def stops_short(outcome: Outcome, frame: Frame) -> str:
+    from voxpath.formats.ends import with_unit
+
+    gap = with_unit(outcome.gap, frame, 6)
+    return f"the closest route stops short of the goal, by {gap} in a straight line"
 
 
 def route_lines(route: Route, volume: Volume, has_costs: bool) -> Iterator[str]:
@@ -76,6 +90,11 @@ def route_values(route: Route | None, has_costs: bool) -> dict[str, Any]:
         "geometric_length": route and route.geometric_length,
         "cost_weighted": has_costs,
     }
+
+
+def closest_values(outcome: Outcome) -> dict[str, Any]:
+    """Return the further keys with --closest, where a route may not be a whole one."""
+    return {"reaches_goal": outcome.arrives, "gap": outcome.gap if outcome.gap < math.inf else None}
 
 
 def measured_values(measured: MeasuredRoute | None, frame: Frame) -> dict[str, Any]:

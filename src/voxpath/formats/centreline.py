@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats.costs import cost_volume
-from voxpath.formats.volume import WHOLE, FilePath, Volume
+from voxpath.formats.volume import FilePath, Volume
 from voxpath.grid import Grid
 
 
@@ -15,7 +15,7 @@ def centred_grid(
     """Return a volume's grid again, with its costs times 1 / clearance²."""
     if np.isinf(clearance.flat[0]):  # with no rock there is no middle
         return grid
-    given = np.uint8(1) if cost is None else cost_volume(cost, volume).values[WHOLE]
+    given = np.uint8(1) if cost is None else np.asarray(cost_volume(cost, volume).values)
     kind = np.result_type(given.dtype, np.float32)
     check_size(grid.shape, kind.itemsize + 1)
     is_open, costs = grid.passable, clearance.astype(kind)
@@ -33,4 +33,5 @@ def centred_grid(
         cut_corners=grid.cut_corners,
         spacing=grid.spacing,
         cost=costs,
+        radius=grid.radius,
     )

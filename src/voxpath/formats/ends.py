@@ -3,28 +3,44 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import option
-from voxpath.formats.frame import Frame, written
+from voxpath.formats.frame import COUNTS, Frame, written
 from voxpath.formats.volume import Cell, Volume
+from voxpath.grid import Grid
+from voxpath.grid.radius import too_near
 from voxpath.grid.selection import Selection, name, select
 
-NearestOpen: TypeAlias = Callable[[NDArray[np.float64]], Cell | None]  # as Grid.nearest_open
-
 _FARTHEST_INDEX = 1e14  # Grid.nearest_open goes no farther than 1e15
+
+
+class Ground(NamedTuple):
+    """What placing an end needs to know of a grid, which may be too large to hold."""
+
+    nearest_usable: Callable[[NDArray[np.float64]], Cell | None]  # as Grid.nearest_open
+    is_rock: Callable[[Cell], bool]  # real rock, as opposed to a cell that is too near it
+    radius: float
+
+    @classmethod
+    def of(cls, grid: Grid) -> "Ground":
+        return cls(grid.nearest_open, lambda cell: not grid.passable[cell], grid.radius)
+
+    def why_unusable(self, cell: Cell) -> str:
+        return too_near(self.radius) if self.radius and not self.is_rock(cell) else "is in rock"
 
 
 @dataclass(frozen=True)
 class EndFinder:
     volume: Volume
-    nearest_open: NearestOpen
+    ground: Ground
     is_world: bool  # whether ends are x, y and z, or else cells
     snap: float | None  # how far an end may be moved
     say: Callable[[str], None]  # is told of each move
+    allows_rock: bool = False  # whether an end that cannot be moved out of rock may stay there
 
     def select(self, ends: Sequence[tuple[Any, ...]], role: str) -> Selection:
         """Return the cells for these ends. `role` is their name in messages, such as "start"."""
@@ -32,6 +48,12 @@ class EndFinder:
 
     def _cell_for(self, end: tuple[Any, ...], role: str) -> tuple[Any, ...]:
         frame, shape = self.volume.frame, self.volume.shape
+        if len(end) != len(shape):
+            parts = f"{COUNTS[len(shape)]} {'coordinates' if self.is_world else 'indices'}"
+            names = ", ".join("xyz"[: len(shape)] if self.is_world else frame.axes)
+            raise ValueError(
+                f"the grid is {len(shape)}D, so {role} {name(end)} needs {parts}: {names}"
+            )
         if any(isinstance(part, slice) for part in end):
             return end  # a slice leaves out its rock
         if not self.is_world and (self.snap is None or max(map(abs, end)) > _FARTHEST_INDEX):
@@ -45,26 +67,37 @@ class EndFinder:
         # On a face between two cells, the higher index wins, as in ITK.
         cell = tuple(math.floor(index + 0.5) for index in point)
         is_inside = all(0 <= index < side for index, side in zip(cell, shape, strict=True))
-        if is_inside and self.nearest_open(np.array(cell, float)) == cell:
+        may_stay = is_inside and self.allows_rock
+        if may_stay and self.snap is None:
             return cell
-        fault = f"{subject} is {'in rock' if is_inside else 'outside the grid'}"
-        if self.is_world and frame.is_anatomical and not is_inside:
-            fault += " (x, y, z are read as RAS; from LPS, negate x and y)"
-        if (nearest := self.nearest_open(point)) is None:
-            raise ValueError(f"{fault}, and no open cell is near")
-
-        distance = math.hypot(*((nearest - point) * frame.sides))
-        place = name(nearest)
-        if self.is_world:
-            place += f", at {written_point(frame.to_world(nearest), frame)}"
+        if is_inside and self.ground.nearest_usable(np.array(cell, float)) == cell:
+            return cell
+        nearest = self.ground.nearest_usable(point)
+        distance = math.inf if nearest is None else math.hypot(*((nearest - point) * frame.sides))
         far = with_unit(distance, frame, digits=4)
         # The margin keeps rounding from refusing a cell that lies exactly so far away.
-        if self.snap is not None and distance <= self.snap * (1 + 1e-6):
-            self.say(f"moved the {subject} by {far}, to cell {place}")
+        if nearest is not None and self.snap is not None and distance <= self.snap * (1 + 1e-6):
+            self.say(f"moved the {subject} by {far}, to cell {self._named(nearest)}")
             return nearest
+        if may_stay:
+            return cell
+
+        cause = self.ground.why_unusable(cell) if is_inside else "is outside the grid"
+        fault = f"{subject} {cause}"
+        if self.is_world and frame.is_anatomical and not is_inside:
+            fault += " (x, y, z are read as RAS; from LPS, negate x and y)"
+        kind = "usable cell" if self.ground.radius else "open cell"
+        if nearest is None:
+            raise ValueError(f"{fault}, and no {kind} is near")
         snap = option("snap", "LENGTH" if self.snap is None else f"{self.snap:g}")
         advice = f"{snap} moves an end" if self.snap is None else f"that is beyond {snap}"
-        raise ValueError(f"{fault}; the nearest open cell is {place}, {far} away; {advice}")
+        place = self._named(nearest)
+        raise ValueError(f"{fault}; the nearest {kind} is {place}, {far} away; {advice}")
+
+    def _named(self, cell: Cell) -> str:
+        frame = self.volume.frame
+        in_world = f", at {written_point(frame.to_world(cell), frame)}" if self.is_world else ""
+        return name(cell) + in_world
 
 
 def with_unit(length: float, frame: Frame, digits: int) -> str:

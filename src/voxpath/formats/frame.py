@@ -1,6 +1,7 @@
 """What a file says about its array: the axes, the size of a cell and its place in the world."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from voxpath.grid.moves import Spacing
 
-Affine = NDArray[np.float64]  # 4 x 4, from a cell's indices and 1 to x, y, z and 1
+# From a cell's indices and 1 to x, y, z and 1. In 2D there is no z, and it is 3 x 3.
+Affine = NDArray[np.float64]
+COUNTS = {2: "two", 3: "three", 4: "four", 6: "six"}  # for messages
 
 
 class Form(NamedTuple):
@@ -32,11 +35,26 @@ class Frame:
     is_anatomical: bool = False  # the world's x, y and z then point right, anterior and superior
     nifti_forms: tuple[Form, Form] | None = None  # the qform and the sform
     spacing_doubt: str | None = None  # a warning, unless the user gives the spacing
+    plane_z: float = 0.0  # where a 2D image lies, for the outputs that must have a z
+
+    @classmethod
+    def unnamed(cls, axis_count: int) -> "Frame":
+        """Return the frame of an array that says nothing about itself."""
+        return cls(tuple("ijk"[:axis_count]), "xyz"[:axis_count])
+
+    @classmethod
+    def named(cls, letters: Sequence[str]) -> "Frame":
+        """Return the frame of an array that calls its axes x, y and perhaps z, in any order."""
+        return cls(tuple(letters), "".join(letters), is_xyz_stated=True)
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.axes) == 2
 
     @property
     def sides(self) -> Spacing:
         """The spacing to search with."""
-        return self.spacing or (1.0, 1.0, 1.0)
+        return self.spacing or (1.0,) * len(self.axes)
 
     @property
     def affine(self) -> Affine:
@@ -45,12 +63,12 @@ class Frame:
     @property
     def plain_affine(self) -> Affine:
         """The affine of cells that begin at the origin and run along the world's axes."""
-        return np.diag([*self.sides, 1.0])[[*map(self.runs_along.index, "xyz"), 3]]
+        return in_world_order(np.diag([*self.sides, 1.0]), self.runs_along)
 
     @property
     def orientation(self) -> str:
         """The anatomical direction in which each index grows, such as RAS."""
-        columns = self.affine[:3, :3].T
+        columns = self.affine[:-1, :-1].T
         nearest = np.abs(columns).argmax(axis=1)
         pairs = zip(columns, nearest, strict=True)
         return "".join(("RAS" if column[at] > 0 else "LPI")[at] for column, at in pairs)
@@ -73,17 +91,57 @@ class Frame:
 
         An array that does not say which axis is which keeps its order.
         """
+        runs_along = runs_along.replace("z", "") if self.is_flat else runs_along
         if not self.is_xyz_stated or runs_along == self.runs_along:
-            return [0, 1, 2], self
-        a, b, c = order = [self.runs_along.index(axis) for axis in runs_along]
+            return list(range(len(self.axes))), self
+        order = [self.runs_along.index(axis) for axis in runs_along]
         return order, replace(
             self,
             axes=tuple(self.axes[axis] for axis in order),
             runs_along=runs_along,
-            spacing=self.spacing and (self.spacing[a], self.spacing[b], self.spacing[c]),
-            placement=None if self.placement is None else self.placement[:, [*order, 3]],
+            spacing=self.spacing and tuple(self.spacing[axis] for axis in order),
+            placement=None if self.placement is None else self.placement[:, [*order, -1]],
             nifti_forms=None,
         )
+
+    def with_depth(self, axis: int) -> "Frame":
+        """Return a 2D frame as that of a volume one cell deep, with z as this axis."""
+        if not self.is_flat:
+            return self
+
+        def inserted(items: Sequence[Any], item: Any) -> tuple[Any, ...]:
+            return (*items[:axis], item, *items[axis:])
+
+        placement = np.insert(np.insert(self.affine, 2, 0, axis=0), axis, 0, axis=1)
+        placement[2, [axis, 3]] = 1, self.plane_z
+        return replace(
+            self,
+            axes=inserted(self.axes, "z"),
+            runs_along="".join(inserted(self.runs_along, "z")),
+            spacing=self.spacing and inserted(self.spacing, 1.0),
+            placement=placement,
+        )
+
+    def without_depth(self) -> "Frame":
+        """Return the frame of a 2D medical image, whose header gives it a third index too.
+
+        It keeps its place in the world only if it lies in a plane of one z.
+        """
+        affine = self.affine
+        is_level = bool(np.abs(affine[2, :2] / sides_of(affine)[:2]).max() < 1e-6)
+        return replace(
+            self,
+            axes=self.axes[:2],
+            runs_along=self.runs_along[:2],
+            spacing=self.spacing and self.spacing[:2],
+            placement=np.delete(np.delete(affine, 2, axis=0), 2, axis=1) if is_level else None,
+            is_anatomical=self.is_anatomical and is_level,
+            plane_z=float(affine[2, 3]) if is_level else 0.0,
+        )
+
+    def in_space(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Give a list of points in the world a z, if they have none."""
+        return np.insert(points, 2, self.plane_z, axis=1) if self.is_flat else points
 
     def to_world(self, cells: Any) -> NDArray[np.float64]:
         return _apply(self.affine, cells, "cells")
@@ -94,29 +152,35 @@ class Frame:
         return np.where(np.abs(indices - indices.round()) < 1e-6, indices.round() + 0.0, indices)
 
 
+def in_world_order(affine: Affine, runs_along: str) -> Affine:
+    """Turn an affine with a row for each index into one with rows for x, y and z."""
+    return affine[[*map(runs_along.index, sorted(runs_along)), -1]]
+
+
 def placed_at(origin: Any, frame: Frame) -> Frame:
     """Move a frame's first cell to this x, y and z."""
     affine = frame.affine
-    affine[:3, 3] = origin
+    affine[:-1, -1] = origin
     return replace(frame, placement=affine) if np.isfinite(affine).all() else frame
 
 
 def sides_of(affine: Affine) -> NDArray[np.float64]:
     """Return how far one step along each index goes."""
-    return np.asarray(np.linalg.norm(affine[:3, :3], axis=0))
+    return np.asarray(np.linalg.norm(affine[:-1, :-1], axis=0))
 
 
 def is_usable(affine: Affine) -> bool:
     """Tell whether an affine gives every cell a place of its own."""
-    if affine.shape != (4, 4) or not np.isfinite(affine).all() or not sides_of(affine).all():
+    if affine.shape not in ((3, 3), (4, 4)) or not np.isfinite(affine).all():
         return False
-    return bool(abs(np.linalg.det(affine[:3, :3] / sides_of(affine))) > 1e-6)
+    sides = sides_of(affine)
+    return bool(sides.all() and abs(np.linalg.det(affine[:-1, :-1] / sides)) > 1e-6)
 
 
 def shear_doubt(affine: Affine) -> str | None:
     """Return a warning if the axes are not at right angles, as after a tilted CT gantry."""
     # The singular values bound how much the directions stretch any length.
-    most, _, least = np.linalg.svd(affine[:3, :3] / sides_of(affine), compute_uv=False)
+    most, *_, least = np.linalg.svd(affine[:-1, :-1] / sides_of(affine), compute_uv=False)
     if most - least < 2e-3:  # headers are rounded
         return None
     return (
@@ -126,11 +190,11 @@ def shear_doubt(affine: Affine) -> str | None:
 
 
 def usable_spacing(lengths: object) -> Spacing | None:
-    """Return three lengths above 0, or None if the file's metadata are anything else."""
-    match lengths:
-        case [int() | float() as first, int() | float() as second, int() | float() as third]:
-            if all(0 < length < math.inf for length in (first, second, third)):
-                return float(first), float(second), float(third)
+    """Return two or three lengths above 0, or None if the file's metadata are anything else."""
+    if not isinstance(lengths, list | tuple) or len(lengths) not in (2, 3):
+        return None
+    if all(isinstance(length, int | float) and 0 < length < math.inf for length in lengths):
+        return tuple(map(float, lengths))
     return None
 
 
@@ -139,7 +203,9 @@ def written(lengths: Any, separator: str = ",") -> str:
 
 
 def _resized(affine: Affine, spacing: Spacing) -> Affine:
-    return np.asarray(affine * [*np.divide(spacing, sides_of(affine)), 1.0])
+    factors, count = np.ones(len(affine)), len(spacing)  # a 2D NIfTI's forms have a third axis
+    factors[:count] = np.divide(spacing, sides_of(affine)[:count])
+    return np.asarray(affine * factors)
 
 
 def _apply(affine: NDArray[Any], given: Any, role: str) -> NDArray[np.float64]:
@@ -147,6 +213,7 @@ def _apply(affine: NDArray[Any], given: Any, role: str) -> NDArray[np.float64]:
         points = np.asarray(given, float)
     except (TypeError, ValueError, OverflowError):
         points = np.empty(0)
-    if points.shape[-1:] != (3,):
-        raise ValueError(f"{role} must be three numbers, or a sequence of such, not {given!r:.80}")
-    return np.asarray(points @ affine[:3, :3].T + affine[:3, 3])
+    if points.shape[-1:] != (len(affine) - 1,):
+        wanted = f"{COUNTS[len(affine) - 1]} numbers, or a sequence of such"
+        raise ValueError(f"{role} must be {wanted}, not {given!r:.80}")
+    return np.asarray(points @ affine[:-1, :-1].T + affine[:-1, -1])

@@ -1,64 +1,121 @@
-"""The open cell nearest to a point, in a volume that is too large to read whole."""
+"""The usable cell nearest to a point, in a volume that is too large to read whole."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats.costs import cost_volume
-from voxpath.formats.ends import NearestOpen
+from voxpath.formats.ends import Ground
 from voxpath.formats.faults import DAMAGED, naming_file
-from voxpath.formats.field_store import ROCK, FieldStore
+from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_mark
 from voxpath.formats.openness import Open, open_rule
 from voxpath.formats.volume import Box, Cell, FilePath, Volume
 from voxpath.grid import Grid, boxes
+from voxpath.grid.radius import checked_radius, margins, usable
+from voxpath.grid.selection import Selection
+
+ReadMask: TypeAlias = Callable[[Box], NDArray[np.bool_]]
 
 _CELLS_LOOKED_AROUND = 32  # at least, so that an error can name an open cell
-_BYTES_A_CELL = 10  # for the widest values, and two masks
+_BYTES_A_CELL = 16  # for the widest values, distances and masks
 
 
-def in_volume(volume: Volume, open: Open, cost: FilePath | None, reach: float) -> NearestOpen:
-    """Return a search that is sure to find an open cell within `reach`."""
+def in_volume(
+    volume: Volume, open: Open, cost: FilePath | None, reach: float, radius: float = 0
+) -> Ground:
+    """Return a search that is sure to find a usable cell within `reach`."""
     rule, costs = open_rule(volume, open), cost_volume(cost, volume) if cost else None
+    sides, radius = volume.frame.sides, checked_radius(radius)
 
     def read_open(box: Box) -> NDArray[np.bool_]:
         is_open = rule(volume.values[box]) if rule else volume.values[box]
         return is_open & (costs.values[box] != np.inf) if costs else is_open
 
-    return partial(_nearest_open, read_open, volume, reach)
+    def read_usable(box: Box) -> NDArray[np.bool_]:
+        """Rock outside the box may be near enough to close cells inside it."""
+        spans = zip(box, margins(sides, radius), volume.shape, strict=True)
+        wider = tuple(slice(max(at.start - by, 0), min(at.stop + by, end)) for at, by, end in spans)
+        check_size(boxes.extent(wider), _BYTES_A_CELL)
+        is_usable = usable(read_open(wider), sides, radius)
+        return is_usable[boxes.counted_from(boxes.corner(wider), box)]
+
+    nearest = partial(_nearest, read_usable if radius else read_open, volume, reach)
+    return Ground(nearest, partial(_is_closed, read_open), radius)
 
 
-def in_stored_field(store: FieldStore, volume: Volume, reach: float) -> NearestOpen:
+def in_stored_field(store: FieldStore, volume: Volume, reach: float) -> Ground:
     """Like `in_volume`, for the grid that a stored field was made from."""
 
     def read_open(box: Box) -> NDArray[np.bool_]:
-        with naming_file(volume.source, DAMAGED):
-            return np.asarray(np.asarray(store.marks()[box]) != ROCK)
+        return np.asarray(_marks(store, volume, box) != ROCK)
 
-    return partial(_nearest_open, read_open, volume, reach)
+    def read_usable(box: Box) -> NDArray[np.bool_]:
+        return is_usable_mark(_marks(store, volume, box))
+
+    nearest = partial(_nearest, read_usable, volume, reach)
+    return Ground(nearest, partial(_is_closed, read_open), store.radius)
 
 
-def _nearest_open(
-    read_open: Callable[[Box], NDArray[np.bool_]],
-    volume: Volume,
-    reach: float,
-    point: NDArray[np.float64],
+def closest_in_stored_field(
+    store: FieldStore, volume: Volume, goal: Selection, limit: float
 ) -> Cell | None:
-    """Read a box around the point, twice as wide each time, until it holds all that is nearer."""
-    sides, last = np.array(volume.frame.sides), np.subtract(volume.shape, 1)
-    farthest, radius = max(reach, _CELLS_LOOKED_AROUND * sides.min()), 0.0
-    while True:
-        low = np.floor(point - radius / sides).clip(0, last).astype(int)
-        high = np.ceil(point + radius / sides).clip(0, last).astype(int)
+    """Return the cell nearest to a goal, of those that a field reaches within the limit."""
+    goals, sides = goal.in_order(), volume.frame.sides
+    for box, covered in _boxes_around(goals.min(axis=0), goals.max(axis=0), volume):
+        distances, marks = volume.values[box], _marks(store, volume, box)
+        # With a fill value, only the marks tell which cells were reached.
+        in_reach = is_reached(marks) & (distances < np.inf) & (distances <= np.float64(limit))
+        if not in_reach.any():
+            continue
+        # Were the goals rock, clearance would be the distance to the nearest of them.
+        gaps = Grid(~goal.within(box).as_mask(), spacing=sides).clearance()
+        if (least := gaps[in_reach].min()) <= covered:
+            closest = np.argwhere(in_reach & (gaps == least))
+            first_reached = closest[distances[tuple(closest.T)].argmin()]
+            return tuple((first_reached + boxes.corner(box)).tolist())
+    return None
+
+
+def _marks(store: FieldStore, volume: Volume, box: Box) -> NDArray[np.uint8]:
+    with naming_file(volume.source, DAMAGED):
+        return np.asarray(store.marks()[box])
+
+
+def _is_closed(read_open: ReadMask, cell: Cell) -> bool:
+    return not read_open(boxes.box_at(cell, [1] * len(cell))).any()
+
+
+def _nearest(
+    read_usable: ReadMask, volume: Volume, reach: float, point: NDArray[np.float64]
+) -> Cell | None:
+    sides = volume.frame.sides
+    for box, covered in _boxes_around(point, point, volume):
+        low = np.array(boxes.corner(box))
+        found = Grid(read_usable(box), spacing=sides).nearest_open(point - low)
+        if found and np.linalg.norm((low + found - point) * sides) <= covered:
+            return tuple((low + found).tolist())
+        if covered > max(reach, _CELLS_LOOKED_AROUND * min(sides)):
+            break
+    return None
+
+
+def _boxes_around(
+    first: NDArray[Any], last: NDArray[Any], volume: Volume
+) -> Iterator[tuple[Box, float]]:
+    """Yield a box around two corners, twice as wide each time, up to the whole volume.
+
+    With it comes a length: the box holds every cell that lies within that of the corners' own box.
+    """
+    sides, end, covered = np.array(volume.frame.sides), np.subtract(volume.shape, 1), 0.0
+    while covered < np.inf:
+        low = np.floor(first - covered / sides).clip(0, end).astype(int)
+        high = np.ceil(last + covered / sides).clip(0, end).astype(int)
         box = boxes.box_at(low.tolist(), (high - low + 1).tolist())
         check_size(boxes.extent(box), _BYTES_A_CELL)
-        is_whole = box == boxes.whole(volume.shape)
-        if found := Grid(read_open(box), spacing=sides).nearest_open(point - low):
-            a, b, c = (low + found).tolist()
-            if is_whole or np.linalg.norm(((a, b, c) - point) * sides) <= radius:
-                return a, b, c
-        if is_whole or radius > farthest:
-            return None
-        radius = max(2 * radius, sides.min())
+        covered = np.inf if box == boxes.whole(volume.shape) else covered
+        yield box, covered
+        covered = max(2 * covered, sides.min())

@@ -33,14 +33,15 @@ class Layout(NamedTuple):
         try:
             shape, kind = raw.split(":") if isinstance(raw, str) else raw
             lengths = shape.split(",") if isinstance(shape, str) else map(str, shape)
-            a, b, c = map(int, lengths)
+            shape = tuple(map(int, lengths))
             dtype = np.dtype(kind.strip() if isinstance(kind, str) else kind)
-            if min(a, b, c) > 0 and dtype.kind in "iuf" and kind is not None:
-                return cls((a, b, c), dtype)
+            if len(shape) in (2, 3) and min(shape) > 0 and dtype.kind in "iuf" and kind is not None:
+                return cls(shape, dtype)
         except (TypeError, ValueError, SyntaxError):  # NumPy parses some types as Python
             pass
         example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
-        raise ValueError(f"give three sides and a type of number, as in {example}, not {raw!r:.80}")
+        wanted = "two or three sides and a type of number"
+        raise ValueError(f"give {wanted}, as in {example}, not {raw!r:.80}")
 
 
 @dataclass(frozen=True)
@@ -89,23 +90,22 @@ def pick_array(names: list[str], wanted: str | int | None) -> str:
 
 @dataclass(frozen=True)
 class View:
-    """Three axes of a stored array, with each of its others held at one index."""
+    """Two or three axes of a stored array, with each of its others held at one index."""
 
     stored_shape: tuple[int, ...]
-    held: tuple[int | None, ...]  # None for the three
+    held: tuple[int | None, ...]  # None for those that are kept
 
     @property
     def shape(self) -> Shape:
-        a, b, c = self.kept(self.stored_shape)
-        return a, b, c
+        return tuple(self.kept(self.stored_shape))
 
     def kept(self, for_each_axis: Sequence[T]) -> list[T]:
         return [item for item, at in zip(for_each_axis, self.held, strict=True) if at is None]
 
-    def index(self, box: Box = (slice(None),) * 3) -> tuple[int | slice, ...]:
-        """Return what takes a box of the view out of the stored array."""
+    def index(self, box: Box = ()) -> tuple[int | slice, ...]:
+        """Return what takes a box of the view out of the stored array; by default, all of it."""
         parts = iter(box)
-        return tuple(next(parts) if at is None else at for at in self.held)
+        return tuple(next(parts, slice(None)) if at is None else at for at in self.held)
 
 
 def view_of(
@@ -113,32 +113,38 @@ def view_of(
     dtype: np.dtype[Any],
     names: Sequence[str] | None = None,
     pick: Mapping[str, int] | None = None,
+    is_flat: bool = False,
 ) -> View:
-    """Hold the axes that are picked, drop spare ones of length 1, and check that three remain.
+    """Hold the axes that are picked, drop spare ones of length 1, and check those that remain.
 
-    `names` are single letters, such as z or c, and empty where the file does not say.
+    `names` are single letters, such as z or c, and empty where the file does not say. Three axes
+    stay three even if one is a single cell long, unless the file is known to be flat.
     """
     shape, names = tuple(map(int, shape)), list(names or [""] * len(shape))
     if min(shape, default=1) < 1:
         raise Fault(f"the array has no cells ({sides(shape)})")
     if dtype.kind not in "biuf":
         raise Fault(f"the values are of type {dtype}; they must be bool, integer or float")
-    held = _picked(shape, names, pick or {})
+    held, most = _picked(shape, names, pick or {}), 2 if is_flat else 3
     spare = [axis for axis, name in enumerate(names) if name not in SPACE]
     for axis in sorted(spare, key=lambda axis: not names[axis]):  # the unnamed go last
-        if shape[axis] == 1 and len(shape) - len(held) > 3:
+        if shape[axis] == 1 and len(shape) - len(held) > most:
             held.setdefault(axis, 0)
     left = [axis for axis in range(len(shape)) if axis not in held]
-    if len(left) == 3:
+    if 2 <= len(left) <= most:
         return View(shape, tuple(map(held.get, range(len(shape)))))
     fault = f"the image is {len(left)}D ({sides(shape[axis] for axis in left) or 'one value'})"
     open_to_pick = [names[axis] for axis in spare if axis in left and names[axis]]
-    if len(left) < 3 or not open_to_pick:
-        raise Fault(f"{fault}; it must be 3D")
+    if len(left) < 2 or not open_to_pick:
+        raise Fault(f"{fault}; it must be 2D or 3D")
     axes = ", ".join(names[axis] or "?" for axis in left)
-    raise ChoiceNeeded(
-        f"{fault}, with the axes {axes}; pick one volume, as in {pick_example(open_to_pick)}"
-    )
+    advice = f"pick one {'image' if is_flat else 'volume'}, as in {pick_example(open_to_pick)}"
+    raise ChoiceNeeded(f"{fault}, with the axes {axes}; {advice}")
+
+
+def name_a_plane(names: Sequence[str]) -> bool:
+    """Tell whether these axes are x and y, with at most a channel and a time beside them."""
+    return len(set(names)) == len(names) and set("xy") <= set(names) <= set("xyct")
 
 
 def pick_example(names: Sequence[str]) -> str:

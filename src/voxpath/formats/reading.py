@@ -24,23 +24,27 @@ from voxpath.formats.table import (
     Format,
     known_suffix,
 )
-from voxpath.formats.volume import FilePath, Volume
+from voxpath.formats.volume import FilePath, Shape, Volume
 from voxpath.formats.volumes import folders
 from voxpath.formats.volumes.dungeon import read_all
-from voxpath.grid.moves import checked_spacing
+from voxpath.grid.moves import Spacing, checked_spacing
 
 _ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
 _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
 _APPLIES_TO = {
     "dungeon": "dungeon text",
     "array": ".npz, .vox, HDF5, DICOM and Zarr groups",
-    "pick": "TIFF files, PNG and BMP slices, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
+    "pick": "TIFF files, PNG, BMP, PGM, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
     "raw": "a file with no header, and not to a folder or standard input",
 }
 
 
 class LayoutNeeded(Fault):
     """The file seems to have no header, and no shape and type were given."""
+
+
+class UnfitSpacing(Fault):
+    """The spacing that was given is none for a grid with this file's number of axes."""
 
 
 def read(
@@ -50,20 +54,20 @@ def read(
     array: str | int | None = None,
     pick: Pick = None,
     raw: Raw = None,
-    spacing: Sequence[float] | None = None,
+    spacing: float | Sequence[float] | None = None,
 ) -> Generator[Volume, None, None]:
     """Yield the volume in a file, or each of its dungeons. The options are those of `load`."""
     source = "standard input" if path == "-" else str(Path(path))
     with naming_file(source):
         choice = Choice.checked(dungeon, array, pick, raw)
-        sides = None if spacing is None else checked_spacing(spacing)
     with closing(_volumes(path, choice)) as volumes:
         while True:
             with naming_file(source, DAMAGED):  # not around the yield, where the caller runs
                 volume = next(volumes, None)
             if volume is None:
                 return
-            frame = volume.frame.with_spacing(sides)
+            with naming_file(source):
+                frame = volume.frame.with_spacing(_spacing_for(volume, spacing))
             for doubt in filter(None, (*volume.doubts, frame.spacing_doubt)):
                 warn(f"{source}: {doubt}")
             yield replace(volume, frame=frame, source=source, choice=choice)
@@ -80,17 +84,24 @@ def read_one(path: FilePath, **options: Any) -> Volume:
     return volume
 
 
-def read_queries(path: FilePath, frame: Frame) -> Queries:
-    """Return the queries in a .3dscen file or a table, as cells of a grid with this frame."""
+def read_queries(path: FilePath, frame: Frame, shape: Shape | None = None) -> Queries:
+    """Return the queries in scenarios or a table, as cells of a grid with this frame and shape."""
     file = Path(path)
     with naming_file(str(file), DAMAGED):
         _check_not_empty(file)
         is_plain_text = file.suffix.lower() in ("", ".txt")
         suffix = ".csv" if is_plain_text else known_suffix(file, QUERY_FORMATS, "queries")
         queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file, frame)
-    for doubt in queries.doubts:
+    for doubt in filter(None, [*queries.doubts, shape and queries.size_doubt(shape)]):
         warn(f"{file}: {doubt}")
     return queries
+
+
+def _spacing_for(volume: Volume, spacing: float | Sequence[float] | None) -> Spacing | None:
+    try:
+        return None if spacing is None else checked_spacing(spacing, axes=len(volume.shape))
+    except ValueError as error:
+        raise UnfitSpacing(str(error)) from None
 
 
 def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
@@ -116,8 +127,6 @@ def _format_of(path: Path, choice: Choice) -> Format:
     if path.suffix.lower() in _HEADERLESS_SUFFIXES:
         example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
         raise LayoutNeeded(f"if this file has no header, give its shape and type, as in {example}")
-    if path.suffix.lower() in folders.PICTURE_SUFFIXES:
-        raise Fault("one picture is 2D; give the folder that holds all the slices")
     return VOLUME_FORMATS[known_suffix(path, VOLUME_FORMATS, "a grid")] if path.suffix else DUNGEON
 
 

@@ -46,9 +46,14 @@ VOLUME_FORMATS = {
     ".mhd": Format("volumes.metaimage", ("pick",), extra="SimpleITK"),
     ".h5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
     ".hdf5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
+    ".map": Format("volumes.tile_map"),
+    ".png": Format("volumes.picture", ("pick",)),
+    ".bmp": Format("volumes.picture", ("pick",)),
+    ".pgm": Format("volumes.pgm", ("pick",)),
 }
 QUERY_FORMATS = {
     ".3dscen": Format("queries.movingai"),
+    ".scen": Format("queries.tile_scenarios"),
     ".csv": Format("queries.csv_table"),
     ".tsv": Format("queries.csv_table"),
 }

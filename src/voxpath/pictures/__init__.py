@@ -1,7 +1,7 @@
 """A grid and its shortest route as terminal text, a Matplotlib figure or a Plotly one.
 
-`start` and `goal` are whatever `Grid.route` takes. Each picture costs one search of
-everything that the start can reach.
+`start` and `goal` are whatever `Grid.route` takes. Each picture costs that search, and one of
+everything that the start can reach. A 2D grid is drawn flat, with its first index running down.
 """
 
 from __future__ import annotations
@@ -26,7 +26,7 @@ def text(grid: Grid, start: Cells, goal: Cells, *, width: int = 80, colour: bool
 
     Raises ValueError for a grid that is too large for a terminal `width` characters wide.
     """
-    return internal.text_and_route(grid, start, goal, width, colour)[0]
+    return internal.text_and_outcome(grid, start, goal, width, colour)[0]
 
 
 def figure(grid: Grid, start: Cells, goal: Cells, *, title: str = "") -> matplotlib.figure.Figure:
@@ -40,8 +40,8 @@ def figure(grid: Grid, start: Cells, goal: Cells, *, title: str = "") -> matplot
 def interactive(
     grid: Grid, start: Cells, goal: Cells, *, title: str = ""
 ) -> plotly.graph_objects.Figure:
-    """Return the route inside see-through rock, to turn, zoom and step along."""
+    """Return the route inside see-through rock, to turn, zoom and step along; in 2D, flat."""
     require("plotly")
-    from voxpath.pictures import _solid
+    from voxpath.pictures import _page
 
-    return _solid.draw(search(grid, start, goal, title))
+    return _page.draw(search(grid, start, goal, title))

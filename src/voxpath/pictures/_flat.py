@@ -19,13 +19,11 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from voxpath.grid.internal import has_costs
-from voxpath.pictures._scene import AXES, ROUTE_COLOUR, Indices, Scene
+from voxpath.pictures._scene import GROUND_COLOURS, ROUTE_COLOUR, Scene
+from voxpath.pictures._stage import Indices
 
 MAX_LEVELS = 49
 MAX_CELLS_ACROSS = 300  # beyond this, the cells of levels side by side are too small to follow
-ROCK_COLOUR = "#45413d"
-UNREACHED_COLOUR = "#d9d4cf"
 # The darkest blues are left out, as they look like rock.
 DISTANCE_COLOURS = ListedColormap(colormaps["YlGnBu"](np.linspace(0.05, 0.7, 256)))
 
@@ -56,7 +54,7 @@ def write(scene: Scene, path: Path) -> None:
 
 
 def draw(scene: Scene) -> Figure:
-    levels, rows, columns = scene.grid.shape
+    levels, rows, columns = scene.stage.shape
     farthest = scene.distances.max(where=np.isfinite(scene.distances), initial=0)
     scale = ScalarMappable(Normalize(0, float(farthest) or 1), DISTANCE_COLOURS)
     figure = _NotebookFigure(layout="compressed")
@@ -66,11 +64,8 @@ def draw(scene: Scene) -> Figure:
     else:
         _draw_volume(figure, scene, scale)
     _add_legend(figure, scene)
-    unit = "minutes" if scene.step_name == "minute" else "distance"
-    if unit == "distance" and has_costs(scene.grid):
-        unit = "cost-weighted distance"
-    ticks = MaxNLocator(6, integer=unit == "minutes", steps=[1, 2, 5, 10])
-    label, slenderness = f"{unit} from the start", 5 * figure.get_figheight()
+    ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=[1, 2, 5, 10])
+    label, slenderness = scene.distance_name, 5 * figure.get_figheight()
     figure.colorbar(scale, ax=figure.axes, label=label, ticks=ticks, pad=0.02, aspect=slenderness)
     letters = int(figure.get_figwidth() * 10)
     heading = textwrap.wrap(scene.title, letters) + textwrap.wrap(scene.summary, letters)
@@ -79,8 +74,8 @@ def draw(scene: Scene) -> Figure:
 
 
 def _draw_levels(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
-    levels, rows, columns = scene.grid.shape
-    height, width = np.multiply(scene.grid.shape, scene.grid.spacing)[1:]
+    levels, rows, columns = scene.stage.shape
+    height, width = np.multiply(scene.stage.shape, scene.stage.spacing)[1:]
     down = max(1, min(levels, math.floor(math.sqrt(levels * width / height))))
     if levels <= 3 and width < 2 * height:
         down = 1
@@ -92,14 +87,15 @@ def _draw_levels(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
     cell_points = 72 * min(panel / (columns, rows))
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
-        _show(axes, scene, 0, _colours(scene.distances[level], scene.passable[level], scale))
-        axes.set_title(f"level {level}", fontsize=10, pad=9)
+        _show(axes, scene, 0, _colours(scene.distances[level], scene.ground[level], scale))
+        if not scene.stage.is_flat:
+            axes.set_title(f"level {level}", fontsize=10, pad=9)
         if level % across:
             axes.set(ylabel="", yticks=[])
         if level + across < levels:
             axes.set(xlabel="", xticks=[])
         if scene.route is not None:
-            _draw_steps(axes, scene.route.cells, level, cell_points)
+            _draw_steps(axes, scene.waypoints, level, cell_points)
         _draw_ends(axes, scene, 0, level)
 
 
@@ -132,20 +128,22 @@ def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
     """Draw the whole route from three sides, above three slices through its middle."""
     figure.set_size_inches(14, 10)
     cells = scene.starts if scene.route is None else scene.crossed
-    middle = cells[len(cells) // 2] if len(cells) else np.array(scene.grid.shape) // 2
+    middle = cells[len(cells) // 2] if len(cells) else np.array(scene.stage.shape) // 2
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
-        nearest, is_open = scene.distances.min(axis), np.any(scene.passable, axis)
-        _show(view, scene, axis, _colours(nearest, is_open, scale))
-        view.set_title(f"all {AXES[axis]}s overlaid, least distance on top", fontsize=10, pad=9)
+        nearest, ground = scene.distances.min(axis), scene.ground.max(axis)
+        _show(view, scene, axis, _colours(nearest, ground, scale))
+        view.set_title(
+            f"all {scene.stage.names[axis]}s overlaid, least distance on top", fontsize=10, pad=9
+        )
         _draw_ends(view, scene, axis, None)
 
         index = int(middle[axis])
         plane = (slice(None),) * axis + (index,)
-        _show(cut, scene, axis, _colours(scene.distances[plane], scene.passable[plane], scale))
-        cut.set_title(f"slice at {AXES[axis]} {index}", fontsize=10, pad=9)
+        _show(cut, scene, axis, _colours(scene.distances[plane], scene.ground[plane], scale))
+        cut.set_title(f"slice at {scene.stage.names[axis]} {index}", fontsize=10, pad=9)
         _draw_ends(cut, scene, axis, index)
         if scene.route is not None:
-            flat = np.delete(scene.route.cells, axis, axis=1)
+            flat = np.delete(scene.waypoints, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
             label = "route before or behind the slice"
@@ -155,10 +153,10 @@ def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
 
 
 def _colours(
-    distances: NDArray[np.float32], is_open: Any, scale: ScalarMappable
+    distances: NDArray[np.float32], ground: NDArray[np.uint8], scale: ScalarMappable
 ) -> NDArray[np.uint8]:
-    plain = (255 * to_rgba_array([ROCK_COLOUR, UNREACHED_COLOUR])).round().astype(np.uint8)
-    image: NDArray[np.uint8] = plain[is_open.astype(np.uint8)]
+    plain = (255 * to_rgba_array(list(GROUND_COLOURS.values()))).round().astype(np.uint8)
+    image: NDArray[np.uint8] = plain[ground]
     reached = np.isfinite(distances)
     image[reached] = scale.to_rgba(distances[reached], bytes=True)
     return image
@@ -167,9 +165,11 @@ def _colours(
 def _show(axes: Axes, scene: Scene, axis: int, image: NDArray[np.uint8]) -> None:
     """Fill a panel that looks along `axis`."""
     down, across = (other for other in range(3) if other != axis)
-    aspect = scene.grid.spacing[down] / scene.grid.spacing[across]
-    axes.imshow(image, origin="lower" if AXES[down] == "level" else "upper", aspect=aspect)
-    axes.set(xlabel=AXES[across], ylabel=AXES[down], autoscale_on=False)
+    aspect = scene.stage.spacing[down] / scene.stage.spacing[across]
+    axes.imshow(
+        image, origin="lower" if scene.stage.names[down] == "level" else "upper", aspect=aspect
+    )
+    axes.set(xlabel=scene.stage.names[across], ylabel=scene.stage.names[down], autoscale_on=False)
     for ruler in (axes.xaxis, axes.yaxis):
         ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5]))
 
@@ -188,9 +188,9 @@ def _draw_ends(axes: Axes, scene: Scene, axis: int, index: int | None) -> None:
 
     for end in scene.ends:
         dots = visible(end.cells)
-        hides_the_view = index is None and len(dots) > 2 * max(scene.grid.shape)
+        hides_the_view = index is None and len(dots) > 2 * max(scene.stage.shape)
         if len(end.cells) > len(end.lettered) and not hides_the_view:
-            size = float(np.clip(150 / max(scene.grid.shape), 3, 8))
+            size = float(np.clip(150 / max(scene.stage.shape), 3, 8))
             label = f"possible {end.name}s"
             _draw_points(axes, dots, label, marker="s", ms=size, mew=0, color=end.colour)
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": end.colour, "edgecolor": "white"}
@@ -209,9 +209,7 @@ def _add_legend(figure: Figure, scene: Scene) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    entries["rock"] = Patch(color=ROCK_COLOUR)
-    if np.any(scene.passable & np.isinf(scene.distances)):
-        entries["open, not reached"] = Patch(color=UNREACHED_COLOUR)
+    entries |= {name: Patch(color=colour) for name, colour in scene.ground_legend.items()}
     columns = len(entries) if figure.get_figwidth() >= 14 else 4
     figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False

@@ -1,29 +1,34 @@
-"""What every picture shows: one search's result, and the words and colours for it."""
+"""What every picture shows: a route, what the start can reach, and the words and colours."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.formats import Frame
 from voxpath.formats.legs import cells_crossed
+from voxpath.formats.outcome import Bounds, Outcome, attempt, conditions
 from voxpath.grid import Grid, Route
 from voxpath.grid.internal import has_costs, open_cells
-from voxpath.grid.selection import Cells
+from voxpath.grid.radius import usable
+from voxpath.grid.selection import Cells, select
+from voxpath.pictures._stage import Indices, Stage
 
-Indices: TypeAlias = NDArray[np.integer]
-
-AXES = ("level", "row", "column")
 ROUTE_COLOUR = "#e6194b"
+# For the cells that have no distance, in the order of `Scene.ground`.
+GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reached": "#d9d4cf"}
+UNBOUNDED = Bounds()
 _LONGEST_DUNGEON_SIDE = 30
 _MAX_LETTERED = 6
 
 
 class End(NamedTuple):
-    """The starts or the exits, and those of them that get a letter."""
+    """The starts, the exits or where a route stops, and those of them that get a letter."""
 
     name: str
     letter: str
@@ -34,21 +39,51 @@ class End(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    grid: Grid
+    """Arrays and cells are as the stage lays them out. Only the route keeps the grid's indices."""
+
+    stage: Stage
     passable: NDArray[np.bool_]  # the grid makes a new copy each time it is asked
     starts: Indices
     goals: Indices
     distances: NDArray[np.float32]
-    route: Route | None
+    outcome: Outcome
+    limit: float | None
     title: str
+
+    @property
+    def grid(self) -> Grid:
+        return self.stage.grid
+
+    @property
+    def route(self) -> Route | None:
+        return self.outcome.route
+
+    @cached_property
+    def usable(self) -> NDArray[np.bool_]:
+        """The open cells that are not too near rock."""
+        radius = self.grid.radius
+        return usable(self.passable, self.stage.spacing, radius) if radius else self.passable
+
+    @cached_property
+    def ground(self) -> NDArray[np.uint8]:
+        """0 for rock, 1 for a cell that is too near it, and 2 for a usable one."""
+        return np.add(self.passable, self.usable, dtype=np.uint8)
+
+    @property
+    def ground_legend(self) -> dict[str, str]:
+        """The names and colours of rock, and of any other ground that shows."""
+        shows = (True, (self.ground == 1).any(), (self.usable & np.isinf(self.distances)).any())
+        return dict(compress(GROUND_COLOURS.items(), shows))
+
+    @cached_property
+    def waypoints(self) -> Indices:
+        return np.empty((0, 3), int) if self.route is None else self.stage.cells(self.route.cells)
 
     @cached_property
     def crossed(self) -> Indices:
         """Every cell along the route. An any-angle route's own cells are only its waypoints."""
-        if self.route is None:
-            return np.empty((0, 3), int)
-        is_any_angle = self.grid.neighbours == "any"
-        return cells_crossed(self.route.cells) if is_any_angle else self.route.cells
+        has_legs = self.grid.neighbours == "any" and self.route is not None
+        return cells_crossed(self.waypoints) if has_legs else self.waypoints
 
     @property
     def step_name(self) -> str:
@@ -58,46 +93,80 @@ class Scene:
         return "minute" if is_dungeon and is_timed else "step"
 
     @property
-    def summary(self) -> str:
-        if self.route is None:
-            cause = "no route to an exit" if len(self.goals) else "there is no exit"
-            reached = np.count_nonzero(np.isfinite(self.distances))
-            total = _counted(int(np.count_nonzero(self.passable)), "open cell")
-            return f"Trapped: {cause}. The start reaches {reached:,} of {total}."
-        size = _counted(self.route.steps, self.step_name)
-        if has_costs(self.grid):
-            size += f", cost-weighted length {self.route.length:.6g}"
-            size += f", geometric length {self.route.geometric_length:.6g}"
-        elif self.route.length != self.route.steps:
-            size += f", length {self.route.length:.6g}"
-        first, last = (",".join(map(str, cell)) for cell in self.route.cells[[0, -1]])
-        return f"Shortest route from {first} to {last}: {size}."
+    def distance_name(self) -> str:
+        if self.step_name == "minute":
+            return "minutes from the start"
+        return f"{'cost-weighted ' * has_costs(self.grid)}distance from the start"
 
     @property
-    def ends(self) -> tuple[End, End]:
-        """Letter the route's own start and exit; without a route, all of them if they are few."""
-        if self.route is None:
-            first, last = (
-                c if len(c) <= _MAX_LETTERED else c[:0] for c in (self.starts, self.goals)
-            )
-        else:
-            first, last = self.route.cells[:1], self.route.cells[-1:]
-        letters = ("S=E", "S=E") if self.route is not None and not self.route.steps else ("S", "E")
-        return (
-            End("start", letters[0], "#00753a", self.starts, first),
-            End("exit", letters[1], "#7b1fa2", self.goals, last),
-        )
+    def summary(self) -> str:
+        if self.route and self.outcome.arrives:
+            for_radius = conditions(None, self.grid.radius, has_costs=False)
+            return f"Shortest route{for_radius} {self._course(self.route)}."
+        terms = conditions(self.limit, self.grid.radius, has_costs(self.grid))
+        cause = f"no route to an exit{terms}" if len(self.goals) else "there is no exit"
+        reached = np.count_nonzero(np.isfinite(self.distances))
+        total = _counted(int(np.count_nonzero(self.passable)), "open cell")
+        within = "" if self.limit is None else " within the limit"
+        summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
+        if self.route:
+            gap, course = self.outcome.gap, self._course(self.route)
+            summary += f" The closest route stops {gap:.6g} short, and runs {course}."
+        return summary
+
+    def _course(self, route: Route) -> str:
+        size = _counted(route.steps, self.step_name)
+        if has_costs(self.grid):
+            size += f", cost-weighted length {route.length:.6g}"
+            size += f", geometric length {route.geometric_length:.6g}"
+        elif route.length != route.steps:
+            size += f", length {route.length:.6g}"
+        first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
+        return f"from {first} to {last}: {size}"
+
+    @property
+    def ends(self) -> list[End]:
+        """Letter the route's own start and exit; where it has none, all of them if they are few."""
+        first, last = self.waypoints[:1], self.waypoints[-1:]
+        starts, goals = (c if len(c) <= _MAX_LETTERED else c[:0] for c in (self.starts, self.goals))
+        is_one_cell = self.outcome.arrives and len(self.waypoints) == 1
+        letters = ("S=E", "S=E") if is_one_cell else ("S", "E")
+        ends = [
+            End("start", letters[0], "#00753a", self.starts, first if self.route else starts),
+            End("exit", letters[1], "#7b1fa2", self.goals, last if self.outcome.arrives else goals),
+        ]
+        if self.outcome.stops_short and len(self.waypoints) > 1:
+            ends.append(End("stops short", "X", "#b34700", last, last))
+        return ends
 
 
-def search(grid: Grid, start: Cells, goal: Cells, title: str = "") -> Scene:
-    """Search once: the field colours the picture, and also holds the route."""
-    starts, goals = open_cells(grid, start, "start"), open_cells(grid, goal, "goal")
-    field = grid.field(starts)
-    to_goals = field.distances[tuple(goals.T)]
-    route = field.route_to(goals[to_goals.argmin()]) if len(goals) else None
+def search(
+    grid: Grid,
+    start: Cells,
+    goal: Cells,
+    title: str = "",
+    bounds: Bounds = UNBOUNDED,
+    frame: Frame | None = None,
+) -> Scene:
+    """Find the route as `Grid.route` does, and a field to colour the picture."""
+    stage = Stage.of(grid, frame)
+    start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
+    starts = open_cells(grid, start, "start")
+    goals = goal.in_order() if bounds.closest else open_cells(grid, goal, "goal")
+    distances = grid.field(start, bounds.limit).distances
+    outcome = attempt(grid, start, goal, bounds)
     # A file's name may hold control characters, or bytes that no encoding can write.
     title = "".join(letter if letter.isprintable() else "\ufffd" for letter in title)
-    return Scene(grid, grid.passable, starts, goals, field.distances, route, title)
+    return Scene(
+        stage,
+        stage.array(grid.passable),
+        stage.cells(starts),
+        stage.cells(goals),
+        stage.array(distances),
+        outcome,
+        bounds.limit,
+        title,
+    )
 
 
 def _counted(count: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import Indices
+from voxpath.pictures._stage import Indices
 
 Mask = NDArray[np.bool_]
 

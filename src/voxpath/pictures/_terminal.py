@@ -11,10 +11,11 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid import Grid
-from voxpath.pictures._scene import Indices, Scene
+from voxpath.formats.faults import sides
+from voxpath.pictures._scene import Scene
+from voxpath.pictures._stage import Indices, Stage
 
-ROCK, OPEN, REACHED, UP, DOWN = "█·░▲▼"
+ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN = "█·▒░▲▼"
 ARROWS = ("↖↑↗", "← →", "↙↓↘")  # by the change of row, then of column
 GAP = "  "
 MAX_LINES = 1_200  # a 30³ dungeon takes 990 with one level across
@@ -22,10 +23,10 @@ ALWAYS_DRAWN_COLUMNS = 30
 
 # Each group of symbols, its colour, and whether it is bold.
 _STYLES = [
-    (ROCK + OPEN, "bright_black", None),
+    (ROCK + OPEN + TOO_NEAR, "bright_black", None),
     (REACHED, "bright_blue", None),
     ("".join(ARROWS).replace(" ", ""), "bright_red", True),
-    (UP + DOWN, "yellow", True),
+    (UP + DOWN + "X", "yellow", True),
     ("Ss@", "green", True),
     ("Ee", "magenta", True),
 ]
@@ -38,12 +39,14 @@ _MEANINGS = {
     "S": "start",
     "E": "exit",
     "@": "start and exit",
+    "X": "stops short",
     "s": "other start",
     "e": "other exit",
     UP: "up to the next level",
     DOWN: "down to the previous level",
     REACHED: "reached from the start",
     OPEN: "open",
+    TOO_NEAR: "too near rock",
     ROCK: "rock",
 }
 
@@ -57,10 +60,13 @@ class Layout(NamedTuple):
     panel: int
     across: int
 
+    def joined(self, panels: list[str]) -> str:
+        return GAP.join(panel.ljust(self.panel) for panel in panels).rstrip()
 
-def lay_out(grid: Grid, width: int) -> Layout:
+
+def lay_out(stage: Stage, width: int) -> Layout:
     """Fit the levels to the width, or raise ValueError if they cannot be."""
-    levels, rows, columns = grid.shape
+    levels, rows, columns = stage.shape
     margin = len(f"{rows - 1} ")
 
     def with_cells(cell: int) -> Layout:
@@ -70,13 +76,13 @@ def lay_out(grid: Grid, width: int) -> Layout:
 
     # Two characters make a cell square, and leave room for a diagonal change of level.
     layout = with_cells(2)
-    if layout.across < (min(levels, 2) if grid.neighbours == 6 else 1):
+    if layout.across < (min(levels, 2) if stage.grid.neighbours == 6 else 1):
         layout = with_cells(1)
     if layout.across < 1 and columns <= ALWAYS_DRAWN_COLUMNS:
         layout = layout._replace(across=1)
     if layout.across < 1 or -(-levels // layout.across) * (rows + 3) > MAX_LINES:
         raise ValueError(
-            f"a grid of {levels} x {rows} x {columns} cells is too large for this terminal; "
+            f"a grid of {sides(stage.grid.shape)} cells is too large for this terminal; "
             "draw it with -o FILE.png or -o FILE.html"
         )
     return layout
@@ -87,7 +93,9 @@ def draw(scene: Scene, layout: Layout, colour: bool) -> str:
     paint = _PAINT if colour else {}
     lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
     for first in range(0, len(symbols), layout.across):
-        lines += [*_band(symbols[first : first + layout.across], first, layout, paint), ""]
+        band = symbols[first : first + layout.across]
+        lines += [*_heading(scene.stage, range(first, first + len(band)), layout)]
+        lines += [*_band(band, layout, paint), ""]
     lines += _wrap_legend(_legend(scene, symbols), layout.page, paint)
     return "\n".join(lines)
 
@@ -95,18 +103,21 @@ def draw(scene: Scene, layout: Layout, colour: bool) -> str:
 def _symbols(scene: Scene) -> NDArray[np.str_]:
     """Return two characters for each cell, of which the first can stand alone."""
     symbols = np.where(scene.passable, OPEN + " ", ROCK * 2)
-    if scene.route is None:
+    symbols[scene.passable & ~scene.usable] = TOO_NEAR * 2
+    if not scene.outcome.arrives:
         symbols[np.isfinite(scene.distances)] = REACHED * 2
-        symbols[tuple(scene.starts.T)] = "S "
-        symbols[tuple(scene.goals.T)] = "E "
+    symbols[tuple(scene.starts.T)] = "s " if scene.route else "S "
+    symbols[tuple(scene.goals.T)] = "e " if scene.outcome.arrives else "E "
+    if scene.route is None:
         return symbols
-    symbols[tuple(scene.starts.T)] = "s "
-    symbols[tuple(scene.goals.T)] = "e "
     cells = scene.crossed
     for here, there in pairwise(cells):
         symbols[tuple(here)] = _step_symbol(here, there).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
-    symbols[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
+    if scene.outcome.arrives:
+        symbols[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
+    else:
+        symbols[tuple(cells[-1])] = "X " if scene.route.steps else "S "
     return symbols
 
 
@@ -115,24 +126,23 @@ def _step_symbol(here: Indices, there: Indices) -> str:
     return f"{(DOWN, '', UP)[level + 1]}{ARROWS[row + 1][column + 1]}".strip()
 
 
-def _band(
-    symbols: NDArray[np.str_], first_level: int, layout: Layout, paint: dict[int, str]
-) -> Iterator[str]:
-    """Yield the lines of some levels side by side, under their names and column numbers."""
+def _heading(stage: Stage, levels: range, layout: Layout) -> Iterator[str]:
+    if not stage.is_flat:
+        yield " " * layout.margin + layout.joined([f"level {level}" for level in levels])
+    elif stage.is_turned:
+        yield " " * layout.margin + "x across, y down"
+
+
+def _band(symbols: NDArray[np.str_], layout: Layout, paint: dict[int, str]) -> Iterator[str]:
+    """Yield the lines of some levels side by side, under their column numbers."""
     levels, rows, columns = symbols.shape
-
-    def joined(panels: list[str]) -> str:
-        return GAP.join(panel.ljust(layout.panel) for panel in panels).rstrip()
-
     ruler = ""
     for column in range(0, columns, 1 if columns <= 10 else 5):
         if column * layout.cell + len(str(column)) <= layout.panel:
             ruler = ruler.ljust(column * layout.cell) + str(column)
-    indent = " " * layout.margin
-    yield indent + joined([f"level {first_level + level}" for level in range(levels)])
-    yield indent + joined([ruler] * levels)
+    yield " " * layout.margin + layout.joined([ruler] * levels)
     for row in range(rows):
-        cells = joined(["".join(level[row]) for level in symbols])
+        cells = layout.joined(["".join(level[row]) for level in symbols])
         yield f"{row} ".rjust(layout.margin) + cells.translate(paint)
 
 
@@ -147,7 +157,7 @@ def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
         legend.append((slanted[0], "both moves in one step"))
     if scene.route is not None and scene.route.steps:
         first_step = _step_symbol(*scene.crossed[:2])
-        if first_step not in symbols[tuple(scene.route.cells[0])]:  # S leaves no room for it
+        if first_step not in symbols[tuple(scene.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend
 

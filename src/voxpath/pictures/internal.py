@@ -4,27 +4,36 @@ from collections.abc import Callable
 from pathlib import Path
 
 from voxpath._extras import require
+from voxpath.formats import Frame
+from voxpath.formats.outcome import Bounds, Outcome
 from voxpath.formats.volumes.dungeon import letters_of
-from voxpath.grid import Grid, Route
+from voxpath.grid import Grid
 from voxpath.grid.selection import Cells
 from voxpath.judge import Dungeon
 from voxpath.pictures import _terminal
-from voxpath.pictures._scene import Scene, search
+from voxpath.pictures._scene import UNBOUNDED, Scene, search
+from voxpath.pictures._stage import Stage
 
-__all__ = ["dungeon_text", "search", "text_and_route", "writer_for"]
+__all__ = ["dungeon_text", "search", "text_and_outcome", "writer_for"]
 
 
-def text_and_route(
-    grid: Grid, start: Cells, goal: Cells, width: int, colour: bool
-) -> tuple[str, Route | None]:
-    layout = _terminal.lay_out(grid, width)  # first, since it may refuse the grid
-    scene = search(grid, start, goal)
-    return _terminal.draw(scene, layout, colour), scene.route
+def text_and_outcome(
+    grid: Grid,
+    start: Cells,
+    goal: Cells,
+    width: int,
+    colour: bool,
+    bounds: Bounds = UNBOUNDED,
+    frame: Frame | None = None,
+) -> tuple[str, Outcome]:
+    layout = _terminal.lay_out(Stage.of(grid, frame), width)  # first, since it may refuse the grid
+    scene = search(grid, start, goal, bounds=bounds, frame=frame)
+    return _terminal.draw(scene, layout, colour), scene.outcome
 
 
 def dungeon_text(dungeon: Dungeon, width: int, colour: bool) -> str:
     rock, start, goal = (letters_of(dungeon) == letter for letter in b"#SE")
-    return text_and_route(Grid(~rock), start, goal, width, colour)[0]
+    return text_and_outcome(Grid(~rock), start, goal, width, colour)[0]
 
 
 def writer_for(suffix: str) -> Callable[[Scene, Path], None]:

@@ -57,6 +57,9 @@ def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
     histogram.yaxis.set_major_locator(MaxNLocator("auto", integer=True))
     _mark_statistics(histogram, measurement)
 
+    if measurement.frame.is_flat:
+        _draw_edge(face, measurement, label)
+        return
     down, across = (axis for axis in range(3) if axis != measurement.axis)
     spacing, names = measurement.moves.spacing, measurement.frame.axes
     aspect = spacing[down] / spacing[across]
@@ -67,6 +70,17 @@ def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
     for ruler in (face.xaxis, face.yaxis):
         ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     panel.colorbar(image, ax=face, label=label, panchor=False)
+
+
+def _draw_edge(axes: Axes, measurement: Measurement, label: str) -> None:
+    """In 2D the last face is a line of cells, so a graph takes the map's place."""
+    values = measurement.result.values.ravel()
+    axes.plot(values, ".-", color="#3b6d96", markersize=4)
+    along = measurement.frame.axes[1 - measurement.axis]
+    axes.set_xlabel(along, parse_math=False)
+    axes.set(ylabel=label, xlim=(-0.5, len(values) - 0.5))
+    axes.set_title("the last face; gaps are rock, or not reached", fontsize=9)
+    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
 
 
 def _bin_edges(distinct: NDArray[np.float64], span: tuple[float, float]) -> list[float]:
@@ -98,6 +112,8 @@ def _title(measurement: Measurement) -> str:
     facts = ["any angle" if moves.is_any_angle else f"{moves.neighbours} neighbours"]
     if moves.cut_corners:
         facts.append("cutting corners")
+    if measurement.radius:
+        facts.append(f"radius {measurement.radius:g}")
     facts += [f"porosity {result.porosity:.3g}", f"cells reached {result.count:,}"]
     if measurement.bottleneck is not None:
         unit = measurement.frame.unit or ""

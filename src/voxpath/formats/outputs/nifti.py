@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import nibabel
-import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.frame import Form, Frame
@@ -14,14 +13,14 @@ _LONGEST_NIFTI1_SIDE = 32767
 _ALIGNED = 2  # the code for a placement that follows another file's
 
 
-def write(path: Path, distances: NDArray[np.float32], frame: Frame) -> str | None:
+def write(path: Path, values: NDArray[Any], frame: Frame) -> str | None:
     """Return a warning if the unit is lost."""
     order, frame = frame.for_format("xyz")
-    is_long = max(distances.shape) > _LONGEST_NIFTI1_SIDE
+    is_long = max(values.shape) > _LONGEST_NIFTI1_SIDE
     kind: Any = nibabel.Nifti2Image if is_long else nibabel.Nifti1Image
-    image = kind(distances.transpose(order), None)
+    image = kind(values.transpose(order), None, dtype=values.dtype)
     # Viewers differ in which form they trust, so both are written, and both kept from a NIfTI.
-    qform, sform = frame.nifti_forms or [Form(frame.affine, _ALIGNED)] * 2
+    qform, sform = frame.nifti_forms or [Form(frame.with_depth(2).affine, _ALIGNED)] * 2
     image.header.set_qform(*qform)
     image.header.set_sform(*sform)
     code = {unit: code for code, unit in UNITS.items()}.get(frame.unit or "")

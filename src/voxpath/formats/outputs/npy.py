@@ -1,6 +1,7 @@
 """A field as NumPy's .npy file, which records no frame."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,6 @@ from numpy.typing import NDArray
 from voxpath.formats.frame import Frame
 
 
-def write(path: Path, distances: NDArray[np.float32], frame: Frame) -> None:
+def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
     with path.open("wb") as file:  # given a name, NumPy would add ".npy" to ".NPY"
-        np.save(file, distances)
+        np.save(file, values)

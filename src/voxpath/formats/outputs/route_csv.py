@@ -5,7 +5,7 @@ from pathlib import Path
 
 from voxpath.formats.measures import MeasuredRoute
 
-_COLUMNS = ("x", "y", "z", "i", "j", "k", "distance", "clearance", "unit", "space")
+_MEASURES = ("distance", "clearance", "unit", "space")
 
 
 def write(path: Path, measured: MeasuredRoute) -> None:
@@ -15,7 +15,8 @@ def write(path: Path, measured: MeasuredRoute) -> None:
         unit = f"'{unit}"
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
-        table.writerow(_COLUMNS)
+        count = len(frame.axes)
+        table.writerow([*"xyz"[:count], *"ijk"[:count], *_MEASURES])
         for row, cell in enumerate(measured.route.cells.tolist()):
             point = (f"{part:.12g}" for part in measured.points[row])
             room = f"{clearance.at_waypoints[row]:.7g}" if clearance else ""

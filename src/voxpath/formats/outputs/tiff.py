@@ -12,19 +12,38 @@ from numpy.typing import NDArray
 from voxpath.formats.faults import Fault
 from voxpath.formats.frame import Frame
 
+_IMAGEJ_TYPES = ("uint8", "uint16", "int16", "float32")
 _LARGEST_TERM = 2**32 - 1  # of a TIFF rational
 # Releases of tifffile differ in whether they escape text, so a unit is written in plain ASCII.
 _IN_ASCII = str.maketrans({"\u00c5": "angstrom", "\u00b5": "u", "\u03bc": "u"})
 
 
-def write(path: Path, distances: NDArray[np.float32], frame: Frame) -> None:
+def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
     order, frame = frame.for_format("zyx")
-    samples = distances.transpose(order)[..., np.newaxis]  # or a width of 1 would be this axis
+    values = values.transpose(order)
+    if frame.is_flat:  # a stack of one page is a 2D image
+        values, frame = values[np.newaxis], frame.with_depth(0)
+    samples = values[..., np.newaxis]  # or a width of 1 would be this axis
+    dtype, options = _type_for(values), _imagej_options(frame)
+    if dtype.name not in _IMAGEJ_TYPES:  # then tifffile keeps the same keys, in its own way
+        samples = values[0] if len(values) == 1 else values
+        metadata = {key: value for key, value in options["metadata"].items() if key != "axes"}
+        options |= {"imagej": False, "metadata": metadata, "photometric": "minisblack"}
+        tifffile.imwrite(path, samples, ome=False, **options)
+        return
     # Page by page, so that a transposed field is never copied whole. Past 4 GB, tifffile
     # describes the first page only, as ImageJ itself does.
-    pages = map(np.ascontiguousarray, samples)
-    layout: dict[str, Any] = {"shape": samples.shape, "dtype": samples.dtype, "ome": False}
-    tifffile.imwrite(path, pages, **layout, **_imagej_options(frame))
+    pages = (np.ascontiguousarray(page, dtype) for page in samples)
+    tifffile.imwrite(path, pages, shape=samples.shape, dtype=dtype, ome=False, **options)
+
+
+def _type_for(values: NDArray[Any]) -> np.dtype[Any]:
+    """ImageJ has no integers of more than 16 bits, so narrow those that need no more."""
+    if values.dtype.kind in "iu" and values.dtype.name not in _IMAGEJ_TYPES:
+        for narrow in map(np.iinfo, (np.uint16, np.int16)):
+            if narrow.min <= int(values.min()) and int(values.max()) <= narrow.max:
+                return narrow.dtype
+    return values.dtype
 
 
 def _imagej_options(frame: Frame) -> dict[str, Any]:

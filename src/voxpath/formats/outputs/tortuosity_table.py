@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -42,6 +43,7 @@ class Measurement:
     has_costs: bool
     result: Tortuosity
     bottleneck: float | None  # None if it was not asked for
+    radius: float = 0
 
     @property
     def sample(self) -> str:
@@ -75,6 +77,7 @@ class Measurement:
             "std": result.std,
             **self.percentiles(),
             **({} if self.bottleneck is None else {"bottleneck": self.bottleneck}),
+            **({"radius": self.radius} if self.radius else {}),
         }
 
 
@@ -89,7 +92,8 @@ def json_line(record: Record) -> str:
 
 
 def write(records: Sequence[Record], path: Path) -> None:
-    rows, table = [_cells(record) for record in records], io.StringIO()
+    axis_count = max(len(record["spacing"]) for record in records)  # 2D and 3D files may mix
+    rows, table = [_cells(record, axis_count) for record in records], io.StringIO()
     # All text is quoted, since some spreadsheets split at a semicolon too.
     writer = csv.writer(table, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
     table.write(",".join(rows[0]) + "\n")
@@ -99,13 +103,15 @@ def write(records: Sequence[Record], path: Path) -> None:
     path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig", "backslashreplace"))
 
 
-def _cells(record: Record) -> Record:
+def _cells(record: Record, axis_count: int) -> Record:
     """Return a row by column name, with what was measured first and one value in each cell."""
     cells: Record = {}
     for key in dict.fromkeys([*_FIRST_COLUMNS, *record]):
         value = record[key]
         if key == "spacing":
-            cells |= {f"spacing_{axis}": side for axis, side in enumerate(value)}
+            cells |= {
+                f"spacing_{axis}": side for axis, side in zip_longest(range(axis_count), value)
+            }
         elif key == "phase" and value and NUMBER.fullmatch(value):
             cells[key] = int(value) if value.lstrip("-").isdecimal() else float(value)
         elif isinstance(value, str):

@@ -1,4 +1,7 @@
-"""Queries as CSV: six whole numbers a row, under any title and header."""
+"""Queries as CSV: a start and a goal a row, under any title and header.
+
+Throughout, `needed` is how many numbers a query has: six, or four for a 2D grid.
+"""
 
 import csv
 import re
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from voxpath.formats import text, units
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
+from voxpath.formats.frame import COUNTS, Frame
 from voxpath.formats.queries.columns import Columns, find_columns, names_the_axes
 from voxpath.formats.queries.pairs import Queries, Query, gathered
 
@@ -16,21 +19,19 @@ Row = tuple[int, list[str]]  # a line's number and its fields
 
 _SEPARATORS = "\t;,| "
 _MISSING = re.compile(r"#?n/?a|<na>|nan|null|none|#\w+[!?]", re.IGNORECASE)
-_COUNTS = ("", "px", "vox", "voxel", "voxels", "cell", "cells", "index", "int")
-_PANDAS_HEADER = list("012345")
-_SIX_NUMBERS = "a query is six whole numbers, the start and then the goal"
+_CELL_UNITS = ("", "px", "vox", "voxel", "voxels", "cell", "cells", "index", "int")
 
 
 def read_queries(path: Path, frame: Frame) -> Queries:
-    lines = text.lines_of(path)
-    opening, separator = _find_separator(lines)
-    rows, above = _rows(chain(opening, lines), separator), []
-    while (first := next(rows, None)) and not _is_data(first[1], separator):
+    lines, needed = text.lines_of(path), 2 * len(frame.axes)
+    opening, separator = _find_separator(lines, needed)
+    rows, above = _rows(chain(opening, lines), separator, needed), []
+    while (first := next(rows, None)) and not _is_data(first[1], separator, needed):
         above.append(first)
     if not first:
-        raise Fault(f"holds no queries; {_SIX_NUMBERS}")
+        raise Fault(f"holds no queries; {_rule(needed)}")
     body, doubts = [first], []
-    if header := _header(above, len(first[1]), separator):
+    if header := _header(above, len(first[1]), separator, needed):
         try:
             columns = find_columns(header[1], frame)
         except Fault as fault:
@@ -40,30 +41,37 @@ def read_queries(path: Path, frame: Frame) -> Queries:
         doubts.append(_unit_doubt([row for row in above if row[0] >= header[0]], columns))
     else:
         used = [column for column, field in enumerate(first[1]) if field]
-        columns = Columns(used[:6] if len(used) >= 6 else list(range(6)))
-        if [field for field in first[1] if field] == _PANDAS_HEADER:
+        columns = Columns(used[:needed] if len(used) >= needed else list(range(needed)))
+        numbered = [str(column) for column in range(needed)]  # as pandas names columns
+        if [field for field in first[1] if field] == numbered:
             body += [row for row in [next(rows, None)] if row]
             if body[-1][1][0] and not first[1][0]:  # the rows are numbered, and this is no row
                 header = body.pop(0)
             else:
-                doubt = f"line {first[0]}: 0,1,2,3,4,5 is taken as a query, but may be a header"
-                doubts.append(f"{doubt}, as pandas writes one")
+                doubt = f"line {first[0]}: {','.join(numbered)} is taken as a query"
+                doubts.append(f"{doubt}, but may be a header, as pandas writes one")
     width = len(header[1]) if header else None
     return gathered(
         _queries(chain(body, rows), columns, width, separator), [columns.doubt, *doubts]
     )
 
 
+def _rule(needed: int) -> str:
+    grid = " on a 2D grid" if needed == 4 else ""
+    return f"a query{grid} is {COUNTS[needed]} whole numbers, the start and then the goal"
+
+
 def _queries(
     rows: Iterable[Row], columns: Columns, header_width: int | None, separator: str
 ) -> Iterator[Query]:
-    needed = max(*columns.cells, columns.length or 0) + 1
+    needed, least = len(columns.cells), max(*columns.cells, columns.length or 0) + 1
     for line, fields in rows:
         count = len(fields) if header_width else sum(map(bool, fields))
-        if len(fields) < needed or count > (header_width or 6):
-            expected = f"the header has {header_width}" if header_width else _SIX_NUMBERS
-            if count > 6 and not header_width:
-                expected += "; more columns need a header, such as sx,sy,sz,gx,gy,gz,length"
+        if len(fields) < least or count > (header_width or needed):
+            expected = f"the header has {header_width}" if header_width else _rule(needed)
+            if count > needed and not header_width:
+                names = ",".join(end + axis for end in "sg" for axis in "xyz"[: needed // 2])
+                expected += f"; more columns need a header, such as {names},length"
             raise Fault(f"line {line}: {count} column(s), but {expected}")
         if separator == ";":  # semicolons are used where the comma is the decimal mark
             fields = [field.replace(",", ".") for field in fields]
@@ -75,25 +83,25 @@ def _queries(
         )
 
 
-def _find_separator(lines: Iterator[str]) -> tuple[list[str], str]:
-    """Read up to the first line with six numbers, and take its separator. A title may hold any."""
+def _find_separator(lines: Iterator[str], needed: int) -> tuple[list[str], str]:
+    """Read up to the first line with a query, and take its separator. A title may hold any."""
     opening = []
     for line in lines:
         opening.append(line)
         for separator in _SEPARATORS:
-            if _count_values([field.strip('" \n') for field in line.split(separator)]) >= 6:
+            if _count_values([field.strip('" \n') for field in line.split(separator)]) >= needed:
                 return opening, separator
     return opening, max(_SEPARATORS[:-1], key="".join(opening).count)
 
 
-def _header(above: list[Row], width: int, separator: str) -> Row | None:
+def _header(above: list[Row], width: int, separator: str, needed: int) -> Row | None:
     """Pick the header from among the rows above the data, which may be titles or units too."""
     for line, fields in reversed(above):
-        if len(fields) >= 6 and "#" not in fields and names_the_axes(fields):
+        if len(fields) >= needed and "#" not in fields and names_the_axes(fields, needed // 2):
             return line, fields
         # NumPy's savetxt writes a header as it was typed, whatever the separator.
         words = re.findall(r"[^\s,;|#]+", " ".join(fields))
-        if len(words) == width and names_the_axes(words):
+        if len(words) == width and names_the_axes(words, needed // 2):
             return line, words
     if separator == " ":
         # A sentence has spaces too, so here the width must match. NumPy puts "# " in front.
@@ -102,7 +110,7 @@ def _header(above: list[Row], width: int, separator: str) -> Row | None:
     candidates = [
         (line, fields)
         for line, fields in reversed(above)
-        if sum(map(bool, fields)) >= 6 and len(set(fields)) >= 3
+        if sum(map(bool, fields)) >= needed and len(set(fields)) >= needed // 2
         if not _count_values(fields) and not _are_units(fields)
     ]
     return max(candidates, key=lambda row: len(row[1]) == width, default=None)
@@ -117,7 +125,7 @@ def _unit_doubt(header_rows: list[Row], columns: Columns) -> str | None:
     return None
 
 
-def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _rows(lines: Iterable[str], separator: str, needed: int) -> Iterator[Row]:
     """Yield the rows that hold anything, without the empty fields at their ends."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     line, unclosed = 1, "a quote is not closed, and so takes in the rows below it"
@@ -125,7 +133,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
         for row in reader:
             if reader.line_num > line:
                 taken_in = (part for field in row for part in field.split("\n")[1:])
-                if any(_count_values(part.split(separator)) >= 6 for part in taken_in):
+                if any(_count_values(part.split(separator)) >= needed for part in taken_in):
                     raise Fault(f"line {line}: {unclosed}")
             fields = [field.strip() for field in row]
             while fields and not fields[-1]:
@@ -143,10 +151,12 @@ def _count_values(fields: list[str]) -> int:
     return sum(bool(text.NUMBER.fullmatch(value) or _MISSING.fullmatch(value)) for value in values)
 
 
-def _is_data(fields: list[str], separator: str) -> bool:
+def _is_data(fields: list[str], separator: str, needed: int) -> bool:
     """Tell a query, even a mistyped one, from a title or header, so that none is skipped."""
-    is_wide = len(fields) >= 6 and separator != " "
-    if _count_values(fields) >= (2 if is_wide else 6) or (is_wide and _count_values(fields[:1])):
+    is_wide = len(fields) >= needed and separator != " "
+    if _count_values(fields) >= (2 if is_wide else needed) or (
+        is_wide and _count_values(fields[:1])
+    ):
         return True
     words = re.findall(r"[^\s,;|]+", " ".join(fields))
     return _count_values(words) >= min(len(words), max(3, len(words) / 2)) > 0
@@ -159,4 +169,4 @@ def _is_remark(fields: list[str]) -> bool:
 def _are_units(fields: list[str]) -> bool:
     """Tell a row of units, or a ruled line."""
     words = {units.usual_name(field.strip("[]()-=: ").lower()) for field in fields}
-    return words <= {*_COUNTS, *units.NANOMETRES}
+    return words <= {*_CELL_UNITS, *units.NANOMETRES}

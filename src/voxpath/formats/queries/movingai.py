@@ -1,4 +1,4 @@
-"""The Moving AI Lab's scenarios (.3dscen)."""
+"""The Moving AI Lab's scenarios for voxel maps (.3dscen)."""
 
 import re
 from collections.abc import Iterator
@@ -15,12 +15,20 @@ _VERSION = re.compile(r"version\s+\d+(\.\d+)?", re.IGNORECASE)
 
 def read_queries(path: Path, frame: Frame) -> Queries:
     """Read scenarios: a version, the map's name, then a start, a goal and a length a row."""
+    if frame.is_flat:
+        raise Fault("these scenarios are for a 3D grid, but the grid is 2D")
+    rows = rows_after_version(path)
+    start, doubt = in_index_order(dict(enumerate("xyz")), frame)
+    return gathered(_queries(rows, start + [3 + column for column in start]), [doubt])
+
+
+def rows_after_version(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Check the first line, and return the number and words of each other one."""
     rows = ((line, row.split()) for line, row in enumerate(text.lines_of(path), 1) if row.strip())
     line, first = next(rows, (1, []))
     if not _VERSION.fullmatch(opening := " ".join(first)):
         raise Fault(f"line {line}: scenarios begin 'version 1', not {text.quoted(opening)}")
-    start, doubt = in_index_order(dict(enumerate("xyz")), frame)
-    return gathered(_queries(rows, start + [3 + column for column in start]), [doubt])
+    return rows
 
 
 def _queries(rows: Iterator[tuple[int, list[str]]], columns: list[int]) -> Iterator[Query]:

@@ -18,7 +18,7 @@ from voxpath._messages import option
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file, sides
 from voxpath.formats.frame import shear_doubt
 from voxpath.formats.picking import pick_array, view_of
-from voxpath.formats.volume import WHOLE, Box, LazyValues, Volume
+from voxpath.formats.volume import Box, LazyValues, Volume
 from voxpath.formats.volumes.dicom_slices import dicom_header, is_image, slices_in, value_doubt
 from voxpath.formats.volumes.dicom_stack import stacked
 from voxpath.formats.volumes.folders import dicom_files
@@ -54,7 +54,7 @@ def read(
         return Volume(values, frame, doubts=doubts)
     # ITK decodes all of a file's frames at once. There are its copy, ours, and the stack.
     check_size(view.shape, (2 * header.channels + 1) * dtype.itemsize)
-    return Volume(values[WHOLE], frame, doubts=doubts)
+    return Volume(np.asarray(values), frame, doubts=doubts)
 
 
 def _all_series(files: list[Path]) -> list[Series]:

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from voxpath._messages import option
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame, usable_spacing
-from voxpath.formats.picking import View, axis_letter, pick_array, view_of
+from voxpath.formats.frame import COUNTS, Frame, usable_spacing
+from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
 
 _SIZE = "element_size_um"  # as Fiji and ilastik write it: z, y, x
@@ -27,15 +27,14 @@ def read(
         name = _chosen_dataset(file, array)
         dataset = file[name]
         names = _axis_names(dataset)
-        view = view_of(dataset.shape or (), dataset.dtype, names, pick)
+        view = view_of(dataset.shape or (), dataset.dtype, names, pick, name_a_plane(names))
         _check_readable(dataset)
-        kept = view.kept(names) if names else None
-        a, b, c = view.kept(dataset.chunks) if dataset.chunks else (1, *view.shape[1:])
+        chunks = view.kept(dataset.chunks) if dataset.chunks else (1, *view.shape[1:])
         values = LazyValues(
             str(path),
             view.shape,
             dataset.dtype.newbyteorder("="),
-            (a, b, c),
+            tuple(chunks),
             _Dataset(path.absolute(), name, view).read,
             decodes_whole_chunks=dataset.id.get_create_plist().get_nfilters() > 0,
         )
@@ -44,7 +43,7 @@ def read(
             for key, neutral in _SCALING.items()
             if np.any(dataset.attrs.get(key, neutral) != neutral)
         )
-        return Volume(values, _frame(dataset, kept), doubts=doubts)
+        return Volume(values, _frame(dataset, view, names), doubts=doubts)
 
 
 def _chosen_dataset(file: h5py.File, wanted: str | int | None) -> str:
@@ -54,31 +53,37 @@ def _chosen_dataset(file: h5py.File, wanted: str | int | None) -> str:
     names: list[str] = []
     file.visit(names.append)
     datasets = [name for name in names if isinstance(file[name], h5py.Dataset)]
-    return pick_array([name for name in datasets if file[name].ndim >= 3] or datasets, wanted)
+    volumes = [name for name in datasets if file[name].ndim >= 3]
+    images = [name for name in datasets if file[name].ndim == 2]
+    return pick_array(volumes or images or datasets, wanted)
 
 
-def _axis_names(dataset: h5py.Dataset) -> list[str] | None:
-    """Return the names that ilastik or HDF5 itself gives the axes, if x, y and z are among them."""
+def _axis_names(dataset: h5py.Dataset) -> list[str]:
+    """Return the names that ilastik or HDF5 itself gives the axes, if they tell those of space."""
     if "axistags" in dataset.attrs:
         given = [axis["key"] for axis in json.loads(dataset.attrs["axistags"])["axes"]]
     else:
         given = [axis.label for axis in dataset.dims]
     names = [axis_letter(name) for name in given]
-    return names if len(names) == dataset.ndim and set("xyz") <= set(names) else None
+    tell_space = set("xyz") <= set(names) or name_a_plane(names)
+    return names if len(names) == dataset.ndim and tell_space else []
 
 
-def _frame(dataset: h5py.Dataset, names: list[str] | None) -> Frame:
+def _frame(dataset: h5py.Dataset, view: View, names: list[str]) -> Frame:
+    count = len(view.shape)
+    if not names and _SIZE not in dataset.attrs:
+        return Frame.unnamed(count)
+    frame = Frame.named(view.kept(names) if names else "zyx"[-count:])
     if _SIZE not in dataset.attrs:
-        return Frame(tuple(names), "".join(names), is_xyz_stated=True) if names else Frame()
-    names = names or ["z", "y", "x"]
-    frame = Frame(tuple(names), "".join(names), is_xyz_stated=True)
+        return frame
     sizes = np.ravel(dataset.attrs[_SIZE])
-    if sizes.dtype.kind in "iuf" and len(sizes) == 3:
+    if sizes.dtype.kind in "iuf" and len(sizes) in (count, 3):
         # By way of text, a float32 0.1 stays 0.1.
-        lengths = [float(str(sizes["zyx".index(name)])) for name in names]
+        lengths = [float(str(sizes[::-1]["xyz".index(name)])) for name in frame.axes]
         if spacing := usable_spacing(lengths):
             return replace(frame, spacing=spacing, unit="um")
-    doubt = f"{_SIZE} is not three lengths, so lengths count cells; give {option('spacing')}"
+    fault = f"{_SIZE} is not {COUNTS[count]} lengths"
+    doubt = f"{fault}, so lengths count cells; give {option('spacing')}"
     return replace(frame, spacing_doubt=doubt)
 
 

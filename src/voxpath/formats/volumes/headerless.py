@@ -6,6 +6,7 @@ from pathlib import Path
 
 from voxpath._messages import option
 from voxpath.formats.faults import Fault, sides
+from voxpath.formats.frame import Frame
 from voxpath.formats.picking import Layout, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.raw import raw_values
@@ -16,7 +17,8 @@ _TYPES_BY_SIZE = {1: "uint8", 2: "uint16", 4: "float32", 8: "float64"}
 def read(path: Path, raw: Layout) -> Volume:
     view = view_of(raw.shape, raw.dtype)
     _check_size(path.stat().st_size, raw)
-    return Volume(raw_values(path, 0, view, raw.dtype), doubts=_order_doubts(path, raw))
+    values, frame = raw_values(path, 0, view, raw.dtype), Frame.unnamed(len(raw.shape))
+    return Volume(values, frame, doubts=_order_doubts(path, raw))
 
 
 def _check_size(size: int, raw: Layout) -> None:
@@ -44,6 +46,6 @@ def _order_doubts(path: Path, raw: Layout) -> tuple[str, ...]:
         return ()
     turned = f"{','.join(map(str, raw.shape[::-1]))}:{raw.dtype.name}"
     return (
-        f"rows are taken to be {raw.shape[2]} cells long; if the file's name gives the width "
+        f"rows are taken to be {raw.shape[-1]} cells long; if the file's name gives the width "
         f"first, as most do, use {option('raw', turned, repr(turned))}",
     )

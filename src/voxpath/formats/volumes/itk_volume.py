@@ -18,10 +18,11 @@ _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 
 def checked_view(header: Header, pick: Mapping[str, int] | None) -> View:
     """Return the volume that is meant, if the file fits in memory."""
-    if not 3 <= len(header.size) <= 4:
-        raise Fault(f"the image is {len(header.size)}D ({sides(header.size)}); it must be 3D")
-    names = [*"ijkt"[: len(header.size)], "c"]
-    view = view_of((*header.size, header.channels), header.dtype, names, pick)
+    if not 2 <= len(header.size) <= 4:
+        fault = f"the image is {len(header.size)}D ({sides(header.size)})"
+        raise Fault(f"{fault}; it must be 2D or 3D")
+    names, is_flat = [*"ijkt"[: len(header.size)], "c"], len(header.size) == 2
+    view = view_of((*header.size, header.channels), header.dtype, names, pick, is_flat)
     check_size(view.shape, 2 * _bytes_in(header) / math.prod(view.shape))  # ITK's copy, and ours
     return view
 
@@ -45,6 +46,7 @@ def volume_of(path: Path, format_name: str, view: View, frame: Frame, doubts: li
     values = read_values(path, format_name)[view.index()]
     if math.prod(view.stored_shape) > values.size:
         values = values.copy(order="K")  # so that the other channels are freed
+    frame = frame.without_depth() if values.ndim == 2 else frame
     return Volume(values, frame, doubts=tuple(filter(None, [*doubts, shear_doubt(frame.affine)])))
 
 

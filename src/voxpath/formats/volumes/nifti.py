@@ -63,28 +63,30 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
         if not file.read(2):  # gzip compares its checksum only on reaching the end
             raise Fault("cut short after the volume that was picked")
     values = values.astype(dtype.newbyteorder("="), copy=False)
-    frame = _frame(header)
+    frame = _frame(header, is_flat=values.ndim == 2)
     shear = shear_doubt(frame.affine)
     values = scaled(values, slope, offset) if is_scaled else values
     return Volume(values, frame, doubts=(shear,) if shear else ())
 
 
-def _frame(header: Any) -> Frame:
+def _frame(header: Any, is_flat: bool) -> Frame:
     """Place the cells as nibabel does: by the sform, or else the qform, or else by pixdim alone."""
     # By way of text, a float32 0.1 stays 0.1.
     pixdim = usable_spacing([float(str(side)) for side in header["pixdim"][1:4]])
+    count = 2 if is_flat else 3
     qform, sform = forms = _form(header, "qform", pixdim), _form(header, "sform", pixdim)
     spacing, doubt = pixdim, None
-    if sform.code and not np.allclose(sides_of(sform.affine), pixdim or 0, rtol=1e-4, atol=0):
-        spacing = usable_spacing([float(f"{side:.7g}") for side in sides_of(sform.affine)])
+    sform_sides = sides_of(sform.affine)[:count]
+    if sform.code and not np.allclose(sform_sides, (pixdim or (0,))[:count], rtol=1e-4, atol=0):
+        spacing = usable_spacing([float(f"{side:.7g}") for side in sform_sides])
         doubt = (
             f"the sform gives the spacing {written(spacing)} and pixdim gives "
-            f"{written(header['pixdim'][1:4])}; the sform's is taken"
+            f"{written(header['pixdim'][1 : count + 1])}; the sform's is taken"
         )
     placement = sform.affine if sform.code else qform.affine
     if not (sform.code or qform.code) and pixdim:
         placement = header.get_base_affine()
-    return Frame(
+    frame = Frame(
         is_xyz_stated=True,
         spacing=spacing,
         unit=UNITS.get(int(header["xyzt_units"]) % 8),
@@ -93,6 +95,7 @@ def _frame(header: Any) -> Frame:
         nifti_forms=forms,
         spacing_doubt=doubt,
     )
+    return frame.without_depth() if is_flat else frame
 
 
 def _form(header: Any, name: str, pixdim: tuple[float, ...] | None) -> Form:

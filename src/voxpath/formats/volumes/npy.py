@@ -6,6 +6,7 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy_format
 
+from voxpath.formats.frame import Frame
 from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.raw import raw_values
@@ -15,7 +16,8 @@ def read(path: Path) -> Volume:
     with path.open("rb") as file:
         view, dtype, fortran_order = read_header(file)
         offset = file.tell()
-    return Volume(raw_values(path, offset, view, dtype, fortran_order))
+    values = raw_values(path, offset, view, dtype, fortran_order)
+    return Volume(values, Frame.unnamed(len(view.shape)))
 
 
 def read_header(file: IO[bytes]) -> tuple[View, np.dtype[Any], bool]:

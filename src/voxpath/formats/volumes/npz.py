@@ -6,6 +6,7 @@ from pathlib import Path
 from numpy.lib import format as npy_format
 
 from voxpath._limits import check_size
+from voxpath.formats.frame import Frame
 from voxpath.formats.picking import pick_array
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.npy import read_header
@@ -19,4 +20,4 @@ def read(path: Path, array: str | int | None = None) -> Volume:
             check_size(view.shape, dtype.itemsize)
             member.seek(0)
             values = npy_format.read_array(member, allow_pickle=False)[view.index()]
-    return Volume(values.astype(dtype.newbyteorder("="), copy=False))
+    return Volume(values.astype(dtype.newbyteorder("="), copy=False), Frame.unnamed(values.ndim))

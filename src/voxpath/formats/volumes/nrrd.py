@@ -36,7 +36,8 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
         doubts.append("one of the three axes is time, which is taken as a length")
     space = re.sub(r"[- ]", "", fields.get("space", "").lower())
     affine = _TIMED_SPACES_TO_RAS.get(space, LPS_TO_RAS) @ header.affine
-    return volume_of(path, "Nrrd", view, _frame(affine, fields, header.tags), doubts)
+    frame = _frame(affine, fields, header.tags, len(view.shape))
+    return volume_of(path, "Nrrd", view, frame, doubts)
 
 
 def _read_fields(path: Path) -> tuple[dict[str, str], int]:
@@ -51,20 +52,20 @@ def _read_fields(path: Path) -> tuple[dict[str, str], int]:
         return fields, file.tell()
 
 
-def _frame(affine: Affine, fields: dict[str, str], tags: dict[str, str]) -> Frame:
+def _frame(affine: Affine, fields: dict[str, str], tags: dict[str, str], axis_count: int) -> Frame:
     """A file has either directions in a space, with a unit for x, y and z, or bare spacings."""
     if has_directions := "spacedirections" in fields:
         spellings = re.findall(r'"([^"]*)"', fields.get("spaceunits", ""))[:3]
     else:
-        spellings = [tags.get(f"NRRD_units[{axis}]", "") for axis in range(3)]
+        spellings = [tags.get(f"NRRD_units[{axis}]", "") for axis in range(axis_count)]
         known = [word for word in fields.get("spacings", "").split() if word.lower() != "nan"]
-        if len(known) < 3:  # ITK puts 1 for each that is unknown
-            doubt = f"gives only {len(known)} of the 3 spacings" if known else None
+        if len(known) < axis_count:  # ITK puts 1 for each that is unknown
+            doubt = f"gives only {len(known)} of the {axis_count} spacings" if known else None
             return _counting_cells(affine, doubt)
     if (converted := units.in_one_unit(spellings or [""] * 3)) is None:
         return _counting_cells(affine, f"the units {', '.join(spellings)} do not fit together")
     factors, unit = converted
-    scaling = np.diag([*factors, 1.0])
+    scaling = np.diag([*factors, 1.0, 1.0][:4])  # a 2D file has only two units
     return frame_of(scaling @ affine if has_directions else affine @ scaling, unit)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from voxpath._messages import option
 from voxpath.formats import units
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame, usable_spacing
+from voxpath.formats.frame import Frame, in_world_order, usable_spacing
 from voxpath.formats.picking import SPACE, View, axis_letter
 
 
@@ -46,11 +46,12 @@ class Image:
         axes = self._axes(count)
         names = [axis_letter(_kind(axis)) for axis in axes]
         space = [at for at, name in enumerate(names) if name in (*SPACE, "space")]
-        if len(space) != 3:
+        if len(space) not in (2, 3):
             listed = ", ".join(axis["name"] for axis in axes)
-            raise Fault(f"the axes are {listed}, but a volume has three axes of space")
+            raise Fault(f"the axes are {listed}, but a grid has two or three axes of space")
         given = [axes[at]["name"].lower() for at in space]
-        for at, name in zip(space, given if set(given) == set("xyz") else "zyx", strict=True):
+        usual = "zyx"[-len(space) :]
+        for at, name in zip(space, given if set(given) == set(usual) else usual, strict=True):
             names[at] = name
         return names
 
@@ -63,12 +64,13 @@ class Image:
         placed = _composed(self.levels[level], count)
         converted = units.in_one_unit([axis.get("unit") or "" for axis in axes])
         if placed and converted:
-            (factors, unit), rows = converted, [*map(runs_along.index, "xyz"), 3]
+            factors, unit = converted
             scale, shift = (np.multiply(view.kept(list(part)), factors) for part in placed)
             if (spacing := usable_spacing(np.abs(scale).tolist())) and np.isfinite(shift).all():
                 affine = np.diag([*scale, 1.0])
-                affine[:3, 3] = shift
-                return replace(frame, spacing=spacing, unit=unit, placement=affine[rows])
+                affine[:-1, -1] = shift
+                placement = in_world_order(affine, runs_along)
+                return replace(frame, spacing=spacing, unit=unit, placement=placement)
         doubt = f"lengths count cells, unless you give {option('spacing')}"
         return replace(frame, spacing_doubt=f"its transforms or units cannot be used, so {doubt}")
 

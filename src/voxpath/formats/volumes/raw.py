@@ -6,6 +6,7 @@ Plain reads, not a memory map: mapped pages would count against a worker's memor
 import itertools
 import math
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault, sides
 from voxpath.formats.picking import View
-from voxpath.formats.volume import Box, LazyValues
+from voxpath.formats.volume import Box, LazyValues, read_flat, read_transposed
 from voxpath.grid import boxes
 
 # Past this many unwanted bytes between two rows, seeking is quicker than reading on.
@@ -33,14 +34,17 @@ def raw_values(
         for axis in range(len(stored))
     ]
     offset += sum(stride * (at or 0) for stride, at in zip(strides, view.held, strict=True))
-    strides, shape = view.kept(strides), view.shape
-    array = _RawArray(path.absolute(), offset, strides[::-1] if fortran_order else strides, dtype)
+    order = slice(None, None, -1 if fortran_order else 1)  # so that the slowest axis is first
+    strides, shape = view.kept(strides)[order], view.shape
+    is_flat = len(shape) == 2
+    array = _RawArray(path.absolute(), offset, [0] * is_flat + strides, dtype)
+    read_box = partial(read_flat, array.read) if is_flat else array.read
     return LazyValues(
         str(path),
         shape,
         dtype.newbyteorder("="),
-        chunks=(shape[0], shape[1], 1) if fortran_order else (1, shape[1], shape[2]),
-        read_box=array.read_transposed if fortran_order else array.read,
+        chunks=(1, *shape[order][1:])[order],
+        read_box=partial(read_transposed, read_box) if fortran_order else read_box,
     )
 
 
@@ -67,6 +71,3 @@ class _RawArray:
                     raise Fault("cut short while it was being read")
                 block[plane, row : row + rows_at_once] = band
         return block
-
-    def read_transposed(self, box: Box) -> NDArray[Any]:
-        return self.read(box[::-1]).T

@@ -1,19 +1,24 @@
-"""A stack of pages in one TIFF, read lazily."""
+"""One TIFF: a stack of pages or a single image, read lazily."""
 
 import math
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tifffile
+from numpy.typing import NDArray
 
+from voxpath._limits import check_size
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, sides
 from voxpath.formats.picking import View, pick_example, view_of
 from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
+from voxpath.formats.volumes.shades import one_channel
 from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
-from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt
+from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt, palette_doubts
 
 COLOUR = "the image is in colour; save it as greyscale"
 _MEANINGS = {"t": "time points", "c": "channels"}
@@ -26,17 +31,37 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
         if not len(tiff.pages):
             raise Fault(DAMAGED)
         images = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
+        if len(images) == 1 and not pick and _is_colour_picture(images[0]):
+            return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True))
         if len(images) == 1:
             values, doubts = _one_image(path, tiff, images[0], pick or {})
         else:
             values, doubts = _joined(path, images, pick or {})
-        calibration = Calibration.of(tiff)
+        calibration, is_flat = Calibration.of(tiff), len(values.shape) == 2
+        doubts += palette_doubts(images[0].keyframe) if is_flat else []
         return Volume(
             calibration.applied_to(values),
-            read_frame(tiff),
+            read_frame(tiff, is_flat=is_flat),
             doubts=(*doubts, *calibration.doubts),
             bool_doubt=bool_doubt(tiff.pages.first),
         )
+
+
+def _is_colour_picture(series: tifffile.TiffPageSeries) -> bool:
+    return sorted(series.axes) == [*"SXY"] and _has_colour_samples(series)
+
+
+def _grey_in(series: tifffile.TiffPageSeries) -> NDArray[Any]:
+    """Read the picture now, since only its values can tell whether it is grey."""
+    page = series.keyframe
+    is_rgb = page.photometric == tifffile.PHOTOMETRIC.RGB or page.is_jfif
+    if page.samplesperpixel not in ((3, 4) if is_rgb else (2,)):
+        raise ChoiceNeeded(COLOUR)
+    place_of(page)  # refuses a file that is cut short
+    check_size(
+        (page.imagelength, page.imagewidth), 2 * page.samplesperpixel * series.dtype.itemsize
+    )
+    return one_channel(np.moveaxis(series.asarray(), series.axes.index("S"), -1), None)
 
 
 def _one_image(
@@ -71,7 +96,7 @@ def _axis_names(series: tifffile.TiffPageSeries) -> list[str]:
 
 
 def _depth_doubt(tiff: tifffile.TiffFile, view: View, names: list[str]) -> str | None:
-    """Return a warning if one of the three axes is not one of space."""
+    """Return a warning if one of the axes is not one of space."""
     for name, length in zip(names, view.shape, strict=True):
         if name in ("", "x", "y", "z") or length == 1:
             continue

@@ -12,21 +12,23 @@ import tifffile
 from voxpath._messages import option
 from voxpath.formats import units
 from voxpath.formats.frame import Frame, placed_at, usable_spacing, written
+from voxpath.formats.volumes.shades import picture_frame
 
-_UNCALIBRATED = Frame(("page", "row", "column"), "zyx", is_xyz_stated=True)
 _TAG_UNITS = {2: "inch", 3: "cm"}  # by the tag ResolutionUnit
 _PER_INCH = {"inch": 1, "cm": 2.54}
 # Programs that know nothing of a pixel's size write one of these dots per inch.
 _PRINT_RESOLUTIONS = (1, 3, 25, 72, 75, 90, 96, 100, 120, 144, 150, 200, 240, 300, 400, 600, 1200)
 
 
-def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False) -> Frame:
+def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False, is_flat: bool = False) -> Frame:
+    """`is_slice` says that this file is one of a stack, and `is_flat` that it is a 2D image."""
+    letters = "yx" if is_flat else "zyx"
     if description := tiff.ome_metadata:
         pixels = ElementTree.fromstring(description).find(".//{*}Pixels")
         sizes = {} if pixels is None else pixels.attrib
         return _sized(
-            [float(sizes.get(f"PhysicalSize{axis}", 0)) for axis in "ZYX"],
-            [sizes.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"],
+            [float(sizes.get(f"PhysicalSize{axis}", 0)) for axis in letters.upper()],
+            [sizes.get(f"PhysicalSize{axis}Unit", "um") for axis in letters.upper()],
         )
     imagej, tags = tiff.imagej_metadata or {}, tiff.pages.first.tags
     fractions = (tags.valueof(tag, (1, 1)) for tag in ("YResolution", "XResolution"))
@@ -39,16 +41,21 @@ def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False) -> Frame:
     if (tag_unit, spelling) == ("cm", "um"):  # the one pair of units that ImageJ converts
         pixel, tag_unit = [float(f"{side * 10_000:.12g}") for side in pixel], ""
     spellings = [_unescaped(imagej.get(key, spelling)) for key in ("zunit", "yunit", "unit")]
+    spellings = spellings[-len(letters) :]
     unit = units.usual_name(spellings[-1])
 
     # ImageJ leaves out a depth of 1. But it saves no depth with a single slice, and takes
     # inches and centimetres from a resolution for printing, which says nothing of depth.
     if "spacing" not in imagej and (is_slice or unit in ("", *_PER_INCH)):
         if unit in _PER_INCH and imagej.get("unit") != "cm" and _is_for_printing(pixel[1], unit):
-            return _UNCALIBRATED
-        frame = _sized([0, *pixel], spellings)
-        return frame if "unit" in imagej else replace(frame, unit=None)
-    frame = _sized([abs(float(imagej.get("spacing", 1))), *pixel], spellings)
+            return picture_frame(len(letters))
+        if not is_flat:
+            frame = _sized([0, *pixel], spellings)
+            return frame if "unit" in imagej else replace(frame, unit=None)
+        if not unit and "unit" not in imagej:
+            return picture_frame(len(letters))
+    depth = [] if is_flat else [abs(float(imagej.get("spacing", 1)))]
+    frame = _sized([*depth, *pixel], spellings)
     if frame.spacing and tag_unit and unit not in ("", tag_unit):
         doubt = (
             f"the resolution is per {tag_unit}, but the unit is {unit}; as in ImageJ, it is "
@@ -56,7 +63,7 @@ def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False) -> Frame:
             f"{option('spacing')} overrides it"
         )
         frame = replace(frame, spacing_doubt=doubt)
-    origin = [float(imagej.get(f"{axis}origin", 0)) for axis in "xyz"]  # in pixels
+    origin = [float(imagej.get(f"{axis}origin", 0)) for axis in letters[::-1]]  # in pixels
     return placed_at(-np.multiply(origin, frame.sides[::-1]), frame) if any(origin) else frame
 
 
@@ -70,23 +77,24 @@ def _unescaped(text: object) -> str:
 
 def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     """Return the frame with these sides, each in its own unit. 0 stands for unknown."""
+    uncalibrated, names = picture_frame(len(lengths)), ("depth", "height", "width")[-len(lengths) :]
     if (converted := units.in_one_unit(spellings)) is None:
         doubt = f"the units {', '.join(spellings)} do not fit together; give {option('spacing')}"
-        return replace(_UNCALIBRATED, spacing_doubt=doubt)
+        return replace(uncalibrated, spacing_doubt=doubt)
     factors, unit = converted
     sides = [length * factor for length, factor in zip(lengths, factors, strict=True)]
     if spacing := usable_spacing(sides):
-        return replace(_UNCALIBRATED, spacing=spacing, unit=unit)
+        return replace(uncalibrated, spacing=spacing, unit=unit)
     known = {
         name: written([side])
-        for name, side in zip(("depth", "height", "width"), sides, strict=True)
+        for name, side in zip(names, sides, strict=True)
         if 0 < side < math.inf
     }
     if not known or not unit:
-        return _UNCALIBRATED
-    parts = [known.get(name, name.upper()) for name in ("depth", "height", "width")]
+        return uncalibrated
+    parts = [known.get(name, name.upper()) for name in names]
     missing = " and ".join(part.lower() for part in parts if part.isalpha())
     sizes = " and ".join(f"a {name} of {side} {unit}" for name, side in known.items())
     example = option("spacing", ",".join(parts), f"({', '.join(parts)})")
     doubt = f"cells have {sizes}, but an unknown {missing}, so lengths count cells; give {example}"
-    return replace(_UNCALIBRATED, unit=unit, spacing_doubt=doubt)
+    return replace(uncalibrated, unit=unit, spacing_doubt=doubt)

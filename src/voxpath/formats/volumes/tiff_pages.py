@@ -3,6 +3,7 @@
 import itertools
 import math
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from voxpath._limits import check_size
 from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
 from voxpath.formats.picking import View
-from voxpath.formats.volume import Box, LazyValues, Shape
+from voxpath.formats.volume import Box, LazyValues, Shape, read_flat
 
 Page = tifffile.TiffPage | tifffile.TiffFrame
 
@@ -58,10 +59,12 @@ def paged_values(
     if np.ndim(numbers) > 1 and np.size(numbers) > len(numbers):
         raise Fault("its pages do not hold whole slices; save it with the axes in the order ZCYX")
     chosen = tuple(places[number] for number in np.ravel(numbers))
-    depth, height, width = view.shape
+    is_flat = len(view.shape) == 2
+    depth, height, width = (1, *view.shape) if is_flat else view.shape
     part = (depth // len(chosen), height, width)
     pages = _Pages(str(path), chosen, stored[split:], index[split:], part, dtype)
-    return LazyValues(str(path), view.shape, dtype, part, pages.read, decodes_whole_chunks=True)
+    chunks, read_box = (part[1:], partial(read_flat, pages.read)) if is_flat else (part, pages.read)
+    return LazyValues(str(path), view.shape, dtype, chunks, read_box, decodes_whole_chunks=True)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,16 @@ class Calibration:
         return np.where(values < 0, 0, values) if self.clips_at_zero else values
 
 
+def palette_doubts(page: tifffile.TiffPage) -> list[str]:
+    """Warn of a picture that shows other shades than its values, as a PNG never does."""
+    if page.photometric != tifffile.PHOTOMETRIC.PALETTE or page.colormap is None:
+        return []
+    shades = page.colormap >> 8  # a TIFF's palette has 16 bits
+    if page.dtype == bool or (shades == np.arange(shades.shape[1])).all():
+        return []
+    return ["the values are places in the image's palette, and not the shades that it shows"]
+
+
 def bool_doubt(page: tifffile.TiffPage) -> str | None:
     """Return the warning for a 1-bit image, in which either value may stand for the pores."""
     if page.dtype != bool:

@@ -19,7 +19,7 @@ from voxpath._messages import option
 from voxpath.formats.faults import Fault, naming_file
 from voxpath.formats.field_store import FieldStore, frame_in
 from voxpath.formats.frame import Frame
-from voxpath.formats.picking import View, axis_letter, pick_array, view_of
+from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
 from voxpath.formats.volumes.ome_zarr import Image
 
@@ -41,30 +41,39 @@ def read(
         store.check_finished()
     with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
         stored = zarr.open_array(LocalStore(folder, read_only=True), mode="r")
+    doubts: list[str] = []
     if level := _level_at(folder):
         image, name = level
-        view = view_of(stored.shape, stored.dtype, image.axis_names(stored.ndim), pick)
-        frame, doubts = image.frame(name, view), []
+        names = image.axis_names(stored.ndim)
+        view = view_of(stored.shape, stored.dtype, names, pick, is_flat="z" not in names)
+        frame = image.frame(name, view)
     else:
-        given, attributes = _dimension_names(stored), dict(stored.attrs)
-        names = given if set("xyz") <= set(given) else None
-        view = view_of(stored.shape, stored.dtype, names, pick)
-        if isinstance(spacing := attributes.get("spacing"), list) and len(spacing) == stored.ndim:
-            attributes["spacing"] = view.kept(spacing)
-        kept = view.kept(names) if names else []
-        named = Frame(tuple(kept), "".join(kept), is_xyz_stated=True) if kept else Frame()
-        frame = frame_in(attributes, named)
-        doubts = [
-            f"the array has no depth; its axis {name} is taken as the depth"
-            for name, length in zip(view.kept(given), view.shape, strict=True)
-            if name in ("c", "t") and length > 1
-        ]
-    a, b, c = view.kept(stored.chunks)
+        view, frame, doubts = _plain_array(stored, pick)
+    chunks = tuple(view.kept(stored.chunks))
     dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
-    values = LazyValues(
-        str(path), view.shape, dtype, (a, b, c), read_box, decodes_whole_chunks=True
-    )
+    values = LazyValues(str(path), view.shape, dtype, chunks, read_box, decodes_whole_chunks=True)
     return Volume(values, frame, doubts=tuple(doubts))
+
+
+def _plain_array(
+    stored: "zarr.Array[Any]", pick: Mapping[str, int] | None
+) -> tuple[View, Frame, list[str]]:
+    """Return what an array that is no part of an OME image says of itself, and any warnings."""
+    given, attributes = _dimension_names(stored), dict(stored.attrs)
+    # Three axes are a volume whatever their names, unless one of them is picked.
+    is_flat = name_a_plane(given) and (stored.ndim != 3 or bool(pick))
+    names = given if is_flat or set("xyz") <= set(given) else None
+    view = view_of(stored.shape, stored.dtype, names, pick, is_flat)
+    if isinstance(spacing := attributes.get("spacing"), list):
+        spacing = view.kept(spacing) if len(spacing) == stored.ndim else spacing
+        attributes["spacing"] = spacing if len(spacing) == len(view.shape) else None
+    frame = Frame.named(view.kept(names)) if names else Frame.unnamed(len(view.shape))
+    doubts = [
+        f"the array has no depth; its axis {name} is taken as the depth"
+        for name, length in zip(view.kept(given), view.shape, strict=True)
+        if name in ("c", "t") and length > 1
+    ]
+    return view, frame_in(attributes, frame), doubts
 
 
 def _node_at(folder: Path) -> _Node | None:
