@@ -20,8 +20,8 @@ lint: .venv/built
 	ls core/*.cpp | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
-	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm
-	for part in processes engine any_angle bias scaling chunks; do \
+	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding
+	for part in processes engine frames any_angle bias scaling chunks; do \
 	    $(BIN)/python benchmarks/$$part.py || exit; done
 
 compiler:

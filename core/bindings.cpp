@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <initializer_list>
 #include <limits>
 #include <memory>
@@ -25,7 +26,6 @@
 #include "flood.h"
 #include "flood_fill.h"
 #include "lattice.h"
-#include "nearest_sources.h"
 #include "reach.h"
 #include "router.h"
 #include "sight.h"
@@ -215,6 +215,12 @@ void bind_lattice(nb::module_& module) {
                  }
                  return to_numpy<Node>(std::move(nodes), {count});
              })
+        .def("node_of",
+             [](const Lattice& self, const Cell& cell, bool keeps_rock) {
+                 const bool is_kept = self.holds({cell, {1, 1, 1}}) &&
+                                      (keeps_rock || self.open()[self.node_of(cell)]);
+                 return is_kept ? self.node_of(cell) : 0;
+             })
         .def("cells_of", [](const Lattice& self, const List<const Node>& list) {
             const Nodes nodes = cell_nodes(self, list);
             auto cells = Buffer<Cell>::uninitialised(nodes.size());
@@ -292,6 +298,12 @@ void bind_terrain(nb::module_& module) {
     terrain.def_prop_ro("least_cost", &Terrain::least_cost);
     bind_costs<float>(terrain);
     bind_costs<double>(terrain);
+    module.def("fit_float32", [](const List<const double>& values) {
+        return std::all_of(values.data(), values.data() + values.size(), [](double value) {
+            return !std::isfinite(value) || (std::abs(value) <= std::numeric_limits<float>::max() &&
+                                             static_cast<float>(value) == value);
+        });
+    });
     module.def("geometric_lengths", &geometric_lengths);
 }
 
@@ -360,7 +372,7 @@ void bind_flood(nb::module_& module) {
                          "there are too many sources to number in int32");
                  return to_python(without_gil(report,
                                               [&](Monitor& monitor) {
-                                                  return nearest_sources(self, named, monitor);
+                                                  return self.source_numbers(named, monitor);
                                               }),
                                   lattice.shape());
              })

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace voxpath {
 namespace {
@@ -97,7 +96,7 @@ std::array<std::uint64_t, 16> Bricks::reached_rows(const Cell& corner, std::int6
     std::array<std::uint64_t, 16> words{};
     const std::uint32_t first = place_of(corner).brick;
     for (std::int64_t at = 0; 4 * at < width; ++at) {
-        words[at] = bricks_[first + at].phase_low | bricks_[first + at].phase_high;
+        words[at] = bricks_[first + at].reached();
     }
     transpose(words);
     return words;
@@ -149,70 +148,52 @@ Buffer<Route::Waypoint> Bricks::cells_to(Cell cell, std::size_t steps, Monitor& 
     return cells;
 }
 
-// Makes the choice of move_into for all the cells of a brick at once.
-std::array<Mark, 64> Bricks::marks_in(std::uint32_t number) const {
+Arrivals Bricks::arrivals_in(std::uint32_t number) const {
     const Brick& brick = bricks_[number];
-    std::uint64_t undecided = brick.phase_low | brick.phase_high;
-    if (undecided == 0) return {};
     // The phases before 1, 2 and 3 are 3, 1 and 2.
     const std::uint64_t before_low = brick.phase_low ^ brick.phase_high;
     const std::uint64_t before_high = brick.phase_low;
-    std::array<std::uint64_t, 5> digits{};  // of each cell's mark, in binary
-    const auto decide = [&](Move move, std::uint64_t cells) {
-        cells &= undecided;
+    std::uint64_t undecided = brick.reached();
+    const auto take = [&](const Brick& from, const auto& step) {
+        const std::uint64_t cells = undecided & ~((step(from.phase_low) ^ before_low) |
+                                                  (step(from.phase_high) ^ before_high));
         undecided ^= cells;
-        for (int digit = 0; digit < 5; ++digit)
-            digits[digit] |= cells * (mark_of(move) >> digit & 1);
+        return cells;
     };
-    const auto try_move = [&](Move move, const Brick& from, const auto& step) {
-        decide(move,
-               ~((step(from.phase_low) ^ before_low) | (step(from.phase_high) ^ before_high)));
-    };
-    try_move(move_of(1, 0, 0), brick, step_within<0, true>);
-    try_move(move_of(0, 1, 0), brick, step_within<1, true>);
-    try_move(move_of(0, 0, 1), brick, step_within<2, true>);
-    try_move(move_of(0, 0, -1), brick, step_within<2, false>);
-    try_move(move_of(0, -1, 0), brick, step_within<1, false>);
-    try_move(move_of(-1, 0, 0), brick, step_within<0, false>);
-    try_move(move_of(-1, 0, 0), bricks_[number + strides_[0]], step_across<0, false>);
-    try_move(move_of(0, -1, 0), bricks_[number + strides_[1]], step_across<1, false>);
-    try_move(move_of(0, 0, -1), bricks_[number + strides_[2]], step_across<2, false>);
-    try_move(move_of(0, 0, 1), bricks_[number - strides_[2]], step_across<2, true>);
-    try_move(move_of(0, 1, 0), bricks_[number - strides_[1]], step_across<1, true>);
-    try_move(move_of(1, 0, 0), bricks_[number - strides_[0]], step_across<0, true>);
-    decide(kStay, undecided);
+    Arrivals arrivals{};
+    arrivals.within[5] = take(brick, step_within<0, true>);
+    arrivals.within[4] = take(brick, step_within<1, true>);
+    arrivals.within[3] = take(brick, step_within<2, true>);
+    arrivals.within[2] = take(brick, step_within<2, false>);
+    arrivals.within[1] = take(brick, step_within<1, false>);
+    arrivals.within[0] = take(brick, step_within<0, false>);
+    arrivals.across[0] = take(bricks_[number + strides_[0]], step_across<0, false>);
+    arrivals.across[1] = take(bricks_[number + strides_[1]], step_across<1, false>);
+    arrivals.across[2] = take(bricks_[number + strides_[2]], step_across<2, false>);
+    arrivals.across[3] = take(bricks_[number - strides_[2]], step_across<2, true>);
+    arrivals.across[4] = take(bricks_[number - strides_[1]], step_across<1, true>);
+    arrivals.across[5] = take(bricks_[number - strides_[0]], step_across<0, true>);
+    arrivals.sources = undecided;
+    return arrivals;
+}
 
+std::array<Mark, 64> Bricks::marks_in(std::uint32_t number) const {
+    if (bricks_[number].reached() == 0) return {};
+    const Arrivals arrivals = arrivals_in(number);
     std::array<std::uint64_t, 8> eights{};
-    for (int at = 0; at < 8; ++at) {
-        for (int digit = 0; digit < 5; ++digit)
-            eights[at] |= kBytesOfBits[digits[digit] >> 8 * at & 0xFF] << digit;
-    }
+    const auto add = [&](std::uint64_t cells, Move move) {
+        for (int at = 0; at < 8; ++at)
+            eights[at] |= kBytesOfBits[cells >> 8 * at & 0xFF] * mark_of(move);
+    };
+    for (int face = 0; face < 6; ++face)
+        add(arrivals.within[face] | arrivals.across[face], kFaceMoves[face]);
+    add(arrivals.sources, kStay);
     return std::bit_cast<std::array<Mark, 64>>(eights);
 }
 
 void Bricks::get_marks(const Box& box, Mark* marks) const {
-    const auto end = [&](int axis) { return box.corner[axis] + box.shape[axis]; };
     with_best_instructions([&](auto) {
-        for_each_brick_run(box, [&](const Cell& corner) {
-            const std::int64_t width = std::min<std::int64_t>(end(2) - corner[2], 64);
-            std::array<std::array<Mark, 64>, 16> rows;
-            for (std::int64_t column = 0; column < width; column += 4) {
-                const std::array<Mark, 64> brick = marks_in(place_of(corner).brick + column / 4);
-                for (std::size_t row = 0; row < 16; ++row)
-                    std::memcpy(&rows[row][column], &brick[4 * row], 4);
-            }
-            const std::int64_t skipped = std::max<std::int64_t>(box.corner[2] - corner[2], 0);
-            for (int row = 0; row < 16; ++row) {
-                const Cell in_box{corner[0] + row / 4 - box.corner[0],
-                                  corner[1] + row % 4 - box.corner[1],
-                                  corner[2] + skipped - box.corner[2]};
-                if (in_box[0] < 0 || in_box[0] >= box.shape[0] || in_box[1] < 0 ||
-                    in_box[1] >= box.shape[1])
-                    continue;
-                std::copy_n(&rows[row][skipped], width - skipped,
-                            marks + position_of(box.shape, in_box));
-            }
-        });
+        write_by_brick(box, box, marks, [&](std::uint32_t number) { return marks_in(number); });
     });
 }
 

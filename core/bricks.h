@@ -4,9 +4,11 @@
 // Bricks of rock form a border.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 
 #include "buffer.h"
 #include "lattice.h"
@@ -25,11 +27,21 @@ struct Brick {
     std::uint64_t phase_low;
     std::uint64_t phase_high;
 
+    [[nodiscard]] std::uint64_t reached() const { return phase_low | phase_high; }
+
     void set_phase(std::uint64_t cells, std::int64_t minute) {
         const std::uint64_t phase = 1 + static_cast<std::uint64_t>(minute) % 3;
         phase_low |= cells * (phase & 1);
         phase_high |= cells * (phase >> 1);
     }
+};
+
+// The reached cells of a brick, by the move that led to each.
+struct Arrivals {
+    // In the order of kFaceMoves: from a cell of the same brick, and from one of the next brick.
+    std::array<std::uint64_t, 6> within;
+    std::array<std::uint64_t, 6> across;
+    std::uint64_t sources;
 };
 
 class Bricks {
@@ -43,6 +55,7 @@ public:
     Bricks(const Lattice& lattice, const Reach& reach, Monitor& monitor);
 
     [[nodiscard]] Buffer<Brick>& all() { return bricks_; }
+    [[nodiscard]] const Buffer<Brick>& all() const { return bricks_; }
     // How far apart neighbouring bricks are numbered, along each axis.
     [[nodiscard]] const std::array<std::uint32_t, 3>& strides() const { return strides_; }
 
@@ -58,6 +71,8 @@ public:
     // What a finished search tells.
 
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
+    // It makes the same choices as the routes do.
+    [[nodiscard]] Arrivals arrivals_in(std::uint32_t number) const;
     // Returns the reached cells of 16 bricks in a row, as a word for each of their 16 rows.
     [[nodiscard]] std::array<std::uint64_t, 16> reached_rows(const Cell& corner,
                                                              std::int64_t width) const;
@@ -67,6 +82,11 @@ public:
     }
     // Writes the marks of a box, in index order.
     void get_marks(const Box& box, Mark* marks) const;
+    // Writes a box's cells into an array that stands for a box around it. values_in(brick's number)
+    // returns the 64 values of a brick.
+    template <class T, class ValuesIn>
+    void write_by_brick(const Box& box, const Box& around, T* values,
+                        const ValuesIn& values_in) const;
     // Both follow the way back from a cell that was reached.
     [[nodiscard]] std::size_t steps_to(Cell cell, Monitor& monitor) const;
     [[nodiscard]] Buffer<Route::Waypoint> cells_to(Cell cell, std::size_t steps,
@@ -98,6 +118,30 @@ void for_each_brick_run(const Box& box, const Visit& visit) {
             for (std::int64_t c = box.corner[2] / 4 * 4; c < end(2); c += 64) visit(Cell{a, b, c});
         }
     }
+}
+
+template <class T, class ValuesIn>
+void Bricks::write_by_brick(const Box& box, const Box& around, T* values,
+                            const ValuesIn& values_in) const {
+    const auto holds = [&](std::int64_t index, int axis) {
+        return index >= box.corner[axis] && index < box.corner[axis] + box.shape[axis];
+    };
+    for_each_brick_run(box, [&](const Cell& corner) {
+        const auto width = std::min<std::int64_t>(box.corner[2] + box.shape[2] - corner[2], 64);
+        std::array<std::array<T, 64>, 16> rows;
+        for (std::int64_t column = 0; column < width; column += 4) {
+            const std::array<T, 64> brick = values_in(place_of(corner).brick + column / 4);
+            for (std::size_t row = 0; row < 16; ++row)
+                std::memcpy(&rows[row][column], &brick[4 * row], 4 * sizeof(T));
+        }
+        const std::int64_t skipped = std::max<std::int64_t>(box.corner[2] - corner[2], 0);
+        for (int row = 0; row < 16; ++row) {
+            const Cell first{corner[0] + row / 4, corner[1] + row % 4, corner[2] + skipped};
+            if (!holds(first[0], 0) || !holds(first[1], 1)) continue;
+            std::copy_n(&rows[row][skipped], width - skipped,
+                        values + position_of(around.shape, offset_between(around.corner, first)));
+        }
+    });
 }
 
 // Returns the cells of a brick that have this index along this axis.

@@ -10,6 +10,7 @@
 
 #include "breadth_first.h"
 #include "bricks.h"
+#include "nearest_sources.h"
 #include "theta_star.h"
 
 namespace voxpath {
@@ -48,6 +49,11 @@ public:
                      bricks_.cells_to(cell, steps, monitor)};
     }
 
+    [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
+                                                      Monitor& monitor) const override {
+        return nearest_sources(*this, bricks_, named, monitor);
+    }
+
     void get_marks(const Box& box, Mark* marks) const override { bricks_.get_marks(box, marks); }
 
 private:
@@ -66,6 +72,11 @@ public:
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (!is_reached(marks_[end])) return std::nullopt;
         return trace(terrain(), marks_, end, Wanted::kCells, monitor);
+    }
+
+    [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
+                                                      Monitor& monitor) const override {
+        return nearest_sources(*this, named, monitor);
     }
 
     void get_marks(const Box& box, Mark* marks) const override {
@@ -92,6 +103,11 @@ public:
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (anchors_[end] == 0) return std::nullopt;
         return trace(terrain(), anchors_, end, monitor);
+    }
+
+    [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
+                                                      Monitor& monitor) const override {
+        return nearest_sources(*this, named, monitor);
     }
 
     void get_marks(const Box& box, Mark* marks) const override {

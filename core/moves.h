@@ -67,6 +67,10 @@ inline Cell moved(const Cell& cell, Move move, std::int64_t direction = 1) {
             cell[2] + direction * delta[2]};
 }
 
+inline Offset offset_between(const Cell& from, const Cell& to) {
+    return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+}
+
 // The rule against cutting corners. Given the open cells around a cell, keeps the moves whose whole
 // bounding box is open: those that are still open with any one component set to zero.
 constexpr MoveSet with_open_box(MoveSet open) {

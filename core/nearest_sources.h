@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "bricks.h"
 #include "buffer.h"
 #include "lattice.h"
 #include "monitor.h"
@@ -11,7 +12,10 @@
 namespace voxpath {
 
 // Returns, in index order, the first place in `named` of each cell's source, or -1. The named nodes
-// are the flood's sources, with any rock between them. Each cell is walked over twice at most.
+// are the flood's sources, with any rock between them. Time follows the cells.
 Buffer<std::int32_t> nearest_sources(const Trail& trail, Nodes named, Monitor& monitor);
+// The same for a trail that is kept as bricks, which is several times quicker.
+Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, Nodes named,
+                                     Monitor& monitor);
 
 }  // namespace voxpath

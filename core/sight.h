@@ -19,10 +19,6 @@
 
 namespace voxpath {
 
-inline Offset offset_between(const Cell& from, const Cell& to) {
-    return {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
-}
-
 // Returns the most that any one index changes.
 inline std::int64_t longest_run(const Offset& offset) {
     return std::max({std::abs(offset[0]), std::abs(offset[1]), std::abs(offset[2])});

@@ -62,6 +62,9 @@ public:
     [[nodiscard]] virtual Cell cell_before(const Cell& cell) const = 0;
     // Returns the route from the nearest source, or nothing if the node was not reached.
     [[nodiscard]] virtual std::optional<Route> route_to(Node end, Monitor& monitor) const = 0;
+    // See nearest_sources.h.
+    [[nodiscard]] virtual Buffer<std::int32_t> source_numbers(Nodes named,
+                                                              Monitor& monitor) const = 0;
     // Writes the marks of a box, in index order.
     virtual void get_marks(const Box& box, Mark* marks) const = 0;
     // Writes three indices for each cell of a box: its anchor's, or -1. Only any-angle floods have

@@ -40,7 +40,7 @@ struct Tuning {
     // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
     std::uint32_t least_last_budget = 50'000;
     // A flood fill of this many cells takes about as long as A* on one.
-    std::uint32_t filled_per_settled_cell = 400;
+    std::uint32_t filled_per_settled_cell = 800;
 };
 
 inline Tuning tuning;

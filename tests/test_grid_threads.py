@@ -88,5 +88,5 @@ def test_a_search_sees_all_of_an_edit_or_none(options):
     lengths = [length for search in searches for length in search.result()]
     assert len(lengths) > 0
     assert lengths == pytest.approx(
-        [length] * len(lengths), rel=0.1 if "any" in options.values() else 1e-6
+        [length] * len(lengths), rel=0.1 if grid.neighbours == "any" else 1e-6
     )

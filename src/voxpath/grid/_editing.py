@@ -45,9 +45,8 @@ class Editor:
             raise ValueError("edit needs passable=, cost= or both")
         with self._lock:
             engine = self._engine
-            chosen = selection.select(cells, engine.shape, "cell")
-            nodes = engine.nodes(chosen, "cell", rock="keep")
-            given, is_open, costs = _new_values(engine, chosen, nodes, passable, cost)
+            nodes = engine.nodes(cells, "cell", rock="keep")
+            given, is_open, costs = _new_values(engine, cells, nodes, passable, cost)
             cost_type = _type_that_holds(costs, engine.cost_type)
             splits_layers = is_open is not given and engine.open is engine.given
             if self._lent() is not None or cost_type is not engine.cost_type or splits_layers:
@@ -61,13 +60,13 @@ def _nothing() -> None:
 
 
 def _new_values(
-    engine: Engine, chosen: selection.Selection, nodes: Nodes, passable: Any, cost: Any
+    engine: Engine, cells: selection.Cells, nodes: Nodes, passable: Any, cost: Any
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.float64]]:
     """Check an edit. Return whether each cell is passable and open, and any new costs."""
     if passable is None:
         given = engine.given.open_at(nodes)
     else:
-        given = _one_each(passable, "passable", chosen, len(nodes), if_masked=False)
+        given = _one_each(passable, "passable", engine, cells, len(nodes), if_masked=False)
         if len(nodes):
             checks.check_passable(given)
     if not len(nodes):
@@ -77,7 +76,7 @@ def _new_values(
     if cost is None:
         costs = engine.core.costs_at(nodes)
     else:
-        costs = _one_each(cost, "cost", chosen, len(nodes), if_masked=math.inf)
+        costs = _one_each(cost, "cost", engine, cells, len(nodes), if_masked=math.inf)
     is_open = checks.open_under_costs(
         costs, given, engine.moves, lambda index: engine.cells_of(nodes[index])[0]
     )
@@ -85,17 +84,21 @@ def _new_values(
 
 
 def _one_each(
-    values: Any, name: str, chosen: selection.Selection, count: int, if_masked: object
+    values: Any, name: str, engine: Engine, cells: selection.Cells, count: int, if_masked: object
 ) -> NDArray[Any]:
     """Return a new list of one value for each cell."""
+    if count == 1 and type(values) in (bool, int, float):  # the usual case, made quick
+        return np.array([values])
     array = np.array(values, order="C")
     if selection.is_masked(values):
         array = np.where(np.ma.getmaskarray(values), np.asarray(if_masked), array)
     if array.ndim == 0:
         return array.repeat(count)
     shapes: list[tuple[int, ...]] = [(count,)]
-    if len(chosen.slices) == 1 and not len(chosen.listed):  # as NumPy would shape that slice
-        shapes.append(np.broadcast_to(0, chosen.shape)[chosen.slices[0]].shape)
+    if array.shape not in shapes:
+        chosen = selection.select(cells, engine.shape, "cell")
+        if len(chosen.slices) == 1 and not len(chosen.listed):  # as NumPy would shape that slice
+            shapes.append(np.broadcast_to(0, chosen.shape)[chosen.slices[0]].shape)
     if array.shape not in shapes:
         raise ValueError(
             f"{name} has shape {array.shape}; it must be one value, or one for each of the "
@@ -109,9 +112,7 @@ def _type_that_holds(
 ) -> np.dtype[Any] | None:
     if not len(costs) or kept is _FLOAT64:
         return kept
-    with np.errstate(all="ignore"):
-        is_rounded = np.abs(costs.astype(np.float32) - costs) > 0  # not so for inf or NaN
-    return _FLOAT64 if is_rounded.any() else kept or _FLOAT32
+    return _FLOAT32 if _core.fit_float32(costs) else _FLOAT64
 
 
 def _copy_of(engine: Engine, cost_type: np.dtype[Any] | None, splits_layers: bool) -> Engine:

@@ -122,6 +122,10 @@ class Terrain:
 
     def nodes(self, cells: selection.Cells, role: str, rock: Rock = "skip") -> Nodes:
         """Return the cells that a caller names, in the order given."""
+        if selection.is_plain_cell(cells, self.shape):  # the usual case, made quick
+            cell = cells if len(cells) == 3 else (0, *cells)
+            if node := self.usable.node_of(cell, rock == "keep"):
+                return np.array([node], np.uint32)
         chosen = selection.select(cells, self.shape, role)
 
         def nodes_under(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:

@@ -74,7 +74,8 @@ def open_under_costs(
     if cost.dtype.kind not in "iuf":
         raise ValueError(f"cost must hold real numbers, not {cost.dtype}")
     least, greatest = _cost_range(moves)
-    if float(cost.min()) >= least and float(cost.max()) <= greatest:
+    low, high = (cost.item(),) * 2 if cost.size == 1 else (cost.min(), cost.max())
+    if float(low) >= least and float(high) <= greatest:
         return passable
     if (faulty := passable & ~(cost > 0)).any():
         index = np.argwhere(faulty)[0]

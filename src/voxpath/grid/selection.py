@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -129,7 +129,7 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     """Check what a caller gave. An error names the `role`, such as "start", and the faulty cell."""
     if isinstance(cells, Selection) and cells.shape == shape:
         return cells
-    if _is_plain_cell(cells, shape):  # the usual case, made quick
+    if is_plain_cell(cells, shape):  # the usual case, made quick
         return Selection(shape, np.array([cells], np.int64))
     axes = len(shape)
     try:
@@ -194,10 +194,13 @@ def _may_be_nonzero(cells: Any) -> bool:
     return is_in_order and listed != np.array(cells).tolist()
 
 
-def _is_plain_cell(cells: Any, shape: Shape) -> bool:
+def is_plain_cell(cells: Any, shape: Shape) -> TypeGuard[tuple[int, ...]]:
     if type(cells) is not tuple or len(cells) != len(shape):
         return False
-    return all(type(at) is int and 0 <= at < side for at, side in zip(cells, shape, strict=True))
+    for axis, at in enumerate(cells):
+        if type(at) is not int or not 0 <= at < shape[axis]:
+            return False
+    return True
 
 
 def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role: str) -> None:
