@@ -149,7 +149,7 @@ def test_a_stored_field_remembers_its_radius():
 OPTIONS = ["--radius 0.5", "--limit 5", "--closest", "--centreline", "--neighbours 4", "--snap 1"]
 
 
-@pytest.mark.parametrize("flags", map(" ".join, itertools.combinations(OPTIONS, 3)))
+@pytest.mark.parametrize("flags", [" ".join(three) for three in itertools.combinations(OPTIONS, 3)])
 def test_show_draws_the_route_that_route_prints(flags):
     status, out, _ = run(f"route rooms.map --from 0,0 --to 8,4 --json {flags}")
     found, (shown_status, picture, _) = (
