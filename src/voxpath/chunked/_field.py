@@ -5,6 +5,7 @@ import math
 import os
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from voxpath import formats
 from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
+from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import mark_due, settle
-from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input, is_staged, stage, survey
+from voxpath.chunked._staging import is_staged, stage, survey
 from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
@@ -39,9 +41,11 @@ def field(
     pick: Pick = None,
     raw: Raw = None,
     neighbours: int | None = None,
+    neighbors: int | None = None,
     cut_corners: bool = False,
-    spacing: Sequence[float] | None = None,
+    spacing: float | Sequence[float] | None = None,
     cost: FilePath | None = None,
+    radius: float = 0,
     limit: float | None = None,
     chunk: int = DEFAULT_CHUNK,
 ) -> None:
@@ -51,7 +55,8 @@ def field(
     stopped.
     """
     volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
-    given = checked_input(volume, open, volume.moves(neighbours, cut_corners), cost, chunk)
+    moves = volume.moves(neighbours, cut_corners, neighbors)
+    given = checked_input(volume, open, moves, radius, cost, chunk)
     write_field(client, given, select(sources, volume.shape, "source"), Path(output), limit)
 
 
@@ -77,34 +82,38 @@ def write_field(
     }
     if checked_fill(fill) != math.inf:
         options["fill"] = str(fill)  # JSON has no NaN
+    if given.radius:
+        options["radius"] = given.radius
 
     def flood_in(folder: Path) -> ChunkedFlood:
         unit = given.moves.spacing[0] if given.moves.has_even_spacing else 1.0
         scratch = Scratch(folder, given.tiling)
-        return ChunkedFlood(
-            "border", scratch, given.moves, bool(given.costs), unit, farthest, keeps_routes=True
-        )
+        flood = ChunkedFlood("border", scratch, given.moves, bool(given.costs), unit, farthest)
+        return replace(flood, keeps_routes=True, has_seeds=bool(given.seeds))
 
     first = given.tiling.chunks_touching(sources)
     with working_in(output):
         if is_resumed := os.path.lexists(output):
-            _check_same(output, store, {"fill": None} | options)
+            _check_same(output, store, {"fill": None, "radius": None} | options)
             if not store.has_frame(given.volume.frame):
                 raise FileError(f"{output}: has other axes, units or origin; choose another output")
             _check_not_in_use(output, store)
-            fingerprint = survey(client, given, sources, store.path.parent).fingerprint
-            _check_same(output, store, {"input": f"{fingerprint:064x}"})
+            found = survey(client, given, sources, store.path.parent)
+            _check_same(output, store, {"input": f"{found.fingerprint:064x}"})
+            first |= found.seeded_chunks
         else:
-            inputs = [volume.source for volume in (given.volume, given.costs) if volume]
+            inputs = [file.source for file in (given.volume, given.costs, given.seeds) if file]
             with formats.whole_file(output, inputs, is_store=True) as draft:
                 flood = flood_in(FieldStore(draft).own_folder / "work")
                 flood.scratch.folder.mkdir(parents=True)
-                fingerprint = stage(client, given, sources, flood.scratch).fingerprint
+                found = stage(client, given, sources, flood.scratch)
+                first |= found.seeded_chunks
                 for chunk in first:
                     mark_due(flood, chunk)
-                run = {**options, "input": f"{fingerprint:064x}"}
+                run = {**options, "input": f"{found.fingerprint:064x}"}
                 shape, side, frame = given.tiling.shape, given.tiling.side, given.volume.frame
-                FieldStore(draft).create(shape, side, frame, bool(given.costs), fill, run)
+                has_costs = bool(given.costs)
+                FieldStore(draft).create(shape, side, frame, has_costs, given.radius, fill, run)
         _check_not_in_use(output, store)
         if not store.is_finished:
             with claimed(store.own_folder, "work") as folder:
@@ -122,7 +131,7 @@ def _check_not_in_use(output: Path, store: FieldStore) -> None:
 
 
 def _fingerprint(sources: Selection) -> str:
-    """Hash the sources as format 1 does: sorted rows of three indices, with -1 for a `:`.
+    """Hash the sources as format 1 does: sorted rows of indices, with -1 for a `:`.
 
     A mask, or a slice that such a row cannot express, is added to the hash after them.
     """
@@ -158,8 +167,9 @@ def _write(
     client: Client, flood: ChunkedFlood, sources: Selection, reached: set[Chunk], store: FieldStore
 ) -> None:
     tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
+    has_radius = store.radius > 0
     tasks = (
-        (write_chunk, flood.task_for(chunk, sources, reached), store.path)
+        (write_chunk, flood.task_for(chunk, sources, reached), store.path, has_radius)
         for chunk in tiling.chunks()
         if chunk not in written
     )

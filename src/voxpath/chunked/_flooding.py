@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from voxpath.chunked._scratch import Array, Scratch
-from voxpath.chunked._tiling import FACES, INTERIOR, Chunk, Contact
+from voxpath.chunked._tiling import Chunk, Contact
 from voxpath.formats.field_store import FieldStore
-from voxpath.formats.volume import WHOLE
 from voxpath.grid import Grid, boxes, checks
 from voxpath.grid.internal import PartialField, continue_flood
 from voxpath.grid.moves import Moves
@@ -38,6 +37,7 @@ class ChunkedFlood:
     unit: float  # distances are kept in multiples of this
     limit: float = math.inf
     keeps_routes: bool = False
+    has_seeds: bool = False  # sources that came from an image, and are scratch files now
     # To ask only what is joined: another flood and its face, whose reached cells are the sources.
     joined_to: tuple[str, int] | None = None
 
@@ -66,7 +66,7 @@ def update_border(task: ChunkTask, is_resumed: bool) -> Outcome | None:
 
     Return None if the border that a stopped run left is better, since one that led to it is lost.
     """
-    flood, chunk = task.flood, task.chunk
+    flood, chunk, tiling = task.flood, task.chunk, task.flood.scratch.tiling
     found, halo = _search(task)
 
     def published(beyond_base: Array) -> Array:
@@ -74,10 +74,11 @@ def update_border(task: ChunkTask, is_resumed: bool) -> Outcome | None:
             return np.where(beyond_base < np.inf, 0.0, np.inf)
         return found.distances(beyond_base)
 
-    inside = found.beyond_base[INTERIOR]
-    border = published(np.concatenate([inside[face].ravel() for face in FACES]))
+    inside = found.beyond_base[tiling.interior]
+    border = published(np.concatenate([inside[face].ravel() for face in tiling.faces]))
     if is_resumed:
-        before = [flood.scratch.load_face(flood.name, chunk, face).ravel() for face in range(6)]
+        faces = range(len(tiling.faces))
+        before = [flood.scratch.load_face(flood.name, chunk, face).ravel() for face in faces]
         if (border > np.concatenate(before) * (1 + _RISE)).any():
             return None
     flood.scratch.save(flood.name, chunk, border)
@@ -94,19 +95,21 @@ def update_border(task: ChunkTask, is_resumed: bool) -> Outcome | None:
     return Outcome(hashlib.sha256(border.data).digest(), improvable)
 
 
-def write_chunk(task: ChunkTask, store: Path) -> None:
+def write_chunk(task: ChunkTask, store: Path, has_radius: bool) -> None:
     """Search a chunk whose neighbours' borders are final, and store its part of the field."""
     flood, chunk = task.flood, task.chunk
     scratch, extent = flood.scratch, flood.scratch.tiling.extent(chunk)
     distances, marks = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
     if chunk in task.reached:
         found, _ = _search(task)
+        inside = found.beyond_base[scratch.tiling.interior]
         for box in boxes.blocks(extent, 1 << 17):
-            lengths = found.distances(found.beyond_base[INTERIOR][box]) * flood.unit
+            lengths = found.distances(inside[box]) * flood.unit
             distances[box] = checks.as_float32(lengths)
-        marks = found.marks(boxes.box_at((1, 1, 1), extent))
-    is_open = scratch.load_open(chunk, WHOLE)
-    FieldStore(store).write(scratch.tiling.box(chunk), distances, marks, is_open)
+        marks = found.marks(boxes.box_at([1] * len(extent), extent))
+    is_usable = scratch.load_mask("open", chunk)
+    is_open = is_usable | scratch.load_mask("near", chunk) if has_radius else is_usable
+    FieldStore(store).write(scratch.tiling.box(chunk), distances, marks, is_open, is_usable)
     scratch.path("written", chunk).touch()
 
 
@@ -128,9 +131,9 @@ def _search(task: ChunkTask) -> tuple[PartialField, Halo]:
     grid = _with_halo(flood, chunk, contacts)
 
     def known() -> Iterator[tuple[Sequence[int], Array]]:
-        if not sources.is_empty:
+        if flood.has_seeds or not sources.is_empty:
             own = _own_sources(flood, chunk, sources)
-            yield (1, 1, 1), np.where(own, np.float32(0), np.float32(np.inf))
+            yield [1] * own.ndim, np.where(own, np.float32(0), np.float32(np.inf))
         for contact, theirs in halo:
             parts = zip(contact.ours, grid.shape, strict=True)
             yield [part.indices(side)[0] for part, side in parts], theirs
@@ -139,19 +142,19 @@ def _search(task: ChunkTask) -> tuple[PartialField, Halo]:
 
 
 def _own_sources(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Array:
-    own = sources.as_mask()
+    own = flood.scratch.load_mask("seeds", chunk) if flood.has_seeds else sources.as_mask()
     if flood.joined_to:
         name, face = flood.joined_to
-        own[FACES[face]] &= flood.scratch.load_face(name, chunk, face) < np.inf
+        own[flood.scratch.tiling.faces[face]] &= flood.scratch.load_face(name, chunk, face) < np.inf
     return own
 
 
 def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Grid:
-    scratch, cost = flood.scratch, None
-    parts = [Contact(chunk, 0, WHOLE, INTERIOR), *contacts]
-    is_open = np.zeros(np.add(scratch.tiling.extent(chunk), 2), bool)
+    scratch, extent, cost = flood.scratch, flood.scratch.tiling.extent(chunk), None
+    parts = [Contact(chunk, 0, boxes.whole(extent), scratch.tiling.interior), *contacts]
+    is_open = np.zeros(np.add(extent, 2), bool)
     for part in parts:
-        is_open[part.ours] = scratch.load_open(part.chunk, part.theirs)
+        is_open[part.ours] = scratch.load_mask("open", part.chunk, part.theirs)
     if flood.has_costs:
         cost = np.ones(is_open.shape, scratch.load("cost", chunk).dtype)
         for part in parts:

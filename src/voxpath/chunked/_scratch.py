@@ -2,6 +2,7 @@
 
 import io
 import math
+import threading
 import time
 import uuid
 from collections.abc import Iterator
@@ -13,14 +14,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.chunked._tiling import FACES, Chunk, Tiling
+from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats.faults import Fault, naming_file
+from voxpath.grid import boxes
 from voxpath.grid.boxes import Box
 
 Array = NDArray[Any]
 
 _LOST = "a working file is missing or cut short"
 _REPLACE_TRIES, _REPLACE_PAUSE_SECONDS = 100, 0.02
+# NumPy parses a file's header as Python, which in early releases of 3.11 is not safe in threads.
+_parsing_header = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -59,26 +63,28 @@ class Scratch:
 
     def load(self, kind: str, chunk: Chunk) -> Array:
         """Map a file into memory. Windows cannot replace it until the result is dropped."""
-        with _reading():
+        with _reading(), _parsing_header:
             return np.asarray(np.load(str(self.path(kind, chunk)), mmap_mode="r"))  # str is quicker
 
-    def save_open(self, chunk: Chunk, is_open: Array) -> None:
-        self.save("open", chunk, np.packbits(is_open, axis=2))
+    def save_mask(self, kind: str, chunk: Chunk, mask: Array) -> None:
+        self.save(kind, chunk, np.packbits(mask, axis=-1))
 
-    def load_open(self, chunk: Chunk, box: Box) -> Array:
-        width = self.tiling.extent(chunk)[2]
-        rows = np.unpackbits(self.load("open", chunk)[box[:2]], axis=2, count=width)
-        return rows.view(bool)[:, :, box[2]]
+    def load_mask(self, kind: str, chunk: Chunk, box: Box | None = None) -> Array:
+        extent = self.tiling.extent(chunk)
+        box = box or boxes.whole(extent)
+        rows = np.unpackbits(self.load(kind, chunk)[box[:-1]], axis=-1, count=extent[-1])
+        return rows.view(bool)[..., box[-1]]
 
     def unreached_face(self, chunk: Chunk, face: int) -> Array:
-        return np.broadcast_to(np.inf, self.tiling.extent(chunk))[FACES[face]]
+        return np.broadcast_to(np.inf, self.tiling.extent(chunk))[self.tiling.faces[face]]
 
     def load_face(self, kind: str, chunk: Chunk, face: int) -> Array:
         """Read the distances on one face of a border, which may be replaced at any time."""
         *earlier, shape = (self.unreached_face(chunk, at).shape for at in range(face + 1))
         with _reading(), self.path(kind, chunk).open("rb") as file:
             np.lib.format.read_magic(file)
-            _, _, dtype = np.lib.format.read_array_header_1_0(file)
+            with _parsing_header:
+                _, _, dtype = np.lib.format.read_array_header_1_0(file)
             file.seek(dtype.itemsize * sum(map(math.prod, earlier)), io.SEEK_CUR)
             return np.frombuffer(file.read(dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
 

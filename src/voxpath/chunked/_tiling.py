@@ -33,6 +33,24 @@ class Tiling:
     def counts(self) -> list[int]:
         return [-(-length // self.side) for length in self.shape]
 
+    @property
+    def axes(self) -> int:
+        return len(self.shape)
+
+    @property
+    def interior(self) -> Box:
+        """A chunk's own cells, within the chunk and its halo."""
+        return (_OURS[0],) * self.axes
+
+    @property
+    def faces(self) -> list[Box]:
+        """The first and last layer of a chunk along each axis."""
+        return [
+            tuple(end if along == axis else slice(None) for along in range(self.axes))
+            for axis in range(self.axes)
+            for end in (_FIRST, _LAST)
+        ]
+
     def chunks(self, box: Box | None = None) -> Iterator[Chunk]:
         """Yield every chunk, or those that meet a box."""
         parts = box or boxes.whole(self.shape)
@@ -71,9 +89,3 @@ class Tiling:
 _FIRST, _LAST = slice(0, 1), slice(-1, None)
 _THEIRS = {-1: _LAST, 0: slice(None), 1: _FIRST}
 _OURS = {-1: _FIRST, 0: slice(1, -1), 1: _LAST}
-INTERIOR: Box = (_OURS[0],) * 3
-FACES: list[Box] = [
-    tuple(end if along == axis else slice(None) for along in range(3))
-    for axis in range(3)
-    for end in (_FIRST, _LAST)
-]

@@ -11,20 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from voxpath import formats
+from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import MACHINE, claimed
 from voxpath.chunked._cluster import Client, run_all, thread_count
 from voxpath.chunked._flooding import ChunkedFlood, read_face
+from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
-from voxpath.chunked._staging import (
-    DEFAULT_CHUNK,
-    Input,
-    Survey,
-    checked_input,
-    is_staged,
-    stage,
-    survey,
-)
+from voxpath.chunked._staging import is_staged, stage, survey
 from voxpath.formats.faults import FileError
 from voxpath.formats.openness import Open
 from voxpath.formats.picking import Pick, Raw
@@ -44,14 +38,17 @@ def tortuosity(
     pick: Pick = None,
     raw: Raw = None,
     neighbours: int | None = None,
+    neighbors: int | None = None,
     cut_corners: bool = False,
-    spacing: Sequence[float] | None = None,
+    spacing: float | Sequence[float] | None = None,
     cost: FilePath | None = None,
+    radius: float = 0,
     chunk: int = DEFAULT_CHUNK,
 ) -> Tortuosity:
     """Return what `Grid.tortuosity` would. The options are those of `voxpath.load`."""
     volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
-    given = checked_input(volume, open, volume.moves(neighbours, cut_corners), cost, chunk)
+    moves = volume.moves(neighbours, cut_corners, neighbors)
+    given = checked_input(volume, open, moves, radius, cost, chunk)
     return measure_tortuosity(client, given, [axis])[0]
 
 
@@ -59,13 +56,13 @@ def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> lis
     axes = [checks.checked_axis(axis, given.tiling.shape) for axis in axes]
     # Runs that differ in any of these must not discard each other's unfinished work.
     files = [(Path(at.source).absolute(), at.choice) for at in (given.volume, given.costs) if at]
-    job = (MACHINE, Path.home(), files, given.rule, given.moves, given.tiling, axes)
+    job = (MACHINE, Path.home(), files, given.rule, given.moves, given.radius, given.tiling, axes)
     prefix = f".voxpath-{hashlib.sha256(repr(job).encode()).hexdigest()[:16]}"
     with claimed(_shared_folder(client, given, prefix), prefix, 0o700) as home, working_in(home):
         with claimed(home, "work") as folder:
             scratch = Scratch(folder, given.tiling)
-            open_cells = _staged(client, given, scratch).open_cells
-            results = [_along(client, given, scratch, axis, open_cells) for axis in axes]
+            found = _staged(client, given, scratch)
+            results = [_along(client, given, scratch, axis, found) for axis in axes]
         shutil.rmtree(home)
     return results
 
@@ -91,9 +88,7 @@ def _staged(client: Client, given: Input, scratch: Scratch) -> Survey:
     return found
 
 
-def _along(
-    client: Client, given: Input, scratch: Scratch, axis: int, open_cells: int
-) -> Tortuosity:
+def _along(client: Client, given: Input, scratch: Scratch, axis: int, found: Survey) -> Tortuosity:
     tiling, moves = given.tiling, given.moves
     inlet, outlet = (Selection.face(tiling.shape, axis, at) for at in (0, tiling.shape[axis] - 1))
     far_face = 2 * axis + 1
@@ -112,7 +107,9 @@ def _along(
     for chunk, distances in run_all(client, tasks, "Measuring", len(last_chunks)):
         box = tiling.box(chunk)
         last_face[box[:axis] + box[axis + 1 :]] = distances.squeeze(axis)
-    return summarise(tiling.shape, axis, open_cells, last_face, count_through)
+    return summarise(
+        tiling.shape, axis, found.open_cells, last_face, count_through, found.usable_cells
+    )
 
 
 def _shared_folder(client: Client, given: Input, prefix: str) -> Path:

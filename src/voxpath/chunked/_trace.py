@@ -10,10 +10,11 @@ import numpy as np
 
 from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats.faults import DAMAGED, Fault, naming_file
-from voxpath.formats.field_store import ROCK, FieldStore
+from voxpath.formats.field_store import NEAR_ROCK, ROCK, FieldStore, is_reached
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Route, boxes, selection
 from voxpath.grid.moves import DELTAS, STAY, Moves
+from voxpath.grid.radius import too_near
 
 _CHUNKS_KEPT = 64
 
@@ -27,9 +28,9 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     with naming_file(str(store), DAMAGED):
         stored.check_finished()
         distances, marks = stored.distances(), stored.marks()
-        levels, height, width = distances.shape
-        tiling = Tiling((levels, height, width), max(distances.chunks))
-        moves, has_costs = Moves.checked(26, True, stored.spacing()), stored.mark()["costs"]
+        tiling = Tiling(distances.shape, max(distances.chunks))
+        moves = Moves.checked(None, True, stored.spacing(), tiling.axes)
+        has_costs, near_rock = stored.mark()["costs"], too_near(stored.radius)
 
     @lru_cache(_CHUNKS_KEPT)
     def marks_of(chunk: Chunk) -> Any:
@@ -41,12 +42,15 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     for chunk in sorted(tiling.chunks_touching(goals)):
         box = tiling.box(chunk)
         inside = goals.within(box)
-        in_rock = marks_of(chunk)[tuple(inside.listed.T)] == ROCK
-        selection.refuse(inside.listed + boxes.corner(box), in_rock, f"{store}: goal", "is in rock")
+        listed, at_listed = (
+            inside.listed + boxes.corner(box),
+            marks_of(chunk)[tuple(inside.listed.T)],
+        )
+        selection.refuse(listed, at_listed == ROCK, f"{store}: goal", "is in rock")
+        selection.refuse(listed, at_listed == NEAR_ROCK, f"{store}: goal", near_rock)
         with naming_file(str(store), DAMAGED):
             # The marks say what was reached, since the store may have another value for inf.
-            is_reached = (marks_of(chunk) != 0) & (marks_of(chunk) != ROCK)
-            found = np.where(inside.as_mask() & is_reached, distances[box], np.inf)
+            found = np.where(inside.as_mask() & is_reached(marks_of(chunk)), distances[box], np.inf)
         if found.min() < nearest:
             nearest = float(found.min())
             end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
@@ -57,7 +61,8 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         if stored.is_any_angle:
             cells = np.array(_waypoints_back(tiling, stored, tuple(end.tolist()))[::-1], np.int32)
         else:
-            steps = DELTAS[np.array(_moves_back(tiling.side, marks_of, end.tolist()), int)[::-1]]
+            taken = np.array(_moves_back(tiling, marks_of, end.tolist()), int)
+            steps = DELTAS[taken[::-1], -tiling.axes :]
             cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
     geometric = moves.geometric_length(cells)
     # Costs are not kept, so with them the stored distance is all there is.
@@ -81,8 +86,11 @@ def _waypoints_back(
     return list(waypoints)
 
 
-def _moves_back(side: int, marks_of: Any, cell: list[int]) -> "array[int]":
-    (a, b, c), deltas, taken = cell, DELTAS.tolist(), array("B")
+def _moves_back(tiling: Tiling, marks_of: Any, cell: list[int]) -> "array[int]":
+    if tiling.axes == 2:  # its marks are those of a volume with one level
+        one_level = lru_cache(1)(lambda chunk: marks_of(chunk[1:])[np.newaxis])
+        return _moves_back(Tiling((1, *tiling.shape), tiling.side), one_level, [0, *cell])
+    (a, b, c), side, deltas, taken = cell, tiling.side, DELTAS.tolist(), array("B")
     landmark = None
     while (
         move := int(marks_of((a // side, b // side, c // side))[a % side, b % side, c % side]) - 1

@@ -23,7 +23,9 @@ from voxpath.grid.boxes import Box, Shape
 _SLAB_CELLS = 1 << 24
 
 
-def is_worth_unpacking(values: LazyValues, bar: Shape) -> bool:
+def is_worth_unpacking(values: LazyValues, bar: Shape, bars_overlap: bool) -> bool:
+    if bars_overlap:  # then each piece would be decoded for the bars around it too
+        return values.decodes_whole_chunks
     pieces, bars = np.minimum(values.chunks, values.shape), np.minimum(bar, values.shape)
     return values.decodes_whole_chunks and math.prod(np.maximum(pieces / bars, 1)) > 2
 
@@ -39,7 +41,8 @@ def unpacked(
         tasks = ((copy.save, values, rule, box) for box in parts)
         for _ in run_all(client, tasks, "Decoding", len(parts)):
             pass
-        yield LazyValues(values.source, values.shape, dtype, (1, 1, 1), copy.read)
+        one_cell = (1,) * len(values.shape)
+        yield LazyValues(values.source, values.shape, dtype, one_cell, copy.read)
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ class _Slabs:
 
     def save(self, values: LazyValues, rule: OpenRule | None, box: Box) -> None:
         slab = rule(values[box]) if rule else values[box]
-        stored = np.packbits(slab, axis=2) if self.dtype == bool else slab
+        stored = np.packbits(slab, axis=-1) if self.dtype == bool else slab
         self.scratch.save("slab", tuple(boxes.corner(box)), stored)
 
     def read(self, box: Box) -> Array:
@@ -66,10 +69,9 @@ class _Slabs:
         return block
 
     def _part_of(self, corner: tuple[int, ...], box: Box) -> Array:
-        slab, (planes, rows, columns) = self.scratch.load("slab", corner), box
+        slab, (*rows, columns) = self.scratch.load("slab", corner), box
         if self.dtype != bool:
             return slab[box]
-        bits = np.unpackbits(
-            slab[planes, rows, columns.start // 8 : (columns.stop + 7) // 8], axis=2
-        )
-        return bits[:, :, columns.start % 8 :][:, :, : columns.stop - columns.start]
+        packed = slice(columns.start // 8, (columns.stop + 7) // 8)
+        bits = np.unpackbits(slab[(*rows, packed)], axis=-1)
+        return bits[..., columns.start % 8 :][..., : columns.stop - columns.start]

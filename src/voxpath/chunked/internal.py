@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from voxpath.chunked._cluster import Client, connect
 from voxpath.chunked._field import write_field
-from voxpath.chunked._staging import DEFAULT_CHUNK, Input, checked_input
+from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._tortuosity import measure_tortuosity
 from voxpath.formats.faults import naming_file
 from voxpath.formats.openness import Open
@@ -24,9 +24,13 @@ class VolumeOnCluster:
     _given: Input
 
     def write_field(
-        self, sources: Selection, output: FilePath, limit: float | None, fill: float
+        self, sources: Selection | Volume, output: FilePath, limit: float | None, fill: float
     ) -> None:
-        write_field(self._client, self._given, sources, Path(output), limit, fill)
+        """`sources` are cells, or an image of seeds."""
+        given = self._given
+        if isinstance(sources, Volume):
+            given, sources = replace(given, seeds=sources), Selection(given.tiling.shape)
+        write_field(self._client, given, sources, Path(output), limit, fill)
 
     def tortuosities(self, axes: Sequence[int]) -> list[Tortuosity]:
         return measure_tortuosity(self._client, self._given, axes)
@@ -48,11 +52,11 @@ class Cluster:
         self._stack.__exit__(*fault)  # `connect` puts a lost scheduler into words
 
     def take(
-        self, volume: Volume, open: Open, moves: Moves, cost: FilePath | None
+        self, volume: Volume, open: Open, moves: Moves, cost: FilePath | None, radius: float = 0
     ) -> VolumeOnCluster:
         with naming_file(volume.source):  # the spacing is this file's, unlike the other options
             checks.check_step_range(moves)
-        given = checked_input(volume, open, moves, cost, self._chunk)
+        given = checked_input(volume, open, moves, radius, cost, self._chunk)
         if self._client is None:
             self._client = self._stack.enter_context(connect(self._workers, self._scheduler))
         return VolumeOnCluster(self._client, given)

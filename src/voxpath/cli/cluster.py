@@ -35,6 +35,6 @@ def cluster_job(given: GridFile, volume: Volume, **flags: Any) -> Iterator[Volum
     """Put one volume on a cluster of its own."""
     with shared_cluster(**flags) as cluster:
         moves = volume.moves(given.neighbours, given.cut_corners)
-        job = cluster.take(volume, given.open, moves, given.cost)
+        job = cluster.take(volume, given.open, moves, given.cost, given.radius)
         with feedback.progress_bar():
             yield job

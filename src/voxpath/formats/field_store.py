@@ -20,9 +20,19 @@ from voxpath.grid.moves import Spacing
 if TYPE_CHECKING:
     import zarr
 
-# Only any-angle fields have format 2, so that earlier releases refuse them and open all others.
-FORMAT, ANY_ANGLE_FORMAT = 1, 2
-ROCK = 28  # 0 is an open cell that was not reached; 1 to 27 are moves, and 29 an any-angle step
+# A store has the later format only where the first release would misread it, and so must refuse it.
+FIRST_FORMAT, LATER_FORMAT = 1, 2
+# Of the marks, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is an any-angle step.
+ROCK, NEAR_ROCK = 28, 30
+_LABELS = {"holds": "labels"}  # the mark of a plain array that we wrote, which is no field
+
+
+def is_usable_mark(marks: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((marks != ROCK) & (marks != NEAR_ROCK))
+
+
+def is_reached(marks: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(is_usable_mark(marks) & (marks != 0))
 
 
 @dataclass(frozen=True)
@@ -46,10 +56,11 @@ class FieldStore:
 
     @property
     def is_finished(self) -> bool:
-        return self.is_ours and self.mark()["finished"] is True
+        """Whether this is a whole field, or image of labels, that we wrote and so may replace."""
+        return self.mark() == _LABELS or (self.is_ours and self.mark()["finished"] is True)
 
     def check_format(self) -> None:
-        if (found := self.mark()["format"]) not in (FORMAT, ANY_ANGLE_FORMAT):
+        if (found := self.mark()["format"]) not in (FIRST_FORMAT, LATER_FORMAT):
             raise Fault(f"has format {found}, and this release of voxpath knows only 1 and 2")
 
     def check_finished(self) -> None:
@@ -62,7 +73,11 @@ class FieldStore:
 
     @property
     def is_any_angle(self) -> bool:
-        return bool(self.mark()["format"] == ANY_ANGLE_FORMAT)
+        return self.mark().get("neighbours") == "any"
+
+    @property
+    def radius(self) -> float:
+        return float(self.mark().get("radius", 0))
 
     def has_frame(self, frame: Frame) -> bool:
         """Tell whether the store lies in this frame. Early stores record too little to differ."""
@@ -72,8 +87,7 @@ class FieldStore:
         )
 
     def spacing(self) -> Spacing:
-        a, b, c = self._attributes()["spacing"]
-        return a, b, c
+        return tuple(self._attributes()["spacing"])
 
     def distances(self) -> "zarr.Array[Any]":
         return _open(self.path)
@@ -90,46 +104,49 @@ class FieldStore:
         side: int,
         frame: Frame,
         has_costs: bool,
+        radius: float,
         fill: float,
         run: dict[str, Any] | None = None,
         is_any_angle: bool = False,
     ) -> None:
         """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
         import zarr
-        from zarr.codecs import ZstdCodec
 
-        mark: dict[str, Any] = {"format": FORMAT, "finished": False, "costs": has_costs}
+        mark: dict[str, Any] = {"format": FIRST_FORMAT, "finished": False, "costs": has_costs}
         if is_any_angle:
-            mark |= {"format": ANY_ANGLE_FORMAT, "neighbours": "any"}
+            mark |= {"format": LATER_FORMAT, "neighbours": "any"}
+        if radius:
+            mark |= {"format": LATER_FORMAT, "radius": radius}
+        if len(shape) == 2:
+            mark |= {"format": LATER_FORMAT}
         attributes: dict[str, Any] = {
             **_attributes_of(frame),
             "voxpath": mark | ({"run": run} if run else {}),
         }
-        layout: dict[str, Any] = {
-            "shape": shape,
-            "chunks": tuple(min(length, side) for length in shape),
-            "compressors": ZstdCodec(level=1),
-            "zarr_format": 3,
-        }
+        layout = _layout(shape, side)
         zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
         if is_any_angle:
-            layout |= {"shape": (*shape, 3), "chunks": (*layout["chunks"], 3)}
+            layout |= {"shape": (*shape, len(shape)), "chunks": (*layout["chunks"], len(shape))}
             zarr.create_array(self.own_folder / "anchors", dtype="i4", fill_value=-1, **layout)
 
     def write(
-        self, box: Box, distances: NDArray[Any], marks: NDArray[Any], is_open: NDArray[np.bool_]
+        self,
+        box: Box,
+        distances: NDArray[Any],
+        marks: NDArray[Any],
+        is_open: NDArray[np.bool_],
+        is_usable: NDArray[np.bool_],
     ) -> None:
         """Write one whole chunk."""
         stored = self.distances()
         if stored.fill_value != np.inf:  # then only the marks tell which cells were reached
-            is_reached = distances < np.inf
-            distances, marks = (
-                np.where(is_reached, distances, stored.fill_value),
-                marks * is_reached,
-            )
+            is_finite = distances < np.inf
+            distances, marks = np.where(is_finite, distances, stored.fill_value), marks * is_finite
         stored[box] = distances
-        self.marks()[box] = marks | ~is_open * np.uint8(ROCK)
+        self.marks()[box] = (
+            marks | ~is_open * np.uint8(ROCK) | (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
+        )
 
     def finish(self) -> None:
         for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
@@ -138,6 +155,23 @@ class FieldStore:
 
     def _attributes(self) -> Any:
         return json.loads((self.path / "zarr.json").read_bytes())["attributes"]
+
+
+def create_labels(
+    path: Path, shape: Shape, side: int, dtype: np.dtype[Any], frame: Frame
+) -> "zarr.Array[Any]":
+    """Make an array for labels, which records its frame as a field does."""
+    import zarr
+
+    attributes = {**_attributes_of(frame), "voxpath": _LABELS}
+    return zarr.create_array(path, dtype=dtype, attributes=attributes, **_layout(shape, side))
+
+
+def _layout(shape: Shape, side: int) -> dict[str, Any]:
+    from zarr.codecs import ZstdCodec
+
+    chunks = tuple(min(length, side) for length in shape)
+    return {"shape": shape, "chunks": chunks, "compressors": ZstdCodec(level=1), "zarr_format": 3}
 
 
 def _attributes_of(frame: Frame) -> dict[str, Any]:
@@ -162,9 +196,10 @@ def frame_in(attributes: Mapping[str, Any], frame: Frame) -> Frame:
     if "voxpath" not in attributes or not (stored := attributes.get("frame")):
         return frame
     affine = np.array(stored["affine"], float)
+    count = len(frame.axes)
     if (
-        len(stored["axes"]) != 3
-        or sorted(stored["runs_along"]) != [*"xyz"]
+        (len(stored["axes"]), len(affine)) != (count, count + 1)
+        or sorted(stored["runs_along"]) != [*"xyz"[:count]]
         or not is_usable(affine)
     ):
         raise Fault("its attribute `frame` is damaged")

@@ -1,0 +1,119 @@
+"""What a worker does with one bar of the input: check it, fingerprint it and cut it into chunks.
+
+A bar is a row of chunks along the last axis. With a radius it is read with a margin, which holds
+all the rock that could be too near its cells. Searches then need know nothing of the radius.
+"""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from voxpath.chunked._scratch import Array, Scratch
+from voxpath.chunked._tiling import Chunk, Tiling
+from voxpath.formats import OpenRule
+from voxpath.formats.seeds import seed_cells
+from voxpath.formats.volume import LazyValues, Values
+from voxpath.grid import boxes, checks, radius, selection
+from voxpath.grid.boxes import Box
+from voxpath.grid.moves import Moves
+
+
+class Unusable(ValueError):
+    """A source or a cost that `Grid` would refuse."""
+
+
+@dataclass
+class Survey:
+    """What was found in one bar, or in several."""
+
+    fingerprint: int = 0  # of the open cells, their costs and the seeds
+    open_cells: int = 0
+    usable_cells: int = 0
+    has_seeds: bool = False
+    seeded_chunks: set[Chunk] = field(default_factory=set)  # with a seed in a usable cell
+
+    def add(self, other: "Survey") -> None:
+        self.fingerprint ^= other.fingerprint
+        self.open_cells += other.open_cells
+        self.usable_cells += other.usable_cells
+        self.has_seeds |= other.has_seeds
+        self.seeded_chunks |= other.seeded_chunks
+
+
+def is_on_disk(values: Values) -> bool:
+    return isinstance(values, LazyValues) and values.is_on_disk
+
+
+class Part:
+    """A box of an array, for a worker: read there if it is on disk, or else sent along."""
+
+    def __init__(self, values: Values, box: Box) -> None:
+        self.box = box
+        self.values = values if is_on_disk(values) else values[box]
+
+    def read(self) -> Any:
+        return self.values[self.box] if isinstance(self.values, LazyValues) else self.values
+
+
+@dataclass(frozen=True)
+class Bar:
+    box: Box
+    values: Part  # with the margin
+    costs: Part | None  # likewise, since a cost of inf is rock
+    seeds: Part | None
+    listed: Array  # sources, counted from the bar's corner
+    rule: OpenRule | None
+    moves: Moves
+    radius: float
+
+
+def survey_bar(bar: Bar, tiling: Tiling, scratch: Scratch | None) -> Survey:
+    is_open, is_usable, cost = _checked_cells(bar)
+    is_seed = seed_cells(bar.seeds.read()) if bar.seeds else None
+    found = Survey(
+        open_cells=int(np.count_nonzero(is_open)),
+        usable_cells=int(np.count_nonzero(is_usable)),
+        has_seeds=is_seed is not None and bool(is_seed.any()),
+    )
+    for chunk in tiling.chunks(bar.box):
+        box = boxes.counted_from(boxes.corner(bar.box), tiling.box(chunk))
+        digest = hashlib.sha256(repr(chunk).encode() + np.packbits(is_open[box]).tobytes())
+        masks = {"open": is_usable[box]}
+        if bar.radius:
+            masks["near"] = is_open[box] & ~is_usable[box]
+        if cost is not None:
+            digest.update(cost[box][is_open[box]].astype("<f8").tobytes())
+        if is_seed is not None:
+            masks["seeds"] = is_seed[box] & is_usable[box]
+            digest.update(b"seeds" + np.packbits(masks["seeds"]).tobytes())
+            if masks["seeds"].any():
+                found.seeded_chunks.add(chunk)
+        found.fingerprint ^= int.from_bytes(digest.digest())
+        if scratch:
+            for kind, mask in masks.items():
+                scratch.save_mask(kind, chunk, mask)
+            if cost is not None:
+                scratch.save("cost", chunk, cost[box])
+    return found
+
+
+def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
+    """Return a bar's open cells, its usable cells and its costs, all without the margin."""
+    is_open = bar.rule(bar.values.read()) if bar.rule else bar.values.read()
+    cost = bar.costs.read() if bar.costs else None
+    inner = boxes.counted_from(boxes.corner(bar.values.box), bar.box)
+    sources, at_sources = bar.listed + boxes.corner(bar.box), tuple(bar.listed.T)
+    try:
+        if cost is not None:
+            cell_at = partial(np.add, boxes.corner(bar.values.box))
+            is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
+        is_usable = radius.usable(is_open, bar.moves.spacing, bar.radius) if bar.radius else is_open
+        is_open, is_usable = is_open[inner], is_usable[inner]
+        selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
+        selection.refuse(sources, ~is_usable[at_sources], "source", radius.too_near(bar.radius))
+    except ValueError as error:
+        raise Unusable(error) from None
+    return is_open, is_usable, None if cost is None else cost[inner]

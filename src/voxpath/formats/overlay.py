@@ -1,0 +1,57 @@
+"""A second image, such as costs or seeds, which must lie on the grid cell for cell."""
+
+import itertools
+
+import numpy as np
+
+from voxpath._messages import warn
+from voxpath.formats.faults import ChoiceNeeded, Fault, FileError, naming_file, sides
+from voxpath.formats.frame import Frame, sides_of
+from voxpath.formats.reading import LayoutNeeded, UnfitSpacing, read_one
+from voxpath.formats.volume import FilePath, Shape, Volume
+
+
+def overlaid_volume(path: FilePath, volume: Volume, noun: str) -> Volume:
+    """Return an image for a volume's cells. `noun` is what each of its values is, as in "cost"."""
+    try:
+        image = read_one(path, spacing=volume.frame.sides).turned_like(volume.frame)
+    except FileError as error:
+        cause = error.__cause__
+        if isinstance(cause, ChoiceNeeded):
+            fault = f"holds several grids, but a {noun} file must hold one"
+        elif isinstance(cause, LayoutNeeded):
+            fault = f"a {noun} file needs a header, as a .npy file has"
+        elif isinstance(cause, UnfitSpacing):
+            its, grids = (3, 2) if volume.frame.is_flat else (2, 3)
+            fault = f"the {noun}s are {its}D, but the grid is {grids}D"
+        else:
+            raise
+        raise FileError(f"{path}: {fault}") from None
+    with naming_file(image.source):
+        if image.shape != volume.shape:
+            raise Fault(
+                f"the {noun}s have the shape {sides(image.shape)}, "
+                f"but the grid has {sides(volume.shape)}"
+            )
+        doubt = _check_frames(image.frame, volume.frame, volume.shape, noun)
+    if doubt:
+        warn(f"{image.source}: {doubt}; the {noun}s are taken index for index")
+    return image
+
+
+def _check_frames(image: Frame, grid: Frame, shape: Shape, noun: str) -> str | None:
+    """Refuse an image that is flipped or turned. Return a warning if it lies elsewhere."""
+    if image.is_xyz_stated and grid.is_xyz_stated and image.runs_along != grid.runs_along:
+        return f"its indices run along {image.runs_along}, but the grid's along {grid.runs_along}"
+    if not (image.is_anatomical and grid.is_anatomical):
+        return None
+    corners = list(itertools.product(*((0, side - 1) for side in shape)))
+    shift = np.linalg.norm(image.to_world(corners) - grid.to_world(corners), axis=1).max()
+    if shift < sides_of(grid.affine).min() / 2:
+        return None
+    if image.orientation != grid.orientation:
+        raise Fault(
+            f"the {noun}s have the orientation {image.orientation}, but the grid has "
+            f"{grid.orientation}; reorient one of them"
+        )
+    return f"its affine puts cells up to {shift:.3g} away from the grid's"
