@@ -11,7 +11,7 @@ import voxpath.chunked
 import voxpath.pictures
 from voxpath import cli
 
-RULES = "neighbours=None, cut_corners=False, spacing=None, cost=None"
+RULES = "neighbours=None, cut_corners=False, spacing=None, cost=None, radius=0, neighbors=None"
 READING = f"open=None, array=None, pick=None, raw=None, {RULES}"
 SIGNATURES = {
     "Grid": "passable, *, neighbours=None, cut_corners=False, spacing=1, cost=None, radius=0, "
@@ -45,15 +45,16 @@ SIGNATURES = {
 }
 GRID = (
     "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick --raw"
+    " --radius"
 )
 ENDS, CENTRELINE = "--world --snap", "--centreline --centerline"
 CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {
     "solve": "",
-    "route": f"--from --to --json -o --output {ENDS} {CENTRELINE} {GRID}",
-    "show": f"--from --to -o --output {ENDS} {CENTRELINE} {GRID}",
+    "route": f"--from --to --limit --closest --json -o --output {ENDS} {CENTRELINE} {GRID}",
+    "show": f"--from --to --limit --closest -o --output {ENDS} {CENTRELINE} {GRID}",
     "batch": f"-o --output {GRID}",
-    "field": f"--from -o --output --limit --fill {ENDS} {GRID} {CLUSTER}",
+    "field": f"--from -o --output --limit --fill --seeds --nearest {ENDS} {GRID} {CLUSTER}",
     "tortuosity": f"--axis --phases --bottleneck -o --output --json {GRID} {CLUSTER}",
     "generate": "--kind --size --count --seed -o --output",
     "validate": "--kattis",
