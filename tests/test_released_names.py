@@ -52,7 +52,7 @@ CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {
     "solve": "",
     "route": f"--from --to --limit --closest --json -o --output {ENDS} {CENTRELINE} {GRID}",
-    "show": f"--from --to --limit --closest -o --output {ENDS} {CENTRELINE} {GRID}",
+    "show": f"--from --to --limit --closest --distances -o --output {ENDS} {CENTRELINE} {GRID}",
     "batch": f"-o --output {GRID}",
     "field": f"--from -o --output --limit --fill --seeds --nearest {ENDS} {GRID} {CLUSTER}",
     "tortuosity": f"--axis --phases --bottleneck -o --output --json {GRID} {CLUSTER}",

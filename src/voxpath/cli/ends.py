@@ -42,7 +42,7 @@ class Ends:
         from voxpath.grid.selection import select
 
         if not self.goals:
-            return select(volume.exits, volume.shape, "goal")
+            return select([] if volume.exits is None else volume.exits, volume.shape, "goal")
         return self._select(self.goals, volume, ground, "goal", allows_rock)
 
     def _select(

@@ -82,13 +82,15 @@ def _question(
     centreline: bool,
     measures: bool,
     for_field: bool,
+    needs_goal: bool = True,
 ) -> _Question:
     from voxpath.formats.centreline import centred_grid
     from voxpath.formats.ends import Ground
     from voxpath.formats.faults import naming_file
 
-    if volume.start is None and not (ends.starts and ends.goals):
-        raise click.UsageError(f"{volume.source}: marks no start or exit; give --from and --to")
+    if volume.start is None and not (ends.starts and (ends.goals or not needs_goal)):
+        flags = "--from and --to" if needs_goal else "--from"
+        raise click.UsageError(f"{volume.source}: marks no start or exit; give {flags}")
     if centreline and given.neighbours is None:
         given = dataclasses.replace(given, neighbours="any")
     grid, clearance = given.grid(volume, for_field), None
@@ -234,8 +236,18 @@ def _print(
 @_with_bounds
 @_centreline_option
 @reads_grid
+@click.option(
+    "--distances", is_flag=True, help="Put the distance from the start in each cell; needs no goal."
+)
 @click.option("-o", "--output", metavar="OUT", help="Write a .png or .html picture here.")
-def show(given: GridFile, ends: Ends, bounds: Bounds, centreline: bool, output: str | None) -> int:
+def show(
+    given: GridFile,
+    ends: Ends,
+    bounds: Bounds,
+    centreline: bool,
+    distances: bool,
+    output: str | None,
+) -> int:
     """Draw the grid and a shortest route.
 
     It draws in the terminal, unless there is an OUT.
@@ -249,36 +261,41 @@ def show(given: GridFile, ends: Ends, bounds: Bounds, centreline: bool, output: 
     from voxpath.formats.faults import naming_file
     from voxpath.pictures import internal as pictures
 
-    measures = ends.needs_placing or centreline
+    def ask(volume: Volume) -> tuple[_Question, Selection | None]:
+        """Return the question, and its goal unless only distances are wanted."""
+        measures, needs_goal = ends.needs_placing or centreline, bounds.closest or not distances
+        asked = _question(given, volume, ends, bounds, centreline, measures, True, needs_goal)
+        return asked, asked.goal if needs_goal or ends.goals or not asked.goal.is_empty else None
+
     if output:
         with naming_file(output):
             write = pictures.writer_for(Path(output).suffix)
         with formats.whole_file(output, given.inputs) as draft:
             volume = given.volume()
-            asked = _question(given, volume, ends, bounds, centreline, measures, for_field=True)
+            asked, goal = ask(volume)
             title = Path(volume.source).name + volume.place.removeprefix(volume.source)
             with feedback.progress_bar(), naming_file(volume.place):
                 scene = pictures.search(
-                    asked.grid, asked.start, asked.goal, title, bounds, volume.frame
+                    asked.grid, asked.start, goal, title, bounds, volume.frame, distances
                 )
             write(scene, draft)
         feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
         if scene.outcome.stops_short:
             feedback.say(wording.stops_short(scene.outcome, volume.frame))
         _after_picture(asked, scene.outcome, volume, ends.world)
-        return int(not scene.outcome.arrives)
+        return int(scene.is_trapped)
     status = 0
     for volume in given.volumes():
-        asked = _question(given, volume, ends, bounds, centreline, measures, for_field=True)
+        asked, goal = ask(volume)
         with feedback.progress_bar(), naming_file(volume.place):
             text, outcome = pictures.text_and_outcome(
-                asked.grid, asked.start, asked.goal, *feedback.terminal(), bounds, volume.frame
+                asked.grid, asked.start, goal, *feedback.terminal(), bounds, volume.frame, distances
             )
         if volume.dungeon and not given.dungeon:
             click.echo("\n" * (volume.dungeon > 1) + f"Dungeon {volume.dungeon}")
         click.echo(text)
         _after_picture(asked, outcome, volume, ends.world)
-        status |= not outcome.arrives
+        status |= goal is not None and not outcome.arrives
     if volume.frame.spacing:
         click.echo(given.spacing_note(volume))
     return status
@@ -294,7 +311,8 @@ def _after_picture(asked: _Question, outcome: Outcome, volume: Volume, world: bo
     if outcome.route and clearance is not None:
         measured = measure(outcome.route, volume.frame, clearance)
         click.echo("\n".join(wording.measured_lines(measured, world, with_length=True)))
-    if not outcome.arrives and are_parted_by_corners(grid, start, goal, bounds):
+    is_trapped = not (outcome.arrives or goal.is_empty)
+    if is_trapped and are_parted_by_corners(grid, start, goal, bounds):
         feedback.say(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -49,6 +50,8 @@ class Scene:
     outcome: Outcome
     limit: float | None
     title: str
+    has_goal: bool  # whether one was asked for; a picture of distances needs none
+    is_numbered: bool  # whether cells show their distances as numbers
 
     @property
     def grid(self) -> Grid:
@@ -57,6 +60,18 @@ class Scene:
     @property
     def route(self) -> Route | None:
         return self.outcome.route
+
+    @property
+    def is_trapped(self) -> bool:
+        return self.has_goal and not self.outcome.arrives
+
+    @cached_property
+    def reached(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.distances)
+
+    @cached_property
+    def farthest(self) -> float:
+        return float(self.distances.max(where=self.reached, initial=0))
 
     @cached_property
     def usable(self) -> NDArray[np.bool_]:
@@ -72,7 +87,7 @@ class Scene:
     @property
     def ground_legend(self) -> dict[str, str]:
         """The names and colours of rock, and of any other ground that shows."""
-        shows = (True, (self.ground == 1).any(), (self.usable & np.isinf(self.distances)).any())
+        shows = (True, (self.ground == 1).any(), (self.usable & ~self.reached).any())
         return dict(compress(GROUND_COLOURS.items(), shows))
 
     @cached_property
@@ -89,7 +104,7 @@ class Scene:
     def step_name(self) -> str:
         """Steps are minutes under the contest's rules, and in a grid of its size."""
         is_dungeon = self.grid.neighbours == 6 and max(self.grid.shape) <= _LONGEST_DUNGEON_SIDE
-        is_timed = self.route is not None and self.route.length == self.route.steps
+        is_timed = set(self.grid.spacing) == {1} and not has_costs(self.grid)
         return "minute" if is_dungeon and is_timed else "step"
 
     @property
@@ -100,19 +115,27 @@ class Scene:
 
     @property
     def summary(self) -> str:
+        for_radius = conditions(None, self.grid.radius, has_costs=False)
         if self.route and self.outcome.arrives:
-            for_radius = conditions(None, self.grid.radius, has_costs=False)
             return f"Shortest route{for_radius} {self._course(self.route)}."
         terms = conditions(self.limit, self.grid.radius, has_costs(self.grid))
-        cause = f"no route to an exit{terms}" if len(self.goals) else "there is no exit"
-        reached = np.count_nonzero(np.isfinite(self.distances))
+        reached = np.count_nonzero(self.reached)
         total = _counted(int(np.count_nonzero(self.passable)), "open cell")
+        if not self.has_goal:
+            return f"The start reaches {reached:,} of {total}{terms}. {self._farthest_words}"
+        cause = f"no route to an exit{terms}" if len(self.goals) else "there is no exit"
         within = "" if self.limit is None else " within the limit"
         summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
         if self.route:
             gap, course = self.outcome.gap, self._course(self.route)
             summary += f" The closest route stops {gap:.6g} short, and runs {course}."
         return summary
+
+    @property
+    def _farthest_words(self) -> str:
+        if self.step_name == "minute":
+            return f"The farthest is {_counted(int(self.farthest), 'minute')} away."
+        return f"The greatest {self.distance_name} is {self.farthest:.6g}."
 
     def _course(self, route: Route) -> str:
         size = _counted(route.steps, self.step_name)
@@ -143,18 +166,22 @@ class Scene:
 def search(
     grid: Grid,
     start: Cells,
-    goal: Cells,
+    goal: Cells | None,
     title: str = "",
     bounds: Bounds = UNBOUNDED,
     frame: Frame | None = None,
+    is_numbered: bool = False,
 ) -> Scene:
     """Find the route as `Grid.route` does, and a field to colour the picture."""
     stage = Stage.of(grid, frame)
-    start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
+    has_goal = goal is not None or not is_numbered
+    goal = goal if has_goal else []
+    start = select(start, grid.shape, "start")
+    goal = select(goal, grid.shape, "goal")
     starts = open_cells(grid, start, "start")
     goals = goal.in_order() if bounds.closest else open_cells(grid, goal, "goal")
     distances = grid.field(start, bounds.limit).distances
-    outcome = attempt(grid, start, goal, bounds)
+    outcome = attempt(grid, start, goal, bounds) if has_goal else Outcome(None, math.inf)
     # A file's name may hold control characters, or bytes that no encoding can write.
     title = "".join(letter if letter.isprintable() else "\ufffd" for letter in title)
     return Scene(
@@ -166,6 +193,8 @@ def search(
         outcome,
         bounds.limit,
         title,
+        has_goal,
+        is_numbered,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import sides
+from voxpath.pictures._numbers import written_distances
 from voxpath.pictures._scene import Scene
 from voxpath.pictures._stage import Indices, Stage
 
@@ -60,6 +62,13 @@ class Layout(NamedTuple):
     panel: int
     across: int
 
+    @classmethod
+    def of(cls, stage: Stage, page: int, cell: int) -> Layout:
+        levels, rows, columns = stage.shape
+        margin = len(f"{rows - 1} ")
+        panel = max(columns * cell, len(f"level {levels - 1}"))
+        return cls(page, margin, cell, panel, (page - margin + len(GAP)) // (panel + len(GAP)))
+
     def joined(self, panels: list[str]) -> str:
         return GAP.join(panel.ljust(self.panel) for panel in panels).rstrip()
 
@@ -67,17 +76,10 @@ class Layout(NamedTuple):
 def lay_out(stage: Stage, width: int) -> Layout:
     """Fit the levels to the width, or raise ValueError if they cannot be."""
     levels, rows, columns = stage.shape
-    margin = len(f"{rows - 1} ")
-
-    def with_cells(cell: int) -> Layout:
-        panel = max(columns * cell, len(f"level {levels - 1}"))
-        across = (width - margin + len(GAP)) // (panel + len(GAP))
-        return Layout(width, margin, cell, panel, across)
-
     # Two characters make a cell square, and leave room for a diagonal change of level.
-    layout = with_cells(2)
+    layout = Layout.of(stage, width, 2)
     if layout.across < (min(levels, 2) if stage.grid.neighbours == 6 else 1):
-        layout = with_cells(1)
+        layout = Layout.of(stage, width, 1)
     if layout.across < 1 and columns <= ALWAYS_DRAWN_COLUMNS:
         layout = layout._replace(across=1)
     if layout.across < 1 or -(-levels // layout.across) * (rows + 3) > MAX_LINES:
@@ -89,23 +91,50 @@ def lay_out(stage: Stage, width: int) -> Layout:
 
 
 def draw(scene: Scene, layout: Layout, colour: bool) -> str:
-    symbols = _symbols(scene).astype(f"U{layout.cell}")
+    levels, _, columns = scene.stage.shape
+    strip = columns
+    if scene.is_numbered:
+        symbols = _numbered_symbols(scene)
+        layout = Layout.of(scene.stage, layout.page, len(symbols.flat[0]))
+        if layout.across < 1:  # a level that is too wide goes on below, in strips
+            strip = max(1, (layout.page - layout.margin) // layout.cell)
+            layout = layout._replace(across=1)
+    else:
+        symbols = _symbols(scene).astype(f"U{layout.cell}")
     paint = _PAINT if colour else {}
     lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
-    for first in range(0, len(symbols), layout.across):
-        band = symbols[first : first + layout.across]
-        lines += [*_heading(scene.stage, range(first, first + len(band)), layout)]
-        lines += [*_band(band, layout, paint), ""]
+    for first in range(0, levels, layout.across):
+        band = range(levels)[first : first + layout.across]
+        for left in range(0, columns, strip):
+            part = range(columns)[left : left + strip]
+            lines += _heading(scene.stage, band, layout)
+            lines += [_ruler(part, len(band), layout, scene.is_numbered)]
+            lines += [*_rows(symbols[band][..., part], layout, paint), ""]
     lines += _wrap_legend(_legend(scene, symbols), layout.page, paint)
     return "\n".join(lines)
+
+
+def _numbered_symbols(scene: Scene) -> NDArray[np.str_]:
+    """Return a text of one width for each cell: its distance, or else its usual symbol."""
+    symbols = _symbols(scene).astype("U1")
+    # A number says more than an arrow does, or than the letter of an exit that was not taken.
+    has_number = scene.reached & ~np.isin(symbols, [*"Ss@EX"])
+    numbers = written_distances(scene.distances[has_number])
+    width = max(map(len, [*numbers, str(scene.stage.shape[2] - 1)]))
+    texts = symbols.astype(f"U{width + 1}")
+    texts[has_number] = numbers
+    texts = np.strings.add(np.strings.rjust(texts, width), " ")
+    for filler in (ROCK, TOO_NEAR):
+        texts[symbols == filler] = filler * (width + 1)
+    return texts
 
 
 def _symbols(scene: Scene) -> NDArray[np.str_]:
     """Return two characters for each cell, of which the first can stand alone."""
     symbols = np.where(scene.passable, OPEN + " ", ROCK * 2)
     symbols[scene.passable & ~scene.usable] = TOO_NEAR * 2
-    if not scene.outcome.arrives:
-        symbols[np.isfinite(scene.distances)] = REACHED * 2
+    if scene.is_trapped:
+        symbols[scene.reached] = REACHED * 2
     symbols[tuple(scene.starts.T)] = "s " if scene.route else "S "
     symbols[tuple(scene.goals.T)] = "e " if scene.outcome.arrives else "E "
     if scene.route is None:
@@ -133,29 +162,43 @@ def _heading(stage: Stage, levels: range, layout: Layout) -> Iterator[str]:
         yield " " * layout.margin + "x across, y down"
 
 
-def _band(symbols: NDArray[np.str_], layout: Layout, paint: dict[int, str]) -> Iterator[str]:
-    """Yield the lines of some levels side by side, under their column numbers."""
-    levels, rows, columns = symbols.shape
+def _ruler(columns: range, levels: int, layout: Layout, is_numbered: bool) -> str:
+    """Return the column numbers over some levels side by side."""
     ruler = ""
-    for column in range(0, columns, 1 if columns <= 10 else 5):
-        if column * layout.cell + len(str(column)) <= layout.panel:
-            ruler = ruler.ljust(column * layout.cell) + str(column)
-    yield " " * layout.margin + layout.joined([ruler] * levels)
-    for row in range(rows):
+    for place, column in enumerate(columns):
+        label = str(column).rjust(layout.cell - 1)
+        is_wanted = is_numbered or len(columns) <= 10 or column % 5 == 0
+        if is_wanted and place * layout.cell + len(label) <= layout.panel:
+            ruler = ruler.ljust(place * layout.cell) + label
+    return " " * layout.margin + layout.joined([ruler] * levels)
+
+
+def _rows(symbols: NDArray[np.str_], layout: Layout, paint: dict[int, str]) -> Iterator[str]:
+    for row in range(symbols.shape[1]):
         cells = layout.joined(["".join(level[row]) for level in symbols])
-        yield f"{row} ".rjust(layout.margin) + cells.translate(paint)
+        yield f"{row} ".rjust(layout.margin) + _painted(cells, paint)
+
+
+def _painted(cells: str, paint: dict[int, str]) -> str:
+    """Colour the symbols, but not the e in a number such as 2e+09."""
+    return "".join(
+        part if part[:1].isdigit() else part.translate(paint)
+        for part in re.split(r"(\de[+-])", cells)
+    )
 
 
 def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
     """Explain the symbols that the picture holds, and no others."""
     distinct = [str(symbol).strip() for symbol in np.unique(symbols)]
-    used = "".join(distinct)
+    used = "".join(symbol for symbol in distinct if not symbol[0].isdigit())
     legend = [(symbol, meaning) for symbol, meaning in _MEANINGS.items() if symbol in used]
     if arrows := "".join(arrow for arrow in "←↑→↓↖↗↘↙" if arrow in used):
         legend.insert(2, (arrows, "the route"))
     if slanted := [symbol for symbol in distinct if symbol[0] in UP + DOWN and symbol[1:]]:
         legend.append((slanted[0], "both moves in one step"))
-    if scene.route is not None and scene.route.steps:
+    if scene.is_numbered:
+        legend.append(("1 2 3", scene.distance_name))
+    if scene.route is not None and scene.route.steps and not scene.is_numbered:
         first_step = _step_symbol(*scene.crossed[:2])
         if first_step not in symbols[tuple(scene.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")

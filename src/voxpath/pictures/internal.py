@@ -1,5 +1,7 @@
 """Pictures for the command line, which also needs the route in each for its exit status."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,14 +22,15 @@ __all__ = ["dungeon_text", "search", "text_and_outcome", "writer_for"]
 def text_and_outcome(
     grid: Grid,
     start: Cells,
-    goal: Cells,
+    goal: Cells | None,
     width: int,
     colour: bool,
     bounds: Bounds = UNBOUNDED,
     frame: Frame | None = None,
+    is_numbered: bool = False,
 ) -> tuple[str, Outcome]:
     layout = _terminal.lay_out(Stage.of(grid, frame), width)  # first, since it may refuse the grid
-    scene = search(grid, start, goal, bounds=bounds, frame=frame)
+    scene = search(grid, start, goal, bounds=bounds, frame=frame, is_numbered=is_numbered)
     return _terminal.draw(scene, layout, colour), scene.outcome
 
 
