@@ -4,6 +4,8 @@ Run: python benchmarks/processes.py    (needs C and C++ compilers, and GNU time)
 """
 
 import random
+import resource
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +20,7 @@ from voxpath import judge
 from voxpath.contest.dungeons import as_text, make_dungeon
 
 REPEATS = 15
+KINDS = ("open", "random", "trapped", "corridor", "maze")
 LOAD = "import sys, numpy as np; pores = np.load(sys.argv[1]); ends = (0, 0, 0), (255, 255, 255)"
 OUR_SCRIPT = f"{LOAD}; import voxpath; print(voxpath.Grid(pores).route(*ends).steps)"
 # Its quickest call for this, as in contenders.py. The file holds the array in the order it prefers.
@@ -89,7 +92,7 @@ def contest(programs, folder):
     peer, source = folder / "queue_search", Path(__file__).with_name("queue_search.c")
     run(["cc", "-O2", "-o", peer, source])
     commands = [[peer], [programs / "voxpath"], [programs / "python", judge.__file__]]
-    for kind in ("open", "random", "trapped", "corridor", "maze"):
+    for kind in KINDS:
         path = write_dungeons(folder, kind, 200)
         measured = [run(["time", "-f", "%M", *command], path)[1] for command in commands]
         require(len({done.stdout for done in measured}) == 1, kind)
@@ -101,12 +104,37 @@ def contest(programs, folder):
         yield row
 
 
+def cpu_time(command, path):
+    """Return the CPU seconds of one whole process, and what it printed."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    printed = run(command, path)[1].stdout
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, printed
+
+
+def submissions(python, folder):
+    """Time the two files to submit on one dungeon of the largest size, as a judge would."""
+    solution = grids.ROOT / "examples/solution.py"
+    commands = {"solution.py": [python, solution], "judge.py": [python, judge.__file__]}
+    if shutil.which("pypy3"):
+        commands["solution.py on PyPy"] = ["pypy3", solution]
+    rows = []
+    for kind in KINDS:
+        path = write_dungeons(folder, kind, 1)
+        rounds = [[cpu_time(each, path) for each in commands.values()] for _ in range(REPEATS)]
+        require(len({printed for turn in rounds for _, printed in turn}) == 1, kind)
+        best = [min(seconds for seconds, _ in runs) for runs in zip(*rounds, strict=True)]
+        rows.append([kind, *milliseconds(*best)])
+    print_table(["One dungeon of 30³, CPU ms", *commands], rows)
+
+
 def main(folder):
     programs = install(folder)
     columns = ["Whole process", "Beside", "That, ms", "voxpath, ms", "Ours over that"]
     print_table(columns, first_answers(programs, folder))
     ours = [each for name in ("`voxpath`", "judge.py") for each in (f"{name}, ms", "Over C", "MB")]
     print_table(["200 dungeons of 30³", "C, ms", *ours], contest(programs, folder))
+    submissions(programs / "python", folder)
 
 
 if __name__ == "__main__":

@@ -35,10 +35,10 @@ def test_real_judge_files(data):
 
 
 def test_the_file_works_alone(tmp_path):
-    """CI sets OLDEST_PYTHON to a Python 3.8."""
+    """CI sets JUDGE_PYTHON to a Python 3.8."""
     alone = shutil.copy(judge.__file__, tmp_path / "Main.py")
     ast.parse(alone.read_text(), feature_version=(3, 8))
-    command = [os.environ.get("OLDEST_PYTHON", sys.executable), "-I", "-S", alone]
+    command = [os.environ.get("JUDGE_PYTHON", sys.executable), "-I", "-S", alone]
     assert subprocess.check_output(command, input=TOWER.read_text(), text=True) == ANSWERS
 
 

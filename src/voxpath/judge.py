@@ -3,7 +3,8 @@
 Reads dungeons of rock (#) and open cells (.), and prints the minutes from S to E.
 This file stands alone on Python 3.8 and later, so it can be submitted as it is.
 
-A queue that visits cells one by one is too slow in Python, so there are two searches:
+To learn the method, read examples/solution.py, which also runs on older Pythons. Its queue
+visits cells one by one, which a tight time limit may not allow, so here are two quicker searches:
 `_flood` moves a whole frontier at once, and `_walk` runs down corridors.
 """
 
