@@ -26,6 +26,14 @@ def unruly(habit, listing):
     return [sys.executable, "-S", str(ROOT / "tests/programs/unruly.py"), habit, str(listing)]
 
 
+def run_program(command, text="", cpu_seconds=30, patience=30):
+    return programs.run_program(command, text, programs.Limits(cpu_seconds, patience))
+
+
+def python(source):
+    return [sys.executable, "-S", "-c", source]
+
+
 def eventually(condition):
     deadline = time.monotonic() + 20
     while not condition() and time.monotonic() < deadline:
@@ -44,23 +52,78 @@ def all_ended(listing):
     return len(pids) == 3 and eventually(lambda: not any(map(is_running, pids)))
 
 
-@pytest.mark.parametrize("habit", ["hang", "complain"])
-def test_a_program_that_never_ends_times_out(habit, listing):
-    run = programs.run_program(unruly(habit, listing), "", 1.5)
-    assert run.timed_out
+def test_a_program_that_waits_for_ever_has_hung(listing):
+    run = run_program(unruly("hang", listing), patience=1.5)
+    assert (run.hung, run.too_slow) == (True, False)
+    assert all_ended(listing)
+
+
+def test_a_program_that_works_for_ever_is_too_slow(listing):
+    run = run_program(unruly("complain", listing), cpu_seconds=0.3)
+    assert (run.hung, run.too_slow) == (False, True)
     assert len(run.errors) < 2 << 20
     assert all_ended(listing)
 
 
+WORK = (
+    "import os, time\ndef work(seconds):\n while time.process_time() < seconds: pass\n return 0\n"
+)
+WAYS_TO_SHARE_WORK = {
+    "a child": "os.wait() if os.fork() else work(60)",
+    "many brief children": "for _ in range(99): os.wait() if os.fork() else os._exit(work(0.005))",
+    "an orphan in its own session": (
+        "time.sleep(60) if os.fork() else os.fork() or os.setsid() or work(60)"
+    ),
+    "a child with no environment": (
+        "os.wait() if os.fork() else os.execve('/bin/sh', ['sh', '-c', 'while :; do :; done'], {})"
+    ),
+}
+
+
+@pytest.mark.parametrize("way", WAYS_TO_SHARE_WORK)
+def test_the_time_of_children_counts(way):
+    run = run_program(python(WORK + WAYS_TO_SHARE_WORK[way]), cpu_seconds=0.15)
+    assert (run.too_slow, run.hung) == (True, False)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it depends on the file system")
+@pytest.mark.parametrize(
+    ("source", "ignored"),
+    [
+        ("open(os.__file__).read()", True),
+        ("os.fstat(0); os.isatty(0)", True),
+        ("input()", False),
+        ("os.read(0, 9); os.lseek(0, 0, 0)", False),
+        ("os.pread(0, 9, 0)", False),
+        ("open('/dev/stdin').read()", False),
+        ("mmap.mmap(0, 0, prot=mmap.PROT_READ)[0]", False),
+        ("os.system('cat /dev/stdin')", False),
+    ],
+)
+def test_every_way_to_read_the_input_is_noticed(source, ignored):
+    run = run_program(python(f"import mmap, os; {source}"), "0 0 0\n")
+    assert (run.mishap, run.ignored_input) == (None, ignored)
+
+
+def test_the_end_of_a_flood_of_errors_is_kept():
+    run = run_program(python("raise SystemExit('first' + ' ' * 3_000_000 + 'last')"))
+    assert run.errors.split() == [b"first", b"last"]
+
+
+def test_a_run_ends_at_its_deadline():
+    with pytest.raises(TimeoutError):
+        programs.run_program(["sleep", "60"], "", programs.Limits(30, 30, time.monotonic()))
+
+
 def test_endless_output_is_cut_off(listing):
-    run = programs.run_program(unruly("print", listing), "", 30)
+    run = run_program(unruly("print", listing))
     assert run.mishap.startswith("Too much output")
     assert len(run.output) < 2 << 20
     assert all_ended(listing)
 
 
 def test_children_that_outlive_the_program_are_not_waited_for(listing):
-    run = programs.run_program(unruly("leave", listing), "unread" * 100_000, 30)
+    run = run_program(unruly("leave", listing), "unread" * 100_000)
     assert (run.timed_out, run.mishap) == (False, None)
     assert all_ended(listing)
 
@@ -71,7 +134,7 @@ def test_children_that_outlive_the_program_are_not_waited_for(listing):
 )
 def test_a_greedy_program_is_stopped(limit, cause, listing, monkeypatch):
     monkeypatch.setattr(programs, limit, 2)
-    assert programs.run_program(unruly("hang", listing), "", 30).mishap.startswith(cause)
+    assert run_program(unruly("hang", listing)).mishap.startswith(cause)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM], ids=lambda each: each.name)

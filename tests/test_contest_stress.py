@@ -57,8 +57,38 @@ def test_a_right_c_program_is_cleared(build, tmp_path):
     assert not (tmp_path / "bad.in").exists()
 
 
-def test_a_textbook_python_program_is_cleared(files):
-    assert find([sys.executable, str(PROGRAMS / "textbook.py")], files) is None
+def test_the_model_answer_is_cleared(files):
+    """CI also runs `stress` on it with PyPy, and with the oldest Python that it can install."""
+    assert find([sys.executable, "-I", "-S", str(EXAMPLES / "solution.py")], files) is None
+
+
+ANSWER = "print('Escaped in 2 minute(s).\\nTrapped!')"
+
+
+@pytest.mark.parametrize(
+    "delay",
+    ["if 'S.E' in sys.stdin.read(): time.sleep(0.4)", "while time.process_time() < 0.3: pass"],
+    ids=["sleep", "start-up"],
+)
+def test_what_does_not_count_against_the_time_limit(delay):
+    assert find(python(f"import sys, time\n{delay}\n{ANSWER}"), [TWO_DUNGEONS], 0.2) is None
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("spin = 'S.E' in open(0).read()\nwhile spin: pass", "0.1 s of CPU time, start-up aside"),
+        ("while True: pass", "more than 0.4 s of CPU time."),
+        ("import time; time.sleep(60)", "still running after"),
+    ],
+)
+def test_a_time_out_names_the_flag(source, cause, monkeypatch):
+    monkeypatch.setattr(stress, "_SHRINK_SECONDS", 0)
+    monkeypatch.setattr(stress, "_MOST_START_UP", 0.3)
+    monkeypatch.setattr(stress, "_LEAST_PATIENCE", 0 if "sleep" in source else AMPLE)
+    failure = find(python(source), [TWO_DUNGEONS], 0.1)
+    assert cause in failure.cause
+    assert "--time-limit" in failure.cause
 
 
 @pytest.mark.parametrize(
@@ -77,7 +107,7 @@ def test_a_textbook_python_program_is_cleared(files):
     ],
 )
 def test_mistakes_are_caught_and_shrunk(mistake, cause, dungeons, most_cells, build, files):
-    command, time_limit = build(mistake), 0.25 if cause == "Time-out" else AMPLE
+    command, time_limit = build(mistake), 0.1 if cause == "Time-out" else AMPLE
     failure = find(command, files, time_limit)
     assert cause in failure.cause
     assert len(failure.dungeons) == dungeons
@@ -126,7 +156,7 @@ def test_the_report_shows_input_route_and_both_answers(tmp_path):
 
 
 def test_a_crash_shows_its_message_with_control_characters_spelt_out():
-    command = python(r"raise SystemExit('\x1b[2J no')")
+    command = python(r"input(); raise SystemExit('\x1b[2J no')")
     status, output, _ = run_voxpath("stress", "--time-limit", AMPLE, "--", *command)
     assert status == 1
     assert output.endswith("error:\n\\x1b[2J no\n\nCrash: the program exited with status 1.\n")

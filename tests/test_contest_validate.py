@@ -3,7 +3,7 @@
 import io
 
 import pytest
-from helpers import EXAMPLES, run_voxpath
+from helpers import EXAMPLES, call_voxpath, run_voxpath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -91,6 +91,29 @@ def test_exit_statuses():
     missing = "<stdin>:1:1: the closing '0 0 0' is missing\n"
     assert run_voxpath("validate", "--kattis", stdin=b"") == (43, missing, "")
     assert run_voxpath("validate", "--kattis", EXAMPLES / "absent")[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "kattis_status", "faulty"),
+    [
+        ("good examples/tower.txt", 0, 42, []),
+        ("bad good", 1, 43, ["bad"]),
+        ("good bad worse", 1, 43, ["bad", "worse"]),
+        ("absent bad", 2, 2, ["bad"]),
+    ],
+)
+def test_several_files(files, status, kattis_status, faulty, workspace):
+    for name, text in [("good", VALID), ("bad", VALID + "x\n"), ("worse", "")]:
+        (workspace / name).write_text(text)
+    found, output, errors = call_voxpath("validate", *files.split())
+    assert (found, [line.split(":")[0] for line in output.splitlines()]) == (status, faulty)
+    assert ("'absent': No such file" in errors) == (status == 2)
+    assert call_voxpath("validate", "--kattis", *files.split()) == (kattis_status, output, errors)
+
+
+def test_standard_input_among_files_is_read_once():
+    arguments = "validate", "-", EXAMPLES / "tower.txt", "-"
+    assert run_voxpath(*arguments, stdin=VALID.encode()) == (0, "", "")
 
 
 def test_a_real_judge_file(data):

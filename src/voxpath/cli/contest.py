@@ -4,19 +4,17 @@ import os
 import re
 import shutil
 import signal
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 from click.core import ParameterSource
 
 from voxpath import _progress
-from voxpath.cli import feedback
+from voxpath.cli import faults, feedback
 from voxpath.contest import dungeons, suite, validation
 
-_KATTIS_VALID, _KATTIS_INVALID = 42, 43
+_KATTIS_STATUSES = {0: 42, 1: 43}  # valid, invalid
 
 
 def _shape(context: click.Context, option: click.Parameter, text: str) -> dungeons.Shape:
@@ -66,23 +64,35 @@ def generate(kind: str, size: dungeons.Shape, count: int, seed: int, folder: Pat
 
 
 @click.command()
-@click.argument("file", type=click.File("rb"), default="-")
-@click.option("--kattis", is_flag=True, help="Exit with 42 if valid and 43 if not.")
-def validate(file: BinaryIO, kattis: bool) -> int:
-    """List every way in which a file departs from the contest's format.
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@click.option("--kattis", is_flag=True, help="Exit with 42 if all are valid and 43 if not.")
+def validate(files: tuple[str, ...], kattis: bool) -> int:
+    """List every way in which files depart from the contest's format.
 
-    Reads standard input if there is no FILE. Prints nothing if it is valid.
+    Reads standard input if there is no FILE, or for -. Prints nothing if all are valid.
 
     \b
     Example:
       voxpath validate examples/tower.txt
     """
-    faults, name = validation.find_faults(file.read()), click.format_filename(file.name)
-    for line, column, cause in faults:
+    statuses = [_validate_file(path) for path in dict.fromkeys(files or ["-"])]
+    worst = max(statuses)
+    return _KATTIS_STATUSES.get(worst, worst) if kattis else worst
+
+
+def _validate_file(path: str) -> int:
+    """Print the faults of one file, and return the status that it would get alone."""
+    name = "<stdin>" if path == "-" else click.format_filename(path)
+    try:
+        with click.open_file(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        faults.report(f"Invalid value for '[FILE]': '{name}': {error.strerror}")
+        return 2
+    found = validation.find_faults(data)
+    for line, column, cause in found:
         click.echo(f"{name}:{line}:{column}: {cause}")
-    if kattis:
-        return _KATTIS_INVALID if faults else _KATTIS_VALID
-    return 1 if faults else 0
+    return 1 if found else 0
 
 
 def _check_writable(path: Path, command: tuple[str, ...]) -> None:
@@ -108,7 +118,11 @@ def _check_writable(path: Path, command: tuple[str, ...]) -> None:
     help="Save the failing input here.",
 )
 @click.option(
-    "--time-limit", metavar="SECONDS", default=1.0, show_default=True, help="For each file."
+    "--time-limit",
+    metavar="SECONDS",
+    default=1.0,
+    show_default=True,
+    help="CPU time for each file, start-up aside.",
 )
 def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> int:
     """Test a solution, and show a small input on which it fails.
@@ -119,7 +133,7 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     Example:
       voxpath stress -- python3 examples/wrong_solution.py
     """
-    from voxpath.contest.report import describe
+    from voxpath.contest.report import write_report
     from voxpath.contest.stress import find_failure
 
     if output:
@@ -135,13 +149,8 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0
     # Imported here, so that clearing a right program never waits for NumPy.
-    from voxpath.formats import whole_file
     from voxpath.pictures.internal import dungeon_text
 
-    if output:
-        is_device = output.exists() and not output.is_file()
-        with nullcontext(output) if is_device else whole_file(output, []) as draft:
-            draft.write_bytes(dungeons.as_text(failure.dungeons).encode())
     width, colour = feedback.terminal()
-    click.echo("\n\n".join(describe(failure, partial(dungeon_text, width=width, colour=colour))))
+    click.echo(write_report(failure, partial(dungeon_text, width=width, colour=colour), output))
     return 1

@@ -1,59 +1,93 @@
 """Run someone's program on one input, within limits, and leave nothing of it running."""
 
-import os
+import math
 import signal
 import subprocess
-import sys
-import tempfile
 import threading
 import time
-import uuid
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, NamedTuple
 
-import psutil
+from voxpath.contest.family import Family, Usage
+from voxpath.contest.input_file import input_file, is_surely_unread
+from voxpath.contest.starting import why_not_started
 
 _MOST_OUTPUT = 1 << 20
 _MOST_MEMORY = 2 << 30
 _MOST_PROCESSES = 64
 _POLL_SECONDS = 0.02
-_MARK = "VOXPATH_RUN"
+_MOST_SLOWDOWN = 20  # on a busy machine, a second of CPU time may take this many on the clock
+
+
+class Limits(NamedTuple):
+    cpu_seconds: float
+    patience: float  # seconds on the clock, beyond those that the CPU time explains
+    deadline: float = math.inf  # by time.monotonic(); past it, a run raises TimeoutError
 
 
 class Run(NamedTuple):
     output: bytes
     errors: bytes
-    timed_out: bool
+    cpu_seconds: float  # of the program and its children
+    wall_seconds: float
+    too_slow: bool  # it used up its CPU time
+    hung: bool  # it used up our patience
     mishap: str | None  # any other reason that it did not end well
+    ignored_input: bool
+
+    @property
+    def timed_out(self) -> bool:
+        return self.too_slow or self.hung
 
 
-def run_program(command: Sequence[str], text: str, seconds: float) -> Run:
+def run_program(command: Sequence[str], text: str, limits: Limits) -> Run:
     """Run `command`, without a shell, with `text` as its standard input."""
-    family = _Family()
-    with tempfile.TemporaryFile() as source:  # unlike a pipe, a file need not be read to its end
-        source.write(text.encode())
-        source.seek(0)
+    family, began = Family(), time.monotonic()
+    with input_file(text) as source:
         try:
-            process = family.start(command, source)
+            process = _start(family, command, source)
             assert process.stdout and process.stderr
             output, errors = _Capture(process.stdout), _Capture(process.stderr)
-            deadline = time.monotonic() + seconds
-            mishap = None
-            while not mishap and not output.overflowed and time.monotonic() < deadline:
+            while True:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_POLL_SECONDS)
+                status, usage, wall = process.returncode, family.usage(), time.monotonic() - began
+                too_slow = usage.cpu_seconds > limits.cpu_seconds
+                waited = wall - _MOST_SLOWDOWN * usage.cpu_seconds
+                hung = status is None and waited > limits.patience
+                mishap = _excess(usage) if status is None else None
+                if status is not None or too_slow or hung or mishap or output.overflowed:
                     break
-                mishap = family.excess()
-            status = process.poll()
+                if time.monotonic() > limits.deadline:
+                    raise TimeoutError
         finally:
             family.stop()
+        ignored_input = is_surely_unread(source)
     printed, complaints = output.result(), errors.result()
     if output.overflowed:
         mishap = f"Too much output: the program printed more than {_MOST_OUTPUT >> 20} MiB."
-    elif status and not mishap:
+    elif status:
         mishap = _crash(status)
-    return Run(printed, complaints, status is None and not mishap, mishap)
+    if mishap:  # which says more than a time-out does
+        too_slow = hung = False
+    return Run(printed, complaints, usage.cpu_seconds, wall, too_slow, hung, mishap, ignored_input)
+
+
+def _start(family: Family, command: Sequence[str], source: IO[bytes]) -> subprocess.Popen[bytes]:
+    try:
+        return family.start(command, source)
+    except OSError as error:
+        raise OSError(why_not_started(command, error)) from error
+
+
+def _excess(usage: Usage) -> str | None:
+    """Say what the program has taken too much of, if anything."""
+    if usage.processes > _MOST_PROCESSES:
+        return f"Too many processes: the program started more than {_MOST_PROCESSES}."
+    if usage.memory > _MOST_MEMORY:
+        return f"Too much memory: the program took more than {_MOST_MEMORY >> 30} GiB."
+    return None
 
 
 def _crash(status: int) -> str:
@@ -63,7 +97,7 @@ def _crash(status: int) -> str:
 
 
 class _Capture:
-    """Empties a pipe in the background, and keeps only the start of what comes."""
+    """Empties a pipe in the background. Of too much, it keeps the start and the end."""
 
     def __init__(self, pipe: IO[bytes]) -> None:
         self.kept = bytearray()
@@ -74,74 +108,11 @@ class _Capture:
     def drain(self, pipe: IO[bytes]) -> None:
         with pipe:
             while chunk := pipe.read(1 << 16):
-                if not self.overflowed:
-                    self.kept += chunk
-                    self.overflowed = len(self.kept) > _MOST_OUTPUT
+                self.kept += chunk
+                if len(self.kept) > _MOST_OUTPUT:
+                    self.overflowed = True
+                    del self.kept[_MOST_OUTPUT // 2 : -_MOST_OUTPUT // 2]
 
     def result(self) -> bytes:
         self.reader.join(1)  # a process out of our reach may still hold the pipe
         return bytes(self.kept)
-
-
-class _Family:
-    """A program and its descendants.
-
-    They share a process group. Those that leave it are still known, even as orphans,
-    by a mark in the environment that they inherit.
-    """
-
-    def __init__(self) -> None:
-        self.mark = uuid.uuid4().hex
-        self.strangers = set(psutil.pids())
-        self.head: subprocess.Popen[bytes] | None = None
-
-    def start(self, command: Sequence[str], source: IO[bytes]) -> subprocess.Popen[bytes]:
-        try:
-            self.head = subprocess.Popen(
-                command,
-                bufsize=0,
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env={**os.environ, _MARK: self.mark},
-                start_new_session=True,
-            )
-        except OSError as error:
-            is_here = os.sep not in command[0] and os.path.isfile(command[0])
-            hint = f"; try ./{command[0]}" if is_here else ""
-            raise OSError(f"cannot start {command[0]!r}: {error.strerror}{hint}") from error
-        return self.head
-
-    def members(self) -> list[psutil.Process]:
-        members = []
-        for pid in set(psutil.pids()) - self.strangers:
-            with suppress(psutil.Error, OSError):  # it has ended, or is another user's
-                process = psutil.Process(pid)
-                if process.environ().get(_MARK) == self.mark:
-                    members.append(process)
-        return members
-
-    def excess(self) -> str | None:
-        """Say what the family has taken too much of, if anything."""
-        members, memory = self.members(), 0
-        if len(members) > _MOST_PROCESSES:
-            return f"Too many processes: the program started more than {_MOST_PROCESSES}."
-        for member in members:
-            with suppress(psutil.Error):
-                memory += member.memory_info().rss
-        if memory > _MOST_MEMORY:
-            return f"Too much memory: the program took more than {_MOST_MEMORY >> 30} GiB."
-        return None
-
-    def stop(self) -> None:
-        if self.head:
-            if sys.platform != "win32":
-                with suppress(ProcessLookupError, PermissionError):  # all have ended
-                    os.killpg(self.head.pid, signal.SIGKILL)
-            self.head.kill()
-            self.head.wait()
-        while members := self.members():  # again, since one may have forked meanwhile
-            for member in members:
-                with suppress(psutil.Error):
-                    member.kill()
-                self.strangers.add(member.pid)

@@ -8,13 +8,17 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from voxpath.contest.dungeons import as_text
-from voxpath.contest.programs import Run, run_program
+from voxpath.contest.programs import Limits, Run, run_program
 from voxpath.contest.shrinking import Dungeons, shrink
 from voxpath.contest.suite import answers
-from voxpath.judge import verdict
+from voxpath.judge import Dungeon, verdict
 
 _SHRINK_SECONDS = 20.0
 _TIME_MARGIN = 1.5  # or shrinking would end on an input that times out only now and then
+_MOST_START_UP = 4.0  # CPU seconds beyond the time limit: enough to compile a solution
+_PATIENCE_FACTOR = 5  # a program may wait, as when it sleeps, for this many time limits
+_LEAST_PATIENCE = 5.0  # and always for this many seconds
+_TWO_CELLS = [Dungeon((1, 1, 2), ["SE"])]
 
 Progress = Callable[[str, float], None]  # takes a stage's name and the share of it that is done
 
@@ -26,25 +30,43 @@ class Failure(NamedTuple):
     culprit: int  # the index of the dungeon most likely at fault
 
 
+class _Program(NamedTuple):
+    command: Sequence[str]
+    time_limit: float  # CPU seconds for a file, beyond the start-up
+    start_up: float
+
+    def run(self, dungeons: Dungeons, margin: float = 1, deadline: float = math.inf) -> Run:
+        cpu_limit = self.start_up + self.time_limit * margin
+        patience = max(_LEAST_PATIENCE, _PATIENCE_FACTOR * self.time_limit)
+        return run_program(self.command, as_text(dungeons), Limits(cpu_limit, patience, deadline))
+
+
 def find_failure(
     command: Sequence[str], files: list[Dungeons], time_limit: float, progress: Progress
 ) -> Failure | None:
     """Run `command` on each file. Return the first failure, shrunk, or None if all pass."""
     if not 0 < time_limit < math.inf:
         raise ValueError(f"the time limit must be a number of seconds above 0, not {time_limit:g}")
+    progress("Testing", 0)
+    program, start_ups = _Program(command, time_limit, _MOST_START_UP), []
+    for _ in range(2):  # the first start may have to fill a cache
+        run = program.run(_TWO_CELLS)
+        if run.timed_out:
+            return _time_out(_TWO_CELLS, run, f"{time_limit + _MOST_START_UP:g} s of CPU time")
+        start_ups.append(run.cpu_seconds)
+    program = _Program(command, time_limit, min(start_ups))
+
     for done, dungeons in enumerate(files):
         progress("Testing", done / len(files))
-        run = run_program(command, as_text(dungeons), time_limit)
-        if run.timed_out:  # a cold start or a busy machine is not the program's fault
-            run = run_program(command, as_text(dungeons), time_limit)
+        run = program.run(dungeons)
+        if run.too_slow:  # even CPU time varies on a busy machine
+            run = program.run(dungeons)
         if failure := _judge(dungeons, run, time_limit):
-            return _shrunk(failure, command, time_limit, progress)
+            return _shrunk(failure, program, progress)
     return None
 
 
-def _shrunk(
-    failure: Failure, command: Sequence[str], time_limit: float, progress: Progress
-) -> Failure:
+def _shrunk(failure: Failure, program: _Program, progress: Progress) -> Failure:
     deadline = time.monotonic() + _SHRINK_SECONDS
     tried: set[int] = set()
 
@@ -57,10 +79,8 @@ def _shrunk(
             return False
         tried.add(hash(text))
         progress("Shrinking", 1 - left / _SHRINK_SECONDS)
-        run = run_program(command, text, min(time_limit * _TIME_MARGIN, left))
-        if run.timed_out and left < time_limit * _TIME_MARGIN:
-            raise TimeoutError
-        found = _judge(dungeons, run, time_limit)
+        run = program.run(dungeons, _TIME_MARGIN, deadline)
+        found = _judge(dungeons, run, program.time_limit)
         failure = found or failure
         return found is not None
 
@@ -69,11 +89,19 @@ def _shrunk(
     return failure
 
 
+def _time_out(dungeons: Dungeons, run: Run, allowance: str) -> Failure:
+    if run.too_slow:
+        cause = f"the program used more than {allowance}"
+    else:
+        cause = f"the program was still running after {run.wall_seconds:.0f} s, mostly waiting"
+    advice = "Allow more with --time-limit SECONDS"
+    return Failure(dungeons, run, f"Time-out: {cause}. {advice}.", len(dungeons) - 1)
+
+
 def _judge(dungeons: Dungeons, run: Run, time_limit: float) -> Failure | None:
     last = len(dungeons) - 1  # a program that is stopped loses the answers in its buffer
     if run.timed_out:
-        cause = f"Time-out: the program was still running after {time_limit:g} s."
-        return Failure(dungeons, run, cause, last)
+        return _time_out(dungeons, run, f"{time_limit:g} s of CPU time, start-up aside")
     if run.mishap:
         return Failure(dungeons, run, run.mishap, last)
 
