@@ -102,7 +102,7 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
     return with_best_instructions([&](auto) {
         for (std::uint64_t left = budget; left > 0;) {
             if (!heap_.advance()) return Outcome::kTrapped;
-            if (heap_.key() > last_key_) return Outcome::kPastLimit;
+            if (heap_.key() > last_key_) return Outcome::kGivenUp;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
             if ((marks_[node] & kGoal) != 0) {

@@ -18,7 +18,8 @@ namespace voxpath {
 
 class AStar {
 public:
-    enum class Outcome : std::uint8_t { kFound, kTrapped, kPastLimit, kUnfinished };
+    // A search is trapped only if it has settled every cell that is joined to its starts.
+    enum class Outcome : std::uint8_t { kFound, kTrapped, kGivenUp, kUnfinished };
 
     // It serves this terrain and its edited copies, as long as all or none of them have costs.
     explicit AStar(const Terrain& terrain);

@@ -294,6 +294,7 @@ void bind_terrain(nb::module_& module) {
     terrain.def("convert_costs", [](Terrain& self, bool to_float64) {
         to_float64 ? self.convert_costs<double>() : self.convert_costs<float>();
     });
+    terrain.def("unshare_costs", &Terrain::unshare_costs);
     terrain.def("find_least_cost", &Terrain::find_least_cost);
     terrain.def_prop_ro("least_cost", &Terrain::least_cost);
     bind_costs<float>(terrain);

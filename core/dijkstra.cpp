@@ -45,7 +45,10 @@ Buffer<double> unreached_distances(const Lattice& lattice, const Reach& reach, M
         }
     };
     with_best_instructions([&](auto) {
-        if (reach.is_whole()) return set_up(0, lattice.size());
+        if (reach.is_whole()) {
+            set_up(0, lattice.size());
+            return;
+        }
         for (Box box : reach.boxes) {
             for (int axis = 0; axis < 3; ++axis) {
                 if (lattice.shape()[axis] == 1) continue;

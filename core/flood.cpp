@@ -152,9 +152,10 @@ template <class Real>
 void keep_distances(Buffer<double> by_node, Flood& flood, Monitor& monitor) {
     const Lattice& lattice = flood.trail->terrain().lattice();
     const Reach& reach = flood.trail->reach();
-    Buffer<Real> apart = reach.is_whole() ? Buffer<Real>() : all_unreached<Real>(lattice, monitor);
+    Buffer<Real> own_memory =
+        reach.is_whole() ? Buffer<Real>() : all_unreached<Real>(lattice, monitor);
     auto* const field = reach.is_whole() ? reinterpret_cast<std::byte*>(by_node.data())
-                                         : reinterpret_cast<std::byte*>(apart.data());
+                                         : reinterpret_cast<std::byte*>(own_memory.data());
     std::array<Real, 256> piece{};
     with_best_instructions([&](auto) {
         reach.for_each_run(piece.size(), monitor, [&](const Cell& first, std::size_t count) {
@@ -172,7 +173,7 @@ void keep_distances(Buffer<double> by_node, Flood& flood, Monitor& monitor) {
     });
     flood.distances = reach.is_whole()
                           ? Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()))
-                          : std::move(apart);
+                          : std::move(own_memory);
 }
 
 Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,

@@ -9,6 +9,8 @@ namespace {
 
 // Gaps that differ by less than this are equal but for rounding.
 constexpr double kTie = 1 + 1e-14;
+// A prime, so that the sample does not fall in step with the rows.
+constexpr std::size_t kRunsPerSample = 101;
 constexpr Shape kOneCell = {1, 1, 1};
 
 }  // namespace
@@ -23,16 +25,16 @@ NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor
         monitor.worked(1);
     }
     for (waiting_ = {root_}; !waiting_.empty();) {
-        const Branch branch = waiting_.back();
+        const Subtree subtree = waiting_.back();
         waiting_.pop_back();
-        if (branch.end - branch.first < 2) continue;
-        const int axis = axis_to_split(branch);
+        if (subtree.end - subtree.first < 2) continue;
+        const int axis = axis_to_split(subtree);
         Cell* const cells = goals_.data();
         std::nth_element(
-            cells + branch.first, cells + (branch.first + branch.end) / 2, cells + branch.end,
+            cells + subtree.first, cells + (subtree.first + subtree.end) / 2, cells + subtree.end,
             [axis](const Cell& one, const Cell& other) { return one[axis] < other[axis]; });
-        for (const Branch& half : halves(branch)) waiting_.push_back(half);
-        monitor.worked(branch.end - branch.first);
+        for (const Subtree& half : halves(subtree)) waiting_.push_back(half);
+        monitor.worked(subtree.end - subtree.first);
     }
 }
 
@@ -57,31 +59,37 @@ std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
         least_ = std::min(least_, gap);
         nodes.push_back(terrain_.lattice().node_of(cell));
     };
-    reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
+    const auto try_run = [&](const Cell& first, std::size_t count) {
         const Box run{first, {1, 1, static_cast<std::int64_t>(count)}};
         if (squared_gap(run, root_.box) > least_ * kTie) return;
         const std::uint64_t cells = set(first, count) & low_bits(count);
         if (cells == 0 || squared_gap_to_goals(run, least_ * kTie) > least_ * kTie) return;
         for_each_bit(cells, [&](int at) { try_cell({first[0], first[1], first[2] + at}); });
+    };
+    // A sample comes first. Otherwise, on the way towards the goals, no run could be passed over.
+    std::size_t runs = 0;
+    reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
+        if (++runs % kRunsPerSample == 0) try_run(first, count);
     });
+    reach.for_each_run(64, monitor_, try_run);
     std::ranges::sort(nodes);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
     return nodes;
 }
 
-int NearestCells::axis_to_split(const Branch& branch) const {
+int NearestCells::axis_to_split(const Subtree& subtree) const {
     const auto side = [&](int axis) {
-        return static_cast<double>(branch.box.shape[axis] - 1) * terrain_.rules().spacing[axis];
+        return static_cast<double>(subtree.box.shape[axis] - 1) * terrain_.rules().spacing[axis];
     };
     return std::ranges::max({0, 1, 2}, {}, side);
 }
 
-std::array<NearestCells::Branch, 2> NearestCells::halves(const Branch& branch) const {
-    const int axis = axis_to_split(branch);
-    const std::size_t middle = (branch.first + branch.end) / 2;
-    const std::int64_t before = goals_[middle][axis] - branch.box.corner[axis];
-    Branch low{branch.first, middle, branch.box};
-    Branch high{middle + 1, branch.end, branch.box};
+std::array<NearestCells::Subtree, 2> NearestCells::halves(const Subtree& subtree) const {
+    const int axis = axis_to_split(subtree);
+    const std::size_t middle = (subtree.first + subtree.end) / 2;
+    const std::int64_t before = goals_[middle][axis] - subtree.box.corner[axis];
+    Subtree low{subtree.first, middle, subtree.box};
+    Subtree high{middle + 1, subtree.end, subtree.box};
     low.box.shape[axis] = before + 1;
     high.box.corner[axis] += before;
     high.box.shape[axis] -= before;
@@ -100,17 +108,17 @@ double NearestCells::squared_gap(const Box& first, const Box& second) const {
     return sum;
 }
 
-// Any result above the bound may stand for another.
+// The result is exact if it is within the bound. If not, it is only sure to be above that.
 double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
     double least = std::numeric_limits<double>::infinity();
     for (waiting_.assign(1, root_); !waiting_.empty();) {
-        const Branch branch = waiting_.back();
+        const Subtree subtree = waiting_.back();
         waiting_.pop_back();
-        if (branch.first == branch.end) continue;
-        if (const double gap = squared_gap(box, branch.box); gap > bound || gap >= least) continue;
-        least =
-            std::min(least, squared_gap(box, {goals_[(branch.first + branch.end) / 2], kOneCell}));
-        auto [farther, nearer] = halves(branch);
+        if (subtree.first == subtree.end) continue;
+        if (const double gap = squared_gap(box, subtree.box); gap > bound || gap >= least) continue;
+        least = std::min(least,
+                         squared_gap(box, {goals_[(subtree.first + subtree.end) / 2], kOneCell}));
+        auto [farther, nearer] = halves(subtree);
         if (squared_gap(box, farther.box) < squared_gap(box, nearer.box))
             std::swap(farther, nearer);
         waiting_.push_back(farther);

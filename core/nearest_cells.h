@@ -22,30 +22,31 @@ public:
     // There must be a goal. Goals may be rock.
     NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor);
 
-    // Both return all the cells that tie, in order. This one looks in ever larger boxes around the
+    // Returns the nearest cell and all that tie with it, looking in ever larger boxes round the
     // goals.
     [[nodiscard]] std::vector<Node> in(const Set& set);
+    // The same, but it looks only in these boxes.
     [[nodiscard]] std::vector<Node> in(const Set& set, const Reach& reach);
 
 private:
     // A run of goals_, and a box that holds them.
-    struct Branch {
+    struct Subtree {
         std::size_t first;
         std::size_t end;
         Box box;
     };
 
-    [[nodiscard]] int axis_to_split(const Branch& branch) const;
-    [[nodiscard]] std::array<Branch, 2> halves(const Branch& branch) const;
+    [[nodiscard]] int axis_to_split(const Subtree& subtree) const;
+    [[nodiscard]] std::array<Subtree, 2> halves(const Subtree& subtree) const;
     [[nodiscard]] double squared_gap(const Box& first, const Box& second) const;
     [[nodiscard]] double squared_gap_to_goals(const Box& box, double bound);
 
     const Terrain& terrain_;
     Monitor& monitor_;
-    // A k-d tree (Bentley, 1975): the middle goal of each branch splits its box's longest side.
+    // A k-d tree (Bentley, 1975): the middle goal of each subtree splits its box's longest side.
     std::vector<Cell> goals_;
-    Branch root_{};
-    std::vector<Branch> waiting_;
+    Subtree root_{};
+    std::vector<Subtree> waiting_;
     double least_ = 0;  // the squared gap of the cells that were last returned
 };
 

@@ -62,11 +62,11 @@ public:
     Branches(const Bricks& bricks, Use use)
         : bricks_(bricks), firsts_(Buffer<std::uint32_t>::zeroed(bricks.all().size(), use)) {}
 
-    void add_brick(std::uint32_t number) {
-        std::uint64_t left = bricks_.all()[number].reached();
-        if (left == 0 || firsts_[number] != 0) return;
-        firsts_[number] = static_cast<std::uint32_t>(branches_.size());
-        const Arrivals arrivals = bricks_.arrivals_in(number);
+    void add_brick(std::uint32_t brick) {
+        std::uint64_t left = bricks_.all()[brick].reached();
+        if (left == 0 || firsts_[brick] != 0) return;
+        firsts_[brick] = static_cast<std::uint32_t>(branches_.size());
+        const Arrivals arrivals = bricks_.arrivals_in(brick);
         std::uint64_t roots = arrivals.sources;
         for (const std::uint64_t entries : arrivals.across) roots |= entries;
         for_each_bit(roots, [&](int root) {
@@ -80,19 +80,19 @@ public:
         });
     }
 
-    void name_source(const Cell& cell, std::int32_t number) {
+    void name_source(const Cell& cell, std::int32_t source) {
         if (!bricks_.is_reached(cell)) return;
         Branch& branch = branch_at(bricks_.place_of(cell));
-        if (branch.source == kUnknown) branch.source = number;
+        if (branch.source == kUnknown) branch.source = source;
     }
 
-    std::array<std::int32_t, 64> sources_in(std::uint32_t number, Monitor& monitor) {
+    std::array<std::int32_t, 64> sources_in(std::uint32_t brick, Monitor& monitor) {
         std::array<std::int32_t, 64> sources;
         sources.fill(kUnreached);
-        Branch* branch = &branches_[firsts_[number]];
-        for (std::uint64_t left = bricks_.all()[number].reached(); left != 0;
+        Branch* branch = &branches_[firsts_[brick]];
+        for (std::uint64_t left = bricks_.all()[brick].reached(); left != 0;
              left ^= branch++->cells) {
-            const std::int32_t source = follow(branch, number, monitor);
+            const std::int32_t source = follow(branch, brick, monitor);
             for_each_bit(branch->cells, [&](int bit) { sources[bit] = source; });
         }
         monitor.worked(sources.size());
@@ -127,15 +127,15 @@ private:
         return *branch;
     }
 
-    std::int32_t follow(Branch* branch, std::uint32_t number, Monitor& monitor) {
+    std::int32_t follow(Branch* branch, std::uint32_t brick, Monitor& monitor) {
         const auto [level, row, column] = bricks_.strides();
         const std::array<std::uint32_t, 6> bricks_back = {level,      row,     column,
                                                           0 - column, 0 - row, 0 - level};
         constexpr std::array<int, 6> kBitsBack = {-48, -12, -3, 3, 12, 48};
         for (on_the_way_.clear(); branch->source == kUnknown; monitor.worked(1)) {
             on_the_way_.push_back(branch);
-            number += bricks_back[branch->face - 1];
-            branch = &branch_at({number, branch->root + kBitsBack[branch->face - 1]});
+            brick += bricks_back[branch->face - 1];
+            branch = &branch_at({brick, branch->root + kBitsBack[branch->face - 1]});
         }
         for (Branch* const passed : on_the_way_) passed->source = branch->source;
         return branch->source;
@@ -168,8 +168,8 @@ Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, N
             monitor.worked(1);
         }
         for (const Box& box : trail.reach().boxes) {
-            bricks.write_by_brick(box, lattice.whole(), numbers.data(), [&](std::uint32_t number) {
-                return branches.sources_in(number, monitor);
+            bricks.write_by_brick(box, lattice.whole(), numbers.data(), [&](std::uint32_t brick) {
+                return branches.sources_in(brick, monitor);
             });
         }
     });

@@ -18,7 +18,10 @@ void Parts::catch_up(const Terrain& terrain) {
     const std::uint64_t first = std::exchange(changes_seen_, count);
     if (first == count || digits_.empty()) return;
     // A search that began before an edit may still bring an older terrain.
-    if (count < first || count - first > Terrain::kRecentChanges) return forget();
+    if (count < first || count - first > Terrain::kRecentChanges) {
+        forget();
+        return;
+    }
 
     const Bits& open = terrain.lattice().open();
     const Steps& steps = terrain.steps();
@@ -31,6 +34,8 @@ void Parts::catch_up(const Terrain& terrain) {
                          [&](Move move) { visit(node, label_of(steps.after(node, move))); });
         }
     };
+    // Each opened cell takes a neighbour's label. If another neighbour's differs, it joins two
+    // parts.
     for_each_opened([&](Node node, Label beside) {
         if (beside != 0) set_label(node, beside);
     });
@@ -46,7 +51,7 @@ void Parts::forget() {
     in_one_piece_ = 0;
 }
 
-std::optional<Parts::Label> Parts::label_of_reach(Nodes sources) const {
+std::optional<Parts::Label> Parts::label_of_part(Nodes sources) const {
     const std::uint64_t labels = labels_of(sources);
     if (!std::has_single_bit(labels) || (labels & in_one_piece_) == 0) return std::nullopt;
     return std::countr_zero(labels);

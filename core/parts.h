@@ -31,7 +31,7 @@ public:
         return (labels_of(starts) & labels_of(goals) & in_one_piece_) != 0;
     }
     // Returns a label that marks just the cells which these reach, if one is known.
-    [[nodiscard]] std::optional<Label> label_of_reach(Nodes sources) const;
+    [[nodiscard]] std::optional<Label> label_of_part(Nodes sources) const;
     // Returns a bit for each of 64 nodes in a row, set where it has the label.
     [[nodiscard]] std::uint64_t word_with(Label label, Node first) const;
 

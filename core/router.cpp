@@ -94,7 +94,7 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
         if (open_goals.empty()) {
             if (auto found = route_to(nearest.in(open))) return found;
         }
-        const Parts::Label label = label_reach(*terrain, query.starts, monitor);
+        const Parts::Label label = label_part(*terrain, query.starts, monitor);
         const auto joined = [&](const Cell& first, std::size_t count) {
             return open(first, count) & parts_.word_with(label, lattice.node_of(first));
         };
@@ -119,21 +119,21 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
                     query.limit, monitor);
     };
 
-    bool awaits_fill = !terrain.has_equal_steps() && !parts_.are_joined(starts, goals);
+    const bool needs_fill = !terrain.has_equal_steps() && !parts_.are_joined(starts, goals);
     std::uint64_t until_fill =
-        std::max<std::uint64_t>(size / tuning.filled_per_settled_cell, 2 * first_trial);
+        needs_fill ? std::max<std::uint64_t>(size / tuning.filled_per_settled_cell, 2 * first_trial)
+                   : UINT64_MAX;
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
-        if (awaits_fill && budget > until_fill) {
-            outcome = kept->run(until_fill, monitor);
-            if (outcome != Outcome::kUnfinished) return true;
-            awaits_fill = false;
-            budget -= until_fill;
-            label_reach(terrain, starts, monitor);
-            if (parts_.are_apart(starts, goals)) return true;
+        const std::uint64_t before_fill = std::min(budget, until_fill);
+        until_fill -= before_fill;
+        outcome = kept->run(before_fill, monitor);
+        if (outcome == Outcome::kUnfinished && before_fill < budget) {
+            until_fill = UINT64_MAX;
+            outcome = fill_finds_apart(terrain, query, monitor)
+                          ? Outcome::kGivenUp
+                          : kept->run(budget - before_fill, monitor);
         }
-        if (awaits_fill) until_fill -= budget;
-        outcome = kept->run(budget, monitor);
         return outcome != Outcome::kUnfinished;
     };
     for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
@@ -184,9 +184,16 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
     return std::nullopt;
 }
 
+bool Router::fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor) {
+    // Under a short limit, a fill of the whole grid would outweigh the search.
+    if (!Reach::around(terrain, query.starts, query.limit, monitor).is_whole()) return false;
+    label_part(terrain, query.starts, monitor);
+    return parts_.are_apart(query.starts, query.goals);
+}
+
 // Returns a label that marks just the cells which the starts reach. It may take a flood fill.
-Parts::Label Router::label_reach(const Terrain& terrain, Nodes starts, Monitor& monitor) {
-    if (const auto known = parts_.label_of_reach(starts)) return *known;
+Parts::Label Router::label_part(const Terrain& terrain, Nodes starts, Monitor& monitor) {
+    if (const auto known = parts_.label_of_part(starts)) return *known;
     Monitor aside = monitor.aside();
     const Filled filled = flood_fill(terrain, starts, aside);
     try {

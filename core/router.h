@@ -42,7 +42,8 @@ private:
                                 const Query& query, Monitor& monitor);
     std::optional<Route> search_breadth_first(const Terrain& terrain, const Query& query,
                                               Monitor& monitor);
-    Parts::Label label_reach(const Terrain& terrain, Nodes starts, Monitor& monitor);
+    bool fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor);
+    Parts::Label label_part(const Terrain& terrain, Nodes starts, Monitor& monitor);
 
     // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;

@@ -16,13 +16,16 @@ void Terrain::find_least_cost() {
     with_buffer(*costs_, [&](const auto& buffer) { least_cost_.build(*lattice_, buffer); });
 }
 
+void Terrain::unshare_costs() {
+    if (costs_.use_count() == 1) return;
+    const std::shared_ptr<Costs> shared = costs_;
+    with_buffer(*shared,
+                [&](const auto& buffer) { costs_ = std::make_shared<Costs>(buffer.copy()); });
+}
+
 void Terrain::edit(Nodes nodes, std::span<const std::uint8_t> is_open, Nodes costed,
                    std::span<const double> costs) {
-    if (!costs.empty() && costs_.use_count() > 1) {
-        const std::shared_ptr<Costs> shared = costs_;
-        with_buffer(*shared,
-                    [&](const auto& buffer) { costs_ = std::make_shared<Costs>(buffer.copy()); });
-    }
+    if (!costs.empty()) unshare_costs();
     for (std::size_t at = 0; at < is_open.size(); ++at) {
         if (lattice_->open()[nodes[at]] == (is_open[at] != 0)) continue;
         lattice_->set_open(nodes[at], is_open[at] != 0);

@@ -62,6 +62,8 @@ public:
         return changed_[change % kRecentChanges];
     }
 
+    // Copies the costs if another terrain shares them. Editing them then takes no memory.
+    void unshare_costs();
     // Opens or closes some nodes, and gives some a new cost. It does all that or, if it throws,
     // none.
     void edit(Nodes nodes, std::span<const std::uint8_t> is_open, Nodes costed,

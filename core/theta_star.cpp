@@ -42,6 +42,7 @@ constexpr std::size_t kLookAhead = 6;
 constexpr double kGreed = 0.35;
 // Keys stay below the length with 26 neighbours. Steps through faces can follow any clear segment,
 // and are at most this many times as long, so a search with a limit must look that much farther.
+// With costs there is no such bound, as a segment may only clip a dear cell: see is_worth_leaving.
 constexpr double kLongestDetour = std::numbers::sqrt3;
 // Straightening a route looks back over this many waypoints.
 constexpr std::size_t kLongestShortcut = 6;
@@ -180,8 +181,11 @@ public:
 
     Outcome find_goal(std::uint64_t budget) {
         for (std::uint64_t left = budget; left > 0;) {
-            if (search_.overdue_.empty() && !search_.heap_.advance()) return Outcome::kTrapped;
-            if (search_.heap_.key() > search_.last_key_) return Outcome::kPastLimit;
+            if (search_.overdue_.empty() && !search_.heap_.advance()) {
+                return search_.heap_.key() > search_.last_key_ ? Outcome::kGivenUp
+                                                               : Outcome::kTrapped;
+            }
+            if (!kHasCosts && search_.heap_.key() > search_.last_key_) return Outcome::kGivenUp;
             const Node node = search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue();
             if (!settle<true>(node)) continue;
             if (search_.is_goal_[node]) {
@@ -243,7 +247,7 @@ private:
         const double here = distances_[node];
         distances_[node] = -here;
         monitor_.reached(1);
-        if (here > search_.limit_) return true;
+        if (!is_worth_leaving<kHasGoals>(node, cell, here)) return true;
         const MoveSet unreached = around.with(Instructions{}, 0);
         const MoveSet gaining = (unreached | farther_around(Instructions{}, node, here)) & legal;
         for_each_bit(gaining, [&](Move move) {
@@ -265,6 +269,21 @@ private:
             }
         });
         return true;
+    }
+
+    // With costs, a cell that is past the limit may pass a better anchor on to one that is not.
+    template <bool kHasGoals>
+    [[nodiscard]] bool is_worth_leaving(Node node, const Cell& cell, double here) const {
+        if constexpr (kHasGoals) {
+            return !kHasCosts || search_.heap_.key() <= search_.last_key_ ||
+                   search_.heuristic_.key_past(search_.heuristic_.straight_line(cell)) <=
+                       search_.last_key_;
+        }
+        if (!kHasCosts || here <= search_.limit_) return here <= search_.limit_;
+        const Offset leg = offset_between(cell, search_.lattice_->cell_of(anchors_[node]));
+        const double at_least_cost =
+            geometric_length(leg, search_.sides_) * search_.terrain_->least_cost();
+        return at_least_cost - distances_[anchors_[node]] <= search_.limit_;
     }
 
     void choose_anchor(Node node, const Cell& cell, const Around& around, MoveSet settled,

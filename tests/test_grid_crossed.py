@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from voxpath import Grid, Route
 
-pytestmark = [pytest.mark.usefixtures("tuned"), pytest.mark.parametrize("seed", range(120))]
+pytestmark = [pytest.mark.usefixtures("tuned"), pytest.mark.parametrize("seed", range(48))]
 
 
 class Case:

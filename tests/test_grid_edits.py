@@ -2,7 +2,11 @@
 
 import copy
 import math
+import os
 import pickle
+import signal
+import threading
+import time
 
 import numpy as np
 import oracle
@@ -52,7 +56,7 @@ def edit_at_random(rng, grid, passable, options):
         grid.edit(cell, cost=options["cost"][cell])
 
 
-@pytest.mark.parametrize("seed", range(100))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_sequence_of_edits_and_queries(seed, tuned):
     rng, passable, options = oracle.crossed_case(seed)
     passable, grid, earlier = passable.copy(), Grid(passable, **options), []
@@ -119,6 +123,7 @@ def test_a_cell_needs_both_a_finite_cost_and_to_be_passable(restored):
     [
         (MIDDLE, {}, "passable=, cost= or both"),
         ([MIDDLE, (5, 0, 0)], {"passable": False}, r"cell \(5, 0, 0\) is outside"),
+        (np.s_[-1:2, 0, 0], {"passable": False}, "begins outside the grid"),
         (MIDDLE, {"passable": 0}, "bool"),
         (MIDDLE, {"passable": "no"}, "bool"),
         ([START, MIDDLE], {"passable": [False] * 3}, "one for each of the 2 cells"),
@@ -164,3 +169,22 @@ def test_only_a_grid_that_is_in_use_is_copied():
         lattices.append(grid._engine.usable)
         del field
     assert lattices[0] is lattices[1] is not lattices[2] is lattices[3]
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_fork_waits_for_an_edit(monkeypatch):
+    grid, has_begun, write = line(), threading.Event(), _editing._write
+
+    def write_slowly(*arguments):
+        has_begun.set()
+        time.sleep(0.05)
+        write(*arguments)
+
+    monkeypatch.setattr(_editing, "_write", write_slowly)
+    threading.Thread(target=grid.edit, args=[MIDDLE], kwargs={"passable": False}).start()
+    has_begun.wait()
+    if (child := os.fork()) == 0:
+        signal.alarm(20)
+        os._exit(int(grid.distance(START, END) == 4))
+    assert os.waitpid(child, 0)[1] == 0

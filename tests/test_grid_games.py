@@ -111,3 +111,12 @@ def test_the_defaults_and_spellings():
 def test_a_bad_option_is_named(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+def test_a_limit_spares_a_leg_that_only_clips_a_dear_cell():
+    cost = np.array([[np.inf, 100, 1], [1, 1, np.inf]])
+    grid, ends = Grid(np.ones((2, 3), bool), cost=cost, neighbours="any"), [(0, 2), (1, 0)]
+    length = (0.25 * 100 + 0.75) * math.sqrt(5)
+    for limit in (None, 58):
+        assert grid.distance(*ends, limit=limit) == pytest.approx(length)
+    assert grid.distance(*ends, limit=57) == math.inf

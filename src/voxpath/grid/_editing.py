@@ -4,6 +4,7 @@ This is copy-on-write: an engine is changed in place only if nothing else is usi
 """
 
 import math
+import os
 import threading
 import weakref
 from collections.abc import Callable, Iterator
@@ -24,17 +25,28 @@ _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
 _CELLS_PER_BOX = 50_000
 
 
+# Guards every Editor, and is held for the whole of an edit. A fork waits for it, or the child could
+# inherit half an edit, and a lock that nothing releases.
+_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release
+    )
+
+
 class Editor:
     def __init__(self, engine: Engine) -> None:
+        self.shape, self.moves, self.radius = engine.shape, engine.moves, engine.radius
         self._engine = engine
         self._lent: Callable[[], Engine | None] = _nothing
-        self._lock = threading.Lock()  # guards both, and is held for the whole of an edit
 
     def lend(self) -> Engine:
         """Return the grid as it is now. It stays so for as long as the caller keeps it."""
-        with self._lock:
+        with _lock:
             lent = self._lent()
             if lent is None:
+                # Borrowers share a twin of the engine. We hold it weakly, so it lives just as long
+                # as any of them does, and that tells an edit whether it must copy.
                 lent = object.__new__(Engine)
                 lent.__dict__ = self._engine.__dict__
                 self._lent = weakref.ref(lent)
@@ -43,7 +55,7 @@ class Editor:
     def edit(self, cells: selection.Cells, passable: Any, cost: Any) -> None:
         if passable is None and cost is None:
             raise ValueError("edit needs passable=, cost= or both")
-        with self._lock:
+        with _lock:
             engine = self._engine
             nodes = engine.nodes(cells, "cell", rock="keep")
             given, is_open, costs = _new_values(engine, cells, nodes, passable, cost)
@@ -67,10 +79,11 @@ def _new_values(
         given = engine.given.open_at(nodes)
     else:
         given = _one_each(passable, "passable", engine, cells, len(nodes), if_masked=False)
-        if len(nodes):
-            checks.check_passable(given)
+        if len(nodes) and given.dtype != bool:
+            raise ValueError(f"passable must be True or False, or a bool array, not {given.dtype}")
     if not len(nodes):
-        return (given := given.astype(bool)), given, _NO_COSTS
+        no_cells = np.empty(0, bool)
+        return no_cells, no_cells, _NO_COSTS
     if cost is None and engine.cost_type is None:
         return given, given, _NO_COSTS
     if cost is None:
@@ -144,6 +157,8 @@ def _write(
     if engine.given is engine.usable:
         engine.core.edit(nodes, is_open, nodes, costs)
         return
+    if len(costs):
+        engine.core.unshare_costs()  # now, so that the last step cannot fail
     was_given, was_open = engine.given.open_at(nodes), engine.open.open_at(nodes)
     try:
         engine.given.edit(nodes, given)

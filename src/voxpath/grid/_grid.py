@@ -60,7 +60,11 @@ class Grid:
             raise ValueError(
                 f"passable must be a 3D array with cells, or a 2D one, not of shape {cells.shape}"
             )
-        checks.check_passable(cells)
+        if cells.dtype != bool:
+            raise ValueError(
+                f"passable must be a bool array, not {cells.dtype}, since 1 means rock to some "
+                "and pore to others: pass `a == 0` or `a > 0`"
+            )
         costs = None if cost is None else np.asarray(cost)
         if costs is not None and costs.shape != cells.shape:
             raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
@@ -86,7 +90,7 @@ class Grid:
 
     @property
     def shape(self) -> Shape:
-        return self._engine.shape
+        return self._editor.shape
 
     @property
     def passable(self) -> NDArray[np.bool_]:
@@ -95,19 +99,19 @@ class Grid:
 
     @property
     def neighbours(self) -> Neighbours:
-        return self._engine.moves.neighbours
+        return self._editor.moves.neighbours
 
     @property
     def cut_corners(self) -> bool:
-        return self._engine.moves.cut_corners
+        return self._editor.moves.cut_corners
 
     @property
     def spacing(self) -> Spacing:
-        return self._engine.moves.spacing
+        return self._editor.moves.spacing
 
     @property
     def radius(self) -> float:
-        return self._engine.radius
+        return self._editor.radius
 
     def edit(
         self, cells: Cells, *, passable: ArrayLike | None = None, cost: ArrayLike | None = None
@@ -255,7 +259,7 @@ class Grid:
         return _clearance.nearest_open(self._engine, point)
 
     def bottleneck(self, start: Cells, goal: Cells) -> float:
-        """Return the radius of the largest ball that can pass, or 0 if there is no route.
+        """Return the width of the way: any `radius` below this can pass. It is 0 if none can.
 
         That is the greatest clearance such that the cells which have it still join the ends.
         """

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 import numpy as np
@@ -15,7 +15,7 @@ from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Moves
 
 Nodes = NDArray[np.uint32]  # the core's own numbers for cells
-# What becomes of rock in a slice or a mask. A listed cell of rock is refused, unless it is kept.
+# What becomes of rock that a caller names. Only that in a slice or a mask can be skipped.
 Rock = Literal["skip", "refuse", "keep"]
 
 _COST_BLOCK_CELLS = 1 << 16
@@ -28,6 +28,7 @@ class Terrain:
 
     `given` are those that the caller made passable. Of these, `open` have a finite cost, and of
     those, `usable` are clear of rock by the radius. Layers that cannot differ are one object.
+    The core searches only the last, and calls a cell "open" if its bit is set in any layer at hand.
     """
 
     def __init__(
@@ -72,7 +73,7 @@ class Terrain:
     def _leave_out_infinite_costs(self, cost: NDArray[Any]) -> None:
         for box, block in _blocks.blocks_of(cost, _COST_BLOCK_CELLS):
             given, corner = self.read(self.given, box), boxes.corner(box)
-            is_open = checks.open_under_costs(block, given, self.moves, np.array(corner).__add__)
+            is_open = checks.open_under_costs(block, given, self.moves, partial(np.add, corner))
             if is_open is not given:
                 if self.open is self.given:
                     self.open = self.given.copy()

@@ -56,20 +56,13 @@ def checked_axis(axis: Any, shape: Shape) -> int:
     return int(axis)
 
 
-def check_passable(passable: NDArray[Any]) -> None:
-    if passable.dtype != bool:
-        raise ValueError(
-            f"passable must be a bool array, not {passable.dtype}, since 1 means rock to some "
-            "and pore to others: pass `a == 0` or `a > 0`"
-        )
-
-
 def open_under_costs(
     cost: NDArray[Any], passable: NDArray[np.bool_], moves: Moves, cell_at: Callable[[Any], Any]
 ) -> NDArray[np.bool_]:
     """Check the costs of the passable cells, and return those that stay open: inf is rock.
 
-    `cell_at` turns an index of these arrays into the cell that an error names.
+    If all stay open, the result is `passable` itself. `cell_at` turns an index of these arrays
+    into the cell that an error names.
     """
     if cost.dtype.kind not in "iuf":
         raise ValueError(f"cost must hold real numbers, not {cost.dtype}")

@@ -14,8 +14,9 @@ from voxpath.grid.moves import Spacing
 
 # Clearances are float32. One that equals the radius but for that rounding counts as equal.
 _WIDENING = 1 + 2**-22
-# Dilating takes a pass for each row of the ball. Past this many, a distance transform is quicker.
+# Eroding takes a pass for each row of the ball. Past this many, a distance transform is quicker.
 _MOST_ROWS = 400
+_SMALL_PADDING = 1 << 20
 
 
 def checked_radius(radius: Any) -> float:
@@ -39,8 +40,14 @@ def usable(is_open: NDArray[np.bool_], spacing: Spacing, radius: float) -> NDArr
         return is_open
     pairs = zip(margins(spacing, radius), is_open.shape, strict=True)
     spans = [min(margin, side - 1) for margin, side in pairs]
-    if math.prod(2 * span + 1 for span in spans[1:]) > _MOST_ROWS:
-        return clearance_of(is_open, spacing) > np.float64(radius * _WIDENING)
+    rows = math.prod(2 * span + 1 for span in spans[1:])
+    padded = math.prod(
+        side + 2 * span for side, span in zip(is_open.shape[1:], spans[1:], strict=True)
+    )
+    if rows > _MOST_ROWS or padded * len(is_open) > 1.5 * is_open.size + _SMALL_PADDING:
+        unit = min(spacing)
+        sides = tuple(side / unit for side in spacing)
+        return clearance_of(is_open, sides) > np.float64(radius * _WIDENING / unit)
     return _eroded(is_open, spacing, radius * _WIDENING, spans)
 
 
@@ -73,12 +80,9 @@ def _eroded(
             rows[int(min(along / spacing[0], spans[0]))].append(offset)
 
     # With a border of open cells, each shift is one slice of the flat array, which is quickest.
-    inside = tuple(
-        slice(span, span + side) for span, side in zip(spans, is_open.shape, strict=True)
-    )
-    padded = np.ones(
-        [side + 2 * span for span, side in zip(spans, is_open.shape, strict=True)], bool
-    )
+    borders = list(zip([0, *spans[1:]], is_open.shape, strict=True))
+    inside = tuple(slice(border, border + side) for border, side in borders)
+    padded = np.ones([side + 2 * border for border, side in borders], bool)
     padded[inside] = is_open
     kept = padded.copy()
     clear_rows, half_length = padded.ravel(), 0

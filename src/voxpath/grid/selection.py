@@ -168,7 +168,7 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     if not is_slice.any():
         return Selection(shape, listed)
     rows = np.flatnonzero(is_slice.any(axis=1))
-    slices = tuple(_checked_index(array[row], role) for row in rows)
+    slices = tuple(_checked_index(array[row], shape, role) for row in rows)
     listed_before = tuple(int(row) - earlier for earlier, row in enumerate(rows))
     return Selection(shape, np.delete(listed, rows, axis=0), slices, listed_before=listed_before)
 
@@ -213,13 +213,21 @@ def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role
         refuse(given, outside.any(axis=1), role, f"is outside the grid, of shape {shape}")
 
 
-def _checked_index(row: NDArray[Any], role: str) -> Index:
+def _checked_index(row: NDArray[Any], shape: Shape, role: str) -> Index:
     try:
         rises = all(part.indices(0)[2] > 0 for part in row if isinstance(part, slice))
     except (TypeError, ValueError):
         rises = False
     if not rises:
         raise ValueError(f"{role} {name(row)} must slice by whole numbers, with a step above 0")
+    for part, side in zip(row, shape, strict=True):
+        # Such as x - 1 : x + 2 at the grid's edge, which NumPy would take as no cells at all.
+        if (
+            isinstance(part, slice)
+            and (part.start or 0) < 0 < (part.stop or 0)
+            and not range(side)[part]
+        ):
+            raise ValueError(f"{role} {name(row)} begins outside the grid; begin at 0")
     return tuple(part if isinstance(part, slice) else int(part) for part in row)
 
 
