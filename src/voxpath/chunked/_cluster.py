@@ -1,5 +1,7 @@
 """Talking to Dask: starting or joining a cluster, and keeping just enough tasks on it."""
 
+import gc
+import importlib
 import logging
 import re
 import signal
@@ -9,6 +11,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from itertools import islice
 from multiprocessing import resource_tracker
 from typing import Any
@@ -29,6 +32,7 @@ Task = tuple[Any, ...]  # a function, then its arguments
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _DRAIN_SECONDS = 3
+_GROUPS_PER_THREAD, _MOST_IN_GROUP = 8, 4
 
 
 @contextmanager
@@ -45,6 +49,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
         "distributed.nanny.pre-spawn-environ.MALLOC_TRIM_THRESHOLD_": 1 << 27,
         "distributed.nanny.pre-spawn-environ.MALLOC_MMAP_THRESHOLD_": 1 << 25,
         "distributed.admin.system-monitor.gil.enabled": False,
+        "distributed.admin.tick.interval": "1s",  # by default, Dask checks itself every 20 ms
     }
     with ExitStack() as stack:
         stack.enter_context(dask.config.set(settings))
@@ -61,9 +66,17 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
             raise ConnectionError(f"cannot reach a Dask scheduler at {scheduler}") from error
         stack.callback(client.close, _DRAIN_SECONDS)
         try:
+            if scheduler is None:
+                client.run(_prepare_worker, on_error="ignore")
             yield client
         except (CancelledError, CommClosedError, ClosedClientError, ConnectionError) as error:
             raise OSError("the Dask scheduler went away, or cancelled the work") from error
+
+
+def _prepare_worker() -> None:
+    """Hide the modules from the garbage collector, which takes 0.4 s over them as a worker ends."""
+    importlib.import_module("zarr")
+    gc.freeze()
 
 
 def _local_cluster(workers: int | None, folder: str) -> LocalCluster:
@@ -138,8 +151,17 @@ class Running:
 def run_all(client: Client, tasks: Iterator[Task], name: str, total: int) -> Iterator[Any]:
     """Yield the results of independent tasks, in any order."""
     with Running(client) as running:
+        # Dask's own work is by the task, so send several as one, while each worker has enough.
+        size = min(max(total // (_GROUPS_PER_THREAD * running.threads), 1), _MOST_IN_GROUP)
+        groups = iter(lambda: list(islice(tasks, size)), [])
+        results: list[Any] = []
         for done in range(total):
             _progress.report(name, done, total)
-            for task in islice(tasks, 2 * running.threads - len(running.tags)):
-                running.submit(task)
-            yield running.next()[1]
+            for group in islice(groups, 2 * running.threads - len(running.tags)):
+                running.submit((partial(_run_each, group),))  # or Dask would call the tuples itself
+            results = results or running.next()[1]
+            yield results.pop()
+
+
+def _run_each(tasks: list[Task]) -> list[Any]:
+    return [function(*arguments) for function, *arguments in tasks]

@@ -13,13 +13,13 @@ import numpy as np
 
 from voxpath import formats
 from voxpath.chunked._claims import claimed, is_in_use
-from voxpath.chunked._cluster import Client, run_all
+from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
 from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import mark_due, settle
 from voxpath.chunked._staging import is_staged, stage, survey
-from voxpath.chunked._tiling import Chunk
+from voxpath.chunked._tiling import Chunk, around
 from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
@@ -120,7 +120,8 @@ def write_field(
                 flood = flood_in(folder)
                 if is_resumed and not is_staged(given, flood.scratch):
                     stage(client, given, sources, flood.scratch)
-                _write(client, flood, sources, settle(client, flood, sources, first), store)
+                reached = settle(client, flood, sources, first)
+                _write(client, flood, sources, first, reached, store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
 
@@ -164,15 +165,22 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
 
 
 def _write(
-    client: Client, flood: ChunkedFlood, sources: Selection, reached: set[Chunk], store: FieldStore
+    client: Client,
+    flood: ChunkedFlood,
+    sources: Selection,
+    first: set[Chunk],
+    reached: set[Chunk],
+    store: FieldStore,
 ) -> None:
     tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
     has_radius = store.radius > 0
-    tasks = (
-        (write_chunk, flood.task_for(chunk, sources, reached), store.path, has_radius)
-        for chunk in tiling.chunks()
-        if chunk not in written
-    )
+
+    def task_for(chunk: Chunk) -> Task:
+        own = sources.within(tiling.box(chunk)) if chunk in first else None
+        near = reached.intersection(around(chunk))
+        return write_chunk, flood, chunk, own, near, store.path, has_radius
+
+    tasks = (task_for(chunk) for chunk in tiling.chunks() if chunk not in written)
     for _ in run_all(client, tasks, "Writing", math.prod(tiling.counts) - len(written)):
         pass
     store.finish()

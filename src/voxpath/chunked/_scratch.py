@@ -2,14 +2,16 @@
 
 import io
 import math
+import mmap
 import threading
 import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +19,7 @@ from numpy.typing import NDArray
 from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats.faults import Fault, naming_file
 from voxpath.grid import boxes
-from voxpath.grid.boxes import Box
+from voxpath.grid.boxes import Box, Shape
 
 Array = NDArray[Any]
 
@@ -50,21 +52,31 @@ class Scratch:
         return found
 
     def save(self, kind: str, chunk: Chunk, values: Array) -> None:
+        self.publish(self.draft(values), kind, chunk)
+
+    def draft(self, values: Array) -> str:
+        """Write a file that nothing reads until it is published. Return its name."""
         content = io.BytesIO()  # NumPy's own writing hides the cause of a full disk
         np.save(content, values)
-        draft = self.folder / f"draft_{uuid.uuid4().hex}"
-        draft.write_bytes(content.getbuffer())
+        name = f"draft_{uuid.uuid4().hex}"
+        (self.folder / name).write_bytes(content.getbuffer())
+        return name
+
+    def publish(self, draft: str, kind: str, chunk: Chunk) -> None:
         for _ in range(_REPLACE_TRIES):
             with suppress(PermissionError):  # Windows refuses while another worker is reading it
-                draft.replace(self.path(kind, chunk))
+                (self.folder / draft).replace(self.path(kind, chunk))
                 return
             time.sleep(_REPLACE_PAUSE_SECONDS)
-        draft.replace(self.path(kind, chunk))
+        (self.folder / draft).replace(self.path(kind, chunk))
 
     def load(self, kind: str, chunk: Chunk) -> Array:
         """Map a file into memory. Windows cannot replace it until the result is dropped."""
-        with _reading(), _parsing_header:
-            return np.asarray(np.load(str(self.path(kind, chunk)), mmap_mode="r"))  # str is quicker
+        with _reading(), self.path(kind, chunk).open("rb") as file:
+            shape, is_fortran, dtype = _read_header(file)
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            values = np.frombuffer(mapped, dtype, math.prod(shape), file.tell())
+            return values.reshape(shape, order="F" if is_fortran else "C")
 
     def save_mask(self, kind: str, chunk: Chunk, mask: Array) -> None:
         self.save(kind, chunk, np.packbits(mask, axis=-1))
@@ -72,21 +84,32 @@ class Scratch:
     def load_mask(self, kind: str, chunk: Chunk, box: Box | None = None) -> Array:
         extent = self.tiling.extent(chunk)
         box = box or boxes.whole(extent)
-        rows = np.unpackbits(self.load(kind, chunk)[box[:-1]], axis=-1, count=extent[-1])
-        return rows.view(bool)[..., box[-1]]
-
-    def unreached_face(self, chunk: Chunk, face: int) -> Array:
-        return np.broadcast_to(np.inf, self.tiling.extent(chunk))[self.tiling.faces[face]]
+        first, end, _ = box[-1].indices(extent[-1])
+        packed = self.load(kind, chunk)[box[:-1]][..., first // 8 : -(-end // 8)]
+        # Unpacking all in one run is several times quicker than row by row.
+        rows = np.unpackbits(packed.ravel()).view(bool).reshape(*packed.shape[:-1], -1)
+        return rows[..., first % 8 : first % 8 + end - first]
 
     def load_face(self, kind: str, chunk: Chunk, face: int) -> Array:
         """Read the distances on one face of a border, which may be replaced at any time."""
-        *earlier, shape = (self.unreached_face(chunk, at).shape for at in range(face + 1))
+        *earlier, shape = self.tiling.face_shapes(chunk)[: face + 1]
         with _reading(), self.path(kind, chunk).open("rb") as file:
-            np.lib.format.read_magic(file)
-            with _parsing_header:
-                _, _, dtype = np.lib.format.read_array_header_1_0(file)
+            _, _, dtype = _read_header(file)
             file.seek(dtype.itemsize * sum(map(math.prod, earlier)), io.SEEK_CUR)
             return np.frombuffer(file.read(dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
+
+
+def _read_header(file: BinaryIO) -> tuple[Shape, bool, np.dtype[Any]]:
+    """Return the shape of a `.npy` file, whether it is in Fortran order, and its type."""
+    np.lib.format.read_magic(file)
+    length = file.read(2)
+    return _parsed_header(length + file.read(int.from_bytes(length, "little")))
+
+
+@lru_cache  # most files have the same header, and parsing it takes longer than reading them
+def _parsed_header(header: bytes) -> tuple[Shape, bool, np.dtype[Any]]:
+    with _parsing_header:
+        return np.lib.format.read_array_header_1_0(io.BytesIO(header))
 
 
 def _chunk_of(path: Path) -> Chunk:

@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,11 @@ from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
 
 Chunk = tuple[int, ...]
+
+
+def around(chunk: Chunk) -> Iterator[Chunk]:
+    """Yield a chunk and all that touch it, even those beyond the volume."""
+    return itertools.product(*((at - 1, at, at + 1) for at in chunk))
 
 
 class Contact(NamedTuple):
@@ -45,11 +51,7 @@ class Tiling:
     @property
     def faces(self) -> list[Box]:
         """The first and last layer of a chunk along each axis."""
-        return [
-            tuple(end if along == axis else slice(None) for along in range(self.axes))
-            for axis in range(self.axes)
-            for end in (_FIRST, _LAST)
-        ]
+        return _faces(self.axes)
 
     def chunks(self, box: Box | None = None) -> Iterator[Chunk]:
         """Yield every chunk, or those that meet a box."""
@@ -67,6 +69,11 @@ class Tiling:
             found.update(chunk for chunk in self.chunks() if cells.mask[self.box(chunk)].any())
         return found
 
+    def has(self, chunk: Chunk) -> bool:
+        return all(
+            0 <= at * self.side < length for at, length in zip(chunk, self.shape, strict=True)
+        )
+
     def box(self, chunk: Chunk) -> Box:
         return tuple(
             slice(at * self.side, min((at + 1) * self.side, length))
@@ -74,16 +81,31 @@ class Tiling:
         )
 
     def extent(self, chunk: Chunk) -> Shape:
-        return boxes.extent(self.box(chunk))
+        pairs = zip(chunk, self.shape, strict=True)
+        return tuple([min(self.side, length - at * self.side) for at, length in pairs])
+
+    def face_shapes(self, chunk: Chunk) -> list[Shape]:
+        extent = self.extent(chunk)
+        shapes = [(*extent[:axis], 1, *extent[axis + 1 :]) for axis in range(self.axes)]
+        return [shape for shape in shapes for _ in (_FIRST, _LAST)]
 
     def contacts(self, chunk: Chunk, moves: Moves) -> Iterator[Contact]:
         for delta in moves.deltas.tolist():
             other = tuple(at + step for at, step in zip(chunk, delta, strict=True))
-            if all(0 <= at < count for at, count in zip(other, self.counts, strict=True)):
+            if self.has(other):
                 axis = next(axis for axis, step in enumerate(delta) if step)
                 theirs = tuple(_THEIRS[step] for step in delta)
                 ours = tuple(_OURS[step] for step in delta)
                 yield Contact(other, 2 * axis + (delta[axis] < 0), theirs, ours)
+
+
+@cache
+def _faces(axes: int) -> list[Box]:
+    return [
+        tuple(end if along == axis else slice(None) for along in range(axes))
+        for axis in range(axes)
+        for end in (_FIRST, _LAST)
+    ]
 
 
 _FIRST, _LAST = slice(0, 1), slice(-1, None)

@@ -143,10 +143,13 @@ class FieldStore:
         if stored.fill_value != np.inf:  # then only the marks tell which cells were reached
             is_finite = distances < np.inf
             distances, marks = np.where(is_finite, distances, stored.fill_value), marks * is_finite
-        stored[box] = distances
-        self.marks()[box] = (
-            marks | ~is_open * np.uint8(ROCK) | (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
-        )
+        if marks.any():  # a chunk that nothing reached needs no file
+            _write_chunk(stored, box, distances)
+        marks = marks | ~is_open * np.uint8(ROCK)
+        if is_usable is not is_open:
+            marks |= (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
+        if marks.any():
+            _write_chunk(self.marks(), box, marks)
 
     def finish(self) -> None:
         for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
@@ -186,6 +189,8 @@ def _attributes_of(frame: Frame) -> dict[str, Any]:
             "affine": frame.affine.tolist(),
             "anatomical": frame.is_anatomical,
         }
+        if frame.is_z_up and not frame.is_anatomical:
+            attributes["frame"]["z_up"] = True
     return attributes
 
 
@@ -210,7 +215,17 @@ def frame_in(attributes: Mapping[str, Any], frame: Frame) -> Frame:
         is_xyz_stated=bool(stored["xyz_stated"]),
         placement=affine,
         is_anatomical=bool(stored["anatomical"]),
+        is_z_up=bool(stored.get("z_up")),
     )
+
+
+def _write_chunk(array: "zarr.Array[Any]", box: Box, values: NDArray[Any]) -> None:
+    """Skip Zarr's test for an empty chunk, which takes as long as compressing it."""
+    import zarr
+
+    config: Any = {"write_empty_chunks": True}
+    writer: Any = zarr.AsyncArray(array.metadata, array.store_path, config)
+    zarr.Array(writer)[box] = values
 
 
 def _open(path: Path) -> "zarr.Array[Any]":

@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
-from voxpath.grid import _blocks, boxes
+from voxpath.grid import _blocks, boxes, checks
 from voxpath.grid._field import Field
 from voxpath.grid._grid import Grid
 from voxpath.grid.boxes import Box
 from voxpath.grid.selection import Cells
+
+_LAST_EXACT_FLOAT32 = 2**24  # of the whole numbers
+_CACHED_CELLS = 1 << 15  # a block of float64 that stays in the cache
 
 
 def open_cells(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
@@ -81,7 +84,19 @@ class PartialField:
 
     def distances(self, beyond_base: NDArray[Any]) -> NDArray[np.float64]:
         """Turn any part of `beyond_base` into distances."""
-        return beyond_base.astype(np.float64) + self.base
+        return np.asarray(np.add(beyond_base, self.base, dtype=np.float64))
+
+    def lengths(self, box: Box, unit: float) -> NDArray[np.float32]:
+        """Return the distances in a box as a field holds them: times the unit, and in float32."""
+        part = self.beyond_base[box]
+        if part.dtype == np.float32 and unit == 1 and self.base <= _LAST_EXACT_FLOAT32:
+            return np.asarray(part + np.float32(self.base))  # rounded once, as it is below
+        lengths = np.empty(part.shape, np.float32)
+        for block in boxes.blocks(part.shape, _CACHED_CELLS):
+            distances = self.distances(part[block])
+            distances *= unit
+            lengths[block] = checks.as_float32(distances)
+        return lengths
 
     def marks(self, box: Box) -> NDArray[np.uint8]:
         """Return, for each cell of a box, 1 + the move that led to it, or 0."""
