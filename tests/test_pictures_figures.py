@@ -70,11 +70,12 @@ def test_a_notebook_slider_is_thinned_only_for_a_long_route():
 
 @given(arrays(bool, array_shapes(min_dims=3, max_dims=3, max_side=4)).filter(np.any))
 def test_a_surface_is_the_faces_between_inside_and_outside(mask):
-    corners, triangles, block, _ = _surface.surface(mask)
-    a, b, c = corners[triangles].swapaxes(0, 1)
-    areas = np.abs(np.cross(b - a, c - a)) / 2
-    assert block == 1
+    blocks = _surface.blocks_of(mask)
+    assert blocks.side == 1
     for axis in range(3):
+        corners, triangles, _ = _surface.surface(blocks, axis)
+        a, b, c = corners[triangles].swapaxes(0, 1)
+        areas = np.abs(np.cross(b - a, c - a)) / 2
         faces = np.argwhere(np.diff(np.pad(mask, 1), axis=axis)) - 1 + np.eye(3)[axis] / 2
         assert areas[:, axis].sum() == len(faces)
         assert areas[:, axis] @ (a + b + c) / 3 == pytest.approx(faces.sum(axis=0), abs=1e-4)
@@ -82,20 +83,20 @@ def test_a_surface_is_the_faces_between_inside_and_outside(mask):
 
 def test_a_coarse_surface_keeps_a_thin_wall_and_stays_in_the_grid():
     wall = np.zeros((130, 131, 131), bool)
-    wall[129] = True
-    corners, _, block, _ = _surface.surface(wall)
-    assert block > 1
-    assert corners.max(axis=0).tolist() == [129.5, 130.5, 130.5]
+    wall[129] = wall[0, 0, 0] = True
+    blocks = _surface.blocks_of(wall)
+    assert blocks.side > 1
+    assert _surface.surface(blocks, 0).corners.max(axis=0).tolist() == [129.5, 130.5, 130.5]
 
 
 def test_a_dungeon_is_never_drawn_coarser():
     chequerboard = np.indices((30, 30, 30)).sum(axis=0) % 2 == 0
-    assert _surface.surface(chequerboard).block == 1
+    assert _surface.blocks_of(chequerboard).side == 1
 
 
 def test_berea_is_a_small_page_that_admits_its_coarseness(data, tmp_path):
     scene = face_to_face(np.load(data / "volumes" / "berea.npz")["im"])
     path = tmp_path / "berea.html"
     assert save(".html", path, *scene, "berea.npz").steps == 242
-    assert path.stat().st_size < 15e6
-    assert "The rock is drawn coarser than it is" in path.read_text("utf-8")
+    assert path.stat().st_size < 6e6
+    assert "The space within reach is drawn coarser than it is" in path.read_text("utf-8")

@@ -276,7 +276,14 @@ def show(
             title = Path(volume.source).name + volume.place.removeprefix(volume.source)
             with feedback.progress_bar(), naming_file(volume.place):
                 scene = pictures.search(
-                    asked.grid, asked.start, goal, title, bounds, volume.frame, distances
+                    asked.grid,
+                    asked.start,
+                    goal,
+                    title,
+                    bounds,
+                    volume.frame,
+                    distances,
+                    volume.values,
                 )
             write(scene, draft)
         feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")

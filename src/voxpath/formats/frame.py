@@ -1,5 +1,6 @@
 """What a file says about its array: the axes, the size of a cell and its place in the world."""
 
+import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -36,6 +37,7 @@ class Frame:
     nifti_forms: tuple[Form, Form] | None = None  # the qform and the sform
     spacing_doubt: str | None = None  # a warning, unless the user gives the spacing
     plane_z: float = 0.0  # where a 2D image lies, for the outputs that must have a z
+    is_z_up: bool = False  # as in a voxel model; an anatomical frame need not say so
 
     @classmethod
     def unnamed(cls, axis_count: int) -> "Frame":
@@ -72,6 +74,48 @@ class Frame:
         nearest = np.abs(columns).argmax(axis=1)
         pairs = zip(columns, nearest, strict=True)
         return "".join(("RAS" if column[at] > 0 else "LPI")[at] for column, at in pairs)
+
+    @property
+    def knows_up(self) -> bool:
+        return self.is_z_up or self.is_anatomical
+
+    @property
+    def bearings(self) -> list[tuple[int, bool]]:
+        """For each index: the world's axis that it lies nearest, and whether both rise together.
+
+        No two indices get the same axis, however the cells are tilted.
+        """
+        directions, indices = self.affine[:-1, :-1], range(len(self.axes))
+        directions = directions / np.abs(directions).max(axis=0)
+        nearest = max(
+            itertools.permutations(indices),
+            key=lambda axes: abs(directions[axes, indices].prod()),
+        )
+        return [(axis, bool(directions[axis, index] > 0)) for index, axis in enumerate(nearest)]
+
+    def upright(self) -> tuple[tuple[int, ...], tuple[bool, ...]]:
+        """Return the indices that run up, forwards and right, and whether each is the reverse.
+
+        Forwards is towards the viewer, so down the page when seen from above. 2D has no up. Where
+        z is not up, the file is a stack of pictures: y runs down each, and the first lies on top.
+        An array that does not say which axis is which keeps its order.
+
+        >>> Frame.named("xy").upright()
+        ((1, 0), (False, False))
+        >>> Frame(is_xyz_stated=True, is_z_up=True).upright()
+        ((2, 1, 0), (False, True, False))
+        """
+        indices, bearings = range(len(self.axes)), self.bearings
+        if not self.is_xyz_stated:
+            return tuple(indices), (False,) * len(indices)
+        order = sorted(indices, key=lambda index: -bearings[index][0])
+        # Whether z runs up, y forwards, and x right. Neither set is a mirror image of the world.
+        usual = (True, False, True) if self.knows_up else (False, True, True)
+        pairs = zip(order, usual[-len(order) :], strict=True)
+        reversals = [bearings[index][1] != rises for index, rises in pairs]
+        if self.is_flat:  # a slice may be seen from either side, so keep the file's own
+            reversals[-1] = False
+        return tuple(order), tuple(reversals)
 
     def with_spacing(self, spacing: Spacing | None) -> "Frame":
         """Return the frame to work in, given a user's spacing, which is in the file's unit."""

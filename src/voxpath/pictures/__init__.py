@@ -40,8 +40,8 @@ def figure(grid: Grid, start: Cells, goal: Cells, *, title: str = "") -> matplot
 def interactive(
     grid: Grid, start: Cells, goal: Cells, *, title: str = ""
 ) -> plotly.graph_objects.Figure:
-    """Return the route inside see-through rock, to turn, zoom and step along; in 2D, flat."""
+    """Return the route among see-through shapes, to turn, zoom and step along; in 2D, flat."""
     require("plotly")
-    from voxpath.pictures import _page
+    from voxpath.pictures import _notebook
 
-    return _page.draw(search(grid, start, goal, title))
+    return _notebook.draw(search(grid, start, goal, title))

@@ -8,10 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -19,24 +16,26 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import GROUND_COLOURS, ROUTE_COLOUR, Scene
+from voxpath.pictures._colouring import Colouring
+from voxpath.pictures._panel import (
+    AS_TEXT,
+    POINT,
+    draw_ends,
+    draw_numbers,
+    draw_points,
+    show,
+    zoom_to,
+)
+from voxpath.pictures._scene import ROUTE_COLOUR, Scene, box_round
 from voxpath.pictures._stage import Indices
 
 MAX_LEVELS = 49
 MAX_CELLS_ACROSS = 300  # beyond this, the cells of levels side by side are too small to follow
-# The darkest blues are left out, as they look like rock.
-DISTANCE_COLOURS = ListedColormap(colormaps["YlGnBu"](np.linspace(0.05, 0.7, 256)))
+POCKET_MARGIN = 8  # cells that are shown round a pocket, where slices close in on it
+SMALLEST_NUMBER = 5  # points
 
 _ROUTE: dict[str, Any] = {"color": ROUTE_COLOUR, "solid_capstyle": "round"}
-_POINT: dict[str, Any] = {"linestyle": "", "markeredgecolor": "white", "clip_on": False}
-_LETTER: dict[str, Any] = {
-    "color": "white",
-    "size": 9,
-    "weight": "bold",
-    "ha": "center",
-    "va": "center_baseline",
-}
-_CLIMBS = {1: ("^", "up to the next level"), -1: ("v", "down to the previous level")}
+_NO_ROOM = "The cells are too small for numbers, so only colour shows the distance."
 
 
 class _NotebookFigure(Figure):
@@ -55,25 +54,24 @@ def write(scene: Scene, path: Path) -> None:
 
 def draw(scene: Scene) -> Figure:
     levels, rows, columns = scene.stage.shape
-    farthest = scene.distances.max(where=np.isfinite(scene.distances), initial=0)
-    scale = ScalarMappable(Normalize(0, float(farthest) or 1), DISTANCE_COLOURS)
     figure = _NotebookFigure(layout="compressed")
     cells_across = math.sqrt(levels) * max(rows, columns)
     if levels == 1 or (levels <= MAX_LEVELS and cells_across <= MAX_CELLS_ACROSS):
-        _draw_levels(figure, scene, scale)
+        colouring, has_numbers = _draw_levels(figure, scene)
     else:
-        _draw_volume(figure, scene, scale)
-    _add_legend(figure, scene)
-    ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=[1, 2, 5, 10])
-    label, slenderness = scene.distance_name, 5 * figure.get_figheight()
-    figure.colorbar(scale, ax=figure.axes, label=label, ticks=ticks, pad=0.02, aspect=slenderness)
+        colouring, has_numbers = _draw_volume(figure, scene), False
+    _add_legend(figure, scene, colouring)
+    _add_colour_bars(figure, scene, colouring)
+    lines = [scene.title, scene.summary, _NO_ROOM * (scene.is_numbered and not has_numbers)]
     letters = int(figure.get_figwidth() * 10)
-    heading = textwrap.wrap(scene.title, letters) + textwrap.wrap(scene.summary, letters)
-    figure.suptitle("\n".join(heading), parse_math=False, usetex=False)
+    figure.suptitle(
+        "\n".join(part for line in lines for part in textwrap.wrap(line, letters)), **AS_TEXT
+    )
     return figure
 
 
-def _draw_levels(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
+def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
+    """Draw a panel for each level. Return its colours, and whether there was room for numbers."""
     levels, rows, columns = scene.stage.shape
     height, width = np.multiply(scene.stage.shape, scene.stage.spacing)[1:]
     down = max(1, min(levels, math.floor(math.sqrt(levels * width / height))))
@@ -81,28 +79,35 @@ def _draw_levels(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
         down = 1
     across = math.ceil(levels / down)
     down = math.ceil(levels / across)
-    page = float(np.clip(across * max(rows, columns) / 10, 8, 16))
+    page = float(np.clip(across * max(rows, columns) / (3 if scene.is_numbered else 10), 8, 16))
     panel = min((page - 1.5) / across / width, 12 / down / height) * np.array([width, height])
     figure.set_size_inches(page, down * (max(panel[1], 0.4) + 0.35) + 1.6)
     cell_points = 72 * min(panel / (columns, rows))
+    texts = scene.numbers[1]
+    # A digit is about two thirds as wide as its font's size.
+    number_points = min(11, 1.3 * cell_points / max([2, *map(len, texts)]))
+    has_numbers = scene.can_be_numbered and number_points >= SMALLEST_NUMBER
+    colouring = Colouring(scene, [(0, level) for level in range(levels)])
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
-        _show(axes, scene, 0, _colours(scene.distances[level], scene.ground[level], scale))
-        if not scene.stage.is_flat:
-            axes.set_title(f"level {level}", fontsize=10, pad=9)
+        title = "" if scene.stage.is_flat else f"{scene.stage.axes[0].name} {level}"
+        show(axes, scene, 0, colouring.of_slice(0, level), title)
         if level % across:
             axes.set(ylabel="", yticks=[])
         if level + across < levels:
             axes.set(xlabel="", xticks=[])
         if scene.route is not None:
-            _draw_steps(axes, scene.waypoints, level, cell_points)
-        _draw_ends(axes, scene, 0, level)
+            _draw_steps(axes, scene, level, cell_points)
+        if has_numbers:
+            draw_numbers(axes, scene, level, number_points)
+        draw_ends(axes, scene, 0, level)
+    return colouring, has_numbers
 
 
-def _draw_steps(axes: Axes, cells: Indices, level: int, cell_points: float) -> None:
+def _draw_steps(axes: Axes, scene: Scene, level: int, cell_points: float) -> None:
     """Draw a level's part of the route. A change of level is marked where the line leaves it."""
     size = float(np.clip(cell_points * 0.6, 6, 13))
-    here, there = cells[:-1], cells[1:]
+    here, there = scene.waypoints[:-1], scene.waypoints[1:]
     meets = (np.minimum(here, there)[:, 0] <= level) & (level <= np.maximum(here, there)[:, 0])
     here, there = here[meets], there[meets]
     change = there - here
@@ -116,32 +121,32 @@ def _draw_steps(axes: Axes, cells: Indices, level: int, cell_points: float) -> N
     first, last, pen_up = within_level(here), within_level(there), np.full(here.shape, np.nan)
     strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
-    arrivals, label = first[here[:, 0] != level, 1:], "arrives from another level"
+    aside = 0.3 * scene.is_numbered  # from the middle of the cell, which a number takes
+    arrivals = first[here[:, 0] != level, 1:] - aside
+    label = f"arrives from another {scene.stage.axes[0].name}"
     hollow = {"markerfacecolor": "white", "markeredgecolor": ROUTE_COLOUR}
-    _draw_points(axes, arrivals, label, marker="o", markersize=size * 0.7, **hollow)
-    for climb, (marker, label) in _CLIMBS.items():
-        places = last[np.sign(there[:, 0] - level) == climb, 1:]
-        _draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
+    draw_points(axes, arrivals, label, marker="o", markersize=size * 0.7, **hollow)
+    for marker, (climb, label) in zip("^v", scene.stage.climbs, strict=True):
+        places = last[np.sign(there[:, 0] - level) == climb, 1:] + aside
+        draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
 
 
-def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
+def _draw_volume(figure: Figure, scene: Scene) -> Colouring:
     """Draw the whole route from three sides, above three slices through its middle."""
     figure.set_size_inches(14, 10)
     cells = scene.starts if scene.route is None else scene.crossed
     middle = cells[len(cells) // 2] if len(cells) else np.array(scene.stage.shape) // 2
+    colouring, pocket = Colouring(scene, list(enumerate(middle.tolist()))), _pocket(scene)
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
-        nearest, ground = scene.distances.min(axis), scene.ground.max(axis)
-        _show(view, scene, axis, _colours(nearest, ground, scale))
-        view.set_title(
-            f"all {scene.stage.names[axis]}s overlaid, least distance on top", fontsize=10, pad=9
-        )
-        _draw_ends(view, scene, axis, None)
+        name, index = scene.stage.axes[axis].name, int(middle[axis])
+        show(view, scene, axis, colouring.of_view(axis), f"along {name}, least distance on top")
+        draw_ends(view, scene, axis, None)
 
-        index = int(middle[axis])
-        plane = (slice(None),) * axis + (index,)
-        _show(cut, scene, axis, _colours(scene.distances[plane], scene.ground[plane], scale))
-        cut.set_title(f"slice at {scene.stage.names[axis]} {index}", fontsize=10, pad=9)
-        _draw_ends(cut, scene, axis, index)
+        title = f"slice at {name} {index}" + (", close up" if pocket else "")
+        show(cut, scene, axis, colouring.of_slice(axis, index), title)
+        if pocket:
+            zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
+        draw_ends(cut, scene, axis, index)
         if scene.route is not None:
             flat = np.delete(scene.waypoints, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
@@ -149,58 +154,35 @@ def _draw_volume(figure: Figure, scene: Scene, scale: ScalarMappable) -> None:
             label = "route before or behind the slice"
             cut.plot(flat[:, 1], flat[:, 0], ":", color="#ff5c85", label=label)
             inside = np.delete(cells[cells[:, axis] == index], axis, axis=1)
-            _draw_points(cut, inside, "", marker="o", ms=3.5, mew=0, color=ROUTE_COLOUR)
+            draw_points(cut, inside, "", marker="o", ms=3.5, mew=0, color=ROUTE_COLOUR)
+    return colouring
 
 
-def _colours(
-    distances: NDArray[np.float32], ground: NDArray[np.uint8], scale: ScalarMappable
-) -> NDArray[np.uint8]:
-    plain = (255 * to_rgba_array(list(GROUND_COLOURS.values()))).round().astype(np.uint8)
-    image: NDArray[np.uint8] = plain[ground]
-    reached = np.isfinite(distances)
-    image[reached] = scale.to_rgba(distances[reached], bytes=True)
-    return image
+def _pocket(scene: Scene) -> tuple[Indices, Indices] | None:
+    """Return the box round a trapped start's cells, if it is a small part of the grid."""
+    if not (scene.is_trapped and len(scene.starts)):
+        return None
+    (first, last), shape = box_round(scene.reached), np.array(scene.stage.shape)
+    first, last = np.maximum(first - POCKET_MARGIN, 0), np.minimum(last + POCKET_MARGIN, shape - 1)
+    return (first, last) if (last - first).max() < shape.max() / 2 else None
 
 
-def _show(axes: Axes, scene: Scene, axis: int, image: NDArray[np.uint8]) -> None:
-    """Fill a panel that looks along `axis`."""
-    down, across = (other for other in range(3) if other != axis)
-    aspect = scene.stage.spacing[down] / scene.stage.spacing[across]
-    axes.imshow(
-        image, origin="lower" if scene.stage.names[down] == "level" else "upper", aspect=aspect
-    )
-    axes.set(xlabel=scene.stage.names[across], ylabel=scene.stage.names[down], autoscale_on=False)
-    for ruler in (axes.xaxis, axes.yaxis):
-        ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1, steps=[1, 2, 5]))
+def _add_colour_bars(figure: Figure, scene: Scene, colouring: Colouring) -> None:
+    scales = {
+        scene.distance_name: colouring.distances if colouring.shows_distances else None,
+        "value in the scan": colouring.greys,
+    }
+    panels, slenderness = figure.axes, 5 * figure.get_figheight()
+    for label, scale in scales.items():
+        if scale is not None:
+            ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=[1, 2, 5, 10])
+            bar = figure.colorbar(scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness)
+            bar.set_label(label, **AS_TEXT)
 
 
-def _draw_points(axes: Axes, places: NDArray[Any], label: str, **style: Any) -> None:
-    if len(places):
-        axes.plot(places[:, 1], places[:, 0], label=label, **(_POINT | style))
-
-
-def _draw_ends(axes: Axes, scene: Scene, axis: int, index: int | None) -> None:
-    """Letter the route's ends, and dot the other starts and exits: in one slice, or in all."""
-
-    def visible(cells: Indices) -> Indices:
-        cells = cells if index is None else cells[cells[:, axis] == index]
-        return np.unique(np.delete(cells, axis, axis=1), axis=0)
-
-    for end in scene.ends:
-        dots = visible(end.cells)
-        hides_the_view = index is None and len(dots) > 2 * max(scene.stage.shape)
-        if len(end.cells) > len(end.lettered) and not hides_the_view:
-            size = float(np.clip(150 / max(scene.stage.shape), 3, 8))
-            label = f"possible {end.name}s"
-            _draw_points(axes, dots, label, marker="s", ms=size, mew=0, color=end.colour)
-        badge = {"boxstyle": "circle,pad=0.2", "facecolor": end.colour, "edgecolor": "white"}
-        for row, column in visible(end.lettered):
-            axes.text(column, row, end.letter, bbox=badge, **_LETTER)
-
-
-def _add_legend(figure: Figure, scene: Scene) -> None:
+def _add_legend(figure: Figure, scene: Scene, colouring: Colouring) -> None:
     entries: dict[str, Any] = {
-        end.name: Line2D([], [], marker="o", markersize=11, color=end.colour, **_POINT)
+        end.name: Line2D([], [], marker="o", markersize=11, color=end.colour, **POINT)
         for end in scene.ends
         if len(end.lettered)
     }
@@ -209,8 +191,13 @@ def _add_legend(figure: Figure, scene: Scene) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    entries |= {name: Patch(color=colour) for name, colour in scene.ground_legend.items()}
+    if colouring.shows_ground:
+        entries |= {name: Patch(color=colour) for name, colour in scene.ground_legend.items()}
     columns = len(entries) if figure.get_figwidth() >= 14 else 4
-    figure.legend(
+    if not entries:
+        return
+    legend = figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
+    for text in legend.get_texts():
+        text.set(**AS_TEXT)

@@ -1,45 +1,71 @@
-"""What both Plotly views put on the grid: letters, dots for the ends, and the moving marker."""
+"""What all Plotly views share: coordinates, the colour bar, dots for the ends, and safe text."""
 
+import html
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+from plotly.colors import sample_colorscale
+
 from voxpath.pictures._scene import End, Scene
-from voxpath.pictures._stage import Indices
 
 MAX_DOTS = 10_000
-_POINTER = {"showarrow": True, "arrowhead": 2, "arrowcolor": "black", "ax": -40, "ay": -45}
+WITHIN_REACH = "space within reach"
 
 
-def place(scene: Scene, cell: Indices) -> dict[str, int]:
-    """Return a cell in Plotly's coordinates. A flat view has no z."""
-    coordinates = list(zip("zyx", cell.tolist(), strict=True))
-    return dict(coordinates[1:] if scene.stage.is_flat else coordinates)
+def as_text(words: str) -> str:
+    """Plotly reads tags and entities in text, TeX between dollar signs, and fields after a %."""
+    return html.escape(words, quote=False).replace("$", "&#36;").replace("%", "&#37;")
 
 
-def labels(scene: Scene) -> list[dict[str, Any]]:
-    """Return the marker, if there is a route, and then the letters. They stay in front of rock."""
-
-    def label(cell: Indices, text: str, colour: str, ink: str) -> dict[str, Any]:
-        return {
-            **place(scene, cell),
-            "text": text,
-            "bgcolor": colour,
-            "borderpad": 3,
-            "font": {"color": ink, "size": 14},
-            "showarrow": False,
-        }
-
-    text = f"{scene.step_name} 0"
-    marker = [label(cell, text, "#ffc400", "black") | _POINTER for cell in scene.waypoints[:1]]
-    return marker + [
-        label(cell, end.letter, end.colour, "white") for end in scene.ends for cell in end.lettered
-    ]
+def coordinates(scene: Scene, cells: NDArray[Any]) -> dict[str, Any]:
+    """Return one cell, or a list of them, in Plotly's coordinates. A flat view has no z."""
+    scaled = cells * np.array([axis.scale for axis in scene.stage.axes])
+    return dict(list(zip("zyx", scaled.T, strict=True))[scene.stage.is_flat :])
 
 
-def dots(end: End) -> tuple[Indices, dict[str, Any]]:
-    """Return the cells to dot, and the style of their trace."""
+def hover_text(scene: Scene) -> str:
+    """Return the template that names a place by the file's own axes, in its own order."""
+    axes = [(scene.stage.axes[axis], "zyx"[axis]) for axis in scene.stage.file_order]
+    return ", ".join(
+        f"{as_text(axis.name)} %{{{letter}:.6~g}} {as_text(axis.unit)}".rstrip()
+        for axis, letter in axes
+    )
+
+
+def points(scene: Scene, cells: NDArray[Any], **style: Any) -> dict[str, Any]:
+    """Return a trace of these cells."""
+    return {
+        "type": "scatter" if scene.stage.is_flat else "scatter3d",
+        **{letter: values.tolist() for letter, values in coordinates(scene, cells).items()},
+        "hovertemplate": f"{hover_text(scene)}<extra></extra>",
+        **style,
+    }
+
+
+def dots(scene: Scene, end: End) -> dict[str, Any]:
+    """Return the trace of all the cells of one end, or of a share if they are very many."""
     stride = len(end.cells) // MAX_DOTS + 1
     name = f"possible {end.name}s" if len(end.cells) > 1 else end.name
     name += f" (1 in {stride})" if stride > 1 else ""
     dot = {"size": 4} if len(end.cells) < 200 else {"size": 1.5, "opacity": 0.25}
     marker = {"color": end.colour, **dot}
-    return end.cells[::stride], {"name": name, "mode": "markers", "marker": marker}
+    return points(scene, end.cells[::stride], name=name, mode="markers", marker=marker)
+
+
+def shared_layout(scene: Scene) -> dict[str, Any]:
+    bar = {
+        "title": {"text": as_text(scene.distance_name), "side": "top"},
+        "orientation": "h",
+        "thickness": 10,
+        "lenmode": "pixels",
+        "len": 260,  # fits the narrowest phone
+        "yref": "container",
+        "y": 0,
+        "yanchor": "bottom",
+        "ypad": 2,
+    }
+    # The darkest blues are left out, as they look like rock.
+    colours = sample_colorscale("YlGnBu", np.linspace(0.05, 0.7, 9).tolist())
+    scale = {"cmin": 0, "cmax": scene.farthest or 1, "colorscale": colours, "colorbar": bar}
+    return {"template": "none", "coloraxis": scale}

@@ -1,86 +1,113 @@
-"""A Plotly view with its controls: as an HTML page in one file, or as a figure for a notebook."""
+"""The HTML page, in one file. This gathers what it shows; the scripts in scripts/ draw it."""
 
+import base64
 import html
 import json
+import zlib
 from importlib.resources import files
 from pathlib import Path
 from string import Template
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
 
 from voxpath.pictures import _plan, _solid
-from voxpath.pictures._marks import place
-from voxpath.pictures._scene import Scene
+from voxpath.pictures._marks import dots
+from voxpath.pictures._scene import ROUTE_COLOUR, End, Scene
+from voxpath.pictures._surface import SHADES
 
-MAX_STOPS = 500  # Plotly's slider has no keys, so a stop narrower than a pixel is out of reach
-# Only these buttons, so that none offers to send the picture anywhere.
-_BUTTONS = {
-    _plan: ["toImage", "pan2d", "zoom2d", "resetScale2d"],
-    _solid: ["toImage", "pan3d", "tableRotation", "resetCameraLastSave3d"],
-}
+_MOST_POCKET_CELLS = 200  # a larger pocket shows without help
+_SCRIPTS = ["plan", "blocks", "solid", "marks", "gestures", "player", "saving", "main"]
 
 
 def write(scene: Scene, path: Path) -> None:
-    view = _view_for(scene)
-    figure, notes = view.draw_view(scene)
-    cells = [] if scene.route is None else scene.route.cells.tolist()
-    # For each index of a cell: what it is called, and which of Plotly's coordinates it is.
-    axes = list(zip(scene.stage.names, "zyx", strict=True))[-len(scene.grid.shape) :]
-    template = Template(files(__package__).joinpath("page.html").read_text("utf-8"))
-    page = template.substitute(
+    folder, is_flat = files(__package__), scene.stage.is_flat
+    traces = _plan.heat_maps(scene) if is_flat else []
+    figure = go.Figure(traces, _plan.layout(scene) if is_flat else _solid.layout(scene))
+    # The scripts take every gesture, and must know exactly where Plotly draws.
+    figure.update_layout(dragmode=False, showlegend=False, margin_autoexpand=False)
+    if not is_flat:
+        figure.update_scenes(dragmode=False, hovermode=False, uirevision=None)
+    page = Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
         title=html.escape(scene.title or "voxpath"),
-        summary=html.escape(" ".join([scene.summary, *notes])),
-        hint=view.HINT,
-        hidden="" if len(cells) > 1 else "hidden",
-        step_name=scene.step_name,
-        cells=json.dumps(cells, separators=(",", ":")),
-        axes=json.dumps(axes[::-1] if scene.stage.is_turned else axes),
-        marker=view.MARKER,
-        view=figure.to_html(
-            full_html=False,
-            include_plotlyjs=True,
-            div_id="view",
-            config={"displaylogo": False, "scrollZoom": True, "modeBarButtons": [_BUTTONS[view]]},
+        summary=html.escape(scene.summary),
+        plotly=get_plotlyjs(),
+        figure=_for_script(figure.to_json()),
+        picture=_for_script(json.dumps(_picture(scene), separators=(",", ":"))),
+        scripts="\n".join(
+            folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in _SCRIPTS
         ),
     )
     path.write_text(page, encoding="utf-8")
 
 
-def draw(scene: Scene) -> go.Figure:
-    """Return the whole picture as one figure, for a notebook."""
-    figure, notes = _view_for(scene).draw_view(scene)
-    lines = [_as_text(line) for line in (scene.title, scene.summary, *notes) if line]
-    title = {"text": lines[0], "subtitle": {"text": "<br>".join(lines[1:])}}
-    figure.update_layout(height=700, margin_t=110, title=title | {"y": 0.96, "yanchor": "top"})
-    if scene.route is not None and scene.route.steps:
-        figure.update_layout(sliders=[_slider(scene)])
-    return figure
+def _for_script(json_text: str) -> str:
+    """Keep a name such as </script> from ending the script that holds it."""
+    return json_text.replace("<", "\\u003c")
 
 
-def _view_for(scene: Scene) -> ModuleType:
-    return _plan if scene.stage.is_flat else _solid
-
-
-def _as_text(line: str) -> str:
-    """Plotly reads tags and entities in text, and TeX between dollar signs."""
-    return html.escape(line, quote=False).replace("$", "&#36;")
-
-
-def _slider(scene: Scene) -> dict[str, Any]:
-    cells, step_name = scene.waypoints, scene.step_name
-
-    def stop_at(step: int) -> dict[str, Any]:
-        marker = {**place(scene, cells[step]), "text": f"{step_name} {step}"}
-        changes = {f"{_view_for(scene).MARKER}.{key}": value for key, value in marker.items()}
-        return {"label": str(step), "method": "relayout", "args": [changes]}
-
-    steps = np.linspace(0, len(cells) - 1, min(len(cells), MAX_STOPS)).round().astype(int)
+def _picture(scene: Scene) -> dict[str, Any]:
+    """Return all that the scripts need. Cells and axes are by level, row and column."""
+    stage, (cells, texts) = scene.stage, scene.numbers
+    notes = [_plan.note(scene)] if stage.is_flat else []
+    if scene.is_numbered and not scene.can_be_numbered:
+        notes.append("There are too many cells to number, so only colour shows the distance.")
+    is_tiny_pocket = scene.is_trapped and np.count_nonzero(scene.reached) <= _MOST_POCKET_CELLS
     return {
-        "steps": [stop_at(step) for step in steps],
-        "currentvalue": {"prefix": f"{step_name} "},
-        "minorticklen": 0,
-        "pad": {"l": 20, "r": 20, "b": 10, "t": 40 * scene.stage.is_flat + 20},
+        "title": scene.title or "voxpath",
+        "summary": scene.summary,
+        "notes": notes,
+        "isFlat": stage.is_flat,
+        "axes": [
+            {
+                "name": axis.name,
+                "cells": axis.cells,
+                "spacing": axis.spacing,
+                "scale": axis.scale,
+                "sign": axis.sign,
+            }
+            for axis in stage.axes
+        ],
+        "fileOrder": stage.file_order,
+        "stepName": scene.step_name,
+        "route": scene.waypoints.tolist(),
+        "routeColour": ROUTE_COLOUR,
+        "ends": [_end(scene, end) for end in scene.ends if len(end.cells)],
+        "numbers": {"cells": cells, "texts": texts},
+        "pocket": np.argwhere(scene.reached).tolist() if is_tiny_pocket else [],
+        "grounds": scene.ground_legend if stage.is_flat else {},
+        "solids": [] if stage.is_flat else [_packed(solid) for solid in _solid.solids(scene)],
+        "shadeLength": scene.farthest / (SHADES - 1),
+        "firstAngles": {"turn": _solid.first_turn(scene), "tilt": _solid.TILT},
+    }
+
+
+def _end(scene: Scene, end: End) -> dict[str, Any]:
+    trace = dots(scene, end)
+    return {
+        "name": trace["name"],
+        "letter": end.letter,
+        "colour": end.colour,
+        "lettered": end.lettered.tolist(),
+        "isOnRoute": scene.route is not None and (end.name != "exit" or scene.outcome.arrives),
+        "dots": trace if len(end.cells) > len(end.lettered) else None,
+    }
+
+
+def _packed(solid: _solid.Solid) -> dict[str, Any]:
+    shades, first, last, side = solid.blocks
+    return {
+        "name": solid.name,
+        "note": solid.note,
+        "colour": solid.colour,
+        "isShown": solid.is_shown,
+        "opacity": solid.opacity,
+        "styles": solid.styles,
+        "first": first.tolist(),
+        "last": last.tolist(),
+        "side": side,
+        "shape": shades.shape,
+        "packed": base64.b64encode(zlib.compress(shades.tobytes())).decode(),
     }

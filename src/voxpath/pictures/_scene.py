@@ -14,17 +14,19 @@ from numpy.typing import NDArray
 from voxpath.formats import Frame
 from voxpath.formats.legs import cells_crossed
 from voxpath.formats.outcome import Bounds, Outcome, attempt, conditions
+from voxpath.formats.volume import Values
 from voxpath.grid import Grid, Route
 from voxpath.grid.internal import has_costs, open_cells
 from voxpath.grid.radius import usable
 from voxpath.grid.selection import Cells, select
-from voxpath.pictures._stage import Indices, Stage
+from voxpath.pictures._numbers import written_distances
+from voxpath.pictures._stage import Indices, Stage, printable
 
 ROUTE_COLOUR = "#e6194b"
 # For the cells that have no distance, in the order of `Scene.ground`.
 GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reached": "#d9d4cf"}
 UNBOUNDED = Bounds()
-_LONGEST_DUNGEON_SIDE = 30
+_MAX_NUMBERS = 30**3  # a whole dungeon
 _MAX_LETTERED = 6
 
 
@@ -52,6 +54,7 @@ class Scene:
     title: str
     has_goal: bool  # whether one was asked for; a picture of distances needs none
     is_numbered: bool  # whether cells show their distances as numbers
+    values: Values | None  # those in the file, in its own order
 
     @property
     def grid(self) -> Grid:
@@ -102,8 +105,8 @@ class Scene:
 
     @property
     def step_name(self) -> str:
-        """Steps are minutes under the contest's rules, and in a grid of its size."""
-        is_dungeon = self.grid.neighbours == 6 and max(self.grid.shape) <= _LONGEST_DUNGEON_SIDE
+        """Steps are minutes only in a dungeon, and under the contest's rules."""
+        is_dungeon = self.stage.is_dungeon and self.grid.neighbours == 6
         is_timed = set(self.grid.spacing) == {1} and not has_costs(self.grid)
         return "minute" if is_dungeon and is_timed else "step"
 
@@ -111,7 +114,23 @@ class Scene:
     def distance_name(self) -> str:
         if self.step_name == "minute":
             return "minutes from the start"
-        return f"{'cost-weighted ' * has_costs(self.grid)}distance from the start"
+        if has_costs(self.grid):
+            return "cost-weighted distance from the start"
+        return "distance from the start" + (f" ({self.stage.unit})" if self.stage.unit else "")
+
+    @property
+    def can_be_numbered(self) -> bool:
+        return self.is_numbered and int(np.count_nonzero(self.reached)) <= _MAX_NUMBERS
+
+    @cached_property
+    def numbers(self) -> tuple[list[list[int]], list[str]]:
+        """The cells to number in a figure, and their texts; none if there would be too many."""
+        if not self.can_be_numbered:
+            return [], []
+        has_number = self.reached.copy()
+        for end in self.ends:
+            has_number[tuple(end.lettered.T)] = False
+        return np.argwhere(has_number).tolist(), written_distances(self.distances[has_number])
 
     @property
     def summary(self) -> str:
@@ -127,23 +146,28 @@ class Scene:
         within = "" if self.limit is None else " within the limit"
         summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
         if self.route:
-            gap, course = self.outcome.gap, self._course(self.route)
-            summary += f" The closest route stops {gap:.6g} short, and runs {course}."
+            gap, course = self._length(self.outcome.gap), self._course(self.route)
+            summary += f" The closest route stops {gap} short, and runs {course}."
         return summary
 
     @property
     def _farthest_words(self) -> str:
         if self.step_name == "minute":
             return f"The farthest is {_counted(int(self.farthest), 'minute')} away."
-        return f"The greatest {self.distance_name} is {self.farthest:.6g}."
+        if has_costs(self.grid):
+            return f"The greatest cost-weighted distance is {self.farthest:.6g}."
+        return f"The greatest distance is {self._length(self.farthest)}."
+
+    def _length(self, length: float) -> str:
+        return f"{length:.6g} {self.stage.unit}".rstrip()
 
     def _course(self, route: Route) -> str:
         size = _counted(route.steps, self.step_name)
         if has_costs(self.grid):
             size += f", cost-weighted length {route.length:.6g}"
-            size += f", geometric length {route.geometric_length:.6g}"
-        elif route.length != route.steps:
-            size += f", length {route.length:.6g}"
+            size += f", geometric length {self._length(route.geometric_length)}"
+        elif route.length != route.steps or self.stage.unit:
+            size += f", length {self._length(route.length)}"
         first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
         return f"from {first} to {last}: {size}"
 
@@ -171,6 +195,7 @@ def search(
     bounds: Bounds = UNBOUNDED,
     frame: Frame | None = None,
     is_numbered: bool = False,
+    values: Values | None = None,
 ) -> Scene:
     """Find the route as `Grid.route` does, and a field to colour the picture."""
     stage = Stage.of(grid, frame)
@@ -182,8 +207,6 @@ def search(
     goals = goal.in_order() if bounds.closest else open_cells(grid, goal, "goal")
     distances = grid.field(start, bounds.limit).distances
     outcome = attempt(grid, start, goal, bounds) if has_goal else Outcome(None, math.inf)
-    # A file's name may hold control characters, or bytes that no encoding can write.
-    title = "".join(letter if letter.isprintable() else "\ufffd" for letter in title)
     return Scene(
         stage,
         stage.array(grid.passable),
@@ -192,10 +215,17 @@ def search(
         stage.array(distances),
         outcome,
         bounds.limit,
-        title,
+        printable(title),
         has_goal,
         is_numbered,
+        values,
     )
+
+
+def box_round(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
+    """Return the first and last cell of the smallest box that holds a mask, which is not empty."""
+    spans = [np.flatnonzero(mask.any(others)) for others in ((1, 2), (0, 2), (0, 1))]
+    return np.array([span[0] for span in spans]), np.array([span[-1] for span in spans])
 
 
 def _counted(count: int, noun: str) -> str:

@@ -1,91 +1,101 @@
-"""The Plotly view of a 3D grid: the route inside see-through rock."""
+"""The Plotly view of a 3D grid: its box, and the solid shapes that may stand in it."""
 
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
-from numpy.typing import NDArray
 
-from voxpath.pictures._marks import dots, labels
-from voxpath.pictures._scene import ROUTE_COLOUR, Scene
-from voxpath.pictures._stage import Indices
-from voxpath.pictures._surface import Mask, surface
+from voxpath.pictures._marks import WITHIN_REACH, as_text, shared_layout
+from voxpath.pictures._scene import Scene
+from voxpath.pictures._surface import Blocks, Mask, blocks_of
 
-MARKER = "scene.annotations[0]"
-HINT = "Drag to turn, scroll to zoom, and click a name in the legend to hide it."
-MAX_TINTED_CELLS = 1_000  # in a larger grid, tinted passages would hide the route
 MARGIN = 0.01  # faces that lie on the very edge of an axis are drawn with holes
-_HOVER = "level %{z}, row %{y}, column %{x}<extra></extra>"
+TILT = 0.45  # how far the eye looks down at first, in radians
+_FAINTEST = 0.05  # the least opacity that the page offers
+# Of the faces across each axis. Plotly's own lighting goes wrong where an axis is reversed.
+_BRIGHTNESS = (1, 0.85, 0.68)
 
 
-def draw_view(scene: Scene) -> tuple[go.Figure, list[str]]:
-    """Return the 3D view, with the marker as its first label, and what a reader must be told."""
-    figure = go.Figure(layout=_layout(scene))
-    is_tinted = not scene.outcome.arrives or scene.distances.size <= MAX_TINTED_CELLS
-    notes = _add_solid(figure, ~scene.passable, "rock", "#a39684", 0.2 if is_tinted else 0.5)
-    if is_tinted:
-        reached = np.isfinite(scene.distances)
-        notes += _add_solid(figure, reached, "space within reach", "#38b0f8", 0.5)
-    if scene.route is not None:
-        cells = scene.waypoints
-        line = {"color": ROUTE_COLOUR, "width": 8 if len(cells) < 500 else 4}
-        figure.add_trace(_points(cells, name="route", mode="lines", line=line))
-    for end in scene.ends:
-        cells, style = dots(end)
-        figure.add_trace(_points(cells, **style))
-    figure.update_scenes(annotations=labels(scene))
-    return figure, notes
+class Solid(NamedTuple):
+    name: str
+    blocks: Blocks
+    colour: str | None  # or else it is coloured by distance
+    is_shown: bool
+    opacity: float
+
+    @property
+    def note(self) -> str:
+        """What a reader must be told while it is shown."""
+        side = self.blocks.side
+        note = f"The {self.name} is drawn coarser than it is, in blocks of {side} cells a side."
+        return note if side > 1 else ""
+
+    @property
+    def styles(self) -> list[dict[str, Any]]:
+        """A trace for the faces across each axis, as yet without those."""
+        by_distance = {"coloraxis": "coloraxis", "intensitymode": "cell"}
+        style: dict[str, Any] = {"type": "mesh3d", "name": self.name, "hoverinfo": "skip"}
+        style |= {"color": self.colour} if self.colour else by_distance
+        return [
+            # Without a uid, Plotly would reuse another shape's mesh, colours and all.
+            style
+            | {
+                "lighting": {"ambient": light, "diffuse": 0, "specular": 0},
+                "uid": f"{self.name.replace(' ', '')}{axis}",
+            }
+            for axis, light in enumerate(_BRIGHTNESS)
+        ]
 
 
-def _coordinates(cells: NDArray[Any]) -> dict[str, NDArray[np.float32]]:
-    """Stack the levels upwards."""
-    return dict(zip("zyx", cells.T.astype(np.float32), strict=True))
+def solids(scene: Scene) -> list[Solid]:
+    """Return rock and open space. Only the smaller is shown at first: the other would hide it."""
+    rock, unreached = ~scene.passable, scene.passable & ~scene.reached
+    rock_count, reached_count = np.count_nonzero(rock), np.count_nonzero(scene.reached)
+    shows_rock = bool(2 * rock_count < rock.size)
+    # A trapped start's pocket is the point of the picture, so nothing may hide it.
+    is_pocket = scene.is_trapped and bool(2 * reached_count < rock.size)
+
+    def plain(name: str, mask: Mask, colour: str, is_shown: bool) -> Solid:
+        blocks = blocks_of(mask)
+        if not is_pocket:
+            return Solid(name, blocks, colour, is_shown, 1)
+        opacity = 0.5 / blocks.layers  # so that about half of the light gets through
+        is_shown = is_shown and opacity >= _FAINTEST  # or else it would only be fog
+        return Solid(name, blocks, colour, is_shown, max(opacity, _FAINTEST))
+
+    found = [plain("rock", rock, "#a39684", shows_rock)] if rock_count else []
+    if reached_count:
+        blocks = blocks_of(scene.reached, scene.distances, scene.farthest or 1)
+        found.append(Solid(WITHIN_REACH, blocks, None, is_pocket or not shows_rock, 1))
+    if unreached.any():
+        found.append(plain("space out of reach", unreached, "#c9c9c9", not shows_rock))
+    return found
 
 
-def _points(cells: Indices, **style: Any) -> go.Scatter3d:
-    return go.Scatter3d(**_coordinates(cells), hovertemplate=_HOVER, **style)
+def first_turn(scene: Scene) -> float:
+    """Return where the eye is at first, in radians from the front. A body faces the back."""
+    return 0.5 + math.pi * scene.stage.frame.is_anatomical
 
 
-def _add_solid(figure: go.Figure, mask: Mask, name: str, colour: str, haze: float) -> list[str]:
-    if not mask.any():
-        return []
-    corners, triangles, block, layers = surface(mask)
-    figure.add_mesh3d(
-        **_coordinates(corners),
-        **dict(zip("ijk", triangles.T, strict=True)),
-        name=name,
-        color=colour,
-        opacity=haze / layers,  # so that the route shows however deep it lies
-        flatshading=True,
-        lighting={"ambient": 0.75, "diffuse": 0.6, "specular": 0, "facenormalsepsilon": 0},
-        hoverinfo="skip",
-        showlegend=True,
-    )
-    note = f"The {name} is drawn coarser than it is, in blocks of {block} cells a side."
-    return [note] if block > 1 else []
-
-
-def _layout(scene: Scene) -> dict[str, Any]:
-    sides = np.multiply(scene.grid.shape, scene.grid.spacing)
+def layout(scene: Scene) -> dict[str, Any]:
+    sides = np.multiply(scene.stage.shape, scene.stage.spacing)
+    turn, distance = first_turn(scene), 2.4
+    eye = math.cos(TILT) * math.sin(turn), -math.cos(TILT) * math.cos(turn), math.sin(TILT)
     view: dict[str, Any] = {
         "aspectmode": "manual",
-        "aspectratio": dict(zip("zyx", 1.7 * sides / np.linalg.norm(sides), strict=True)),
-        "camera": {"eye": {"x": 0.95, "y": -1.7, "z": 0.9}, "center": {"z": -0.17}},
+        "aspectratio": dict(zip("zyx", (1.7 * sides / math.hypot(*sides)).tolist(), strict=True)),
+        "camera": {"eye": {letter: distance * at for letter, at in zip("xyz", eye, strict=True)}},
         "uirevision": "keep the camera",
     }
-    for letter, name, side in zip("zyx", scene.stage.names, scene.grid.shape, strict=True):
-        ends = [-0.5 - MARGIN * side, side - 0.5 + MARGIN * side]
+    for letter, axis in zip("zyx", scene.stage.axes, strict=True):
+        room = 0.5 + MARGIN * axis.cells
+        ends = [-room * axis.scale, (axis.cells - 1 + room) * axis.scale][:: axis.sign]
         view[f"{letter}axis"] = {
-            "title": {"text": name},
-            "range": ends[::-1] if name == "row" else ends,  # seen from above, row 0 is on top
-            "dtick": 1 if side <= 8 else None,
+            "title": {"text": as_text(axis.label)},
+            "range": ends[::-1] if letter == "y" else ends,  # Plotly's y runs backwards
+            "dtick": 1 if axis.cells <= 8 and not axis.unit else None,
             "gridcolor": "#e4e4e4",
             "zeroline": False,
             "showspikes": False,
         }
-    return {
-        "template": "none",
-        "scene": view,
-        "margin": dict.fromkeys("lrtb", 0),
-        "legend": {"x": 0.01, "y": 0.98, "itemsizing": "constant"},
-    }
+    return shared_layout(scene) | {"scene": view, "margin": {"l": 0, "r": 0, "t": 0, "b": 60}}

@@ -1,4 +1,4 @@
-"""The surface of a set of cells as triangles, made coarser until a browser can turn it."""
+"""A set of cells as blocks, made coarser until a browser can turn it, and the faces of those."""
 
 import math
 from typing import NamedTuple
@@ -6,57 +6,108 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.pictures._scene import box_round
 from voxpath.pictures._stage import Indices
 
 Mask = NDArray[np.bool_]
 
-MAX_RECTANGLES = 60_000
+MAX_RECTANGLES = 100_000
 ALWAYS_EXACT_CELLS = 30**3
 MAX_BLOCKS = 2_000_000
+SHADES = 100  # the eye tells no more apart, and faces of one shade can be joined
+
+
+class Blocks(NamedTuple):
+    """The cells in a box. Only the box is made coarser, so a small pocket stays exact."""
+
+    shades: NDArray[np.uint8]  # 0 for an empty block, and otherwise from 1 to SHADES
+    first: Indices  # the box's first cell
+    last: Indices
+    side: int  # cells along the side of each block
+
+    @property
+    def layers(self) -> float:
+        """How many faces a line of sight crosses, on average."""
+        kept = self.shades > 0
+        faces = sum(
+            np.diff(kept, axis=axis, prepend=False, append=False).sum() for axis in range(3)
+        )
+        return float(faces / sum(kept.any(axis).sum() for axis in range(3)))
 
 
 class Surface(NamedTuple):
     corners: NDArray[np.float32]  # (n, 3), where whole numbers are the centres of cells
     triangles: NDArray[np.uint32]  # (m, 3) rows of `corners`
-    block: int  # cells along the side of each block drawn
-    layers: float  # how many faces a line of sight crosses, on average
+    shades: NDArray[np.uint8]  # of each triangle
 
 
-def surface(mask: Mask) -> Surface:
-    block = math.ceil((mask.size / MAX_BLOCKS) ** (1 / 3))
+def blocks_of(mask: Mask, distances: NDArray[np.float32] | None = None, top: float = 1) -> Blocks:
+    """Return a mask that is not empty as blocks, shaded by any distances from 0 to `top`."""
+    first, last = box_round(mask)
+    box = tuple(map(slice, first, last + 1))
+    mask, side = mask[box], math.ceil((mask[box].size / MAX_BLOCKS) ** (1 / 3))
     while True:
-        blocks = _coarsen(mask, block)
-        rectangles = np.concatenate([_rectangles(blocks, axis) for axis in range(3)])
-        if len(rectangles) <= MAX_RECTANGLES or mask.size <= ALWAYS_EXACT_CELLS:
-            break
-        block += 1 + block // 4
+        kept = _coarsen(mask, side)
+        shades = kept.astype(np.uint8)
+        if distances is not None:
+            shares = _least(distances[box], side)[kept] / top
+            shades[kept] = 1 + (shares * (SHADES - 1)).round()
+        if mask.size <= ALWAYS_EXACT_CELLS or _count_rectangles(shades) <= MAX_RECTANGLES:
+            return Blocks(shades, first, last, side)
+        side += 1 + side // 4
+
+
+def surface(blocks: Blocks, axis: int) -> Surface:
+    """Return the faces across an axis. The page makes its own, since a cut changes them."""
+    parts = [_rectangles(blocks.shades, axis, way) for way in (0, 1)]
+    rectangles, shades = (np.concatenate(part) for part in zip(*parts, strict=True))
     points, quads = np.unique(rectangles.reshape(-1, 3), axis=0, return_inverse=True)
     triangles = quads.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
-    corners = np.minimum(points * block, mask.shape) - 0.5
-    area = np.abs(rectangles[:, 2] - rectangles[:, 0]).sum(axis=1) - 1  # each is one cell wide
-    outline = sum(blocks.any(axis).sum() for axis in range(3))
-    layers = float(area.sum() / max(outline, 1))
-    return Surface(corners.astype(np.float32), triangles.astype(np.uint32), block, layers)
+    corners = np.minimum(blocks.first + points * blocks.side, blocks.last + 1) - 0.5
+    return Surface(corners.astype(np.float32), triangles.astype(np.uint32), shades.repeat(2))
 
 
-def _coarsen(mask: Mask, block: int) -> Mask:
+def _coarsen(mask: Mask, side: int) -> Mask:
     """Keep the fullest blocks, enough for the same volume: a majority vote loses thin walls."""
-    if block == 1:
+    if side == 1:
         return mask
     shares: NDArray[np.generic] = mask
-    for axis, side in enumerate(mask.shape):
-        firsts = np.arange(0, side, block)
-        sizes = np.diff(firsts, append=side).reshape(-1, *[1] * (2 - axis))
+    for axis, cells in enumerate(mask.shape):
+        firsts = np.arange(0, cells, side)
+        sizes = np.diff(firsts, append=cells).reshape(-1, *[1] * (2 - axis))
         shares = fullness = np.add.reduceat(shares, firsts, axis, np.float32) / sizes
     kept: Mask = (fullness > 0) & (fullness >= np.quantile(fullness, 1 - fullness.mean()))
     return kept
 
 
-def _rectangles(mask: Mask, axis: int) -> Indices:
-    """Return (n, 4, 3) corners of the faces across `axis`, with each run of them joined."""
-    turned = np.moveaxis(mask, axis, 0)
-    faces = np.diff(turned, axis=0, prepend=False, append=False)
-    run_ends = np.argwhere(np.diff(faces, axis=2, prepend=False, append=False))
-    first, last, aside = run_ends[::2], run_ends[1::2], np.array([0, 1, 0])
-    corners = np.stack([first, last, last + aside, first + aside], axis=1)
-    return corners[..., np.insert([1, 2], axis, 0)]
+def _least(distances: NDArray[np.float32], side: int) -> NDArray[np.float32]:
+    for axis, cells in enumerate(distances.shape):
+        distances = np.minimum.reduceat(distances, np.arange(0, cells, side), axis)
+    return distances
+
+
+def _runs(shades: NDArray[np.uint8], axis: int, way: int) -> tuple[NDArray[np.uint8], Mask, Mask]:
+    """Return the shades of the bare faces on one side, and where runs of one shade begin and end.
+
+    `way` is 0 for the side towards lower indices, and 1 for the other. `axis` comes first.
+    """
+    turned = np.moveaxis(shades, axis, 0)
+    neighbours = np.pad(turned, [(1, 1), (0, 0), (0, 0)])[2 * way :][: len(turned)]
+    faces = turned * (neighbours == 0)
+    changes = np.diff(np.pad(faces, [(0, 0), (0, 0), (1, 1)])) != 0
+    return faces, changes[..., :-1] & (faces > 0), changes[..., 1:] & (faces > 0)
+
+
+def _count_rectangles(shades: NDArray[np.uint8]) -> int:
+    return sum(int(_runs(shades, axis, way)[1].sum()) for axis in range(3) for way in (0, 1))
+
+
+def _rectangles(
+    shades: NDArray[np.uint8], axis: int, way: int
+) -> tuple[Indices, NDArray[np.uint8]]:
+    """Return the (n, 4, 3) corners of each run of faces, and its shade."""
+    faces, begins, ends = _runs(shades, axis, way)
+    first, last = np.argwhere(begins), np.argwhere(ends) + np.array([0, 0, 1])
+    aside, outwards = np.array([0, 1, 0]), np.array([way, 0, 0])
+    corners = np.stack([first, last, last + aside, first + aside], axis=1) + outwards
+    return corners[..., np.insert([1, 2], axis, 0)], faces[begins]

@@ -44,8 +44,8 @@ _MEANINGS = {
     "X": "stops short",
     "s": "other start",
     "e": "other exit",
-    UP: "up to the next level",
-    DOWN: "down to the previous level",
+    UP: "",  # the stage has the words for these two
+    DOWN: "",
     REACHED: "reached from the start",
     OPEN: "open",
     TOO_NEAR: "too near rock",
@@ -66,7 +66,7 @@ class Layout(NamedTuple):
     def of(cls, stage: Stage, page: int, cell: int) -> Layout:
         levels, rows, columns = stage.shape
         margin = len(f"{rows - 1} ")
-        panel = max(columns * cell, len(f"level {levels - 1}"))
+        panel = max(columns * cell, len(f"{stage.axes[0].name} {levels - 1}"))
         return cls(page, margin, cell, panel, (page - margin + len(GAP)) // (panel + len(GAP)))
 
     def joined(self, panels: list[str]) -> str:
@@ -91,8 +91,10 @@ def lay_out(stage: Stage, width: int) -> Layout:
 
 
 def draw(scene: Scene, layout: Layout, colour: bool) -> str:
-    levels, _, columns = scene.stage.shape
-    strip = columns
+    stage = scene.stage
+    levels = range(stage.shape[0])
+    rows, columns = (range(axis.cells)[:: axis.sign] for axis in stage.axes[1:])
+    strip = len(columns)
     if scene.is_numbered:
         symbols = _numbered_symbols(scene)
         layout = Layout.of(scene.stage, layout.page, len(symbols.flat[0]))
@@ -103,13 +105,16 @@ def draw(scene: Scene, layout: Layout, colour: bool) -> str:
         symbols = _symbols(scene).astype(f"U{layout.cell}")
     paint = _PAINT if colour else {}
     lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
-    for first in range(0, levels, layout.across):
-        band = range(levels)[first : first + layout.across]
-        for left in range(0, columns, strip):
-            part = range(columns)[left : left + strip]
-            lines += _heading(scene.stage, band, layout)
+    lines += _directions(stage, layout)
+    for first in levels[:: layout.across]:
+        band = levels[first : first + layout.across]
+        for left in range(0, len(columns), strip):
+            part = columns[left : left + strip]
+            if not stage.is_flat:
+                names = [f"{stage.axes[0].name} {level}" for level in band]
+                lines += [" " * layout.margin + layout.joined(names)]
             lines += [_ruler(part, len(band), layout, scene.is_numbered)]
-            lines += [*_rows(symbols[band][..., part], layout, paint), ""]
+            lines += [*_rows(symbols[band][..., part], rows, layout, paint), ""]
     lines += _wrap_legend(_legend(scene, symbols), layout.page, paint)
     return "\n".join(lines)
 
@@ -141,7 +146,7 @@ def _symbols(scene: Scene) -> NDArray[np.str_]:
         return symbols
     cells = scene.crossed
     for here, there in pairwise(cells):
-        symbols[tuple(here)] = _step_symbol(here, there).ljust(2)
+        symbols[tuple(here)] = _step_symbol(scene.stage, there - here).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
     if scene.outcome.arrives:
         symbols[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
@@ -150,16 +155,21 @@ def _symbols(scene: Scene) -> NDArray[np.str_]:
     return symbols
 
 
-def _step_symbol(here: Indices, there: Indices) -> str:
-    level, row, column = there - here
+def _step_symbol(stage: Stage, step: Indices) -> str:
+    level, row, column = step * (stage.climbs[0].change, stage.axes[1].sign, stage.axes[2].sign)
     return f"{(DOWN, '', UP)[level + 1]}{ARROWS[row + 1][column + 1]}".strip()
 
 
-def _heading(stage: Stage, levels: range, layout: Layout) -> Iterator[str]:
-    if not stage.is_flat:
-        yield " " * layout.margin + layout.joined([f"level {level}" for level in levels])
-    elif stage.is_turned:
-        yield " " * layout.margin + "x across, y down"
+def _directions(stage: Stage, layout: Layout) -> list[str]:
+    """Say how the axes run, unless their names already do."""
+    _, row, column = stage.axes
+    if (row.name, column.name) == ("row", "column"):
+        return []
+    words = [
+        f"{axis.name} {way}" + (f" (+ is {axis.heading})" if axis.heading else "")
+        for axis, way in [(column, "across"), (row, "up" if row.is_reversed else "down")]
+    ]
+    return [" " * layout.margin + ", ".join(words)]
 
 
 def _ruler(columns: range, levels: int, layout: Layout, is_numbered: bool) -> str:
@@ -173,8 +183,10 @@ def _ruler(columns: range, levels: int, layout: Layout, is_numbered: bool) -> st
     return " " * layout.margin + layout.joined([ruler] * levels)
 
 
-def _rows(symbols: NDArray[np.str_], layout: Layout, paint: dict[int, str]) -> Iterator[str]:
-    for row in range(symbols.shape[1]):
+def _rows(
+    symbols: NDArray[np.str_], rows: range, layout: Layout, paint: dict[int, str]
+) -> Iterator[str]:
+    for row in rows:
         cells = layout.joined(["".join(level[row]) for level in symbols])
         yield f"{row} ".rjust(layout.margin) + _painted(cells, paint)
 
@@ -182,8 +194,8 @@ def _rows(symbols: NDArray[np.str_], layout: Layout, paint: dict[int, str]) -> I
 def _painted(cells: str, paint: dict[int, str]) -> str:
     """Colour the symbols, but not the e in a number such as 2e+09."""
     return "".join(
-        part if part[:1].isdigit() else part.translate(paint)
-        for part in re.split(r"(\de[+-])", cells)
+        part if part in ("e+", "e-") else part.translate(paint)
+        for part in re.split(r"(e[+-])", cells)
     )
 
 
@@ -191,7 +203,9 @@ def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
     """Explain the symbols that the picture holds, and no others."""
     distinct = [str(symbol).strip() for symbol in np.unique(symbols)]
     used = "".join(symbol for symbol in distinct if not symbol[0].isdigit())
-    legend = [(symbol, meaning) for symbol, meaning in _MEANINGS.items() if symbol in used]
+    up, down = scene.stage.climbs
+    meanings = _MEANINGS | {UP: up.meaning, DOWN: down.meaning}
+    legend = [(symbol, meaning) for symbol, meaning in meanings.items() if symbol in used]
     if arrows := "".join(arrow for arrow in "←↑→↓↖↗↘↙" if arrow in used):
         legend.insert(2, (arrows, "the route"))
     if slanted := [symbol for symbol in distinct if symbol[0] in UP + DOWN and symbol[1:]]:
@@ -199,7 +213,7 @@ def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
     if scene.is_numbered:
         legend.append(("1 2 3", scene.distance_name))
     if scene.route is not None and scene.route.steps and not scene.is_numbered:
-        first_step = _step_symbol(*scene.crossed[:2])
+        first_step = _step_symbol(scene.stage, scene.crossed[1] - scene.crossed[0])
         if first_step not in symbols[tuple(scene.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend

@@ -10,7 +10,7 @@ from voxpath.formats.frame import Frame
 from voxpath.formats.volume import Box, LazyValues, Shape
 from voxpath.grid import boxes
 
-FRAME = Frame(("x", "y", "z"), "xyz", is_xyz_stated=True)
+FRAME = Frame(("x", "y", "z"), "xyz", is_xyz_stated=True, is_z_up=True)
 
 
 def listed_values(

@@ -94,6 +94,7 @@ def _frame(header: Any, is_flat: bool) -> Frame:
         is_anatomical=bool(sform.code or qform.code),
         nifti_forms=forms,
         spacing_doubt=doubt,
+        is_z_up=True,  # even with no form, as in Analyze
     )
     return frame.without_depth() if is_flat else frame
 

@@ -1,0 +1,67 @@
+"""The colours of cells in the Matplotlib picture: by distance, or a scan's own greys."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+from numpy.typing import NDArray
+
+from voxpath.pictures._scene import GROUND_COLOURS, Scene
+
+Image = NDArray[np.uint8]
+Slice = tuple[int, int]  # an axis, and an index along it
+
+# The darkest blues are left out, as they look like rock.
+DISTANCE_COLOURS = ListedColormap(colormaps["YlGnBu"](np.linspace(0.05, 0.7, 256)))
+_MOST_PHASES = 8  # a scan with more values than this is greyscale, and not segmented
+_GREY_PERCENTILES = (0.5, 99.5)  # so that a few outliers do not take up the whole scale
+
+
+class Colouring:
+    """Makes the images of some slices, and notes what they need a key for."""
+
+    def __init__(self, scene: Scene, slices: Sequence[Slice]) -> None:
+        self._scene = scene
+        self._scanned: dict[Slice, NDArray[Any]] = {}
+        if scene.values is not None and scene.values.dtype != bool:
+            self._scanned = {cut: scene.stage.plane(scene.values, *cut) for cut in slices}
+        self.greys = _grey_scale(list(self._scanned.values()))
+        self.distances = ScalarMappable(Normalize(0, scene.farthest or 1), DISTANCE_COLOURS)
+        self.shows_ground = self.shows_distances = False
+
+    def of_slice(self, axis: int, index: int) -> Image:
+        scene, plane = self._scene, (slice(None),) * axis + (index,)
+        if self.greys is None:
+            return self._tinted(self._ground(scene.ground[plane]), scene.distances[plane])
+        image = np.asarray(self.greys.to_rgba(self._scanned[axis, index], bytes=True))
+        is_about_reach = scene.is_trapped or scene.is_numbered
+        return self._tinted(image, scene.distances[plane]) if is_about_reach else image
+
+    def of_view(self, axis: int) -> Image:
+        """Return the least distance on each line of sight."""
+        scene = self._scene
+        return self._tinted(self._ground(scene.ground.max(axis)), scene.distances.min(axis))
+
+    def _ground(self, ground: NDArray[np.uint8]) -> Image:
+        self.shows_ground = True
+        plain = (255 * to_rgba_array(list(GROUND_COLOURS.values()))).round().astype(np.uint8)
+        return np.asarray(plain[ground])
+
+    def _tinted(self, image: Image, distances: NDArray[np.float32]) -> Image:
+        self.shows_distances = True
+        reached = np.isfinite(distances)
+        image[reached] = self.distances.to_rgba(distances[reached], bytes=True)
+        return image
+
+
+def _grey_scale(planes: list[NDArray[Any]]) -> ScalarMappable | None:
+    values = np.concatenate([plane[np.isfinite(plane)] for plane in planes] or [[]])
+    if len(np.unique(values)) <= _MOST_PHASES:
+        return None
+    low, high = np.percentile(values.astype(float), _GREY_PERCENTILES)
+    if low == high:
+        low, high = values.min(), values.max()
+    return ScalarMappable(Normalize(float(low), float(high)), "gray")
