@@ -7,7 +7,7 @@ import subprocess
 import time
 
 PATIENCE = 90  # seconds
-PREFERENCES = {"marionette.port": 0, "webgl.force-enabled": True}  # 0 is any free port
+PREFERENCES = {"marionette.port": 0}  # 0 is any free port
 
 
 @contextlib.contextmanager

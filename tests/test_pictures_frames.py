@@ -140,6 +140,7 @@ def test_the_smaller_of_rock_and_open_space_is_drawn(scene_of):
 
     assert shown(PORES) == {"space within reach": 1, "space out of reach": 1}
     assert shown("examples/hangar.3dmap --from 0,0,0 --to 15,11,7") == {"rock": 1}
+    assert "space within reach" in shown("examples/hangar.3dmap --from 0,0,0 --distances")
 
 
 @pytest.mark.parametrize("shape", [(6, 7), (60, 6, 7)])

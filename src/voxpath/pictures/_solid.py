@@ -66,7 +66,9 @@ def solids(scene: Scene) -> list[Solid]:
     found = [plain("rock", rock, "#a39684", shows_rock)] if rock_count else []
     if reached_count:
         blocks = blocks_of(scene.reached, scene.distances, scene.farthest or 1)
-        found.append(Solid(WITHIN_REACH, blocks, None, is_pocket or not shows_rock, 1))
+        # Without a goal, the distances are all that there is to see.
+        is_shown = is_pocket or not shows_rock or not scene.has_goal
+        found.append(Solid(WITHIN_REACH, blocks, None, is_shown, 1))
     if unreached.any():
         found.append(plain("space out of reach", unreached, "#c9c9c9", not shows_rock))
     return found
