@@ -140,7 +140,7 @@ async function start() {
   }
   byId("save").onclick = () => {
     const step = byId("slider").valueAsNumber || null; // a marker that never moved is left out
-    const parts = [...routes, ...(step ? [walked] : []), ...picture.ends, ...view.parts, ...grounds];
+    const parts = [routes, step ? walked : [], picture.ends, view.parts, grounds].flat();
     const cut = view.cutWords ? [`Cut at ${view.cutWords}.`] : [];
     const key = parts.filter(part => part.isShown && part.colour);
     return savePicture(view, [...notes(), ...cut], key, step);

@@ -148,7 +148,8 @@ class SolidView {
   }
 
   withoutCutDots(trace) {
-    const cell = at => [..."zyx"].map((letter, axis) => trace[letter][at] / picture.axes[axis].scale);
+    const cell = at =>
+      [..."zyx"].map((letter, axis) => trace[letter][at] / picture.axes[axis].scale);
     const kept = values => values.filter((_, at) => !this.isCutAway(cell(at)));
     return { ...trace, x: kept(trace.x), y: kept(trace.y), z: kept(trace.z) };
   }
