@@ -152,3 +152,20 @@ def test_the_missing_extra_is_named(tmp_path, monkeypatch, name):
     monkeypatch.setattr("voxpath._extras.find_spec", lambda name: None)
     with pytest.raises(ImportError, match=r"a\.\w+: this needs the 'scans' extra"):
         read_one(tmp_path / name)
+
+
+@pytest.mark.parametrize("written", [".4f", ".6f", ".6g", ".17g"])
+def test_rounded_directions_change_no_spacing(tmp_path, written):
+    cos, sin = np.cos(0.3), np.sin(0.3)
+    directions = np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]])
+    steps = (",".join(f"{part:{written}}" for part in row) for row in directions / 2)
+    lines = ["space: LPS", "space directions: " + " ".join(f"({step})" for step in steps)]
+    assert read_one(nrrd(tmp_path, *lines)).frame.spacing == (0.5, 0.5, 0.5)
+    matrix = " ".join(f"{part:{written}}" for part in directions.flat)
+    lines = [f"TransformMatrix = {matrix}", "ElementSpacing = 0.5 0.5 0.5"]
+    assert read_one(mha(tmp_path, *lines)).frame.spacing == (0.5, 0.5, 0.5)
+
+
+def test_short_directions_are_exact(tmp_path):
+    path = nrrd(tmp_path, "space: LPS", "space directions: (1,1,0) (-1,1,0) (0,0,0.5001)")
+    assert read_one(path).frame.spacing == pytest.approx((2**0.5, 2**0.5, 0.5001), rel=1e-11)

@@ -19,7 +19,7 @@ _POSITION, _DIRECTIONS, _PIXEL_SPACING = "0020|0032", "0020|0037", "0028|0030"
 _INTERCEPT, _SLOPE = "0028|1052", "0028|1053"
 _IMAGE_TYPE, _SLICE_GAP, _DOSE_OFFSETS = "0008|0008", "0018|0088", "3004|000c"
 _CLASS, _PHOTOMETRIC, _DOSE_SCALE = "0008|0016", "0028|0004", "3004|000e"
-_PIXELS = "7fe0|0010"
+_THICKNESS, _PIXELS = "0018|0050", "7fe0|0010"
 # Tag 5200|9229 or 5200|9230, perhaps its type, a length, and the mark that begins an item.
 _GROUPS_BEGIN = re.compile(rb"(?s)\x00\x52[\x29\x30]\x92(SQ\0\0)?....\xfe\xff\x00\xe0")
 # In an "enhanced" file each lies in a sequence of its own, once or else once a frame.
@@ -61,6 +61,12 @@ class Slice:
     @property
     def size(self) -> tuple[int, ...]:
         return self.header.size[:2]
+
+    @property
+    def stated_gaps(self) -> Numbers:
+        """What the file gives as the gap and the thickness. Only positions can confirm either."""
+        tags = (self.header.tags.get(tag, "") for tag in (_SLICE_GAP, _THICKNESS))
+        return tuple(abs(number) for text in tags for number in _numbers(text) if number)
 
 
 def is_image(file: Path) -> bool:
@@ -118,6 +124,7 @@ def _stepped(first: Numbers, directions: Numbers, header: Header) -> list[Number
     if not first or not directions or len(depths) != count:
         return [()] * count
     normal = np.cross(directions[:3], directions[3:])
+    normal /= np.linalg.norm(normal) or 1  # the directions are rounded
     return [tuple(first + (depth - depths[0]) * normal) for depth in depths]
 
 

@@ -12,9 +12,10 @@ from voxpath.formats.frame import Frame, written
 from voxpath.formats.volumes.dicom_slices import Slice
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS
 from voxpath.formats.volumes.itk_volume import frame_of
+from voxpath.formats.volumes.rounding import last_place, roundest
 
 _INSTANCE_NUMBER = "0020|0013"
-_ROUNDING = 0.011  # in mm, since some scanners write positions with two decimals
+_COARSEST_PLACE = 0.01  # in mm, since some scanners write positions with two decimals
 
 
 def stacked(slices: list[Slice]) -> tuple[list[Slice], Frame]:
@@ -28,7 +29,8 @@ def stacked(slices: list[Slice]) -> tuple[list[Slice], Frame]:
     if np.linalg.norm(normal) < 0.5:
         raise Fault(f"the directions of {first.name} make no sense ({written(first.directions)})")
     slices = sorted(slices, key=lambda one: float(np.dot(one.position, normal)))
-    step = _even_step(slices, normal / np.linalg.norm(normal))
+    normal /= np.linalg.norm(normal)
+    step = _without_rounding(_even_step(slices, normal), slices, normal)
     if min(first.pixel_spacing, default=0) <= 0:
         return slices, _unsized(first, "the slices do not give the size of a pixel")
     height, width = first.pixel_spacing
@@ -79,7 +81,9 @@ def _even_step(slices: list[Slice], normal: NDArray[Any]) -> NDArray[Any]:
             "put one volume in a folder of its own"
         )
     usual = np.sort(gaps)[(len(gaps) - 1) // 2]
-    allowed = np.clip(_ROUNDING, 0.01 * usual, 0.1 * usual)
+    # Each of x, y and z is rounded, and in an oblique stack all three add to a gap's error.
+    rounding = 1.1 * _COARSEST_PLACE * np.abs(normal).sum()
+    allowed = np.clip(rounding, 0.01 * usual, 0.1 * usual)
     if (is_odd := np.abs(gaps - usual) > allowed).any():
         counts, at = (gaps / usual).round(), is_odd.argmax()
         # Several wide gaps in a row are a change of protocol, and not a loss.
@@ -102,6 +106,21 @@ def _even_step(slices: list[Slice], normal: NDArray[Any]) -> NDArray[Any]:
             f"{strays.max():.3g} mm from its place in an even stack; resample the scan"
         )
     return np.asarray(step)
+
+
+def _without_rounding(
+    step: NDArray[Any], slices: list[Slice], normal: NDArray[Any]
+) -> NDArray[Any]:
+    """Return the plainest step that the rounding of the first and last positions allows."""
+    positions = np.array([one.position for one in slices])
+    places = np.minimum([last_place(along) for along in positions.T], _COARSEST_PLACE)
+    # Scanners often work in float32, and then write more digits than that holds.
+    places = np.maximum(places, np.finfo(np.float32).eps * np.abs(positions).max(axis=0))
+    errors, length = places / (len(slices) - 1), float(np.linalg.norm(step))
+    is_tilted = (np.abs(step - (step @ normal) * normal) > np.linalg.norm(errors)).any()
+    direction = step / length if is_tilted else normal
+    gap = roundest(float(step @ direction), errors @ np.abs(direction), slices[0].stated_gaps)
+    return np.asarray(gap * direction)
 
 
 def _by_number(slices: list[Slice]) -> list[Slice]:

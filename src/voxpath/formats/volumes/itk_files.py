@@ -40,7 +40,10 @@ def read_header(path: Path, format_name: str) -> Header:
     with _quietly():
         reader.ReadImageInformation()
     count = reader.GetDimension()
-    steps = np.reshape(reader.GetDirection(), (count, count)) * reader.GetSpacing()
+    directions = np.reshape(reader.GetDirection(), (count, count))
+    # A direction that was rounded is not quite 1 long, and must not change the spacing.
+    lengths = np.linalg.norm(directions, axis=0)
+    steps = directions / np.where(np.abs(lengths - 1) < 1e-3, lengths, 1) * reader.GetSpacing()
     affine, kept = np.eye(4), min(count, 3)
     affine[:kept, :kept], affine[:kept, 3] = steps[:kept, :kept], reader.GetOrigin()[:kept]
     dtype = SimpleITK.GetArrayFromImage(SimpleITK.Image([1, 1], reader.GetPixelID())).dtype

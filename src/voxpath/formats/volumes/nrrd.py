@@ -14,6 +14,7 @@ from voxpath.formats.frame import Affine, Frame, sides_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
 from voxpath.formats.volumes.itk_volume import check_data, checked_view, frame_of, volume_of
+from voxpath.formats.volumes.rounding import last_place, roundest
 
 # ITK turns the other anatomical spaces into LPS, but leaves these as they are.
 _TIMED_SPACES_TO_RAS = {
@@ -55,6 +56,7 @@ def _read_fields(path: Path) -> tuple[dict[str, str], int]:
 def _frame(affine: Affine, fields: dict[str, str], tags: dict[str, str], axis_count: int) -> Frame:
     """A file has either directions in a space, with a unit for x, y and z, or bare spacings."""
     if has_directions := "spacedirections" in fields:
+        affine = _without_rounding(affine)
         spellings = re.findall(r'"([^"]*)"', fields.get("spaceunits", ""))[:3]
     else:
         spellings = [tags.get(f"NRRD_units[{axis}]", "") for axis in range(axis_count)]
@@ -67,6 +69,16 @@ def _frame(affine: Affine, fields: dict[str, str], tags: dict[str, str], axis_co
     factors, unit = converted
     scaling = np.diag([*factors, 1.0, 1.0][:4])  # a 2D file has only two units
     return frame_of(scaling @ affine if has_directions else affine @ scaling, unit)
+
+
+def _without_rounding(affine: Affine) -> Affine:
+    """Each step is given as rounded x, y and z, so an oblique one's length is a little off."""
+    affine = affine.copy()
+    for step, length in zip(affine.T[:3, :3], sides_of(affine), strict=True):
+        # With only a digit or two, as in (1,1,0), the numbers are exact.
+        if 0 < length < np.inf and (place := last_place(step)) < 2e-3 * length:
+            step *= roundest(length, place / 2 * np.abs(step).sum() / length) / length
+    return affine
 
 
 def _counting_cells(affine: Affine, cause: str | None) -> Frame:
