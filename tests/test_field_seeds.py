@@ -7,6 +7,7 @@ import tifffile
 import zarr
 from helpers import call_voxpath
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 from voxpath import Grid, chunked, formats
 
@@ -151,3 +152,46 @@ def test_stored_labels_keep_their_frame_and_are_no_field():
     assert (frame.spacing, frame.unit, frame.axes[0]) == ((0.5, 0.25, 0.25), "um", "page")
     with pytest.raises(ValueError, match="is not a field"):
         chunked.route("n.zarr", (0, 0, 0))
+
+
+@pytest.mark.parametrize("is_chunked", [False, True])
+def test_seeds_are_counted_and_a_lost_label_is_named(client, is_chunked):
+    seeds = SEEDS.copy()
+    seeds[0, 5, 3] = 7  # in rock, but this label has another cell
+    np.save("seeds.npy", seeds)
+    cluster = ["--scheduler", client.scheduler.address, "--chunk", 3] * is_chunked
+    status, _, err = field("--seeds", "seeds.npy", "-o", "f.zarr", *cluster)
+    assert (status, "Used 2 of 4 seed cells" in err) == (0, True)
+    assert "warning: seeds.npy: label 5 lies wholly in rock" in err
+
+
+@pytest.mark.parametrize("name", ["s.png", "s.bmp", "s.tif", "slices/z0.png"])
+@pytest.mark.parametrize(
+    "palette", [[0, 0, 0, 255, 0, 0, 0, 255, 0], [255] * 3 + [100] * 3 + [0] * 3]
+)
+def test_the_places_in_a_palette_are_labels(workspace, name, palette):
+    places = np.zeros((7, 7), np.uint8)
+    places[0, 0], places[5, 6] = 1, 2
+    picture = Image.fromarray(places)
+    picture.putpalette(palette)
+    (workspace / "slices").mkdir()
+    picture.save(name, **{"transparency": 0} if name.endswith("png") else {})
+    np.save("in.npy", PASSABLE if "/" in name else PASSABLE[0])
+    status, _, err = field("--seeds", name.split("/")[0], "-o", "f.npy", "--nearest", "n.npy")
+    assert (status, "warning" in err, "Used 2 seed cells" in err) == (0, False, True)
+    assert_array_equal(np.load("n.npy").squeeze(), FIELD.nearest_sources()[0] + 1)
+
+
+@pytest.mark.parametrize("flags", [["--seeds"], ["--from", "0,0,0", "--cost"]])
+@pytest.mark.parametrize("name", ["s.png", "s.tif", "slices/z0.png"])
+def test_a_second_image_in_colour_is_not_told_to_pick(workspace, flags, name):
+    (workspace / "slices").mkdir()
+    Image.new("RGB", (7, 7), "red").save(name)
+    status, _, err = field("-o", "f.npy", *flags, name.split("/")[0])
+    assert status == 2
+    assert err.endswith(f"{name}: the image is in colour; save it as greyscale\n")
+
+
+def test_a_reversed_shape_is_pointed_out():
+    np.save("seeds.npy", SEEDS.T)
+    assert "which is the reverse" in field("--seeds", "seeds.npy", "-o", "f.npy")[2]

@@ -196,9 +196,10 @@ def test_slices_with_no_place_go_by_number(tmp_path):
         read_one(tmp_path)
 
 
-def test_one_slice_points_to_its_folder(tmp_path):
+@pytest.mark.parametrize("name", ["a.dcm", "IM1", "a.IMA", "1.2.840.5", "a.img", "a.dat"])
+def test_one_slice_points_to_its_folder(tmp_path, name):
     with pytest.raises(ValueError, match="give the folder"):
-        read_one(write(tmp_path / "a.dcm", STORED[0], {}))
+        read_one(write(tmp_path / name, STORED[0], {}))
 
 
 @pytest.mark.parametrize("depths", [(0, 3, 6, 9, 12), (12, 9, 6, 3, 0), (0, 6, 12, 3, 9)])
@@ -241,3 +242,31 @@ def test_the_size_is_checked_before_reading(tmp_path, monkeypatch):
     monkeypatch.setattr("voxpath._limits.free_memory", lambda: 100)
     with pytest.raises(TooLargeError, match=r"a\.dcm: a grid of 4 x 3 x 5"):
         read_one(path)
+
+
+@pytest.mark.parametrize("written", [".2f", ".3f", ".5f", ".6g", "float32"])
+@pytest.mark.parametrize(("gap", "is_stated"), [(0.5, False), (0.625, True)])
+@pytest.mark.parametrize("angle", [0, 0.3, 0.8])
+def test_rounding_changes_no_oblique_gap(tmp_path, written, gap, is_stated, angle):
+    cos, sin = np.cos(angle), np.sin(angle)
+    directions = np.round([0.6, 0.8, 0, -0.8 * cos, 0.6 * cos, sin], 6)
+    normal = np.array([0.8 * sin, -0.6 * sin, cos])
+
+    def tags(k):
+        exact = (10.003, -20.004, 99.006) + k * gap * normal
+        rounded = [np.float32(at) if written == "float32" else f"{at:{written}}" for at in exact]
+        thickness = decimals(gap if is_stated else 2 * gap)
+        return {POSITION: decimals(*map(float, rounded)), 0x00180050: thickness}
+
+    assert read_one(series(tmp_path, directions=directions, more=tags)).frame.spacing[2] == gap
+
+
+@pytest.mark.parametrize("gap", [0.61, 0.501, 1.0001])
+def test_a_gap_that_is_nearly_round_is_kept(tmp_path, gap):
+    series(tmp_path, (0, gap), more=lambda k: {0x00180050: decimals(round(gap, 1))})
+    assert read_one(tmp_path).frame.spacing[2] == gap
+
+
+def test_an_oblique_stack_may_be_uneven(tmp_path):
+    with pytest.raises(ValueError, match="uneven"):
+        read_one(series(tmp_path, (0, 0.5, 1, 1.53, 2.03), (0.6, 0.8, 0, -0.48, 0.36, 0.8)))

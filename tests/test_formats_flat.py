@@ -240,3 +240,28 @@ def test_what_does_not_fit_a_2d_grid():
             voxpath.load("a.npy", **options)
     with pytest.raises(ValueError, match="cells must be two numbers"):
         voxpath.load("a.npy").to_world((0, 0, 0))
+
+
+@pytest.mark.parametrize(
+    ("command", "meant"),
+    [
+        ("route --from 0,0 --to 10,1", "(1, 10)"),
+        ("route --from 0,0 --to 10,1 --snap 1", "(1, 10)"),
+        ("route --from 0,0 --to 10,:", "(:, 10)"),
+        ("field --from 10,1 -o f.zarr --workers 1", "(1, 10)"),
+        ("route --from 0,0 --to 10,5", None),
+    ],
+)
+def test_an_end_that_would_fit_if_swapped_gets_a_hint(command, meant):
+    Image.fromarray(SHEET).save("a.png")
+    status, _, err = call_voxpath(*command.split(), "a.png", "--open", ">=0")
+    assert (status, "is outside the grid" in err) == (2, True)
+    assert f"cells are row, column, so {meant} may" in err if meant else "cells are" not in err
+
+
+def test_what_a_stored_field_does_not_take_is_named():
+    np.save("a.npy", SHEET >= 0)
+    assert call_voxpath("field", "a.npy", "--from", "0,0", "-o", "f.zarr")[0] == 0
+    assert "show does not take a stored field" in call_voxpath("show", "f.zarr")[2]
+    flags = ["--to", "1,1", "--cut-corners", "--centreline"]
+    assert "takes no --cut-corners or --centreline;" in call_voxpath("route", "f.zarr", *flags)[2]

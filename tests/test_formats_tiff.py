@@ -228,3 +228,16 @@ def test_the_example_is_joined_along_every_axis():
     labels, _ = ndimage.label(passable(volume, 0))
     for axis in range(3):
         assert np.intersect1d(labels.take(0, axis), labels.take(-1, axis)).any()
+
+
+@pytest.mark.parametrize("shape", [(6, 7), (5, 6, 7)])
+def test_white_is_zero_keeps_its_values_and_warns(tmp_path, shape):
+    values = np.arange(np.prod(shape), dtype=np.uint8).reshape(shape)
+    tifffile.imwrite(tmp_path / "a.tif", values, photometric="miniswhite")
+    (folder := tmp_path / "slices").mkdir()
+    for at, page in enumerate(values.reshape(-1, 6, 7)):
+        tifffile.imwrite(folder / f"z{at}.tif", page, photometric="miniswhite")
+    for path in (tmp_path / "a.tif", folder):
+        with pytest.warns(UserWarning, match="0 is white") as caught:
+            assert np.array_equal(np.squeeze(read_one(path).values), values)
+        assert len(caught) == 1

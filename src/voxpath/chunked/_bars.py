@@ -14,7 +14,7 @@ import numpy as np
 from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats import OpenRule
-from voxpath.formats.seeds import seed_cells
+from voxpath.formats.seeds import SeedTally, seed_cells
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, checks, radius, selection
 from voxpath.grid.boxes import Box
@@ -32,14 +32,14 @@ class Survey:
     fingerprint: int = 0  # of the open cells, their costs and the seeds
     open_cells: int = 0
     usable_cells: int = 0
-    has_seeds: bool = False
+    seeds: SeedTally = field(default_factory=SeedTally)
     seeded_chunks: set[Chunk] = field(default_factory=set)  # with a seed in a usable cell
 
     def add(self, other: "Survey") -> None:
         self.fingerprint ^= other.fingerprint
         self.open_cells += other.open_cells
         self.usable_cells += other.usable_cells
-        self.has_seeds |= other.has_seeds
+        self.seeds.add(other.seeds)
         self.seeded_chunks |= other.seeded_chunks
 
 
@@ -72,11 +72,12 @@ class Bar:
 
 def survey_bar(bar: Bar, tiling: Tiling, scratch: Scratch | None) -> Survey:
     is_open, is_usable, cost = _checked_cells(bar)
-    is_seed = seed_cells(bar.seeds.read()) if bar.seeds else None
+    seeds = bar.seeds.read() if bar.seeds else None
+    is_seed = None if seeds is None else seed_cells(seeds)
     found = Survey(
         open_cells=int(np.count_nonzero(is_open)),
         usable_cells=int(np.count_nonzero(is_usable)),
-        has_seeds=is_seed is not None and bool(is_seed.any()),
+        seeds=SeedTally() if seeds is None else SeedTally.of(seeds, is_usable),
     )
     for chunk in tiling.chunks(bar.box):
         box = boxes.counted_from(boxes.corner(bar.box), tiling.box(chunk))

@@ -25,6 +25,7 @@ from voxpath.formats.field_store import FieldStore
 from voxpath.formats.openness import Open
 from voxpath.formats.outputs.fields import checked_fill
 from voxpath.formats.picking import Pick, Raw
+from voxpath.formats.seeds import SeedTally
 from voxpath.formats.volume import FilePath
 from voxpath.grid import checks
 from voxpath.grid.selection import Cells, Selection, select
@@ -67,7 +68,8 @@ def write_field(
     output: Path,
     limit: float | None,
     fill: float = math.inf,
-) -> None:
+) -> SeedTally:
+    """Make or finish the store. Return the tally of the seeds, which is empty without any."""
     farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
         raise FileError(f"{output}: a field that is made chunk by chunk must end in .zarr")
@@ -124,6 +126,7 @@ def write_field(
                 _write(client, flood, sources, first, reached, store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
+    return found.seeds
 
 
 def _check_not_in_use(output: Path, store: FieldStore) -> None:

@@ -17,7 +17,6 @@ from voxpath.chunked._unpacking import is_worth_unpacking, unpacked
 from voxpath.formats import OpenRule
 from voxpath.formats.faults import FileError
 from voxpath.formats.openness import no_match
-from voxpath.formats.seeds import check_found
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, radius
 from voxpath.grid.boxes import Box, Shape
@@ -112,5 +111,5 @@ def _summed(given: Input, surveys: Iterator[Survey]) -> Survey:
     if given.rule and not whole.open_cells:
         raise no_match(given.volume, given.rule)
     if given.seeds:
-        check_found(given.seeds, whole.has_seeds, bool(whole.seeded_chunks))
+        whole.seeds.check(given.seeds)
     return whole

@@ -12,6 +12,7 @@ from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._tortuosity import measure_tortuosity
 from voxpath.formats.faults import naming_file
 from voxpath.formats.openness import Open
+from voxpath.formats.seeds import SeedTally
 from voxpath.formats.volume import FilePath, Volume
 from voxpath.grid import Tortuosity, checks
 from voxpath.grid.moves import Moves
@@ -25,12 +26,12 @@ class VolumeOnCluster:
 
     def write_field(
         self, sources: Selection | Volume, output: FilePath, limit: float | None, fill: float
-    ) -> None:
+    ) -> SeedTally:
         """`sources` are cells, or an image of seeds."""
         given = self._given
         if isinstance(sources, Volume):
             given, sources = replace(given, seeds=sources), Selection(given.tiling.shape)
-        write_field(self._client, given, sources, Path(output), limit, fill)
+        return write_field(self._client, given, sources, Path(output), limit, fill)
 
     def tortuosities(self, axes: Sequence[int]) -> list[Tortuosity]:
         return measure_tortuosity(self._client, self._given, axes)

@@ -67,8 +67,10 @@ class GridFile:
         return [path for path in (self.file, self.cost) if path]
 
     @property
-    def has_flags(self) -> bool:
-        return any(flag not in (None, False) for flag in dataclasses.astuple(self)[1:])
+    def flags(self) -> list[str]:
+        """The flags that were given, as they are typed."""
+        given = [name for name, value in vars(self).items() if value not in (None, False)]
+        return [f"--{name.replace('_', '-')}" for name in given if name != "file"]
 
     @property
     def _reading_options(self) -> dict[str, Any]:

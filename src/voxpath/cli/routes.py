@@ -124,14 +124,13 @@ def route(
     Example:
       voxpath route examples/hangar.3dmap --from 0,0,0 --to 15,11,7
     """
-    from voxpath.formats.field_store import FieldStore
     from voxpath.formats.measures import measure
     from voxpath.formats.outputs.routes import route_writer
 
     status, measures = 0, ends.needs_placing or centreline or output is not None
     with ExitStack() as stack:
         write = None if output is None else stack.enter_context(route_writer(output, given.inputs))
-        if FieldStore(Path(given.file)).is_ours and given.open is None:
+        if _is_stored_field(given):
             answers = iter([_stored_answer(given, ends, bounds, centreline)])
         else:
             volumes = iter([given.volume()]) if write else given.volumes()
@@ -178,10 +177,19 @@ def _answer(
     return _Answer(volume, outcome, has_costs(grid), clearance, why_none)
 
 
+def _is_stored_field(given: GridFile) -> bool:
+    """With --open, a field is read as a grid like any other array."""
+    from voxpath.formats.field_store import FieldStore
+
+    return given.open is None and FieldStore(Path(given.file)).is_ours
+
+
 def _stored_answer(given: GridFile, ends: Ends, bounds: Bounds, centreline: bool) -> _Answer:
-    if ends.starts or given.has_flags or centreline or not ends.goals:
+    unfit = ["--from"] * bool(ends.starts) + given.flags + ["--centreline"] * centreline
+    if unfit or not ends.goals:
+        fault = f", so it takes no {' or '.join(unfit)}" if unfit else ""
         raise click.UsageError(
-            f"{given.file}: a field has its sources and rules already; give only --to"
+            f"{given.file}: a field has its sources and rules already{fault}; give only --to"
         )
     from voxpath import chunked
     from voxpath.cli import wording
@@ -260,6 +268,12 @@ def show(
     from voxpath.cli import wording
     from voxpath.formats.faults import naming_file
     from voxpath.pictures import internal as pictures
+
+    if _is_stored_field(given):
+        raise click.UsageError(
+            f"{given.file}: show does not take a stored field; give it the grid that the field "
+            "was made from, or trace a route in the field with `voxpath route`"
+        )
 
     def ask(volume: Volume) -> tuple[_Question, Selection | None]:
         """Return the question, and its goal unless only distances are wanted."""

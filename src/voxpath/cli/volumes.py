@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from voxpath.cli import feedback
+from voxpath.cli import feedback, wording
 from voxpath.cli.cluster import cluster_job, wants_chunks
 from voxpath.cli.ends import Ends, field_sources
 from voxpath.cli.options import GridFile, on_cluster, reads_grid
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
+    from voxpath.formats.seeds import SeedTally
     from voxpath.grid.selection import Selection
 
 
@@ -69,10 +70,9 @@ def field(
         raise click.UsageError(f"{volume.source}: marks no start; give --from or --seeds")
     image = None if seeds is None else seed_volume(seeds, volume)
     job = _Job(given, volume, ends, image, output, limit, fill)
-    if is_chunked:
-        job.run_in_chunks(cluster)
-    else:
-        job.run_in_memory(nearest)
+    tally = job.run_in_chunks(cluster) if is_chunked else job.run_in_memory(nearest)
+    if image and tally:
+        feedback.say(wording.seeds_used(tally))
     feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
     if given.cost:
         feedback.say("the distances are cost-weighted")
@@ -91,10 +91,10 @@ class _Job:
     limit: float | None
     fill: float
 
-    def run_in_chunks(self, cluster: dict[str, Any]) -> None:
+    def run_in_chunks(self, cluster: dict[str, Any]) -> SeedTally:
         from voxpath.formats import nearby
+        from voxpath.formats.ends import select_cells
         from voxpath.formats.faults import naming_file
-        from voxpath.grid.selection import select
 
         given, volume, ends = self.given, self.volume, self.ends
         sources: Selection | Volume
@@ -105,11 +105,11 @@ class _Job:
             sources = ends.start(volume, ground, "source")
         else:  # then only the workers need read the volume
             with naming_file(volume.place):
-                sources = select(ends.starts or volume.start, volume.shape, "source")
+                sources = select_cells(ends.starts or [volume.start or ()], volume, "source")
         with cluster_job(given, volume, **cluster) as job:
-            job.write_field(sources, self.output, self.limit, self.fill)
+            return job.write_field(sources, self.output, self.limit, self.fill)
 
-    def run_in_memory(self, nearest: str | None) -> None:
+    def run_in_memory(self, nearest: str | None) -> SeedTally | None:
         from voxpath.formats import field_writer
         from voxpath.formats.ends import Ground
         from voxpath.formats.faults import naming_file
@@ -129,8 +129,8 @@ class _Job:
             sources = seeds.mask if seeds else self.ends.start(volume, Ground.of(grid), "source")
             with feedback.progress_bar(), naming_file(volume.place):
                 found = grid.field(sources, self.limit)
-                if seeds:
-                    seeds.check_used_by(found)
+                tally = seeds.checked_tally(found) if seeds else None
                 if write_labels:  # first, since writing the field may put --fill into it
                     write_labels(nearest_labels(found, labels), volume.frame)
                 write_field(found, volume.frame)
+        return tally

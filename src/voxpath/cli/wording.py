@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from voxpath.formats import Frame, Volume
     from voxpath.formats.measures import MeasuredRoute
     from voxpath.formats.outcome import Outcome
+    from voxpath.formats.seeds import SeedTally
     from voxpath.grid import Route
 
 CUT_CORNERS_ADVICE = "are kept apart only by corners; --cut-corners would join them"
@@ -19,6 +20,13 @@ _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def seeds_used(tally: SeedTally) -> str:
+    seeds = counted(tally.cells, "seed cell")
+    if tally.used_cells == tally.cells:
+        return f"Used {seeds}"
+    return f"Used {tally.used_cells:,} of {seeds}; the rest are in rock, or too near it"
 
 
 def no_route(limit: float | None, radius: float, has_costs: bool) -> str:

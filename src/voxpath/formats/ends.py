@@ -44,7 +44,7 @@ class EndFinder:
 
     def select(self, ends: Sequence[tuple[Any, ...]], role: str) -> Selection:
         """Return the cells for these ends. `role` is their name in messages, such as "start"."""
-        return select([self._cell_for(end, role) for end in ends], self.volume.shape, role)
+        return select_cells([self._cell_for(end, role) for end in ends], self.volume, role)
 
     def _cell_for(self, end: tuple[Any, ...], role: str) -> tuple[Any, ...]:
         frame, shape = self.volume.frame, self.volume.shape
@@ -57,7 +57,7 @@ class EndFinder:
         if any(isinstance(part, slice) for part in end):
             return end  # a slice leaves out its rock
         if not self.is_world and (self.snap is None or max(map(abs, end)) > _FARTHEST_INDEX):
-            select(end, shape, role)  # refuses a cell outside the grid
+            select_cells([end], self.volume, role)  # refuses a cell outside the grid
         with np.errstate(all="ignore"):
             point = frame.to_index(end) if self.is_world else np.array(end, float)
         subject = f"{role} at {written(end)}" if self.is_world else f"{role} {name(end)}"
@@ -86,6 +86,8 @@ class EndFinder:
         fault = f"{subject} {cause}"
         if self.is_world and frame.is_anatomical and not is_inside:
             fault += " (x, y, z are read as RAS; from LPS, negate x and y)"
+        if not self.is_world:
+            fault += _order_hint(end, self.volume)
         kind = "usable cell" if self.ground.radius else "open cell"
         if nearest is None:
             raise ValueError(f"{fault}, and no {kind} is near")
@@ -98,6 +100,30 @@ class EndFinder:
         frame = self.volume.frame
         in_world = f", at {written_point(frame.to_world(cell), frame)}" if self.is_world else ""
         return name(cell) + in_world
+
+
+def select_cells(ends: Sequence[tuple[Any, ...]], volume: Volume, role: str) -> Selection:
+    """Return the cells for ends that are given by their indices, without looking for rock."""
+    for end in ends:
+        if hint := _order_hint(end, volume):
+            raise ValueError(
+                f"{role} {name(end)} is outside the grid, of shape {volume.shape}{hint}"
+            )
+    return select(ends, volume.shape, role)
+
+
+def _order_hint(end: tuple[Any, ...], volume: Volume) -> str:
+    """Return a remark if an end is outside a 2D grid, but would fit with its indices swapped."""
+
+    def fits(cell: tuple[Any, ...]) -> bool:
+        pairs = zip(cell, volume.shape, strict=True)
+        return all(isinstance(at, slice) or 0 <= at < side for at, side in pairs)
+
+    frame = volume.frame
+    if not (frame.is_flat and len(end) == 2) or fits(end) or not fits(end[::-1]):
+        return ""
+    order = ", ".join(frame.axes) if frame.is_xyz_stated else "row, column"
+    return f" (cells are {order}, so {name(end[::-1])} may be meant)"
 
 
 def with_unit(length: float, frame: Frame, digits: int) -> str:

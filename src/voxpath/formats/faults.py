@@ -9,6 +9,7 @@ from voxpath._limits import TooLargeError
 
 DAMAGED = "damaged or cut short"
 UNWRITABLE = "cannot be written"
+COLOUR = "the image is in colour; save it as greyscale"
 _logged_errors: ContextVar[list[str] | None] = ContextVar("logged_errors", default=None)
 
 
@@ -22,6 +23,10 @@ class Fault(ValueError):
 
 class ChoiceNeeded(Fault):
     """The file holds several grids, and none was picked."""
+
+
+class ChannelNeeded(ChoiceNeeded):
+    """The image is in colour, and no channel was picked."""
 
 
 def _divert(record: logging.LogRecord) -> bool:

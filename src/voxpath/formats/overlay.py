@@ -1,23 +1,38 @@
 """A second image, such as costs or seeds, which must lie on the grid cell for cell."""
 
 import itertools
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxpath._messages import warn
-from voxpath.formats.faults import ChoiceNeeded, Fault, FileError, naming_file, sides
+from voxpath.formats.faults import (
+    COLOUR,
+    ChannelNeeded,
+    ChoiceNeeded,
+    Fault,
+    FileError,
+    naming_file,
+    sides,
+)
 from voxpath.formats.frame import Frame, sides_of
 from voxpath.formats.reading import LayoutNeeded, UnfitSpacing, read_one
-from voxpath.formats.volume import FilePath, Shape, Volume
+from voxpath.formats.volume import Box, FilePath, LazyValues, Shape, Volume
 
 
-def overlaid_volume(path: FilePath, volume: Volume, noun: str) -> Volume:
+def overlaid_volume(path: FilePath, volume: Volume, noun: str, as_labels: bool = False) -> Volume:
     """Return an image for a volume's cells. `noun` is what each of its values is, as in "cost"."""
     try:
-        image = read_one(path, spacing=volume.frame.sides).turned_like(volume.frame)
+        image = read_one(path, spacing=volume.frame.sides, as_labels=as_labels)
     except FileError as error:
         cause = error.__cause__
-        if isinstance(cause, ChoiceNeeded):
+        if isinstance(cause, ChannelNeeded):
+            fault = COLOUR
+        elif isinstance(cause, ChoiceNeeded):
             fault = f"holds several grids, but a {noun} file must hold one"
         elif isinstance(cause, LayoutNeeded):
             fault = f"a {noun} file needs a header, as a .npy file has"
@@ -27,16 +42,33 @@ def overlaid_volume(path: FilePath, volume: Volume, noun: str) -> Volume:
         else:
             raise
         raise FileError(f"{path}: {fault}") from None
+    image = image.turned_like(volume.frame)
     with naming_file(image.source):
         if image.shape != volume.shape:
+            is_reversed = image.shape == volume.shape[::-1]
             raise Fault(
                 f"the {noun}s have the shape {sides(image.shape)}, "
                 f"but the grid has {sides(volume.shape)}"
+                + is_reversed
+                * f", which is the reverse; transpose the {noun}s"
             )
         doubt = _check_frames(image.frame, volume.frame, volume.shape, noun)
     if doubt:
         warn(f"{image.source}: {doubt}; the {noun}s are taken index for index")
+    if isinstance(values := image.values, LazyValues):
+        read_box = partial(_read_without_advice, values.read_box)
+        return replace(image, values=replace(values, read_box=read_box))
     return image
+
+
+def _read_without_advice(read_box: Callable[[Box], NDArray[Any]], box: Box) -> NDArray[Any]:
+    """A slice shows its colour only when it is read, and no flag picks a second image's channel."""
+    try:
+        return read_box(box)
+    except FileError as error:
+        if not isinstance(error.__cause__, ChannelNeeded):
+            raise
+        raise FileError(str(error).replace(str(error.__cause__), COLOUR)) from None
 
 
 def _check_frames(image: Frame, grid: Frame, shape: Shape, noun: str) -> str | None:

@@ -55,12 +55,16 @@ def read(
     pick: Pick = None,
     raw: Raw = None,
     spacing: float | Sequence[float] | None = None,
+    as_labels: bool = False,
 ) -> Generator[Volume, None, None]:
-    """Yield the volume in a file, or each of its dungeons. The options are those of `load`."""
+    """Yield the volume in a file, or each of its dungeons. The options are those of `load`.
+
+    With `as_labels`, a picture gives the places in its palette, and not the shades that it shows.
+    """
     source = "standard input" if path == "-" else str(Path(path))
     with naming_file(source):
         choice = Choice.checked(dungeon, array, pick, raw)
-    with closing(_volumes(path, choice)) as volumes:
+    with closing(_volumes(path, choice, as_labels)) as volumes:
         while True:
             with naming_file(source, DAMAGED):  # not around the yield, where the caller runs
                 volume = next(volumes, None)
@@ -104,7 +108,7 @@ def _spacing_for(volume: Volume, spacing: float | Sequence[float] | None) -> Spa
         raise UnfitSpacing(str(error)) from None
 
 
-def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
+def _volumes(path: FilePath, choice: Choice, as_labels: bool) -> Generator[Volume, None, None]:
     kind = DUNGEON if path == "-" else _format_of(Path(path), choice)
     given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
     for name in given.keys() - kind.takes:
@@ -114,6 +118,8 @@ def _volumes(path: FilePath, choice: Choice) -> Generator[Volume, None, None]:
     elif kind is DUNGEON:
         with open(path, "rb") as stream:
             yield from read_all(stream, choice.dungeon)
+    elif kind.has_palettes:
+        yield kind.load().read(Path(path), as_labels=as_labels, **given)
     else:
         yield kind.load().read(Path(path), **given)
 
@@ -124,6 +130,9 @@ def _format_of(path: Path, choice: Choice) -> Format:
     _check_not_empty(path)
     if choice.raw:
         return HEADERLESS
+    named = (kind for suffix, kind in VOLUME_FORMATS.items() if path.name.lower().endswith(suffix))
+    if next(named, DUNGEON) is DUNGEON and folders.has_dicom_mark(path):
+        return DICOM  # scanners give their files any suffix, or none
     if path.suffix.lower() in _HEADERLESS_SUFFIXES:
         example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
         raise LayoutNeeded(f"if this file has no header, give its shape and type, as in {example}")

@@ -1,5 +1,6 @@
 """An image of seeds, whose cells that are not 0 are a field's sources; and the nearest of them."""
 
+import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,13 +15,14 @@ from voxpath.formats.volume import FilePath, Volume, slabs
 from voxpath.grid import Field
 
 _SLAB_CELLS = 1 << 22
+_MOST_LISTED = 8
 # The first three are those that ImageJ knows.
 _LABEL_TYPES = ("uint8", "uint16", "int16", "int32", "int64", "uint64")
 
 
 def seed_volume(path: FilePath, volume: Volume) -> Volume:
     """Return the seeds for a volume, left on disk where the format allows."""
-    return overlaid_volume(path, volume, "seed")
+    return overlaid_volume(path, volume, "seed", as_labels=True)
 
 
 def seed_cells(values: NDArray[Any]) -> NDArray[np.bool_]:
@@ -28,11 +30,53 @@ def seed_cells(values: NDArray[Any]) -> NDArray[np.bool_]:
     return np.asarray((values != 0) & ~np.isnan(values))
 
 
-def check_found(seeds: Volume, has_any: bool, has_usable: bool) -> None:
-    if not has_any:
-        raise FileError(f"{seeds.source}: marks no seed; every cell is 0")
-    if not has_usable:
-        warn(f"{seeds.source}: every seed is in rock, or too near it, so no cell is reached")
+@dataclass
+class SeedTally:
+    """The seeds in an image or a part of one, and those of them that lie in usable cells."""
+
+    cells: int = 0
+    used_cells: int = 0
+    labels: set[int] = dataclasses.field(default_factory=set)
+    used_labels: set[int] = dataclasses.field(default_factory=set)
+
+    @classmethod
+    def of(cls, values: NDArray[Any], is_usable: NDArray[np.bool_]) -> "SeedTally":
+        is_seed = seed_cells(values)
+        seeds = values[is_seed]
+        used = seeds[is_usable[is_seed]]
+        return cls(len(seeds), len(used), _labels_among(seeds), _labels_among(used))
+
+    def add(self, other: "SeedTally") -> None:
+        self.cells += other.cells
+        self.used_cells += other.used_cells
+        self.labels |= other.labels
+        self.used_labels |= other.used_labels
+
+    def check(self, image: Volume) -> None:
+        """Refuse an image with no seeds, and warn of labels that no search can begin from."""
+        if not self.cells:
+            raise _no_seed(image)
+        if not self.used_cells:
+            warn(f"{image.source}: every seed is in rock, or too near it, so no cell is reached")
+        elif lost := sorted(self.labels - self.used_labels):
+            listed = ", ".join(map(str, lost[:_MOST_LISTED]))
+            if len(lost) > _MOST_LISTED:
+                listed += f" and {len(lost) - _MOST_LISTED:,} more"
+            subject = f"label {listed} lies" if len(lost) == 1 else f"labels {listed} lie"
+            warn(f"{image.source}: {subject} wholly in rock, or too near it")
+
+
+def _no_seed(image: Volume) -> FileError:
+    return FileError(f"{image.source}: marks no seed; every cell is 0")
+
+
+def _is_label(values: NDArray[np.floating]) -> NDArray[np.bool_]:
+    return np.asarray((values == np.floor(values)) & (np.abs(values) < np.float64(2**63)))
+
+
+def _labels_among(values: NDArray[Any]) -> set[int]:
+    labels = values[_is_label(values)] if values.dtype.kind == "f" else values
+    return set(map(int, np.unique(labels).tolist()))
 
 
 @dataclass(frozen=True)
@@ -49,23 +93,27 @@ class Seeds:
         mask = np.empty(image.shape, bool)
         for box in slabs(image.values, _SLAB_CELLS):
             mask[box] = seed_cells(image.values[box])
-        check_found(image, has_any=bool(mask.any()), has_usable=True)
+        if not mask.any():
+            raise _no_seed(image)
         return cls(image, mask)
 
-    def check_used_by(self, field: Field) -> None:
-        is_used = field.distances.min(initial=np.inf) == 0
-        check_found(self.image, has_any=True, has_usable=bool(is_used))
+    def checked_tally(self, found: Field) -> SeedTally:
+        """Count the seeds that a field began from, and warn of labels that it left out."""
+        tally = SeedTally()
+        for box in slabs(self.image.values, _SLAB_CELLS):
+            if self.mask[box].any():
+                tally.add(SeedTally.of(self.image.values[box], found.distances[box] == 0))
+        tally.check(self.image)
+        return tally
 
     def labels(self) -> NDArray[np.integer]:
         """Return each seed's value, in the order in which a field numbers its sources."""
         with naming_file(self.image.source):
             check_size(self.image.shape, self.image.values.dtype.itemsize)
             values = np.asarray(self.image.values)[self.mask]
-            if values.dtype.kind == "f":
-                is_label = (values == np.floor(values)) & (np.abs(values) < np.float64(2**63))
-                if not is_label.all():
-                    faulty = values[~is_label][0]
-                    raise Fault(f"a seed has the value {faulty:g}, but labels are whole numbers")
+            if values.dtype.kind == "f" and not (is_label := _is_label(values)).all():
+                faulty = values[~is_label][0]
+                raise Fault(f"a seed has the value {faulty:g}, but labels are whole numbers")
         return values.astype(_type_for(int(values.min()), int(values.max())))
 
 

@@ -14,6 +14,7 @@ class Format(NamedTuple):
     module: str
     takes: tuple[str, ...] = ()  # which parts of a `Choice` its reader understands
     extra: str | None = None  # a library that a plain install lacks
+    has_palettes: bool = False  # its reader then takes `as_labels`
 
     def load(self) -> ModuleType:
         if self.extra:
@@ -24,7 +25,7 @@ class Format(NamedTuple):
 DUNGEON = Format("volumes.dungeon", ("dungeon",))
 HEADERLESS = Format("volumes.headerless", ("raw",))
 TIFF_FOLDER = Format("volumes.tiff_folder")
-PICTURE_FOLDER = Format("volumes.picture_folder", ("pick",))
+PICTURE_FOLDER = Format("volumes.picture_folder", ("pick",), has_palettes=True)
 DICOM = Format("volumes.dicom", ("array", "pick"), extra="SimpleITK")
 VOLUME_FORMATS = {
     ".txt": DUNGEON,
@@ -32,8 +33,8 @@ VOLUME_FORMATS = {
     ".dat": DUNGEON,
     ".npy": Format("volumes.npy"),
     ".npz": Format("volumes.npz", ("array",)),
-    ".tif": Format("volumes.tiff", ("pick",)),
-    ".tiff": Format("volumes.tiff", ("pick",)),
+    ".tif": Format("volumes.tiff", ("pick",), has_palettes=True),
+    ".tiff": Format("volumes.tiff", ("pick",), has_palettes=True),
     ".nii": Format("volumes.nifti", ("pick",)),
     ".nii.gz": Format("volumes.nifti", ("pick",)),
     ".zarr": Format("volumes.zarr_store", ("array", "pick"), extra="zarr"),
@@ -47,8 +48,8 @@ VOLUME_FORMATS = {
     ".h5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
     ".hdf5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
     ".map": Format("volumes.tile_map"),
-    ".png": Format("volumes.picture", ("pick",)),
-    ".bmp": Format("volumes.picture", ("pick",)),
+    ".png": Format("volumes.picture", ("pick",), has_palettes=True),
+    ".bmp": Format("volumes.picture", ("pick",), has_palettes=True),
     ".pgm": Format("volumes.pgm", ("pick",)),
 }
 QUERY_FORMATS = {

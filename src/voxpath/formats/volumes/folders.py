@@ -18,6 +18,13 @@ def dicom_files(folder: Path) -> list[Path]:
     return [file for file in _visible(folder) if file.is_file() and _is_dicom(file)]
 
 
+def has_dicom_mark(file: Path) -> bool:
+    if not file.is_file():  # reading a pipe would use it up
+        return False
+    with file.open("rb") as stream:
+        return stream.read(_DICOM_PREAMBLE + 4)[_DICOM_PREAMBLE:] == b"DICM"
+
+
 def _visible(folder: Path) -> list[Path]:
     return sorted(file for file in folder.iterdir() if not file.name.startswith("."))
 
@@ -25,7 +32,4 @@ def _visible(folder: Path) -> list[Path]:
 def _is_dicom(file: Path) -> bool:
     if file.name.upper() == "DICOMDIR":  # only an index of other files
         return False
-    if file.suffix.lower() in _DICOM_SUFFIXES:
-        return True
-    with file.open("rb") as stream:
-        return stream.read(_DICOM_PREAMBLE + 4)[_DICOM_PREAMBLE:] == b"DICM"
+    return file.suffix.lower() in _DICOM_SUFFIXES or has_dicom_mark(file)

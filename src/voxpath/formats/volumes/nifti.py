@@ -14,7 +14,7 @@ from nibabel.arrayproxy import ArrayProxy
 from nibabel.spatialimages import HeaderDataError
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import Fault
+from voxpath.formats.faults import COLOUR, Fault
 from voxpath.formats.frame import (
     Form,
     Frame,
@@ -26,6 +26,7 @@ from voxpath.formats.frame import (
 )
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.rounding import roundest
 from voxpath.formats.volumes.scaling import scaled
 
 _AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components
@@ -53,7 +54,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
             header.get_data_offset(),
         )
         if dtype.names:
-            raise Fault("the image is in colour; save it as greyscale")
+            raise Fault(COLOUR)
         view = view_of(shape, dtype, _AXES[: len(shape)], pick)
         slope, offset = header.get_slope_inter()
         is_scaled = (slope, offset) not in ((None, None), (1, 0))
@@ -78,7 +79,8 @@ def _frame(header: Any, is_flat: bool) -> Frame:
     spacing, doubt = pixdim, None
     sform_sides = sides_of(sform.affine)[:count]
     if sform.code and not np.allclose(sform_sides, (pixdim or (0,))[:count], rtol=1e-4, atol=0):
-        spacing = usable_spacing([float(f"{side:.7g}") for side in sform_sides])
+        error = float(np.finfo(np.float32).eps)  # of the sform's numbers
+        spacing = usable_spacing([roundest(side, error * side) for side in sform_sides])
         doubt = (
             f"the sform gives the spacing {written(spacing)} and pixdim gives "
             f"{written(header['pixdim'][1 : count + 1])}; the sform's is taken"

@@ -11,17 +11,18 @@ from numpy.typing import NDArray
 from voxpath._limits import check_size
 from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
+from voxpath.formats.volumes.palettes import bmp_of_places, png_of_places
 from voxpath.formats.volumes.shades import COLOURS, one_channel, picked_channel, picture_frame
 
 _PNG, _BMP = b"\x89PNG\r\n\x1a\n", b"BM"
 _HEADER_BYTES = 30  # enough to reach the bits of a pixel, in either format
 
 
-def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
+def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
     size, bits = read_header(path)
     channel = picked_channel(size, pick)
     check_size(size, (COLOURS + 2) * bits // 8)  # the colours, an opacity, and our copy
-    return Volume(decoded(path, channel), picture_frame(2))
+    return Volume(decoded(path, channel, as_labels), picture_frame(2))
 
 
 def read_header(file: Path) -> tuple[tuple[int, int], int]:
@@ -37,7 +38,10 @@ def read_header(file: Path) -> tuple[tuple[int, int], int]:
     raise Fault("not a PNG or BMP image")
 
 
-def decoded(file: Path, channel: int | None) -> NDArray[Any]:
+def decoded(file: Path, channel: int | None, as_labels: bool) -> NDArray[Any]:
     content = file.read_bytes()
-    decode = imagecodecs.png_decode if content.startswith(_PNG) else imagecodecs.bmp_decode
-    return one_channel(decode(content), channel)
+    if content.startswith(_PNG):
+        pixels = imagecodecs.png_decode(png_of_places(content) if as_labels else content)
+    else:
+        pixels = imagecodecs.bmp_decode(bmp_of_places(content) if as_labels else content)
+    return one_channel(pixels, channel)

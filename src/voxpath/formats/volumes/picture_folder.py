@@ -18,7 +18,7 @@ from voxpath.formats.volumes.slice_names import in_order
 from voxpath.grid import boxes
 
 
-def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
+def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
     files, doubts = in_order(files_ending(path, PICTURE_SUFFIXES))
     size, bits = _header(files[0])
     for file in files[1:]:
@@ -35,7 +35,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
             )
     dtype, shape = np.dtype(f"uint{bits}"), (len(files), *size)
     places = tuple(file.absolute() for file in files)
-    slices = _Slices(places, size, dtype, picked_channel(size, pick))
+    slices = _Slices(places, size, dtype, picked_channel(size, pick), as_labels)
     values = LazyValues(str(path), shape, dtype, (1, *size), slices.read, decodes_whole_chunks=True)
     return Volume(values, picture_frame(3), doubts=tuple(doubts))
 
@@ -51,6 +51,7 @@ class _Slices:
     size: tuple[int, int]
     dtype: np.dtype[Any]
     channel: int | None
+    as_labels: bool
 
     def read(self, box: Box) -> NDArray[Any]:
         pages, rows, columns = box
@@ -58,5 +59,5 @@ class _Slices:
         block = np.empty(boxes.extent(box), self.dtype)
         for page, file in zip(block, self.files[pages], strict=True):
             with naming_file(str(file), DAMAGED):
-                page[...] = picture.decoded(file, self.channel)[rows, columns]
+                page[...] = picture.decoded(file, self.channel, self.as_labels)[rows, columns]
         return block

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import Fault
+from voxpath.formats.faults import COLOUR, ChannelNeeded, Fault
 from voxpath.formats.frame import Frame
 from voxpath.formats.picking import pick_example, view_of
 
@@ -33,9 +33,6 @@ def one_channel(pixels: NDArray[Any], channel: int | None) -> NDArray[Any]:
         if opacity.min() != opacity.max():
             raise Fault("parts of the image are transparent; save it as plain greyscale")
     if channel is None and (pixels[..., 1:] != pixels[..., :1]).any():
-        raise Fault(
-            "the image is in colour; save it as greyscale, "
-            f"or pick a channel, as in {pick_example(['c'])}"
-        )
+        raise ChannelNeeded(f"{COLOUR}, or pick a channel, as in {pick_example(['c'])}")
     is_picked = channel is not None and pixels.shape[2] == COLOURS
     return np.ascontiguousarray(pixels[..., channel if is_picked else 0])

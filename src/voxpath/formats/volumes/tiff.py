@@ -11,38 +11,43 @@ import tifffile
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, sides
+from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault, sides
 from voxpath.formats.picking import View, pick_example, view_of
 from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
 from voxpath.formats.volumes.shades import one_channel
 from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
-from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt, palette_doubts
+from voxpath.formats.volumes.tiff_values import (
+    Calibration,
+    bool_doubt,
+    palette_doubts,
+    reversal_doubts,
+)
 
-COLOUR = "the image is in colour; save it as greyscale"
 _MEANINGS = {"t": "time points", "c": "channels"}
 _MOST_REAL_CHANNELS = 7  # as many as ImageJ has colours for
 
 
-def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
+def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
     with tifffile.TiffFile(path) as tiff:
         # Counting walks the whole chain of pages, which is what finds most truncation.
         if not len(tiff.pages):
             raise Fault(DAMAGED)
         images = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
+        reversal = reversal_doubts(images[0].keyframe)
         if len(images) == 1 and not pick and _is_colour_picture(images[0]):
-            return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True))
+            return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True), doubts=reversal)
         if len(images) == 1:
             values, doubts = _one_image(path, tiff, images[0], pick or {})
         else:
             values, doubts = _joined(path, images, pick or {})
         calibration, is_flat = Calibration.of(tiff), len(values.shape) == 2
-        doubts += palette_doubts(images[0].keyframe) if is_flat else []
+        doubts += palette_doubts(images[0].keyframe) if is_flat and not as_labels else []
         return Volume(
             calibration.applied_to(values),
             read_frame(tiff, is_flat=is_flat),
-            doubts=(*doubts, *calibration.doubts),
+            doubts=(*doubts, *reversal, *calibration.doubts),
             bool_doubt=bool_doubt(tiff.pages.first),
         )
 
@@ -56,7 +61,7 @@ def _grey_in(series: tifffile.TiffPageSeries) -> NDArray[Any]:
     page = series.keyframe
     is_rgb = page.photometric == tifffile.PHOTOMETRIC.RGB or page.is_jfif
     if page.samplesperpixel not in ((3, 4) if is_rgb else (2,)):
-        raise ChoiceNeeded(COLOUR)
+        raise ChannelNeeded(COLOUR)
     place_of(page)  # refuses a file that is cut short
     check_size(
         (page.imagelength, page.imagewidth), 2 * page.samplesperpixel * series.dtype.itemsize
@@ -70,7 +75,7 @@ def _one_image(
     names = _axis_names(series)
     if _has_colour_samples(series) and "c" not in pick and "s" not in pick:
         is_stack = series.size > series.keyframe.size
-        raise ChoiceNeeded(COLOUR + is_stack * f", or pick a channel, as in {pick_example(['c'])}")
+        raise ChannelNeeded(COLOUR + is_stack * f", or pick a channel, as in {pick_example(['c'])}")
     view = view_of(series.shape, series.dtype, names, pick)
     doubts = list(filter(None, [_depth_doubt(tiff, view, view.kept(names))]))
     if not series.is_multifile and series.dataoffset is not None:

@@ -5,15 +5,14 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from voxpath.formats.faults import DAMAGED, Fault, naming_file
+from voxpath.formats.faults import COLOUR, DAMAGED, Fault, naming_file
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.folders import TIFF_SUFFIXES, files_ending
 from voxpath.formats.volumes.slice_names import in_order
-from voxpath.formats.volumes.tiff import COLOUR
 from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
-from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt
+from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt, reversal_doubts
 
 
 def read(path: Path) -> Volume:
@@ -23,6 +22,7 @@ def read(path: Path) -> Volume:
         with naming_file(str(file), DAMAGED), tifffile.TiffFile(file) as tiff:
             page, its_calibration = _only_page(tiff), Calibration.of(tiff)
             places.append(place_of(page))
+            doubts += [doubt for doubt in reversal_doubts(page) if doubt not in doubts]
             if first is None:
                 first, frame, calibration = page, read_frame(tiff, is_slice=True), its_calibration
         check_alike(file.name, page, files[0].name, first)

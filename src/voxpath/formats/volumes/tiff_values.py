@@ -1,4 +1,4 @@
-"""What a TIFF's numbers stand for: ImageJ's calibration, and the two values of a 1-bit image."""
+"""What a TIFF's numbers stand for: ImageJ's calibration, and the shades that they show as."""
 
 import math
 from collections.abc import Callable
@@ -73,6 +73,15 @@ def palette_doubts(page: tifffile.TiffPage) -> list[str]:
     if page.dtype == bool or (shades == np.arange(shades.shape[1])).all():
         return []
     return ["the values are places in the image's palette, and not the shades that it shows"]
+
+
+def reversal_doubts(page: tifffile.TiffPage) -> tuple[str, ...]:
+    """Warn of an image that shows as the negative of its values. `bool_doubt` covers 1 bit."""
+    # Where the tag is missing, `page.photometric` would say the same.
+    stated = page.tags.valueof("PhotometricInterpretation")
+    if stated != tifffile.PHOTOMETRIC.MINISWHITE or page.dtype == bool:
+        return ()
+    return ("0 is white here (WhiteIsZero); the values are the stored ones, so high ones are dark",)
 
 
 def bool_doubt(page: tifffile.TiffPage) -> str | None:
