@@ -68,6 +68,12 @@ def test_a_long_traceback_keeps_both_ends(dungeon):
 def test_a_program_that_opens_its_own_file_is_told(path, is_said):
     text = report([SMALL], run_python(f"open({path!r}).read()"))
     assert ("never read standard input" in text) == is_said
+    assert ("may have failed before" in text) == (path == "absent")
+
+
+def test_tabs_indent_an_error_but_are_spelt_out_in_an_answer():
+    text = report([SMALL], QUIET._replace(output=b"\tTrapped!", errors=b"Error\n\tat Main.f"))
+    assert "\n\\tTrapped!\n" in text and "\n    at Main.f\n" in text
 
 
 @pytest.mark.parametrize(

@@ -29,8 +29,8 @@ class Family:
 
     def __init__(self) -> None:
         self.mark = uuid.uuid4().hex
-        self.strangers = set(psutil.pids())
-        self.head: subprocess.Popen[bytes] | None = None
+        self.strangers = set(psutil.pids())  # those to skip: older than it, or already killed
+        self.head: subprocess.Popen[bytes] | None = None  # the program itself
         self.reaped_before = _reaped_seconds()
         self.own_seconds: dict[int, float] = {}  # of each member, when it was last seen
 

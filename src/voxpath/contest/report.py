@@ -7,6 +7,7 @@ from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from voxpath.contest.dungeons import as_text
+from voxpath.contest.programs import Run
 from voxpath.contest.stress import Failure
 from voxpath.contest.suite import answer_text
 from voxpath.judge import Dungeon
@@ -74,11 +75,16 @@ def _diagnosis(failure: Failure, is_brief: bool) -> Iterator[str]:
     if errors := _both_ends(failure.run.errors, _BRIEF_ERROR_LINES if is_brief else _MOST_LINES):
         yield f"Your standard error:\n{errors}"
     if failure.run.ignored_input:
-        yield (
-            "The program never read standard input, which is where the dungeons are.\n"
-            "If it opens a file of its own, as with open or freopen, take that out."
-        )
+        yield _unread_input_advice(failure.run)
     yield failure.cause
+
+
+def _unread_input_advice(run: Run) -> str:
+    lines = ["The program never read standard input, which is where the dungeons are."]
+    if run.mishap:
+        lines.append("It may have failed before it got that far, as with a syntax error.")
+    lines.append("If it opens a file of its own, as with open or freopen, take that out.")
+    return "\n".join(lines)
 
 
 def _around(output: bytes, wanted: int, count: int) -> str:
@@ -94,7 +100,7 @@ def _around(output: bytes, wanted: int, count: int) -> str:
 
 def _both_ends(errors: bytes, count: int) -> str:
     """Leave out the middle of a long message: Java names an error first, and Python last."""
-    lines = errors.rstrip().splitlines()
+    lines = errors.rstrip().expandtabs(4).splitlines()  # Java indents its traces with tabs
     if len(lines) > count:
         lines = [*lines[: count // 4 + 1], b"(lines left out)", *lines[-(count // 2) :]]
     return "\n".join(map(_visible, lines))

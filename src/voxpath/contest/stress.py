@@ -33,9 +33,10 @@ class Failure(NamedTuple):
 class _Program(NamedTuple):
     command: Sequence[str]
     time_limit: float  # CPU seconds for a file, beyond the start-up
-    start_up: float
+    start_up: float  # CPU seconds that it takes on the smallest input
 
     def run(self, dungeons: Dungeons, margin: float = 1, deadline: float = math.inf) -> Run:
+        """Run it on one file, with `margin` times the time limit."""
         cpu_limit = self.start_up + self.time_limit * margin
         patience = max(_LEAST_PATIENCE, _PATIENCE_FACTOR * self.time_limit)
         return run_program(self.command, as_text(dungeons), Limits(cpu_limit, patience, deadline))
@@ -99,6 +100,7 @@ def _time_out(dungeons: Dungeons, run: Run, allowance: str) -> Failure:
 
 
 def _judge(dungeons: Dungeons, run: Run, time_limit: float) -> Failure | None:
+    """Return what is wrong with a run, or None if it passes."""
     last = len(dungeons) - 1  # a program that is stopped loses the answers in its buffer
     if run.timed_out:
         return _time_out(dungeons, run, f"{time_limit:g} s of CPU time, start-up aside")
@@ -110,11 +112,11 @@ def _judge(dungeons: Dungeons, run: Run, time_limit: float) -> Failure | None:
     lines = [line.rstrip() for line in run.output.rstrip().splitlines()]
     if lines == expected:
         return None
-    filled = [line for line in lines if line]
-    if len(filled) != len(expected):
-        cause = f"Wrong answer: the number of lines is {len(filled)}, not {len(expected)}."
-        return Failure(dungeons, run, cause, min(len(filled), last))
-    for at, (line, answer) in enumerate(zip(filled, minutes, strict=True)):
+    not_blank = [line for line in lines if line]
+    if len(not_blank) != len(expected):
+        cause = f"Wrong answer: the number of lines is {len(not_blank)}, not {len(expected)}."
+        return Failure(dungeons, run, cause, min(len(not_blank), last))
+    for at, (line, answer) in enumerate(zip(not_blank, minutes, strict=True)):
         if not _means(line, answer):
             return Failure(dungeons, run, f"Wrong answer for dungeon {at + 1}.", at)
     culprit = next(at for at, line in enumerate(expected) if line != lines[at])
