@@ -1,6 +1,7 @@
 """The Matplotlib and Plotly figures, checked without a browser."""
 
 import io
+import itertools
 
 import matplotlib
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
 from test_pictures_scenes import AWKWARD_TITLE, face_to_face, generated, marked, save, tower
 
-from voxpath import pictures
+from voxpath import Grid, pictures
 from voxpath.pictures import _surface
 
 
@@ -37,6 +38,26 @@ def test_a_volume_shows_the_whole_route_from_three_sides():
     assert colour_bar.get_ylabel() == "distance from the start"
     for axis, view in enumerate(panels[:3]):
         assert np.array_equal(view.lines[-1].get_xydata()[:, ::-1], np.delete(cells, axis, axis=1))
+
+
+@pytest.mark.parametrize("shape", [(16, 106, 106), (200, 6, 8), (14, 30, 1)], ids=str)
+def test_flat_and_narrow_panels_keep_their_words_apart(shape):
+    figure = pictures.figure(Grid(np.ones(shape, bool)), (0, 0, 0), np.subtract(shape, 1))
+    figure.draw_without_rendering()
+    *panels, colour_bar = figure.axes
+    words = [text for axes in panels for text in (axes.title, axes.xaxis.label) if text.get_text()]
+    boxes = [each.get_window_extent() for each in (*words, colour_bar)]
+    assert not any(one.overlaps(other) for one, other in itertools.combinations(boxes, 2))
+    assert max(panels[0].bbox.size) > 3 * figure.dpi
+
+
+def test_a_route_under_costs_is_not_called_the_shortest():
+    grid = Grid(np.ones((2, 3), bool), cost=np.array([[1.0, 9, 1], [1, 1, 1]]))
+    assert pictures.text(grid, (0, 0), (0, 2)).startswith("Least-cost route from 0,0 to 0,2: 4")
+
+
+def test_a_colour_bar_marks_only_whole_minutes():
+    assert pictures.interactive(*marked([["S.E"]])).layout.coloraxis.colorbar.dtick == 1
 
 
 def test_spacing_sets_the_aspect():

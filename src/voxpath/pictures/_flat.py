@@ -33,6 +33,7 @@ MAX_LEVELS = 49
 MAX_CELLS_ACROSS = 300  # beyond this, the cells of levels side by side are too small to follow
 POCKET_MARGIN = 8  # cells that are shown round a pocket, where slices close in on it
 SMALLEST_NUMBER = 5  # points
+LETTER_INCHES = 0.1  # room for one letter of a title, on average
 
 _ROUTE: dict[str, Any] = {"color": ROUTE_COLOUR, "solid_capstyle": "round"}
 _NO_ROOM = "The cells are too small for numbers, so only colour shows the distance."
@@ -63,7 +64,7 @@ def draw(scene: Scene) -> Figure:
     _add_legend(figure, scene, colouring)
     _add_colour_bars(figure, scene, colouring)
     lines = [scene.title, scene.summary, _NO_ROOM * (scene.is_numbered and not has_numbers)]
-    letters = int(figure.get_figwidth() * 10)
+    letters = int(figure.get_figwidth() / LETTER_INCHES)
     figure.suptitle(
         "\n".join(part for line in lines for part in textwrap.wrap(line, letters)), **AS_TEXT
     )
@@ -88,12 +89,20 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
     number_points = min(11, 1.3 * cell_points / max([2, *map(len, texts)]))
     has_numbers = scene.can_be_numbered and number_points >= SMALLEST_NUMBER
     colouring = Colouring(scene, [(0, level) for level in range(levels)])
+    name, column_label = scene.stage.axes[0].name, scene.stage.axes[2].label
+    words_inches = LETTER_INCHES * max(len(f"{name} {levels}"), len(column_label))
+    if across > 1 and panel[0] < words_inches:
+        _spread_panels(figure)
+    is_cramped = (page - 1.5) / across < words_inches  # even when they are spread
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
-        title = "" if scene.stage.is_flat else f"{scene.stage.axes[0].name} {level}"
+        title = "" if scene.stage.is_flat else f"{name} {level}"
         show(axes, scene, 0, colouring.of_slice(0, level), title)
         if level % across:
             axes.set(ylabel="", yticks=[])
+            if is_cramped:  # the first panel of the row has the words
+                axes.title.set_text(str(level))
+                axes.set(xlabel="")
         if level + across < levels:
             axes.set(xlabel="", xticks=[])
         if scene.route is not None:
@@ -102,6 +111,14 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
             draw_numbers(axes, scene, level, number_points)
         draw_ends(axes, scene, 0, level)
     return colouring, has_numbers
+
+
+def _spread_panels(figure: Figure) -> None:
+    """Give each panel an equal share of the page.
+
+    Pushed together, narrow panels overprint their titles, and a flat one shrinks its whole row.
+    """
+    figure.set_layout_engine("constrained")
 
 
 def _draw_steps(axes: Axes, scene: Scene, level: int, cell_points: float) -> None:
@@ -133,6 +150,7 @@ def _draw_steps(axes: Axes, scene: Scene, level: int, cell_points: float) -> Non
 
 def _draw_volume(figure: Figure, scene: Scene) -> Colouring:
     """Draw the whole route from three sides, above three slices through its middle."""
+    _spread_panels(figure)
     figure.set_size_inches(14, 10)
     cells = scene.starts if scene.route is None else scene.crossed
     middle = cells[len(cells) // 2] if len(cells) else np.array(scene.stage.shape) // 2
@@ -176,7 +194,10 @@ def _add_colour_bars(figure: Figure, scene: Scene, colouring: Colouring) -> None
     for label, scale in scales.items():
         if scale is not None:
             ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=[1, 2, 5, 10])
-            bar = figure.colorbar(scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness)
+            # Without panchor=False, the bar would pull each panel to the right of its share.
+            bar = figure.colorbar(
+                scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness, panchor=False
+            )
             bar.set_label(label, **AS_TEXT)
 
 

@@ -11,6 +11,7 @@ from voxpath.pictures._scene import End, Scene
 
 MAX_DOTS = 10_000
 WITHIN_REACH = "space within reach"
+_MOST_TICKS = 8  # on the colour bar
 
 
 def as_text(words: str) -> str:
@@ -65,6 +66,8 @@ def shared_layout(scene: Scene) -> dict[str, Any]:
         "yanchor": "bottom",
         "ypad": 2,
     }
+    if scene.step_name == "minute" and scene.farthest <= _MOST_TICKS:
+        bar["dtick"] = 1  # Plotly would mark half minutes
     # The darkest blues are left out, as they look like rock.
     colours = sample_colorscale("YlGnBu", np.linspace(0.05, 0.7, 9).tolist())
     scale = {"cmin": 0, "cmax": scene.farthest or 1, "colorscale": colours, "colorbar": bar}

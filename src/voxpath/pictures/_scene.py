@@ -136,7 +136,9 @@ class Scene:
     def summary(self) -> str:
         for_radius = conditions(None, self.grid.radius, has_costs=False)
         if self.route and self.outcome.arrives:
-            return f"Shortest route{for_radius} {self._course(self.route)}."
+            # Under costs, as for a centreline, a shorter route may well exist.
+            best = "Least-cost" if has_costs(self.grid) else "Shortest"
+            return f"{best} route{for_radius} {self._course(self.route)}."
         terms = conditions(self.limit, self.grid.radius, has_costs(self.grid))
         reached = np.count_nonzero(self.reached)
         total = _counted(int(np.count_nonzero(self.passable)), "open cell")

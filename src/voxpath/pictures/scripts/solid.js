@@ -3,7 +3,8 @@
 // A "point" is x, y and z in Plotly's box, whose middle is 0. A cell is level, row and column.
 
 const FIELD_OF_VIEW = Math.PI / 4; // Plotly's, from top to bottom
-const LABEL_PIXELS = 42; // room round the box for the rulers
+// Room round the box for the rulers. Beside it, the name of the upright axis needs more.
+const LABEL_PIXELS = { beside: 62, above: 42 };
 const RADIANS_PER_PIXEL = 0.008;
 const STEEPEST_TILT = 1.55; // straight down, there would be no way to tell which side is up
 
@@ -51,12 +52,12 @@ class SolidView {
   // From the eye to the middle. Without zoom, every corner of the box is just in view.
   get distance() {
     const { right, up, back } = this.directions(picture.firstAngles);
-    const room = pixels => Math.max(pixels / 2 - LABEL_PIXELS, pixels / 4) / this.focalPixels;
+    const room = (pixels, label) => Math.max(pixels / 2 - label, pixels / 4) / this.focalPixels;
     const needs = [0, 1, 2, 3, 4, 5, 6, 7].map(bits => {
       const corner = this.sides.map((side, axis) => (bits >> axis & 1 ? side : -side) / 2);
       return dot(corner, back) + Math.max(
-        Math.abs(dot(corner, right)) / room(this.area.width),
-        Math.abs(dot(corner, up)) / room(this.area.height),
+        Math.abs(dot(corner, right)) / room(this.area.width, LABEL_PIXELS.beside),
+        Math.abs(dot(corner, up)) / room(this.area.height, LABEL_PIXELS.above),
       );
     });
     return Math.max(...needs) / this.zoom;
