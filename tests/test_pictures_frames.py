@@ -14,7 +14,7 @@ from test_pictures_scenes import AWKWARD_TITLE
 from voxpath import Grid, formats
 from voxpath.formats import Frame
 from voxpath.formats.volumes.shades import picture_frame
-from voxpath.pictures import _flat, _notebook, _solid, internal
+from voxpath.pictures import _figure, _notebook, _solid, internal
 from voxpath.pictures._stage import Stage
 
 pytestmark = pytest.mark.usefixtures("workspace")
@@ -25,7 +25,7 @@ PORES = "examples/pores.tif --open 0 --from 0,:,: --to 31,:,:"
 def scene_of(monkeypatch):
     """Return the scene that `show` would draw for some flags."""
     scenes = []
-    monkeypatch.setattr(_flat, "write", lambda scene, path: (scenes.append(scene), path.touch()))
+    monkeypatch.setattr(_figure, "write", lambda scene, path: (scenes.append(scene), path.touch()))
 
     def search(flags):
         status, _, error = call_voxpath("show", *flags.split(), "-o", "out.png")
@@ -49,7 +49,7 @@ def test_lengths_rulers_and_colour_bars_are_in_the_files_unit(scene_of):
 
     frame = replace(picture_frame(2), spacing=(0.5, 0.25), unit="um")
     grid = Grid(np.ones((8, 40), bool), spacing=frame.spacing)
-    panel, bar = _flat.draw(internal.search(grid, (0, 0), (7, 39), frame=frame)).axes
+    panel, bar = _figure.draw(internal.search(grid, (0, 0), (7, 39), frame=frame)).axes
     assert (panel.get_xlabel(), bar.get_ylabel()) == ("column (um)", "distance from the start (um)")
     ticks = {label.get_text(): label.get_position()[0] for label in panel.get_xticklabels()}
     assert ticks["2"] == 8
@@ -62,7 +62,7 @@ def test_a_voxel_map_stands_on_its_floor(scene_of):
     for letter in "xyz":
         axis = view[f"{letter}axis"]
         assert (axis.title.text, axis.range[0] < axis.range[1]) == (letter, True)
-    floor = _flat.draw(scene).axes[0]
+    floor = _figure.draw(scene).axes[0]
     assert (floor.get_title(), floor.get_ylabel(), floor.get_ylim()) == ("z 0", "y", (-0.5, 11.5))
     lines = text_of(flags).splitlines()
     assert (lines[2].strip(), lines[3].split()[:2]) == ("x across, y up", ["z", "0"])
@@ -148,7 +148,7 @@ def test_a_png_of_a_greyscale_scan_shows_its_values(scene_of, shape):
     values = np.random.default_rng(0).integers(1, 1000, shape)
     np.save("grey.npy", values)
     ends = [",".join([str(index)] * len(shape)) for index in (0, 5)]
-    figure = _flat.draw(scene_of(f"grey.npy --open >0 --from {ends[0]} --to {ends[1]}"))
+    figure = _figure.draw(scene_of(f"grey.npy --open >0 --from {ends[0]} --to {ends[1]}"))
     panel = figure.axes[3 if len(shape) == 3 else 0]
     plane = values[int(panel.get_title().split()[-1])] if len(shape) == 3 else values
     red, green, blue, _ = panel.images[0].get_array().reshape(-1, 4).T
@@ -158,18 +158,18 @@ def test_a_png_of_a_greyscale_scan_shows_its_values(scene_of, shape):
 
 
 def test_a_png_numbers_its_cells_or_says_why_not(scene_of):
-    first_level = _flat.draw(scene_of("examples/tower.txt --dungeon 1 --distances")).axes[0]
+    first_level = _figure.draw(scene_of("examples/tower.txt --dungeon 1 --distances")).axes[0]
     numbers = {text.get_text(): text.get_position() for text in first_level.texts}
     assert (numbers["3"], numbers["10"], len(numbers)) == ((3, 0), (1, 3), 11)
     np.save("long.npy", np.ones((1, 900), bool))
-    assert "too small" in _flat.draw(scene_of("long.npy --from 0,0 --distances")).get_suptitle()
+    assert "too small" in _figure.draw(scene_of("long.npy --from 0,0 --distances")).get_suptitle()
 
 
 def test_a_png_closes_in_on_a_pocket_and_keeps_the_letter_off_it(scene_of):
     passable = np.zeros((60, 60, 60), bool)
     passable[30, 30, 30] = passable[0, 0, 0] = True
     np.save("pocket.npy", passable)
-    cut = _flat.draw(scene_of("pocket.npy --from 30,30,30 --to 0,0,0")).axes[3]
+    cut = _figure.draw(scene_of("pocket.npy --from 30,30,30 --to 0,0,0")).axes[3]
     assert (cut.get_xlim(), cut.get_ylim()) == ((21.5, 38.5), (38.5, 21.5))
     (letter,) = cut.texts
     assert (letter.xy, letter.anncoords) == ((30, 30), "offset points")
@@ -178,6 +178,6 @@ def test_a_png_closes_in_on_a_pocket_and_keeps_the_letter_off_it(scene_of):
 def test_names_of_axes_and_units_stay_text_in_a_png(tmp_path):
     frame = Frame((AWKWARD_TITLE,) * 3, unit=AWKWARD_TITLE)
     scene = internal.search(Grid(np.ones((2, 2, 2), bool)), (0, 0, 0), (1, 1, 1), frame=frame)
-    figure = _flat.draw(scene)
+    figure = _figure.draw(scene)
     figure.draw_without_rendering()  # mathematics with no such symbol would raise
     assert figure.axes[0].get_xlabel() == f"{AWKWARD_TITLE} ({AWKWARD_TITLE})"

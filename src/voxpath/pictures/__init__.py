@@ -32,9 +32,9 @@ def text(grid: Grid, start: Cells, goal: Cells, *, width: int = 80, colour: bool
 def figure(grid: Grid, start: Cells, goal: Cells, *, title: str = "") -> matplotlib.figure.Figure:
     """Return the route over the distance from the start: by level, or sliced if large."""
     require("matplotlib")
-    from voxpath.pictures import _flat
+    from voxpath.pictures import _figure
 
-    return _flat.draw(search(grid, start, goal, title))
+    return _figure.draw(search(grid, start, goal, title))
 
 
 def interactive(

@@ -30,7 +30,7 @@ class _LengthLocator(MaxNLocator):
         return [length / self._cell_side for length in lengths]
 
 
-def show(panel: Axes, scene: Scene, axis: int, image: NDArray[np.uint8], title: str) -> None:
+def fill_panel(panel: Axes, scene: Scene, axis: int, image: NDArray[np.uint8], title: str) -> None:
     """Fill a panel that looks along `axis`: from above, from the front or from the left."""
     down, across = (line for other, line in enumerate(scene.stage.axes) if other != axis)
     runs_up = down.is_reversed if axis == 0 else not down.is_reversed  # rows fall, levels rise

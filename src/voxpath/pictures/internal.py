@@ -43,9 +43,9 @@ def writer_for(suffix: str) -> Callable[[Scene, Path], None]:
     """Return what writes this kind of picture. A bad suffix or a missing extra is found here."""
     if suffix.lower() == ".png":
         require("matplotlib")
-        from voxpath.pictures import _flat
+        from voxpath.pictures import _figure
 
-        return _flat.write
+        return _figure.write
     if suffix.lower() == ".html":
         require("plotly")
         from voxpath.pictures import _page

@@ -23,7 +23,7 @@ from voxpath.pictures._panel import (
     draw_ends,
     draw_numbers,
     draw_points,
-    show,
+    fill_panel,
     zoom_to,
 )
 from voxpath.pictures._scene import ROUTE_COLOUR, Scene, box_round
@@ -33,6 +33,7 @@ MAX_LEVELS = 49
 MAX_CELLS_ACROSS = 300  # beyond this, the cells of levels side by side are too small to follow
 POCKET_MARGIN = 8  # cells that are shown round a pocket, where slices close in on it
 SMALLEST_NUMBER = 5  # points
+MARGIN_INCHES = 1.5  # of the page's width, for a ruler and the colour bar
 LETTER_INCHES = 0.1  # room for one letter of a title, on average
 
 _ROUTE: dict[str, Any] = {"color": ROUTE_COLOUR, "solid_capstyle": "round"}
@@ -80,8 +81,11 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
         down = 1
     across = math.ceil(levels / down)
     down = math.ceil(levels / across)
+    # In inches: ten cells to each, or three if they hold numbers, and panels at most 12 high.
     page = float(np.clip(across * max(rows, columns) / (3 if scene.is_numbered else 10), 8, 16))
-    panel = min((page - 1.5) / across / width, 12 / down / height) * np.array([width, height])
+    panel = min((page - MARGIN_INCHES) / across / width, 12 / down / height) * np.array(
+        [width, height]
+    )
     figure.set_size_inches(page, down * (max(panel[1], 0.4) + 0.35) + 1.6)
     cell_points = 72 * min(panel / (columns, rows))
     texts = scene.numbers[1]
@@ -93,11 +97,11 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
     words_inches = LETTER_INCHES * max(len(f"{name} {levels}"), len(column_label))
     if across > 1 and panel[0] < words_inches:
         _spread_panels(figure)
-    is_cramped = (page - 1.5) / across < words_inches  # even when they are spread
+    is_cramped = (page - MARGIN_INCHES) / across < words_inches  # even when they are spread
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
         title = "" if scene.stage.is_flat else f"{name} {level}"
-        show(axes, scene, 0, colouring.of_slice(0, level), title)
+        fill_panel(axes, scene, 0, colouring.of_slice(0, level), title)
         if level % across:
             axes.set(ylabel="", yticks=[])
             if is_cramped:  # the first panel of the row has the words
@@ -157,11 +161,13 @@ def _draw_volume(figure: Figure, scene: Scene) -> Colouring:
     colouring, pocket = Colouring(scene, list(enumerate(middle.tolist()))), _pocket(scene)
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
         name, index = scene.stage.axes[axis].name, int(middle[axis])
-        show(view, scene, axis, colouring.of_view(axis), f"along {name}, least distance on top")
+        fill_panel(
+            view, scene, axis, colouring.of_view(axis), f"along {name}, least distance on top"
+        )
         draw_ends(view, scene, axis, None)
 
         title = f"slice at {name} {index}" + (", close up" if pocket else "")
-        show(cut, scene, axis, colouring.of_slice(axis, index), title)
+        fill_panel(cut, scene, axis, colouring.of_slice(axis, index), title)
         if pocket:
             zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
         draw_ends(cut, scene, axis, index)
@@ -214,9 +220,9 @@ def _add_legend(figure: Figure, scene: Scene, colouring: Colouring) -> None:
         entries.update(zip(labels, handles, strict=True))
     if colouring.shows_ground:
         entries |= {name: Patch(color=colour) for name, colour in scene.ground_legend.items()}
-    columns = len(entries) if figure.get_figwidth() >= 14 else 4
     if not entries:
         return
+    columns = len(entries) if figure.get_figwidth() >= 14 else 4
     legend = figure.legend(
         entries.values(), entries, loc="outside lower center", ncols=columns, frameon=False
     )
