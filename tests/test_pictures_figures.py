@@ -110,6 +110,14 @@ def test_a_coarse_surface_keeps_a_thin_wall_and_stays_in_the_grid():
     assert _surface.surface(blocks, 0).corners.max(axis=0).tolist() == [129.5, 130.5, 130.5]
 
 
+def test_a_block_has_the_least_of_its_cells_even_at_a_ragged_edge():
+    values = np.random.default_rng(0).random((4, 7, 2), np.float32)
+    least = _surface._by_block(np.minimum, values, 3)
+    assert least.shape == (2, 3, 1)
+    for block in np.ndindex(least.shape):
+        assert least[block] == values[tuple(slice(3 * at, 3 * at + 3) for at in block)].min()
+
+
 def test_a_dungeon_is_never_drawn_coarser():
     chequerboard = np.indices((30, 30, 30)).sum(axis=0) % 2 == 0
     assert _surface.blocks_of(chequerboard).side == 1

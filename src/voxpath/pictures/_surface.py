@@ -1,7 +1,7 @@
 """A set of cells as blocks, made coarser until a browser can turn it, and the faces of those."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,7 +50,7 @@ def blocks_of(mask: Mask, distances: NDArray[np.float32] | None = None, top: flo
         kept = _coarsen(mask, side)
         shades = kept.astype(np.uint8)
         if distances is not None:
-            shares = _least(distances[box], side)[kept] / top
+            shares = _by_block(np.minimum, distances[box], side)[kept] / top
             shades[kept] = 1 + (shares * (SHADES - 1)).round()
         if mask.size <= ALWAYS_EXACT_CELLS or _count_rectangles(shades) <= MAX_RECTANGLES:
             return Blocks(shades, first, last, side)
@@ -71,19 +71,23 @@ def _coarsen(mask: Mask, side: int) -> Mask:
     """Keep the fullest blocks, enough for the same volume: a majority vote loses thin walls."""
     if side == 1:
         return mask
-    shares: NDArray[np.generic] = mask
-    for axis, cells in enumerate(mask.shape):
-        firsts = np.arange(0, cells, side)
-        sizes = np.diff(firsts, append=cells).reshape(-1, *[1] * (2 - axis))
-        shares = fullness = np.add.reduceat(shares, firsts, axis, np.float32) / sizes
+    sides = (np.diff(np.arange(0, cells, side), append=cells) for cells in mask.shape)
+    levels, rows, columns = np.ix_(*sides)  # the last block along an axis may be short
+    fullness = _by_block(np.add, mask, side) / (levels * rows * columns)
     kept: Mask = (fullness > 0) & (fullness >= np.quantile(fullness, 1 - fullness.mean()))
     return kept
 
 
-def _least(distances: NDArray[np.float32], side: int) -> NDArray[np.float32]:
-    for axis, cells in enumerate(distances.shape):
-        distances = np.minimum.reduceat(distances, np.arange(0, cells, side), axis)
-    return distances
+def _by_block(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[np.float32]:
+    """Combine the values in each block. Whole slices at a time are quicker than `reduceat`."""
+    for axis in range(3):
+        slices = np.moveaxis(values, axis, 0)
+        combined = slices[::side].astype(np.float32)
+        for offset in range(1, side):
+            more = slices[offset::side]
+            combine(combined[: len(more)], more, out=combined[: len(more)])
+        values = np.moveaxis(combined, 0, axis)
+    return values
 
 
 def _runs(shades: NDArray[np.uint8], axis: int, way: int) -> tuple[NDArray[np.uint8], Mask, Mask]:
