@@ -43,22 +43,24 @@ TEXTS_DRAWN = """async action => {
 
 
 @pytest.fixture(scope="module")
-def browser():
+def context():
+    """One for all pages, since a later page then opens sooner."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("there is no chromium on PATH to open the page in")
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=chromium, args=FLAGS)
+        with browser.new_context(viewport=DESKTOP, offline=True, has_touch=True) as context:
+            context.set_default_timeout(PATIENCE_MS)
+            yield context
 
 
 @contextlib.contextmanager
-def opened(browser, path, ready="#view[aria-busy=false]"):
+def opened(context, path, ready="#view[aria-busy=false]"):
     """Yield the page, then check that it logged no error and asked for nothing but itself."""
     errors, requests = [], []
-    with browser.new_context(viewport=DESKTOP, offline=True, has_touch=True) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
+    with context.new_page() as page:
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))
         page.on("pageerror", lambda error: errors.append(error))
         page.on("request", lambda request: requests.append(request.url))
@@ -77,8 +79,8 @@ def tower_file(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def tower_page(browser, tower_file):
-    with opened(browser, tower_file) as page:
+def tower_page(context, tower_file):
+    with opened(context, tower_file) as page:
         yield page
 
 
@@ -250,11 +252,11 @@ def test_a_saved_picture_is_labelled_and_named_after_the_input(page):
     assert np.count_nonzero(blue > red + 0.2) > 8_000  # Plotly's part is in it
 
 
-def test_a_flat_page_is_the_right_way_up_and_numbers_its_cells(browser, tmp_path):
+def test_a_flat_page_is_the_right_way_up_and_numbers_its_cells(context, tmp_path):
     grid = Grid(np.array([[1, 0, 1], [1, 1, 1]], bool))
     frame = replace(Frame.named("xy"), axes=(AWKWARD_TITLE, "y"), unit="<i>%{x}")
     save(".html", tmp_path / "page.html", grid, (0, 0), (0, 2), "", Bounds(), frame, True)
-    with opened(browser, tmp_path / "page.html") as page:
+    with opened(context, tmp_path / "page.html") as page:
         assert page.text_content(".xtitle") == f"{AWKWARD_TITLE} (<i>%{{x}})"
         page.fill("#slider", "3")
         expect(page.locator("#place")).to_have_text(f"step 3 of 4: {AWKWARD_TITLE} 1, y 2")
@@ -271,13 +273,13 @@ def test_a_flat_page_is_the_right_way_up_and_numbers_its_cells(browser, tmp_path
         )
 
 
-def test_a_tiny_pocket_shows_and_has_no_slider(browser, tmp_path, monkeypatch):
+def test_a_tiny_pocket_shows_and_has_no_slider(context, tmp_path, monkeypatch):
     monkeypatch.setattr(_surface, "MAX_BLOCKS", 1_000)
     passable = np.ones((40, 40, 40), bool)
     passable[10:30, 10:30, 10:30] = False
     passable[20, 20, 20] = True
     save(".html", tmp_path / "page.html", Grid(passable), (20, 20, 20), (0, 0, 0))
-    with opened(browser, tmp_path / "page.html") as page:
+    with opened(context, tmp_path / "page.html") as page:
         assert "Trapped" in page.inner_text("header")
         assert not page.is_visible("#slider")
         assert page.inner_text("#notes").startswith("The rock is drawn coarser")
@@ -292,9 +294,9 @@ def test_a_long_route_is_a_small_page(tmp_path):
     assert (tmp_path / "page.html").stat().st_size < 6e6
 
 
-def test_the_notebook_figure_keeps_its_title_as_text_and_has_controls(browser, tmp_path):
+def test_the_notebook_figure_keeps_its_title_as_text_and_has_controls(context, tmp_path):
     pictures.interactive(*tower(), title=AWKWARD_TITLE).write_html(tmp_path / "figure.html")
-    with opened(browser, tmp_path / "figure.html", ready=".annotation-text") as page:
+    with opened(context, tmp_path / "figure.html", ready=".annotation-text") as page:
         assert page.text_content(".gtitle") == AWKWARD_TITLE
         rail = page.locator(".slider-rail-touch-rect")
         rail.click(position={"x": rail.bounding_box()["width"] / 2, "y": 10}, force=True)
