@@ -400,12 +400,13 @@ void bind_flood(nb::module_& module) {
         "flood",
         [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
            const List<const double>& head_starts, double unit, double limit, bool always_rises,
-           Precision precision, nb::handle report) {
+           std::size_t threads, Precision precision, nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
                                {head_starts.data(), head_starts.size()},
                                unit,
                                limit,
-                               always_rises};
+                               always_rises,
+                               threads};
             const double latest =
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_head_start = [&](double start) { return start >= 0 && start <= latest; };
@@ -423,8 +424,8 @@ void bind_flood(nb::module_& module) {
                                   found.is_exact);
         },
         nb::arg("terrain"), nb::arg("sources"), nb::arg("head_starts"), nb::arg("unit") = 1.0,
-        nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::kw_only(),
-        nb::arg("precision"), nb::arg("report"));
+        nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::arg("threads") = 1,
+        nb::kw_only(), nb::arg("precision"), nb::arg("report"));
 
     module.def("share_in_reach",
                [](const Terrain& terrain, const List<const Node>& sources, double limit) {
@@ -452,6 +453,10 @@ void bind_tuning(nb::module_& module) {
         .def_rw("filled_per_settled_cell", &Tuning::filled_per_settled_cell)
         .def_rw("first_slab", &Tuning::first_slab)
         .def_rw("least_staggered_bytes", &Tuning::least_staggered_bytes)
+        .def_rw("cells_per_piece", &Tuning::cells_per_piece)
+        .def_rw("least_share", &Tuning::least_share)
+        .def_rw("least_tiled_frontier", &Tuning::least_tiled_frontier)
+        .def_rw("tile_allowance", &Tuning::tile_allowance)
         .def_rw("wide_bucket", &Tuning::wide_bucket)
         .def_rw("last_swept_bucket", &Tuning::last_swept_bucket)
         .def_rw("batch_size", &Tuning::batch_size)

@@ -1,12 +1,13 @@
 // The queue is Dial's buckets, each as wide as the shortest step (Dinitz, 1978). No step stays
 // within a bucket, so the order inside one does not matter and the result is exact.
 //
-// Rock lies at minus infinity, which nothing improves. So one comparison tries a whole row of
+// Rock is NaN, which nothing improves. So one comparison tries a whole row of
 // neighbours, and only the few that gain are visited.
 //
-// A wide frontier does not fit the cache, so it is swept: the nodes are cut into bands at least one
-// step thick, and one pass over the bands does kSweptBuckets buckets. Bucket j of band b depends
-// only on earlier buckets of bands b - 1 to b + 1, so taking them in order of (b + j, j) is exact.
+// A wide frontier is handed to tiles.h. If that hands it back, it does not fit the cache, so it is
+// swept: the nodes are cut into bands at least one step thick, and one pass over the bands does
+// kSweptBuckets buckets. Bucket j of band b depends only on earlier buckets of bands b - 1 to b +
+// 1, so taking them in order of (b + j, j) is exact.
 #include "dijkstra.h"
 
 #include <algorithm>
@@ -18,6 +19,7 @@
 #include "processor.h"
 #include "radix_heap.h"
 #include "rows.h"
+#include "tiles.h"
 
 namespace voxpath {
 namespace {
@@ -31,35 +33,36 @@ constexpr std::size_t kLookAhead = 8;
 // Narrows the buckets slightly, so that rounding cannot keep a step inside one.
 constexpr double kNarrowing = 1 + 0x1p-20;
 
-Buffer<double> unreached_distances(const Lattice& lattice, const Reach& reach, Monitor& monitor) {
+Buffer<double> unreached_distances(const Lattice& lattice, const Reach& reach, Team& team) {
     auto distances = Buffer<double>::uninitialised(lattice.size() + 64, reach.use());
     const auto set_up = [&](std::size_t first, std::size_t end) {
-        for (; first < end; first += 64) {
-            const std::uint64_t rock = ~lattice.open().word_from(first);
-            for (std::uint64_t at = 0; at < 64; ++at) {
-                const std::uint64_t sign = rock >> at << 63;
-                distances[first + at] =
-                    std::bit_cast<double>(std::bit_cast<std::uint64_t>(kInfinity) | sign);
+        with_best_instructions([&](auto) {
+            for (; first < end; first += 64) {
+                const std::uint64_t rock = ~lattice.open().word_from(first);
+                for (std::uint64_t at = 0; at < 64; ++at) {
+                    const std::uint64_t nan_bit = (rock >> at & 1) << 51;
+                    distances[first + at] =
+                        std::bit_cast<double>(std::bit_cast<std::uint64_t>(kInfinity) | nan_bit);
+                }
             }
-            monitor.worked(64);
-        }
+        });
     };
-    with_best_instructions([&](auto) {
-        if (reach.is_whole()) {
-            set_up(0, lattice.size());
-            return;
+    if (reach.is_whole()) {
+        team.in_pieces((lattice.size() + 63) / 64, 64,
+                       [&](std::size_t first, std::size_t end) { set_up(64 * first, 64 * end); });
+        return distances;
+    }
+    for (Box box : reach.boxes) {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (lattice.shape()[axis] == 1) continue;
+            box.corner[axis] -= 1;  // to take in the grid's border
+            box.shape[axis] += 2;
         }
-        for (Box box : reach.boxes) {
-            for (int axis = 0; axis < 3; ++axis) {
-                if (lattice.shape()[axis] == 1) continue;
-                box.corner[axis] -= 1;  // to take in the grid's border
-                box.shape[axis] += 2;
-            }
-            for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
-                set_up(lattice.node_of(first), lattice.node_of(first) + box.shape[2]);
-            });
-        }
-    });
+        for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
+            set_up(lattice.node_of(first), lattice.node_of(first) + box.shape[2]);
+            team.monitor().worked(box.shape[2]);
+        });
+    }
     return distances;
 }
 
@@ -67,18 +70,21 @@ template <class Costs, bool kHasDiagonals, class Instructions>
 class DijkstraSearch {
 public:
     DijkstraSearch(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                   const Reach& reach, Monitor& monitor)
-        : open_(terrain.lattice().open()),
+                   const Reach& reach, Team& team)
+        : terrain_(terrain),
+          open_(terrain.lattice().open()),
           steps_(terrain.steps()),
           costs_(costs),
-          distances_(unreached_distances(terrain.lattice(), reach, monitor)),
+          distances_(unreached_distances(terrain.lattice(), reach, team)),
           marks_(Buffer<Mark>::zeroed(terrain.lattice().size(), reach.use())),
-          monitor_(monitor),
+          team_(team),
+          monitor_(team.monitor()),
           buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
                             kNarrowing),
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
-          batch_(tuning.batch_size) {
+          batch_(tuning.batch_size),
+          may_tile_(reach.is_whole() && terrain.lattice().shape()[2] > 2) {
         for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
         const std::size_t longest_offset = steps_.offsets[move_of(1, 1, 1)];
         const std::size_t band = std::max(longest_offset, marks_.size() / kMostBands) + 1;
@@ -92,12 +98,17 @@ public:
         }
         while (heap_.advance()) {
             const Key key = heap_.key();
-            if (heap_.bucket(key).size() >= tuning.wide_bucket && key <= tuning.last_swept_bucket) {
+            if (may_tile_ && heap_.size() >= tuning.least_tiled_frontier &&
+                monitor_.cells_reached() >= next_tiles_at_) {
+                hand_to_tiles(job);
+            } else if (heap_.bucket(key).size() >= tuning.wide_bucket &&
+                       key <= tuning.last_swept_bucket) {
                 sweep();
             } else {
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
+        if (has_tiled_) add_missing_marks(terrain_, job, distances_, marks_, team_);
         return {std::move(distances_), std::move(marks_)};
     }
 
@@ -120,6 +131,41 @@ private:
         distances_[node] = distance;
         marks_[node] = mark_of(kStay);
         heap_.push(key_at(distance), node);
+    }
+
+    // From here on, a cell that has a distance but no mark is in no bucket.
+    VOXPATH_RARE void hand_to_tiles(const FloodJob& job) {
+        const double ceiling = static_cast<double>(tuning.last_swept_bucket) / buckets_per_unit_;
+        may_tile_ =
+            heap_.key() < tuning.last_swept_bucket &&
+            std::ranges::all_of(job.head_starts, [&](double start) { return start <= ceiling; });
+        if (!may_tile_) return;
+
+        std::vector<Node> frontier;
+        frontier.reserve(heap_.size());
+        while (heap_.advance()) {
+            const Node node = heap_.pop();
+            monitor_.worked(1);
+            if (key_at(distances_[node]) != heap_.key()) continue;
+            marks_[node] = 0;
+            frontier.push_back(node);
+        }
+        heap_ = {};
+        has_tiled_ = true;
+        for (const Box& box :
+             flood_by_tiles(terrain_, job, ceiling, std::move(frontier), distances_, team_)) {
+            for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
+                for (std::int64_t at = 0; at < box.shape[2]; ++at) {
+                    const auto node = static_cast<Node>(terrain_.lattice().node_of(first) + at);
+                    if (gaining_moves(node, distances_[node]) != 0)
+                        heap_.push(key_at(distances_[node]), node);
+                }
+                monitor_.worked(box.shape[2]);
+            });
+        }
+        // If tiles fail again, they will have cost little beside the work since.
+        next_tiles_at_ =
+            2 * monitor_.cells_reached() + 16 * std::uint64_t{tuning.tile_allowance} + 1;
     }
 
     // Settles all that is left of the kSweptBuckets buckets which include the current one.
@@ -173,9 +219,10 @@ private:
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
             if (distance > limit_ || distance >= before) return;
             distances_[next] = distance;
+            const bool was_waiting = !has_tiled_ || marks_[next] != 0;
             marks_[next] = mark_of(move);
             const Key key = key_at(distance);
-            if (is_within(key, before)) return;  // it waits in the right bucket already
+            if (is_within(key, before) && was_waiting) return;  // in the right bucket already
             if (kSweeping && (key ^ current) < kSweptBuckets) {
                 push_to_sweep(key, next);
                 return;
@@ -245,11 +292,13 @@ private:
         }
     }
 
+    const Terrain& terrain_;
     const Bits& open_;
     const Steps steps_;
     const Costs& costs_;
     Buffer<double> distances_;
     Buffer<Mark> marks_;
+    Team& team_;
     Monitor& monitor_;
 
     std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
@@ -262,25 +311,28 @@ private:
     std::vector<Bucket> swept_;         // in the order in which a sweep takes them
     std::uint64_t bands_per_node_ = 0;  // times 2^32, to spare a division
     std::size_t band_count_ = 0;
+
+    bool may_tile_;
+    bool has_tiled_ = false;
+    std::uint64_t next_tiles_at_ = 0;  // in cells reached
 };
 
 template <bool kHasDiagonals, class Costs>
 DijkstraResult run_search(const Terrain& terrain, const Costs& costs, const FloodJob& job,
-                          const Reach& reach, Monitor& monitor) {
+                          const Reach& reach, Team& team) {
     return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
         using Search = DijkstraSearch<Costs, kHasDiagonals, Instructions>;
-        return Search(terrain, costs, job, reach, monitor).run(job);
+        return Search(terrain, costs, job, reach, team).run(job);
     });
 }
 
 }  // namespace
 
 DijkstraResult dijkstra_search(const Terrain& terrain, const FloodJob& job, const Reach& reach,
-                               Monitor& monitor) {
+                               Team& team) {
     const auto search = [&](const auto& costs) {
-        return terrain.steps().has_diagonals
-                   ? run_search<true>(terrain, costs, job, reach, monitor)
-                   : run_search<false>(terrain, costs, job, reach, monitor);
+        return terrain.steps().has_diagonals ? run_search<true>(terrain, costs, job, reach, team)
+                                             : run_search<false>(terrain, costs, job, reach, team);
     };
     return std::visit(search, terrain.costs());
 }

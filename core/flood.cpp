@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
+#include <atomic>
+#include <bit>
 #include <cstring>
 #include <limits>
 #include <optional>
@@ -15,6 +16,8 @@
 
 namespace voxpath {
 namespace {
+
+constexpr auto kInfinityBits = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
 
 // Returns 1 if a distance would overflow this type or fall below its normal range, and 0 if not.
 // It has no branches, so that loops over it use vectors.
@@ -138,46 +141,79 @@ private:
 };
 
 template <class Real>
-Buffer<Real> all_unreached(const Lattice& lattice, Monitor& monitor) {
+Buffer<Real> all_unreached(const Lattice& lattice, Team& team) {
     auto distances = Buffer<Real>::uninitialised(volume(lattice.shape()));
-    monitor.in_pieces(distances.size(), [&](std::size_t first, std::size_t end) {
+    team.in_pieces(distances.size(), 1, [&](std::size_t first, std::size_t end) {
         std::fill_n(&distances[first], end - first, std::numeric_limits<Real>::infinity());
     });
     return distances;
 }
 
-// Turns a search's distances, by node, into a field in index order. If they cover the grid, the
-// field overwrites them from the front, so the two never take memory at once.
+// Copies the distances of a run of cells in index order, from a search's nodes into a field. The
+// two may overlap, if the field's part comes first. Returns false if one does not fit the field's
+// type.
 template <class Real>
-void keep_distances(Buffer<double> by_node, Flood& flood, Monitor& monitor) {
-    const Lattice& lattice = flood.trail->terrain().lattice();
-    const Reach& reach = flood.trail->reach();
-    Buffer<Real> own_memory =
-        reach.is_whole() ? Buffer<Real>() : all_unreached<Real>(lattice, monitor);
-    auto* const field = reach.is_whole() ? reinterpret_cast<std::byte*>(by_node.data())
-                                         : reinterpret_cast<std::byte*>(own_memory.data());
-    std::array<Real, 256> piece{};
-    with_best_instructions([&](auto) {
-        reach.for_each_run(piece.size(), monitor, [&](const Cell& first, std::size_t count) {
-            const double* const from = &by_node[lattice.node_of(first)];
-            std::int64_t lost = 0;
+bool copy_distances(const Lattice& lattice, const Buffer<double>& by_node, std::size_t first,
+                    std::size_t end, std::byte* field) {
+    return with_best_instructions([&](auto) {
+        std::array<Real, 256> piece{};
+        std::int64_t lost = 0;
+        while (first < end) {
+            const Cell cell = cell_at(lattice.shape(), first);
+            const auto count =
+                std::min<std::size_t>({piece.size(), end - first,
+                                       static_cast<std::size_t>(lattice.shape()[2] - cell[2])});
+            const double* const from = &by_node[lattice.node_of(cell)];
             for (std::size_t at = 0; at < count; ++at) {
-                const double distance = std::abs(from[at]);
+                // It drops the sign, and turns NaN into infinity. As integers, that uses vectors.
+                const auto size = std::bit_cast<std::int64_t>(from[at]) & INT64_MAX;
+                const auto distance =
+                    std::bit_cast<double>(size < kInfinityBits ? size : kInfinityBits);
                 piece[at] = static_cast<Real>(distance);
                 lost |= is_lost_in<Real>(distance);
             }
-            if (lost != 0) flood.fits = false;
-            std::memcpy(field + position_of(lattice.shape(), first) * sizeof(Real), piece.data(),
-                        count * sizeof(Real));
-        });
+            std::memcpy(field + first * sizeof(Real), piece.data(), count * sizeof(Real));
+            first += count;
+        }
+        return lost == 0;
     });
-    flood.distances = reach.is_whole()
-                          ? Buffer<Real>::from_front_of(std::move(by_node), volume(lattice.shape()))
-                          : std::move(own_memory);
+}
+
+// Turns a search's distances, by node, into a field in index order. If they cover the grid, the
+// field overwrites them from the front, so the two never take memory at once.
+template <class Real>
+void keep_distances(Buffer<double> by_node, Flood& flood, Team& team) {
+    const Lattice& lattice = flood.trail->terrain().lattice();
+    std::atomic<bool> fits = true;
+    const auto copy = [&](std::size_t first, std::size_t end, void* field) {
+        if (!copy_distances<Real>(lattice, by_node, first, end, static_cast<std::byte*>(field)))
+            fits = false;
+    };
+    if (!flood.trail->reach().is_whole()) {
+        auto& field = flood.distances.emplace<Buffer<Real>>(all_unreached<Real>(lattice, team));
+        flood.trail->reach().for_each_run(
+            1024, team.monitor(), [&](const Cell& cell, std::size_t count) {
+                const std::size_t first = position_of(lattice.shape(), cell);
+                copy(first, first + count, field.data());
+            });
+    } else {
+        // Threads may share as many cells as will fit into the memory that has been read.
+        const std::size_t size = volume(lattice.shape());
+        for (std::size_t done = 0, end = 0; done < size; done = end) {
+            const std::size_t room =
+                lattice.node_of(cell_at(lattice.shape(), done)) * sizeof(double) / sizeof(Real);
+            end = std::min(std::max<std::size_t>(room, done + tuning.cells_per_piece), size);
+            team.in_pieces(end - done, 1, [&](std::size_t first, std::size_t last) {
+                copy(done + first, done + last, by_node.data());
+            });
+        }
+        flood.distances = Buffer<Real>::from_front_of(std::move(by_node), size);
+    }
+    flood.fits = fits;
 }
 
 Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
-                          const Reach& reach, Precision precision, Monitor& monitor) {
+                          const Reach& reach, Precision precision, Team& team) {
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
     Flood flood;
@@ -188,9 +224,9 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
                            .reach = &reach};
     if (precision == Precision::kFloat32) {
         search.distances =
-            &flood.distances.emplace<Buffer<float>>(all_unreached<float>(lattice, monitor));
+            &flood.distances.emplace<Buffer<float>>(all_unreached<float>(lattice, team));
     }
-    BreadthFirstResult result = breadth_first_search(lattice, search, monitor);
+    BreadthFirstResult result = breadth_first_search(lattice, search, team.monitor());
     flood.trail = std::make_shared<BrickTrail>(terrain, reach, std::move(result.bricks));
     flood.fits =
         result.minutes == 0 || (is_lost_in<float>(step) |
@@ -200,13 +236,13 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
 }
 
 Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision,
-               Monitor& monitor) {
+               Team& team) {
     Flood flood{{}, std::move(trail)};
     if (precision == Precision::kFloat32) {
-        keep_distances<float>(std::move(by_node), flood, monitor);
+        keep_distances<float>(std::move(by_node), flood, team);
     } else if (precision == Precision::kFloat64) {
         flood.is_exact = true;
-        keep_distances<double>(std::move(by_node), flood, monitor);
+        keep_distances<double>(std::move(by_node), flood, team);
     }
     return flood;
 }
@@ -215,20 +251,20 @@ Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision p
 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
+    Team team(job.threads, monitor);
     const Reach reach = Reach::around(*terrain, job.sources, job.limit, monitor);
     if (terrain->has_equal_steps() && precision != Precision::kFloat64) {
-        return flood_breadth_first(terrain, job, reach, precision, monitor);
+        return flood_breadth_first(terrain, job, reach, precision, team);
     }
     if (terrain->rules().any_angle) {
         auto [distances, anchors] = ThetaStar::flood(*terrain, job, reach, monitor);
         return as_field(std::move(distances),
                         std::make_shared<AnchorTrail>(terrain, reach, std::move(anchors)),
-                        precision, monitor);
+                        precision, team);
     }
-    auto [distances, marks] = dijkstra_search(*terrain, job, reach, monitor);
+    auto [distances, marks] = dijkstra_search(*terrain, job, reach, team);
     return as_field(std::move(distances),
-                    std::make_shared<MarkTrail>(terrain, reach, std::move(marks)), precision,
-                    monitor);
+                    std::make_shared<MarkTrail>(terrain, reach, std::move(marks)), precision, team);
 }
 
 }  // namespace voxpath

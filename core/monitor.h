@@ -31,6 +31,8 @@ public:
         worked(cells);
     }
 
+    [[nodiscard]] std::uint64_t cells_reached() const { return reached_; }
+
     // Returns a monitor for a side job, whose cells do not count as progress.
     [[nodiscard]] Monitor aside() {
         return Monitor([this](std::uint64_t /*cells_reached*/) { listener_(reached_); });

@@ -19,10 +19,15 @@
 #ifdef __GNUC__
 // Compiles all that a function calls into it, and so with its instructions.
 #define VOXPATH_FLATTEN __attribute__((flatten))
+// Clang flattens only one level of calls, so those below it need this.
+#define VOXPATH_INLINE __attribute__((always_inline)) inline
+#define VOXPATH_UNROLL _Pragma("GCC unroll 27")
 // Keeps rare work out of a flattened loop.
 #define VOXPATH_RARE __attribute__((noinline, cold))
 #else
 #define VOXPATH_FLATTEN
+#define VOXPATH_INLINE inline
+#define VOXPATH_UNROLL
 #define VOXPATH_RARE
 #endif
 
@@ -38,6 +43,13 @@ inline void prefetch([[maybe_unused]] std::uintptr_t address) {
     _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0);
 #endif
     // NOLINTEND(performance-no-int-to-ptr)
+}
+
+// Tells the processor that this thread is only waiting.
+inline void spin_pause() {
+#if defined(VOXPATH_AVX2) || defined(_M_X64)
+    _mm_pause();
+#endif
 }
 
 // Widens the stride between a grid's levels, given in values of `bytes` each, if it is large and

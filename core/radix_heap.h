@@ -36,6 +36,10 @@ public:
     using Bucket = Pool::Stack;
 
     [[nodiscard]] Key key() const { return key_; }
+    // About how many nodes it holds, counted in whole blocks.
+    [[nodiscard]] std::size_t size() const {
+        return near_pool_.room_in_use() + far_pool_.room_in_use();
+    }
 
     // The nodes with one key, which may differ from the current one only in its last digit.
     Bucket& bucket(Key key) { return near_[key % 64]; }

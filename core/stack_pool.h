@@ -55,6 +55,7 @@ public:
         if (index == 0) {
             stack.top_ = block->under;
             block->under = std::exchange(free_, block);
+            --blocks_in_use_;
         }
         return block->items[index];
     }
@@ -71,11 +72,14 @@ public:
     // Takes back every block at once. Each stack must then be replaced by an empty one.
     void reset() {
         free_ = fresh_ = fresh_end_ = nullptr;
-        slabs_used_ = 0;
+        slabs_used_ = blocks_in_use_ = 0;
     }
+
+    [[nodiscard]] std::size_t room_in_use() const { return blocks_in_use_ * kBlockSize; }
 
 private:
     Block* take_block() {
+        ++blocks_in_use_;
         if (free_ != nullptr) return std::exchange(free_, free_->under);
         if (fresh_ == fresh_end_) open_next_slab();
         return fresh_++;
@@ -94,6 +98,7 @@ private:
 
     std::vector<Buffer<Block>> slabs_;
     std::size_t slabs_used_ = 0;
+    std::size_t blocks_in_use_ = 0;
     Block* free_ = nullptr;   // a chain of those that were given back
     Block* fresh_ = nullptr;  // what is left of the latest slab
     Block* fresh_end_ = nullptr;

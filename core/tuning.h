@@ -26,12 +26,21 @@ struct Tuning {
     // A queue begins with room for this many blocks of cells.
     std::uint32_t first_slab = 128;
 
+    // A pass over an array is shared among threads in pieces of about this many cells.
+    std::uint32_t cells_per_piece = 1 << 19;
+    // A thread gets a share of a frontier only if that holds this many cells, or bricks.
+    std::uint32_t least_share = 256;
+
     // Dijkstra's search sweeps in bands once a bucket holds this many cells.
     std::uint32_t wide_bucket = 512;
     // Past this bucket, rounding could keep a step inside one bucket, which a sweep cannot allow.
     std::uint64_t last_swept_bucket = 1 << 30;
     // It takes this many cells from a bucket at once, so that it can prefetch for later ones.
     std::uint32_t batch_size = 256;
+    // It hands over to tiles once its frontier holds this many cells.
+    std::uint32_t least_tiled_frontier = 4096;
+    // They hand back when they have fallen behind it by the time that it takes for this many.
+    std::uint32_t tile_allowance = 100'000;
 
     // A* lists the cells that it marks, up to one in this many. Past that it clears them all.
     std::uint32_t cells_per_log_entry = 32;

@@ -115,6 +115,7 @@ def flood(
     unit: float = ...,
     limit: float = ...,
     always_rises: bool = ...,
+    threads: int = ...,
     *,
     precision: Precision,
     report: _Report,

@@ -83,12 +83,12 @@ class Engine(Terrain):
 
     # Floods.
 
-    def flood(self, sources: Nodes, limit: float) -> Flood:
+    def flood(self, sources: Nodes, limit: float, threads: int) -> Flood:
         """Return float32 distances."""
         share = _core.share_in_reach(self.core, sources, limit) if limit < math.inf else 1
         whole = self._search_bytes(self.has_equal_steps, for_field=True)
         _limits.check_size(self.shape, whole if share == 1 else 4 + share * whole)
-        flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit)
+        flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit, threads=threads)
         if not flood.fits:
             raise ValueError(checks.BEYOND_FLOAT32)
         return flood

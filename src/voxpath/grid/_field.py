@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import selection
+from voxpath.grid import _threads, selection
 from voxpath.grid._engine import Engine
 from voxpath.grid._results import Route
 from voxpath.grid._terrain import Nodes
@@ -33,7 +33,7 @@ class Routes:
     def trail(self) -> _core.Trail:
         if self.known_trail is None:
             usable = self.sources[self.engine.usable.open_at(self.sources)]
-            self.known_trail = self.engine.flood(usable, self.limit).trail
+            self.known_trail = self.engine.flood(usable, self.limit, _threads.core_count()).trail
         return self.known_trail
 
 

@@ -176,20 +176,23 @@ class Grid:
         lasts = engine.nodes(goals, "goal", rock="refuse")
         if len(firsts) != len(lasts):
             raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
+        count = _threads.checked(threads)
         if threads is None:
-            threads = max(min(_threads.core_count(), engine.routers_that_fit()), 1)
-        elif not isinstance(threads, int | np.integer) or threads < 1:
-            raise ValueError(f"threads must be a whole number, 1 or more, not {threads!r}")
+            count = max(min(count, engine.routers_that_fit()), 1)
         lengths = np.empty(len(firsts))
 
         def measure(part: slice) -> None:
             engine.measure(firsts[part], lasts[part], farthest, lengths[part])
 
-        _threads.spread(measure, len(lengths), int(threads))
+        _threads.spread(measure, len(lengths), count)
         return lengths
 
-    def field(self, sources: Cells, limit: float | None = None) -> Field:
+    def field(
+        self, sources: Cells, limit: float | None = None, *, threads: int | None = None
+    ) -> Field:
         """Return the distance from the nearest source to every cell, up to `limit` inclusive.
+
+        It uses up to `threads` threads, by default one a core. The result is the same for any number.
 
         >>> import numpy as np
         >>> Grid(np.ones((1, 1, 5), bool)).field([(0, 0, 0), (0, 0, 4)]).distances.tolist()
@@ -197,11 +200,11 @@ class Grid:
         """
         engine = self._engine
         chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
-        flood = engine.flood(engine.nodes(chosen, "source"), farthest)
+        flood = engine.flood(engine.nodes(chosen, "source"), farthest, _threads.checked(threads))
         named = engine.nodes(chosen, "source", rock="keep")
         return Field(flood.distances, Routes(engine, named, farthest, flood.trail))
 
-    def tortuosity(self, axis: int) -> Tortuosity:
+    def tortuosity(self, axis: int, *, threads: int | None = None) -> Tortuosity:
         """Return the geodesic tortuosity from the first face along `axis` to the last."""
         engine, axis = self._engine, checks.checked_axis(axis, self.shape)
         inlets = engine.nodes(Selection.face(self.shape, axis, 0), "source")
@@ -209,7 +212,8 @@ class Grid:
             slice(side - 1 if along == axis else 0, side) for along, side in enumerate(self.shape)
         )
         # A copy, so that the rest is freed before the second flood.
-        arrivals = engine.exact_flood(inlets, unit=self.spacing[axis]).distances[face].copy()
+        job = {"unit": self.spacing[axis], "threads": _threads.checked(threads)}
+        arrivals = engine.exact_flood(inlets, **job).distances[face].copy()
 
         def count_through() -> int:
             return engine.count_joined(engine.nodes_in(face, arrivals < np.inf))

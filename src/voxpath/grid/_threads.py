@@ -3,11 +3,24 @@
 import os
 from collections.abc import Callable
 
+import numpy as np
+
 from voxpath import _progress
+
+_MOST = 1024
 
 
 def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def checked(threads: object) -> int:
+    """Return the number of threads that a caller allows. None means one a core."""
+    if threads is None:
+        return core_count()
+    if not isinstance(threads, int | np.integer) or threads < 1:
+        raise ValueError(f"threads must be a whole number, 1 or more, not {threads!r}")
+    return min(int(threads), _MOST)
 
 
 def spread(job: Callable[[slice], None], count: int, threads: int) -> None:

@@ -1,0 +1,442 @@
+// Relaxes tiles of 8 x 8 x 8 cells until no step within them gains, as in fast sweeping (Zhao,
+// 2005).
+//
+// Each lane of a vector holds another tile, so lanes never wait for each other. A tile is copied in
+// with its halo. Rock, and all outside the grid, is NaN, which neither gains nor gives.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+#include "buffer.h"
+#include "lanes.h"
+#include "moves.h"
+#include "processor.h"
+#include "terrain.h"
+
+namespace voxpath {
+
+inline constexpr int kTileSide = 8;
+inline constexpr int kTileWidth = 8;
+inline constexpr Shape kTileShape = {kTileSide, kTileSide, kTileWidth};
+
+// The kinds of rules for which the loops are compiled.
+enum class Diagonals : std::uint8_t { kNone, kCuttingCorners, kNeedingOpenBox };
+
+// Works out, for several cells at once, the distance by a step from a neighbour. It is NaN if that
+// step is not legal. `cells` reads the distances and costs at a move from those cells.
+template <Diagonals kDiagonals, bool kHasCosts, class Lanes, class Cells>
+VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<Lanes>& lengths,
+                              Move move) {
+    Lanes length = lengths[move];
+    Lanes first;
+    Lanes second;
+    if constexpr (kHasCosts) {
+        cells.cost(first, kStay);
+        cells.cost(second, move);
+        length *= first + second;  // these lengths are halved, for the mean
+    }
+    cells.distance(distance, move);
+    distance += length;
+    if constexpr (kDiagonals == Diagonals::kNeedingOpenBox) {
+        const auto [a, b, c] = kDeltas[move];
+        const std::array<std::array<Move, 2>, 3> pairs = {{{move_of(a, 0, 0), move_of(0, b, c)},
+                                                           {move_of(0, b, 0), move_of(a, 0, c)},
+                                                           {move_of(0, 0, c), move_of(a, b, 0)}}};
+        const int first_pair = a != 0 ? 0 : 1;
+        const int pair_count =
+            (kCorners >> move & 1) != 0 ? 3 : static_cast<int>(kEdges >> move & 1);
+        VOXPATH_UNROLL
+        for (int at = first_pair; at < first_pair + pair_count; ++at) {
+            cells.distance(first, pairs[at][0]);
+            cells.distance(second, pairs[at][1]);
+            spread_nan(distance, first, second);
+        }
+    }
+}
+
+template <Diagonals kDiagonals>
+inline constexpr MoveSet kMovesUnder =
+    kDiagonals == Diagonals::kNone ? kFaces : kFaces | kEdges | kCorners;
+
+// Returns the lengths that by_way_of takes. Moves that the rules do not allow have NaN.
+template <class Lanes>
+ByMove<Lanes> lengths_in_lanes(const Terrain& terrain, double unit) {
+    ByMove<Lanes> lengths{};
+    for (Move move = 0; move < 27; ++move) {
+        const double length =
+            terrain.steps().lengths[move] / unit * (terrain.has_costs() ? 0.5 : 1);
+        lengths[move] += (terrain.steps().allowed >> move & 1) != 0
+                             ? length
+                             : std::numeric_limits<double>::quiet_NaN();
+    }
+    return lengths;
+}
+
+// One tile's turn, and what came of it.
+struct TileVisit {
+    Cell corner{};
+    // For the tile at each move: the least distance to which a cell of it could now fall, or
+    // infinity. That for kStay is finite if this tile has not come to rest.
+    ByMove<double> wakes{};
+    std::uint32_t sweeps = 0;  // up to the last that changed it
+    std::uint32_t cells_reached = 0;
+    bool has_cells_past_limit = false;
+};
+
+template <class Lanes, Diagonals kDiagonals, class Costs>
+class TileRelaxer {
+public:
+    // Distances past the limit are not kept.
+    TileRelaxer(const Terrain& terrain, const Costs& costs, Buffer<double>& distances, double unit,
+                double limit)
+        : lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
+          lattice_(terrain.lattice()),
+          all_costs_(costs),
+          all_distances_(distances),
+          limit_(limit),
+          levels_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[0], kTileSide))),
+          rows_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[1], kTileSide))) {
+        constexpr int kSlant = kDiagonals == Diagonals::kNone ? 1 : 2;
+        int turn = 0;
+        for (int diagonal = 0; turn < levels_ * rows_; ++diagonal) {
+            for (int a = 0; a < levels_; ++a) {
+                const int b = diagonal - kSlant * a;
+                if (b >= 0 && b < rows_) row_order_[turn++] = place_of(a, b, -1);
+            }
+        }
+    }
+
+    // None of these tiles may touch another that is being relaxed.
+    VOXPATH_INLINE void relax(std::span<TileVisit> visits) {
+        while (!visits.empty()) {
+            const std::span<TileVisit> group =
+                visits.first(std::min<std::size_t>(kLanes, visits.size()));
+            visits = visits.subspan(group.size());
+            copy_in(group);
+            plan_prefetches(visits.first(std::min<std::size_t>(kLanes, visits.size())));
+            Lanes before;
+            count_reached(before);
+            sweep_until_still(group);
+            find_wakes(group, std::make_integer_sequence<Move, 27>{});
+            drop_past_limit(group);
+            Lanes after;
+            count_reached(after);
+            for (std::size_t lane = 0; lane < group.size(); ++lane)
+                group[lane].cells_reached =
+                    static_cast<std::uint32_t>(lane_of(after - before, static_cast<int>(lane)));
+            copy_out(static_cast<int>(group.size()));
+        }
+    }
+
+private:
+    static constexpr int kLanes = kLanesIn<Lanes>;
+    static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
+    static constexpr int kSide = kTileSide + 2;
+    static constexpr int kRow = kTileWidth + 2;
+    static constexpr int kMostSweeps = 32;
+    static constexpr double kInfinity = std::numeric_limits<double>::infinity();
+    static constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+
+    // Indices run from -1, in the halo, to kTileSide.
+    static constexpr int place_of(int a, int b, int c) {
+        return ((a + 1) * kSide + b + 1) * kRow + c + 1;
+    }
+
+    struct CellsAt {
+        static constexpr int offset(Move move) {
+            return (kDeltas[move][0] * kSide + kDeltas[move][1]) * kRow + kDeltas[move][2];
+        }
+        VOXPATH_INLINE void distance(Lanes& value, Move move) const {
+            value = tile->distances_[place + offset(move)];
+        }
+        VOXPATH_INLINE void cost(Lanes& value, Move move) const {
+            value = tile->costs_[place + offset(move)];
+        }
+
+        const TileRelaxer* tile;
+        std::ptrdiff_t place;
+    };
+
+    template <MoveSet kMoves>
+    VOXPATH_INLINE void lower_by(Lanes& distance, std::ptrdiff_t place) const {
+        VOXPATH_UNROLL
+        for (Move move = 0; move < 27; ++move) {
+            if (((kMoves & kMovesUnder<kDiagonals>) >> move & 1) == 0) continue;
+            Lanes candidate;
+            by_way_of<kDiagonals, kHasCosts>(candidate, CellsAt{this, place}, lengths_, move);
+            lower_to(distance, candidate);
+        }
+    }
+
+    // Where a tile lies in the lattice, and how much of it and its halo is inside the grid.
+    struct Site {
+        [[nodiscard]] bool has_row(int a, int b) const {
+            return a >= first_a && a < end_a && b >= first_b && b < end_b;
+        }
+
+        std::int64_t corner;
+        int first_a, end_a, first_b, end_b, width;
+    };
+
+    [[nodiscard]] Site site_of(const Cell& corner) const {
+        const auto first = [&](int axis) { return corner[axis] > 0 ? -1 : 0; };
+        const auto end = [&](int axis, int most) {
+            return static_cast<int>(
+                std::min<std::int64_t>(lattice_.shape()[axis] - corner[axis], most));
+        };
+        return {lattice_.node_of(corner), first(0),          end(0, kTileSide + 1), first(1),
+                end(1, kTileSide + 1),    end(2, kTileWidth)};
+    }
+
+    [[nodiscard]] std::int64_t offset_of_row(int a, int b) const {
+        return a * std::int64_t{lattice_.strides()[0]} + b * std::int64_t{lattice_.strides()[1]};
+    }
+
+    VOXPATH_INLINE void copy_in(std::span<const TileVisit> group) {
+        // Spare lanes repeat the last tile.
+        for (std::size_t lane = 0; lane < kLanes; ++lane)
+            sites_[lane] = site_of(group[std::min(lane, group.size() - 1)].corner);
+        const bool are_whole = std::ranges::all_of(sites_, [&](const Site& site) {
+            return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileWidth;
+        });
+        for (int a = -1; a <= levels_; ++a) {
+            for (int b = -1; b <= rows_; ++b) {
+                const bool is_edge = (a < 0 || a == levels_) && (b < 0 || b == rows_);
+                if (kDiagonals == Diagonals::kNone && is_edge) continue;
+                copy_row_in(a, b, are_whole, all_distances_, &distances_[place_of(a, b, -1)]);
+                if constexpr (kHasCosts)
+                    copy_row_in(a, b, are_whole, all_costs_, &costs_[place_of(a, b, -1)]);
+            }
+        }
+    }
+
+    template <class Real>
+    VOXPATH_INLINE void copy_row_in(int a, int b, bool are_whole, const Buffer<Real>& all,
+                                    Lanes* into) const {
+        std::array<std::array<Real, kRow>, kLanes> padded;
+        std::array<const Real*, kLanes> rows;
+        VOXPATH_UNROLL
+        for (int lane = 0; lane < kLanes; ++lane) {
+            const Site& site = sites_[lane];
+            const std::int64_t first = site.corner + offset_of_row(a, b) - 1;
+            if (are_whole || (site.has_row(a, b) && site.width == kTileWidth)) [[likely]] {
+                rows[lane] = &all[first];
+                continue;
+            }
+            padded[lane].fill(static_cast<Real>(kNan));
+            if (site.has_row(a, b)) std::copy_n(&all[first], site.width + 1, padded[lane].begin());
+            rows[lane] = padded[lane].data();
+        }
+        VOXPATH_UNROLL
+        for (int at = 0; at < kRow; at += kLanes) {
+            const int first = std::min(at, kRow - kLanes);
+            std::array<Lanes, kLanes> square;
+            VOXPATH_UNROLL
+            for (int lane = 0; lane < kLanes; ++lane) load(square[lane], rows[lane] + first);
+            transpose(square);
+            VOXPATH_UNROLL
+            for (int lane = at - first; lane < kLanes; ++lane) into[first + lane] = square[lane];
+        }
+    }
+
+    // Returns how many cells of each tile have a distance.
+    VOXPATH_INLINE void count_reached(Lanes& count) const {
+        count = Lanes{};
+        for_each_row_inside([&](std::ptrdiff_t first) {
+            Lanes in_row{};
+            VOXPATH_UNROLL
+            for (int at = 0; at < kTileWidth; ++at)
+                in_row += distances_[first + at] < kInfinity ? 1.0 : Lanes{};
+            count += in_row;
+        });
+    }
+
+    VOXPATH_INLINE void drop_past_limit(std::span<TileVisit> group) {
+        Lanes least_dropped = Lanes{} + kInfinity;
+        for_each_row_inside([&](std::ptrdiff_t first) {
+            for (int at = 0; at < kTileWidth; ++at) {
+                Lanes& distance = distances_[first + at];
+                lower_to(least_dropped, distance > limit_ ? distance : kInfinity);
+                distance = distance > limit_ ? kInfinity : distance;
+            }
+        });
+        for (std::size_t lane = 0; lane < group.size(); ++lane)
+            group[lane].has_cells_past_limit =
+                lane_of(least_dropped, static_cast<int>(lane)) < kInfinity;
+    }
+
+    template <class Visit>
+    VOXPATH_INLINE void for_each_row_inside(const Visit& visit) const {
+        for (int a = 0; a < levels_; ++a) {
+            for (int b = 0; b < rows_; ++b) visit(place_of(a, b, 0));
+        }
+    }
+
+    VOXPATH_INLINE void copy_out(int tiles) {
+        for (int a = 0; a < levels_; ++a) {
+            for (int b = 0; b < rows_; ++b) {
+                std::array<std::array<double, kTileWidth>, kLanes> cut_short;
+                std::array<double*, kLanes> rows;
+                unsigned short_lanes = 0;
+                VOXPATH_UNROLL
+                for (int lane = 0; lane < kLanes; ++lane) {
+                    const Site& site = sites_[lane];
+                    const bool is_kept = lane < tiles && site.has_row(a, b);
+                    rows[lane] = is_kept && site.width == kTileWidth
+                                     ? &all_distances_[site.corner + offset_of_row(a, b)]
+                                     : cut_short[lane].data();
+                    short_lanes |= unsigned{is_kept && site.width < kTileWidth} << lane;
+                }
+                VOXPATH_UNROLL
+                for (int at = 0; at < kTileWidth; at += kLanes) {
+                    std::array<Lanes, kLanes> square;
+                    VOXPATH_UNROLL
+                    for (int lane = 0; lane < kLanes; ++lane)
+                        square[lane] = distances_[place_of(a, b, at + lane)];
+                    transpose(square);
+                    VOXPATH_UNROLL
+                    for (int lane = 0; lane < kLanes; ++lane) store(rows[lane] + at, square[lane]);
+                }
+                for_each_bit(short_lanes, [&](int lane) {
+                    std::copy_n(cut_short[lane].begin(), sites_[lane].width,
+                                &all_distances_[sites_[lane].corner + offset_of_row(a, b)]);
+                });
+            }
+        }
+    }
+
+    // The next tiles' rows are asked for one at a time, while these are swept.
+    VOXPATH_INLINE void plan_prefetches(std::span<const TileVisit> next) {
+        next_row_ = next.empty() ? kSide * kSide : 0;
+        for (std::size_t lane = 0; lane < next.size(); ++lane)
+            next_corners_[lane] = lattice_.node_of(next[lane].corner);
+    }
+
+    VOXPATH_INLINE void prefetch_row() {
+        if (next_row_ == kSide * kSide) return;
+        const std::int64_t offset = offset_of_row(next_row_ / kSide - 1, next_row_ % kSide - 1) - 1;
+        ++next_row_;
+        VOXPATH_UNROLL
+        for (const std::int64_t corner : next_corners_) {
+            VOXPATH_UNROLL
+            for (int at = 0; at < kRow + 7; at += 8) {
+                all_distances_.prefetch(corner + offset + std::min(at, kRow - 1));
+                if (at % 16 == 0) all_costs_.prefetch(corner + offset + std::min(at, kRow - 1));
+            }
+        }
+    }
+
+    // A sweep forwards and one backwards try every move.
+    VOXPATH_INLINE void sweep_until_still(std::span<TileVisit> group) {
+        Lanes least_changed{};
+        for (int count = 1; count <= kMostSweeps; ++count) {
+            least_changed = Lanes{} + kInfinity;
+            count % 2 == 1 ? sweep<1>(least_changed) : sweep<-1>(least_changed);
+            const unsigned changed = lanes_below(least_changed, Lanes{} + kInfinity);
+            if (changed == 0 && count > 1) break;
+            for (std::size_t lane = 0; lane < group.size(); ++lane) {
+                if ((changed >> lane & 1) != 0) group[lane].sweeps = count;
+            }
+        }
+        for (std::size_t lane = 0; lane < group.size(); ++lane)
+            group[lane].wakes[kStay] = lane_of(least_changed, static_cast<int>(lane));
+    }
+
+    // Each row takes the steps from the rows before it, and then those along it in both directions.
+    template <int kDirection>
+    VOXPATH_INLINE void sweep(Lanes& least_changed) {
+        constexpr MoveSet kFromEarlierRows =
+            moves_where([](const Delta& d) { return (d[0] != 0 ? d[0] : d[1]) == -kDirection; });
+        for (int turn = 0; turn < levels_ * rows_; ++turn) {
+            const std::ptrdiff_t first =
+                row_order_[kDirection > 0 ? turn : levels_ * rows_ - 1 - turn];
+            prefetch_row();
+            std::array<Lanes, kRow> now;
+            std::array<Lanes, kRow> along;  // the length of the step from the cell before
+            now[0] = distances_[first];
+            now[kRow - 1] = distances_[first + kRow - 1];
+            VOXPATH_UNROLL
+            for (int at = 1; at < kRow; ++at) {
+                along[at] = lengths_[move_of(0, 0, 1)];
+                if constexpr (kHasCosts) along[at] *= costs_[first + at - 1] + costs_[first + at];
+                if (at == kRow - 1) break;
+                now[at] = distances_[first + at];
+                lower_by<kFromEarlierRows>(now[at], first + at);
+                lower_to(now[at], now[at - 1] + along[at]);
+            }
+            VOXPATH_UNROLL
+            for (int at = kRow - 2; at > 0; --at) {
+                lower_to(now[at], now[at + 1] + along[at + 1]);
+                lower_where_less(least_changed, now[at], distances_[first + at]);
+                distances_[first + at] = now[at];
+            }
+        }
+    }
+
+    static VOXPATH_INLINE void lower_where_less(Lanes& least, const Lanes& now,
+                                                const Lanes& before) {
+        const Lanes changed = now < before ? now : kInfinity;
+        lower_to(least, changed);
+    }
+
+    template <Move... kTowards>
+    VOXPATH_INLINE void find_wakes(std::span<TileVisit> group,
+                                   std::integer_sequence<Move, kTowards...> /*all*/) const {
+        (find_wake<kTowards>(group), ...);
+    }
+
+    // Tries the steps into one part of the halo: a face, an edge or a corner.
+    template <Move kTowards>
+    VOXPATH_INLINE void find_wake(std::span<TileVisit> group) const {
+        static constexpr Delta kWay = kDeltas[kTowards];
+        constexpr MoveSet kFromInside = moves_where([](const Delta& d) {
+            const auto leads_back = [&](int axis) {
+                return kWay[axis] == 0 || d[axis] == -kWay[axis];
+            };
+            return leads_back(0) && leads_back(1) && leads_back(2);
+        });
+        if constexpr (kTowards != kStay) {
+            const auto first = [](int way, int side) { return way > 0 ? side : way; };
+            const auto end = [](int way, int side) { return way < 0 ? 0 : side + way; };
+            Lanes least = Lanes{} + kInfinity;
+            for (int a = first(kWay[0], levels_);
+                 (kFromInside & kMovesUnder<kDiagonals>) != 0 && a < end(kWay[0], levels_); ++a) {
+                for (int b = first(kWay[1], rows_); b < end(kWay[1], rows_); ++b) {
+                    for (int c = first(kWay[2], kTileWidth); c < end(kWay[2], kTileWidth); ++c) {
+                        Lanes now = distances_[place_of(a, b, c)];
+                        lower_by<kFromInside>(now, place_of(a, b, c));
+                        lower_where_less(least, now, distances_[place_of(a, b, c)]);
+                    }
+                }
+            }
+            for (std::size_t lane = 0; lane < group.size(); ++lane)
+                group[lane].wakes[kTowards] = lane_of(least, static_cast<int>(lane));
+        }
+    }
+
+    alignas(64) std::array<Lanes, kSide * kSide * kRow> distances_{};
+    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kRow : 1> costs_{};
+    alignas(64) ByMove<Lanes> lengths_;
+    // By diagonals, so that a row seldom needs the one just before it, and the two can overlap in
+    // time.
+    std::array<int, kTileSide * kTileSide> row_order_{};
+    std::array<Site, kLanes> sites_{};
+    std::array<std::int64_t, kLanes> next_corners_{};
+    int next_row_ = 0;
+
+    const Lattice& lattice_;
+    const Costs& all_costs_;
+    Buffer<double>& all_distances_;
+    double limit_;
+    int levels_;  // in a tile: fewer than its side if the grid is thinner
+    int rows_;
+};
+
+}  // namespace voxpath
