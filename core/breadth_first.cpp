@@ -1,5 +1,8 @@
 // The frontier moves a brick at a time: a few shifts advance up to 64 cells, and each minute visits
 // only the bricks that the frontier touches.
+//
+// Threads share a wide frontier by runs of bands. The bricks at the ends of a run, whose neighbours
+// may be another thread's, are spread afterwards by one thread alone.
 #include "breadth_first.h"
 
 #include <algorithm>
@@ -7,8 +10,13 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "bands.h"
+#include "tuning.h"
 
 namespace voxpath {
 namespace {
@@ -17,6 +25,12 @@ namespace {
 constexpr std::size_t kLookAhead = 8;
 // With many sources, one minute can touch most of the grid.
 constexpr std::size_t kBricksPerCheck = 1024;
+// Below this many bricks, a frontier is passages, where most steps lead nowhere.
+constexpr std::size_t kThinFrontier = 16;
+// Threads share out the frontier anew after this many minutes.
+constexpr std::int64_t kMinutesPerSharing = 16;
+// The shares are judged from about this many bricks.
+constexpr std::size_t kSampleSize = 500;
 
 // Where a brick is, or how far it is from one brick to another.
 struct BrickAt {
@@ -55,28 +69,44 @@ private:
     Buffer<std::uint64_t> words_;
 };
 
+struct Arrival {
+    BrickAt where;
+    std::uint64_t cells;
+};
+
+// The frontier, or one thread's share of it. Each lies on cache lines of its own.
+struct alignas(64) Frontier {
+    // Makes room for this many more bricks. `offer` writes one entry past the end of the list.
+    void make_room(std::size_t bricks) {
+        if (listed.size() <= count + bricks) listed.resize(count + bricks + count / 2 + 1);
+    }
+
+    std::vector<BrickAt> listed;  // the bricks that have arriving cells, up to `count`
+    std::size_t count = 0;
+    std::vector<Arrival> arrivals;
+    std::optional<BrickDistances::Writer> writer;
+
+    std::ptrdiff_t first_band = 0;
+    std::ptrdiff_t last_band = 0;
+    std::vector<Arrival> at_ends;
+};
+
 class BreadthFirstSearch {
 public:
     BreadthFirstSearch(const Lattice& lattice, const BreadthFirstJob& job,
-                       BreadthFirstResult& result, Monitor& monitor)
+                       BreadthFirstResult& result, Team& team)
         : lattice_(lattice),
           job_(job),
           result_(result),
-          monitor_(monitor),
+          team_(team),
+          monitor_(team.monitor()),
           bricks_(result.bricks.all()),
-          goals_(lattice, result.bricks, job.goals, monitor),
-          // `offer` writes one entry past the end of the list.
-          listed_(Buffer<BrickAt>::uninitialised(bricks_.size() + 1)),
-          next_listed_(Buffer<BrickAt>::uninitialised(bricks_.size() + 1)),
-          frontier_(Buffer<std::uint64_t>::uninitialised(bricks_.size())),
-          may_skip_minutes_(job.distances == nullptr && job.head_starts.empty() &&
-                            std::isinf(job.last_minute)),
+          goals_(lattice, result.bricks, job.goals, monitor_),
+          may_skip_minutes_(job.head_starts.empty() && std::isinf(job.last_minute)),
           order_(job.head_starts.size()) {
+        if (job.distances != nullptr) whole_.writer.emplace(*job.distances);
         std::iota(order_.begin(), order_.end(), 0);
         std::ranges::sort(order_, {}, [&](std::size_t source) { return job.head_starts[source]; });
-        for (int bit = 0; bit < 64; ++bit) {
-            bit_positions_[bit] = position_of({bit / 16, bit / 4 % 4, bit % 4});
-        }
         for (int axis = 0; axis < 3; ++axis) {
             Cell corner{};
             corner[axis] = 4;
@@ -85,20 +115,22 @@ public:
     }
 
     void run() {
-        for (std::int64_t minute = 0; count_ > 0 || sources_joined_ < job_.sources.size();
-             ++minute) {
-            if (count_ == 0) minute = minute_of_next_source();
+        for (std::int64_t minute = 0; whole_.count > 0 || are_sources_waiting(); ++minute) {
+            if (whole_.count == 0) minute = minute_of_next_source();
             if (static_cast<double>(minute) > job_.last_minute) break;
-            while (sources_joined_ < job_.sources.size() && minute_of_next_source() <= minute) {
-                join_next_source();
+            while (are_sources_waiting() && minute_of_next_source() <= minute) join_next_source();
+            if (whole_.count == 0) continue;
+            if (whole_.count == 1 && may_skip_minutes_) minute = run_through_brick(minute);
+            if (is_worth_sharing()) {
+                minute = result_.minutes = run_shared(minute);
+                continue;
             }
-            if (count_ == 0) continue;
-            if (count_ == 1 && may_skip_minutes_) minute = run_through_brick(minute);
             result_.minutes = minute;
-            if (arrive(minute)) break;
-            spread(minute);
+            arrive(whole_, minute, monitor_);
+            if (result_.goal) break;
+            spread(whole_.arrivals, whole_, monitor_);
         }
-        finish_writes();
+        if (whole_.writer) whole_.writer->finish();
     }
 
 private:
@@ -111,31 +143,38 @@ private:
         return static_cast<std::int64_t>(job_.head_starts[order_[sources_joined_]]);
     }
 
+    [[nodiscard]] bool are_sources_waiting() const { return sources_joined_ < job_.sources.size(); }
+
     void join_next_source() {
         const std::size_t source = order_.empty() ? sources_joined_ : order_[sources_joined_];
-        const Cell cell = lattice_.cell_of(job_.sources[source]);
-        const auto [brick, bit] = result_.bricks.place_of(cell);
-        const BrickAt where{brick, position_of(cell) - bit_positions_[bit]};
-        offer(where, std::uint64_t{1} << bit, listed_.data(), count_);
+        const auto [a, b, c] = lattice_.cell_of(job_.sources[source]);
+        const auto [brick, bit] = result_.bricks.place_of({a, b, c});
+        whole_.make_room(1);
+        offer<true>({brick, position_of({a & ~3, b & ~3, c & ~3})}, std::uint64_t{1} << bit,
+                    whole_.listed.data(), whole_.count);
         ++sources_joined_;
         monitor_.worked(1);
     }
 
-    // Lets the frontier enter those of these cells that are unseen, and lists their brick once.
+    // Lets the frontier enter those of these cells that are unseen, and lists their brick once. On
+    // a wide frontier, doing that in vain is quicker than guessing whether there are any.
+    template <bool kIsThin>
     void offer(const BrickAt& where, std::uint64_t cells, BrickAt* list, std::size_t& count) {
+        if (kIsThin && cells == 0) return;
         Brick& brick = bricks_[where.brick];
         cells &= brick.unseen;
-        if (cells == 0) return;
+        if (kIsThin && cells == 0) return;
+        const std::uint64_t arriving = brick.arriving;
         brick.unseen ^= cells;
+        brick.arriving = arriving | cells;
         list[count] = where;
-        count += static_cast<std::size_t>(brick.arriving == 0);
-        brick.arriving |= cells;
+        count += static_cast<std::size_t>(arriving == 0) & static_cast<std::size_t>(cells != 0);
     }
 
     // While the whole frontier stays inside one brick, as in a lone passage, it needs no lists.
     // Returns the minute in which it is about to leave the brick, find a goal or die out.
     std::int64_t run_through_brick(std::int64_t minute) {
-        const std::uint32_t number = listed_[0].brick;
+        const auto [number, corner] = whole_.listed[0];
         const auto [level, row, column] = result_.bricks.strides();
         const std::uint64_t stops = goals_.in(number) |
                                     step_across<0, true>(bricks_[number - level].unseen) |
@@ -149,6 +188,10 @@ private:
             const std::uint64_t next = neighbours_within(brick.arriving) & brick.unseen;
             if (next == 0) break;
             brick.set_phase(brick.arriving, minute);
+            if (whole_.writer) {
+                whole_.writer->begin_minute(minute);
+                whole_.writer->note(corner, brick, brick.arriving);
+            }
             brick.unseen ^= next;
             brick.arriving = next;
         }
@@ -156,121 +199,183 @@ private:
         return minute;
     }
 
-    // Makes the arriving cells the frontier. Returns true if a goal is among them.
-    bool arrive(std::int64_t minute) {
-        const std::size_t count = count_;
+    // Takes the arriving cells out of the listed bricks, and stops if a goal is among them.
+    void arrive(Frontier& frontier, std::int64_t minute, Monitor& monitor) {
+        const std::size_t count = std::exchange(frontier.count, 0);
+        frontier.arrivals.resize(count);
+        const BrickAt* const listed = frontier.listed.data();
+        Arrival* const arrivals = frontier.arrivals.data();
+        if (frontier.writer) frontier.writer->begin_minute(minute);
         std::size_t reached = 0;
         for (std::size_t at = 0; at < count; ++at) {
-            if (at + 2 * kLookAhead < count) bricks_.prefetch(listed_[at + 2 * kLookAhead].brick);
-            if (at % kBricksPerCheck == kBricksPerCheck - 1) monitor_.worked(kBricksPerCheck);
-            const BrickAt where = listed_[at];
+            if (at + 2 * kLookAhead < count) bricks_.prefetch(listed[at + 2 * kLookAhead].brick);
+            if (at % kBricksPerCheck == kBricksPerCheck - 1) monitor.worked(kBricksPerCheck);
+            const BrickAt where = listed[at];
             Brick& brick = bricks_[where.brick];
-            const std::uint64_t cells = frontier_[at] = std::exchange(brick.arriving, 0);
+            const std::uint64_t cells = std::exchange(brick.arriving, 0);
+            arrivals[at] = {where, cells};
             brick.set_phase(cells, minute);
             reached += std::popcount(cells);
             if (const std::uint64_t found = cells & goals_.in(where.brick); found != 0) {
-                const std::uint32_t position =
-                    where.corner + bit_positions_[std::countr_zero(found)];
-                result_.goal = cell_at(lattice_.shape(), position);
-                return true;
+                const int bit = std::countr_zero(found);
+                result_.goal = cell_at(
+                    lattice_.shape(), where.corner + position_of({bit / 16, bit / 4 % 4, bit % 4}));
+                return;
             }
         }
-        monitor_.reached(reached);
-        return false;
+        monitor.reached(reached);
     }
 
-    // The cells lie far apart in memory, so each is written a little after it is prefetched.
-    void write_distances(std::uint32_t corner, std::uint64_t cells, float distance) {
-        Buffer<float>& distances = *job_.distances;
-        std::size_t delayed = delayed_;
-        for_each_bit(cells, [&](int bit) {
-            Write& oldest = writes_[delayed % writes_.size()];
-            if (delayed++ >= writes_.size()) distances[oldest.position] = oldest.distance;
-            oldest = {corner + bit_positions_[bit], distance};
-            distances.prefetch(oldest.position);
-        });
-        delayed_ = delayed;
-    }
-
-    void finish_writes() {
-        for (std::size_t at = 0; at < std::min(delayed_, writes_.size()); ++at) {
-            (*job_.distances)[writes_[at].position] = writes_[at].distance;
+    // Offers the neighbours of cells that have arrived, and lists their bricks for the next minute.
+    void spread(std::span<const Arrival> arrivals, Frontier& frontier, Monitor& monitor) {
+        if (arrivals.size() < kThinFrontier) {
+            spread_piece<true>(arrivals, frontier);
+            return;
+        }
+        for (std::size_t first = 0; first < arrivals.size(); first += kBricksPerCheck) {
+            spread_piece<false>(
+                arrivals.subspan(first, std::min(kBricksPerCheck, arrivals.size() - first)),
+                frontier);
+            monitor.worked(kBricksPerCheck);
         }
     }
 
-    // Offers the frontier's neighbours, and lists their bricks for the next minute. Distances are
-    // written in the same pass, so that this work fills the wait for their memory.
-    void spread(std::int64_t minute) {
-        const auto distance = static_cast<float>(static_cast<double>(minute) * job_.step_length);
+    template <bool kIsThin>
+    void spread_piece(std::span<const Arrival> arrivals, Frontier& frontier) {
+        frontier.make_room(7 * arrivals.size());
         const auto [level, row, column] = to_next_brick_;
-        const std::size_t count = count_;
-        BrickAt* const list = next_listed_.data();
-        std::size_t listed = 0;
-        for (std::size_t at = 0; at < count; ++at) {
-            if (at + kLookAhead < count) {
-                const std::uint32_t ahead = listed_[at + kLookAhead].brick;
+        BrickAt* const list = frontier.listed.data();
+        std::size_t count = frontier.count;
+        for (std::size_t at = 0; at < arrivals.size(); ++at) {
+            if (at + kLookAhead < arrivals.size()) {
+                const std::uint32_t ahead = arrivals[at + kLookAhead].where.brick;
                 bricks_.prefetch(ahead - level.brick);
                 bricks_.prefetch(ahead - row.brick);
                 bricks_.prefetch(ahead);
                 bricks_.prefetch(ahead + row.brick);
                 bricks_.prefetch(ahead + level.brick);
             }
-            if (at % kBricksPerCheck == kBricksPerCheck - 1) monitor_.worked(kBricksPerCheck);
-            const BrickAt here = listed_[at];
-            const std::uint64_t cells = frontier_[at];
-            if (job_.distances != nullptr) write_distances(here.corner, cells, distance);
+            const BrickAt here = arrivals[at].where;
+            const std::uint64_t cells = arrivals[at].cells;
+            // Here, so that spreading fills the wait for that memory.
+            if (frontier.writer) frontier.writer->note(here.corner, bricks_[here.brick], cells);
             const auto before = [&](const BrickAt& step) {
                 return BrickAt{here.brick - step.brick, here.corner - step.corner};
             };
             const auto after = [&](const BrickAt& step) {
                 return BrickAt{here.brick + step.brick, here.corner + step.corner};
             };
-            offer(before(level), step_across<0, false>(cells), list, listed);
-            offer(before(row), step_across<1, false>(cells), list, listed);
-            offer(before(column), step_across<2, false>(cells), list, listed);
-            offer(here, neighbours_within(cells), list, listed);
-            offer(after(column), step_across<2, true>(cells), list, listed);
-            offer(after(row), step_across<1, true>(cells), list, listed);
-            offer(after(level), step_across<0, true>(cells), list, listed);
+            offer<kIsThin>(before(level), step_across<0, false>(cells), list, count);
+            offer<kIsThin>(before(row), step_across<1, false>(cells), list, count);
+            offer<kIsThin>(before(column), step_across<2, false>(cells), list, count);
+            offer<kIsThin>(here, neighbours_within(cells), list, count);
+            offer<kIsThin>(after(column), step_across<2, true>(cells), list, count);
+            offer<kIsThin>(after(row), step_across<1, true>(cells), list, count);
+            offer<kIsThin>(after(level), step_across<0, true>(cells), list, count);
         }
-        std::swap(listed_, next_listed_);
-        count_ = listed;
+        frontier.count = count;
+    }
+
+    [[nodiscard]] bool is_worth_sharing() const {
+        return team_.size() > 1 && whole_.count >= 2 * std::size_t{tuning.least_share} &&
+               job_.goals.empty() && !are_sources_waiting();
+    }
+
+    // Runs for some minutes on several threads, and returns the last of them.
+    VOXPATH_RARE std::int64_t run_shared(std::int64_t first_minute) {
+        const Bands bands = share_out();
+        const auto step = [&](std::int64_t minute) {
+            team_.run(shares_.size(), [&](std::size_t at, Monitor& monitor) {
+                with_best_instructions(
+                    [&](auto) { advance_share(shares_[at], bands, minute, monitor); });
+            });
+            if (whole_.writer) whole_.writer->begin_minute(minute);
+            with_best_instructions([&](auto) {
+                for (const Frontier& share : shares_) spread(share.at_ends, whole_, monitor_);
+            });
+            hand_out(bands);
+            return std::ranges::any_of(shares_,
+                                       [](const Frontier& share) { return share.count > 0; });
+        };
+        std::int64_t minute = first_minute;
+        while (step(minute) && minute + 1 < first_minute + kMinutesPerSharing &&
+               static_cast<double>(minute + 1) <= job_.last_minute)
+            ++minute;
+        for (Frontier& share : shares_) {
+            if (share.writer) share.writer->finish();
+            whole_.make_room(share.count);
+            std::copy_n(share.listed.data(), share.count, &whole_.listed[whole_.count]);
+            whole_.count += std::exchange(share.count, 0);
+        }
+        return minute;
+    }
+
+    Bands share_out() {
+        std::vector<std::uint32_t> sample;
+        for (std::size_t at = 0; at < whole_.count; at += whole_.count / kSampleSize + 1)
+            sample.push_back(whole_.listed[at].brick);
+        const Bands bands = Bands::to_spread(sample, bricks_.size(), to_next_brick_[0].brick,
+                                             to_next_brick_[1].brick);
+        const std::vector<std::ptrdiff_t> cuts = bands.cuts_for(
+            sample, std::min<std::size_t>(team_.size(), whole_.count / tuning.least_share));
+        shares_.resize(cuts.size() + 1);
+        for (std::size_t at = 0; at < shares_.size(); ++at) {
+            if (job_.distances != nullptr) shares_[at].writer.emplace(*job_.distances);
+            shares_[at].first_band = at > 0 ? cuts[at - 1] : -1;
+            shares_[at].last_band = at < cuts.size() ? cuts[at] - 1 : bands.count();
+        }
+        hand_out(bands);
+        return bands;
+    }
+
+    // Moves each listed brick to the share whose band it is in.
+    void hand_out(const Bands& bands) {
+        for (const BrickAt& where :
+             std::span(whole_.listed.data(), std::exchange(whole_.count, 0))) {
+            Frontier* share = shares_.data();
+            for (std::size_t at = 1; at < shares_.size(); ++at)
+                share += bands.of(where.brick) >= shares_[at].first_band;
+            share->make_room(1);
+            share->listed[share->count++] = where;
+        }
+    }
+
+    void advance_share(Frontier& share, const Bands bands, std::int64_t minute, Monitor& monitor) {
+        arrive(share, minute, monitor);
+        share.at_ends.clear();
+        std::erase_if(share.arrivals, [&](const Arrival& arrival) {
+            const std::ptrdiff_t band = bands.of(arrival.where.brick);
+            const bool is_at_end = band == share.first_band || band == share.last_band;
+            if (is_at_end) share.at_ends.push_back(arrival);
+            return is_at_end;
+        });
+        spread(share.arrivals, share, monitor);
     }
 
     const Lattice& lattice_;
     const BreadthFirstJob& job_;
     BreadthFirstResult& result_;
+    Team& team_;
     Monitor& monitor_;
     Buffer<Brick>& bricks_;
     Goals goals_;
 
-    std::size_t count_ = 0;  // of the entries in listed_ and frontier_
-    Buffer<BrickAt> listed_;
-    Buffer<BrickAt> next_listed_;
-    Buffer<std::uint64_t> frontier_;
+    Frontier whole_;
+    std::vector<Frontier> shares_;
 
     bool may_skip_minutes_;             // whether nothing has to happen in each of them
     std::vector<std::uint32_t> order_;  // of the sources, by head start
     std::size_t sources_joined_ = 0;
-
-    std::array<std::uint32_t, 64> bit_positions_{};  // from a brick's first cell to each other
     std::array<BrickAt, 3> to_next_brick_{};
-
-    struct Write {
-        std::uint32_t position;
-        float distance;
-    };
-    std::array<Write, 64> writes_{};  // a ring of the latest, which are not yet made
-    std::size_t delayed_ = 0;
 };
 
 }  // namespace
 
 BreadthFirstResult breadth_first_search(const Lattice& lattice, const BreadthFirstJob& job,
-                                        Monitor& monitor) {
+                                        Team& team) {
     BreadthFirstResult result{
-        Bricks(lattice, job.reach != nullptr ? *job.reach : Reach::whole(lattice), monitor)};
-    with_best_instructions([&](auto) { BreadthFirstSearch(lattice, job, result, monitor).run(); });
+        Bricks(lattice, job.reach != nullptr ? *job.reach : Reach::whole(lattice), team.monitor())};
+    with_best_instructions([&](auto) { BreadthFirstSearch(lattice, job, result, team).run(); });
     return result;
 }
 

@@ -6,11 +6,11 @@
 #include <optional>
 #include <span>
 
+#include "brick_distances.h"
 #include "bricks.h"
-#include "buffer.h"
 #include "lattice.h"
-#include "monitor.h"
 #include "reach.h"
+#include "team.h"
 
 namespace voxpath {
 
@@ -21,9 +21,8 @@ struct BreadthFirstJob {
     // The search stops when it reaches one of these, or after the last minute.
     Nodes goals{};
     double last_minute = std::numeric_limits<double>::infinity();
-    // If given, this gets minute * step_length for each cell that is reached, in index order.
-    Buffer<float>* distances = nullptr;
-    double step_length = 1;
+    // If given, this is told of each cell that is reached.
+    BrickDistances* distances = nullptr;
     // If given, the search sets up only this part of the grid.
     const Reach* reach = nullptr;
 };
@@ -36,7 +35,8 @@ struct BreadthFirstResult {
 };
 
 // Takes time in proportion to the bricks, plus those that the frontier touches in each minute.
+// Only a search without goals uses several threads.
 BreadthFirstResult breadth_first_search(const Lattice& lattice, const BreadthFirstJob& job,
-                                        Monitor& monitor);
+                                        Team& team);
 
 }  // namespace voxpath

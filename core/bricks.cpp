@@ -34,24 +34,6 @@ constexpr auto kBytesOfBits = [] {
 
 constexpr int phase_before(int phase) { return phase > 1 ? phase - 1 : 3; }
 
-// Transposes a square of 16 x 16 groups of four bits, by swapping ever smaller quarters of it.
-void transpose(std::array<std::uint64_t, 16>& words) {
-    const auto swap_quarters = [&](int half, std::uint64_t low_halves) {
-        for (int first = 0; first < 16; first += 2 * half) {
-            for (int at = first; at < first + half; ++at) {
-                const std::uint64_t change =
-                    (words[at] >> 4 * half ^ words[at + half]) & low_halves;
-                words[at] ^= change << 4 * half;
-                words[at + half] ^= change;
-            }
-        }
-    };
-    swap_quarters(8, 0x00000000FFFFFFFF);
-    swap_quarters(4, 0x0000FFFF0000FFFF);
-    swap_quarters(2, 0x00FF00FF00FF00FF);
-    swap_quarters(1, 0x0F0F0F0F0F0F0F0F);
-}
-
 }  // namespace
 
 Bricks::Bricks(const Lattice& lattice, const Reach& reach, Monitor& monitor) {
@@ -90,16 +72,6 @@ void Bricks::copy_open_cells(const Lattice& lattice, const Cell& corner) {
     transpose(words);
     const std::uint32_t first = place_of(corner).brick;
     for (std::int64_t at = 0; 4 * at < width; ++at) bricks_[first + at].unseen = words[at];
-}
-
-std::array<std::uint64_t, 16> Bricks::reached_rows(const Cell& corner, std::int64_t width) const {
-    std::array<std::uint64_t, 16> words{};
-    const std::uint32_t first = place_of(corner).brick;
-    for (std::int64_t at = 0; 4 * at < width; ++at) {
-        words[at] = bricks_[first + at].reached();
-    }
-    transpose(words);
-    return words;
 }
 
 // Returns a move that leads to this cell from one a minute nearer, or kStay at a source.

@@ -36,6 +36,24 @@ struct Brick {
     }
 };
 
+// Transposes a square of 16 x 16 groups of four bits, by swapping ever smaller quarters of it.
+inline void transpose(std::array<std::uint64_t, 16>& words) {
+    const auto swap_quarters = [&](int half, std::uint64_t low_halves) {
+        for (int first = 0; first < 16; first += 2 * half) {
+            for (int at = first; at < first + half; ++at) {
+                const std::uint64_t change =
+                    (words[at] >> 4 * half ^ words[at + half]) & low_halves;
+                words[at] ^= change << 4 * half;
+                words[at + half] ^= change;
+            }
+        }
+    };
+    swap_quarters(8, 0x00000000FFFFFFFF);
+    swap_quarters(4, 0x0000FFFF0000FFFF);
+    swap_quarters(2, 0x00FF00FF00FF00FF);
+    swap_quarters(1, 0x0F0F0F0F0F0F0F0F);
+}
+
 // The reached cells of a brick, by the move that led to each.
 struct Arrivals {
     // In the order of kFaceMoves: from a cell of the same brick, and from one of the next brick.
@@ -73,9 +91,17 @@ public:
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
     // It makes the same choices as the routes do.
     [[nodiscard]] Arrivals arrivals_in(std::uint32_t number) const;
-    // Returns the reached cells of 16 bricks in a row, as a word for each of their 16 rows.
-    [[nodiscard]] std::array<std::uint64_t, 16> reached_rows(const Cell& corner,
-                                                             std::int64_t width) const;
+    // Takes word_in(brick) from up to 16 bricks in a row, and returns a word for each of their 16
+    // rows.
+    template <class WordIn>
+    [[nodiscard]] std::array<std::uint64_t, 16> rows_of(const Cell& corner, std::int64_t width,
+                                                        const WordIn& word_in) const {
+        std::array<std::uint64_t, 16> words{};
+        const std::uint32_t first = place_of(corner).brick;
+        for (std::int64_t at = 0; 4 * at < width; ++at) words[at] = word_in(bricks_[first + at]);
+        transpose(words);
+        return words;
+    }
     [[nodiscard]] Mark mark_at(const Cell& cell) const {
         const int phase = phase_of(cell);
         return phase != 0 ? mark_of(move_into(cell, phase)) : 0;

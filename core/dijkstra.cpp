@@ -165,7 +165,7 @@ private:
         }
         // If tiles fail again, they will have cost little beside the work since.
         next_tiles_at_ =
-            2 * monitor_.cells_reached() + 16 * std::uint64_t{tuning.tile_allowance} + 1;
+            4 * monitor_.cells_reached() + 16 * std::uint64_t{tuning.tile_allowance} + 1;
     }
 
     // Settles all that is left of the kSweptBuckets buckets which include the current one.

@@ -41,7 +41,8 @@ std::optional<std::int64_t> escape_minutes(const Shape& shape, std::string_view 
             monitor.worked(volume(box.shape));
         }
     }
-    const auto result = breadth_first_search(lattice, {.sources = starts, .goals = exits}, monitor);
+    Team alone(1, monitor);
+    const auto result = breadth_first_search(lattice, {.sources = starts, .goals = exits}, alone);
     if (!result.goal) return std::nullopt;
     return result.minutes;
 }

@@ -217,16 +217,17 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
     Flood flood;
-    BreadthFirstJob search{.sources = job.sources,
-                           .head_starts = job.head_starts,
-                           .last_minute = job.limit / terrain->shortest_side(),
-                           .step_length = step,
-                           .reach = &reach};
-    if (precision == Precision::kFloat32) {
-        search.distances =
-            &flood.distances.emplace<Buffer<float>>(all_unreached<float>(lattice, team));
-    }
-    BreadthFirstResult result = breadth_first_search(lattice, search, team.monitor());
+    const double last_minute = job.limit / terrain->shortest_side();
+    std::optional<BrickDistances> distances;
+    if (precision == Precision::kFloat32)
+        distances.emplace(lattice, reach, step, last_minute, team);
+    const BreadthFirstJob search{.sources = job.sources,
+                                 .head_starts = job.head_starts,
+                                 .last_minute = last_minute,
+                                 .distances = distances ? &*distances : nullptr,
+                                 .reach = &reach};
+    BreadthFirstResult result = breadth_first_search(lattice, search, team);
+    if (distances) flood.distances = distances->finish(result.bricks, team);
     flood.trail = std::make_shared<BrickTrail>(terrain, reach, std::move(result.bricks));
     flood.fits =
         result.minutes == 0 || (is_lost_in<float>(step) |

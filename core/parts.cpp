@@ -83,8 +83,9 @@ void Parts::set_label(Node node, Label label) {
 void Parts::set_labels(const Lattice& lattice, const Bricks& reached, Label label,
                        Monitor& monitor) {
     for_each_brick_run(lattice.whole(), [&](const Cell& corner) {
-        const auto rows = reached.reached_rows(
-            corner, std::min<std::int64_t>(lattice.shape()[2] - corner[2], 64));
+        const auto width = std::min<std::int64_t>(lattice.shape()[2] - corner[2], 64);
+        const auto rows =
+            reached.rows_of(corner, width, [](const Brick& brick) { return brick.reached(); });
         for (int row = 0; row < 16; ++row) {
             if (rows[row] == 0) continue;
             const Node first =

@@ -170,7 +170,8 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
                               .goals = query.goals,
                               .last_minute = query.limit / terrain.shortest_side(),
                               .reach = &reach};
-    const BreadthFirstResult result = breadth_first_search(lattice, job, monitor);
+    Team alone(1, monitor);
+    const BreadthFirstResult result = breadth_first_search(lattice, job, alone);
     if (result.goal) {
         Route route{static_cast<double>(result.minutes) * terrain.shortest_side(), {}};
         if (query.wanted == Wanted::kCells) {

@@ -23,8 +23,7 @@
 namespace voxpath {
 
 inline constexpr int kTileSide = 8;
-inline constexpr int kTileWidth = 8;
-inline constexpr Shape kTileShape = {kTileSide, kTileSide, kTileWidth};
+inline constexpr Shape kTileShape = {kTileSide, kTileSide, kTileSide};
 
 // The kinds of rules for which the loops are compiled.
 enum class Diagonals : std::uint8_t { kNone, kCuttingCorners, kNeedingOpenBox };
@@ -139,19 +138,18 @@ private:
     static constexpr int kLanes = kLanesIn<Lanes>;
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     static constexpr int kSide = kTileSide + 2;
-    static constexpr int kRow = kTileWidth + 2;
     static constexpr int kMostSweeps = 32;
     static constexpr double kInfinity = std::numeric_limits<double>::infinity();
     static constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
     // Indices run from -1, in the halo, to kTileSide.
     static constexpr int place_of(int a, int b, int c) {
-        return ((a + 1) * kSide + b + 1) * kRow + c + 1;
+        return ((a + 1) * kSide + b + 1) * kSide + c + 1;
     }
 
     struct CellsAt {
         static constexpr int offset(Move move) {
-            return (kDeltas[move][0] * kSide + kDeltas[move][1]) * kRow + kDeltas[move][2];
+            return (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide + kDeltas[move][2];
         }
         VOXPATH_INLINE void distance(Lanes& value, Move move) const {
             value = tile->distances_[place + offset(move)];
@@ -191,8 +189,8 @@ private:
             return static_cast<int>(
                 std::min<std::int64_t>(lattice_.shape()[axis] - corner[axis], most));
         };
-        return {lattice_.node_of(corner), first(0),          end(0, kTileSide + 1), first(1),
-                end(1, kTileSide + 1),    end(2, kTileWidth)};
+        return {lattice_.node_of(corner), first(0),         end(0, kTileSide + 1), first(1),
+                end(1, kTileSide + 1),    end(2, kTileSide)};
     }
 
     [[nodiscard]] std::int64_t offset_of_row(int a, int b) const {
@@ -204,7 +202,7 @@ private:
         for (std::size_t lane = 0; lane < kLanes; ++lane)
             sites_[lane] = site_of(group[std::min(lane, group.size() - 1)].corner);
         const bool are_whole = std::ranges::all_of(sites_, [&](const Site& site) {
-            return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileWidth;
+            return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileSide;
         });
         for (int a = -1; a <= levels_; ++a) {
             for (int b = -1; b <= rows_; ++b) {
@@ -220,13 +218,13 @@ private:
     template <class Real>
     VOXPATH_INLINE void copy_row_in(int a, int b, bool are_whole, const Buffer<Real>& all,
                                     Lanes* into) const {
-        std::array<std::array<Real, kRow>, kLanes> padded;
+        std::array<std::array<Real, kSide>, kLanes> padded;
         std::array<const Real*, kLanes> rows;
         VOXPATH_UNROLL
         for (int lane = 0; lane < kLanes; ++lane) {
             const Site& site = sites_[lane];
             const std::int64_t first = site.corner + offset_of_row(a, b) - 1;
-            if (are_whole || (site.has_row(a, b) && site.width == kTileWidth)) [[likely]] {
+            if (are_whole || (site.has_row(a, b) && site.width == kTileSide)) [[likely]] {
                 rows[lane] = &all[first];
                 continue;
             }
@@ -235,8 +233,8 @@ private:
             rows[lane] = padded[lane].data();
         }
         VOXPATH_UNROLL
-        for (int at = 0; at < kRow; at += kLanes) {
-            const int first = std::min(at, kRow - kLanes);
+        for (int at = 0; at < kSide; at += kLanes) {
+            const int first = std::min(at, kSide - kLanes);
             std::array<Lanes, kLanes> square;
             VOXPATH_UNROLL
             for (int lane = 0; lane < kLanes; ++lane) load(square[lane], rows[lane] + first);
@@ -252,7 +250,7 @@ private:
         for_each_row_inside([&](std::ptrdiff_t first) {
             Lanes in_row{};
             VOXPATH_UNROLL
-            for (int at = 0; at < kTileWidth; ++at)
+            for (int at = 0; at < kTileSide; ++at)
                 in_row += distances_[first + at] < kInfinity ? 1.0 : Lanes{};
             count += in_row;
         });
@@ -261,7 +259,7 @@ private:
     VOXPATH_INLINE void drop_past_limit(std::span<TileVisit> group) {
         Lanes least_dropped = Lanes{} + kInfinity;
         for_each_row_inside([&](std::ptrdiff_t first) {
-            for (int at = 0; at < kTileWidth; ++at) {
+            for (int at = 0; at < kTileSide; ++at) {
                 Lanes& distance = distances_[first + at];
                 lower_to(least_dropped, distance > limit_ ? distance : kInfinity);
                 distance = distance > limit_ ? kInfinity : distance;
@@ -282,20 +280,20 @@ private:
     VOXPATH_INLINE void copy_out(int tiles) {
         for (int a = 0; a < levels_; ++a) {
             for (int b = 0; b < rows_; ++b) {
-                std::array<std::array<double, kTileWidth>, kLanes> cut_short;
+                std::array<std::array<double, kTileSide>, kLanes> cut_short;
                 std::array<double*, kLanes> rows;
                 unsigned short_lanes = 0;
                 VOXPATH_UNROLL
                 for (int lane = 0; lane < kLanes; ++lane) {
                     const Site& site = sites_[lane];
                     const bool is_kept = lane < tiles && site.has_row(a, b);
-                    rows[lane] = is_kept && site.width == kTileWidth
+                    rows[lane] = is_kept && site.width == kTileSide
                                      ? &all_distances_[site.corner + offset_of_row(a, b)]
                                      : cut_short[lane].data();
-                    short_lanes |= unsigned{is_kept && site.width < kTileWidth} << lane;
+                    short_lanes |= unsigned{is_kept && site.width < kTileSide} << lane;
                 }
                 VOXPATH_UNROLL
-                for (int at = 0; at < kTileWidth; at += kLanes) {
+                for (int at = 0; at < kTileSide; at += kLanes) {
                     std::array<Lanes, kLanes> square;
                     VOXPATH_UNROLL
                     for (int lane = 0; lane < kLanes; ++lane)
@@ -326,9 +324,9 @@ private:
         VOXPATH_UNROLL
         for (const std::int64_t corner : next_corners_) {
             VOXPATH_UNROLL
-            for (int at = 0; at < kRow + 7; at += 8) {
-                all_distances_.prefetch(corner + offset + std::min(at, kRow - 1));
-                if (at % 16 == 0) all_costs_.prefetch(corner + offset + std::min(at, kRow - 1));
+            for (int at = 0; at < kSide + 7; at += 8) {
+                all_distances_.prefetch(corner + offset + std::min(at, kSide - 1));
+                if (at % 16 == 0) all_costs_.prefetch(corner + offset + std::min(at, kSide - 1));
             }
         }
     }
@@ -358,21 +356,21 @@ private:
             const std::ptrdiff_t first =
                 row_order_[kDirection > 0 ? turn : levels_ * rows_ - 1 - turn];
             prefetch_row();
-            std::array<Lanes, kRow> now;
-            std::array<Lanes, kRow> along;  // the length of the step from the cell before
+            std::array<Lanes, kSide> now;
+            std::array<Lanes, kSide> along;  // the length of the step from the cell before
             now[0] = distances_[first];
-            now[kRow - 1] = distances_[first + kRow - 1];
+            now[kSide - 1] = distances_[first + kSide - 1];
             VOXPATH_UNROLL
-            for (int at = 1; at < kRow; ++at) {
+            for (int at = 1; at < kSide; ++at) {
                 along[at] = lengths_[move_of(0, 0, 1)];
                 if constexpr (kHasCosts) along[at] *= costs_[first + at - 1] + costs_[first + at];
-                if (at == kRow - 1) break;
+                if (at == kSide - 1) break;
                 now[at] = distances_[first + at];
                 lower_by<kFromEarlierRows>(now[at], first + at);
                 lower_to(now[at], now[at - 1] + along[at]);
             }
             VOXPATH_UNROLL
-            for (int at = kRow - 2; at > 0; --at) {
+            for (int at = kSide - 2; at > 0; --at) {
                 lower_to(now[at], now[at + 1] + along[at + 1]);
                 lower_where_less(least_changed, now[at], distances_[first + at]);
                 distances_[first + at] = now[at];
@@ -409,7 +407,7 @@ private:
             for (int a = first(kWay[0], levels_);
                  (kFromInside & kMovesUnder<kDiagonals>) != 0 && a < end(kWay[0], levels_); ++a) {
                 for (int b = first(kWay[1], rows_); b < end(kWay[1], rows_); ++b) {
-                    for (int c = first(kWay[2], kTileWidth); c < end(kWay[2], kTileWidth); ++c) {
+                    for (int c = first(kWay[2], kTileSide); c < end(kWay[2], kTileSide); ++c) {
                         Lanes now = distances_[place_of(a, b, c)];
                         lower_by<kFromInside>(now, place_of(a, b, c));
                         lower_where_less(least, now, distances_[place_of(a, b, c)]);
@@ -421,8 +419,8 @@ private:
         }
     }
 
-    alignas(64) std::array<Lanes, kSide * kSide * kRow> distances_{};
-    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kRow : 1> costs_{};
+    alignas(64) std::array<Lanes, kSide * kSide * kSide> distances_{};
+    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kSide : 1> costs_{};
     alignas(64) ByMove<Lanes> lengths_;
     // By diagonals, so that a row seldom needs the one just before it, and the two can overlap in
     // time.

@@ -44,9 +44,9 @@ class TileQueue {
 public:
     explicit TileQueue(const Shape& shape) {
         for (int axis = 2; axis >= 0; --axis) {
-            const bool has_several = shape[axis] > kTileShape[axis];
+            const bool has_several = shape[axis] > kTileSide;
             strides_[axis] = has_several ? static_cast<std::int64_t>(size_) : 0;
-            size_ *= has_several ? (shape[axis] + kTileShape[axis] - 1) / kTileShape[axis] + 2 : 1;
+            size_ *= has_several ? (shape[axis] + kTileSide - 1) / kTileSide + 2 : 1;
         }
         for (Move move = 0; move < 27; ++move) {
             const auto [a, b, c] = kDeltas[move];
@@ -58,8 +58,7 @@ public:
 
     [[nodiscard]] std::size_t tile_of(const Cell& cell) const {
         std::size_t tile = 0;
-        for (int axis = 0; axis < 3; ++axis)
-            tile += (cell[axis] / kTileShape[axis] + 1) * strides_[axis];
+        for (int axis = 0; axis < 3; ++axis) tile += (cell[axis] / kTileSide + 1) * strides_[axis];
         return tile;
     }
 
@@ -67,8 +66,7 @@ public:
         Cell corner{};
         for (int axis = 0; axis < 3; ++axis) {
             if (strides_[axis] == 0) continue;
-            corner[axis] =
-                (static_cast<std::int64_t>(tile / strides_[axis]) - 1) * kTileShape[axis];
+            corner[axis] = (static_cast<std::int64_t>(tile / strides_[axis]) - 1) * kTileSide;
             tile %= strides_[axis];
         }
         return corner;
@@ -231,8 +229,10 @@ std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, dou
         unfinished.push_back(lattice.widened({corner, kTileShape}, {1, 1, 1}));
     };
     std::vector<TileVisit> visits;
-    std::int64_t lead =
-        tuning.tile_allowance;  // over a queue of cells, in the cells it would settle
+    // How far the tiles are ahead of a queue of cells. The first that they visit are mostly done
+    // already, so they begin with an allowance.
+    std::int64_t lead = std::min<std::int64_t>(tuning.tile_allowance,
+                                               static_cast<std::int64_t>(lattice.size()) / 16);
     while (!queue.empty() && lead >= 0) {
         queue.take_round(visits);
         relax_round(terrain, job.unit, limit, visits, distances, team);
@@ -247,11 +247,11 @@ std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, dou
             }
             if (meets_limit && limit == ceiling) {
                 leave_unfinished(visit.corner);
-                lead -= kCellsPerVisit * kTileSide;
+                lead -= static_cast<std::int64_t>(volume(kTileShape));
             }
-            lead += visit.cells_reached - kCellsPerVisit - kCellsPerSweep * (visit.sweeps + 1);
+            lead += visit.cells_reached - price_of(terrain, visit);
             team.monitor().reached(visit.cells_reached);
-            team.monitor().worked(kCellsPerVisit);
+            team.monitor().worked(kTileSide * kTileSide);
         }
     }
     queue.for_each_waiting(leave_unfinished);

@@ -28,7 +28,7 @@ struct Tuning {
 
     // A pass over an array is shared among threads in pieces of about this many cells.
     std::uint32_t cells_per_piece = 1 << 19;
-    // A thread gets a share of a frontier only if that holds this many cells, or bricks.
+    // A thread gets a share of a frontier only if that holds this many bricks.
     std::uint32_t least_share = 256;
 
     // Dijkstra's search sweeps in bands once a bucket holds this many cells.
@@ -38,7 +38,7 @@ struct Tuning {
     // It takes this many cells from a bucket at once, so that it can prefetch for later ones.
     std::uint32_t batch_size = 256;
     // It hands over to tiles once its frontier holds this many cells.
-    std::uint32_t least_tiled_frontier = 4096;
+    std::uint32_t least_tiled_frontier = 2048;
     // They hand back when they have fallen behind it by the time that it takes for this many.
     std::uint32_t tile_allowance = 100'000;
 

@@ -1,0 +1,70 @@
+// Cuts the bricks into bands across one axis, so thick that no step skips one. Work in bands that
+// lie apart touches different memory, so threads can share it.
+#pragma once
+
+#include <algorithm>
+#include <bitset>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace voxpath {
+
+class Bands {
+public:
+    using Sample = std::span<const std::uint32_t>;
+
+    // Takes whichever of the first two axes spreads a sample over more bands. An axis whose stride
+    // is 0 has no steps.
+    static Bands to_spread(Sample sample, std::size_t size, std::size_t level, std::size_t row) {
+        const Bands across_levels(size, std::max(level, row) + 2);
+        if (level == 0) return across_levels;
+        const Bands across_rows(level, row + 2);
+        return across_rows.count_used_by(sample) > across_levels.count_used_by(sample)
+                   ? across_rows
+                   : across_levels;
+    }
+
+    [[nodiscard]] std::ptrdiff_t count() const { return static_cast<std::ptrdiff_t>(count_); }
+
+    // The first product is the brick's place in its period, as a fraction (Lemire, Kaser and Kurz,
+    // 2019).
+    [[nodiscard]] std::ptrdiff_t of(std::uint32_t brick) const {
+        return static_cast<std::ptrdiff_t>((brick * reciprocal_ >> 32) * count_ >> 32);
+    }
+
+    // Returns the bands at which to cut a sample into this many even shares, or fewer if those
+    // would be thin.
+    [[nodiscard]] std::vector<std::ptrdiff_t> cuts_for(Sample sample, std::size_t shares) const {
+        std::vector<std::ptrdiff_t> bands;
+        for (const std::uint32_t brick : sample) bands.push_back(of(brick));
+        std::ranges::sort(bands);
+        std::vector<std::ptrdiff_t> cuts;
+        for (std::size_t at = 1; at < shares; ++at) {
+            const std::ptrdiff_t band = bands[at * bands.size() / shares];
+            if (band >= (cuts.empty() ? bands.front() : cuts.back()) + kThinnestShare)
+                cuts.push_back(band);
+        }
+        return cuts;
+    }
+
+private:
+    static constexpr std::size_t kMost = 1024;
+    static constexpr std::ptrdiff_t kThinnestShare = 3;
+
+    Bands(std::size_t period, std::size_t thickness)
+        : reciprocal_(UINT64_MAX / period + 1),
+          count_(std::clamp<std::size_t>(period / thickness, 1, kMost)) {}
+
+    [[nodiscard]] std::size_t count_used_by(Sample sample) const {
+        std::bitset<kMost> used;
+        for (const std::uint32_t brick : sample) used.set(of(brick));
+        return used.count();
+    }
+
+    std::uint64_t reciprocal_;
+    std::uint64_t count_;
+};
+
+}  // namespace voxpath

@@ -1,0 +1,146 @@
+#include "brick_distances.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "processor.h"
+
+namespace voxpath {
+namespace {
+
+constexpr auto kUnreached = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity());
+// Cells of a row are worked out this many at a time.
+constexpr int kLanes = 32;
+using Values = std::array<std::uint32_t, kLanes>;
+
+constexpr Values kLaneBits = [] {
+    Values bits{};
+    for (int lane = 0; lane < kLanes; ++lane) bits[lane] = 1U << lane;
+    return bits;
+}();
+
+// Returns all ones if a lane's bit is set, and 0 if not.
+std::uint32_t where(std::uint32_t bits, int lane) {
+    return (bits & kLaneBits[lane]) == 0 ? 0 : ~0U;
+}
+
+// The two bits of the phases in part of a row.
+struct Phases {
+    [[nodiscard]] std::uint32_t reached() const { return low | high; }
+
+    std::uint32_t low = 0;
+    std::uint32_t high = 0;
+};
+
+struct Row {
+    Phases phases;
+    Values minutes;
+};
+
+// Works out the minutes of a row from the rows before it along two axes, and from those that were
+// written in `values`. It then puts the distances there.
+void work_out_row(Row& __restrict row, const Row& level_before, const Row& row_before,
+                  double step_length, std::uint32_t* __restrict values) {
+    const Phases own = row.phases;
+    const std::uint32_t by_level = own.reached() & level_before.phases.reached();
+    const std::uint32_t by_row = own.reached() & row_before.phases.reached() & ~by_level;
+    const std::uint32_t low =
+        (level_before.phases.low & by_level) | (row_before.phases.low & by_row);
+    const std::uint32_t high =
+        (level_before.phases.high & by_level) | (row_before.phases.high & by_row);
+    const std::uint32_t differs = ((own.low ^ low) | (own.high ^ high)) & (by_level | by_row);
+    // The phases before 1, 2 and 3 are 3, 1 and 2.
+    const std::uint32_t is_later = differs & ~((own.low ^ own.high ^ low) | (own.low ^ high));
+    for (int lane = 0; lane < kLanes; ++lane) {
+        const std::uint32_t from_level = where(by_level, lane);
+        const std::uint32_t from_row = where(by_row, lane);
+        const std::uint32_t base = (level_before.minutes[lane] & from_level) |
+                                   (row_before.minutes[lane] & from_row) |
+                                   (values[lane] & ~(from_level | from_row));
+        const std::uint32_t minute = base + where(differs, lane) + (where(is_later, lane) & 2);
+        row.minutes[lane] = minute;
+        // By way of a signed number, since only those are converted in vectors.
+        const double distance =
+            (static_cast<std::int32_t>(minute ^ 1U << 31) + 0x1p31) * step_length;
+        const std::uint32_t is_reached = where(own.reached(), lane);
+        values[lane] = (std::bit_cast<std::uint32_t>(static_cast<float>(distance)) & is_reached) |
+                       (kUnreached & ~is_reached);
+    }
+}
+
+}  // namespace
+
+BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, double step_length,
+                               double last_minute, Team& team)
+    : shape_(lattice.shape()),
+      is_whole_(reach.is_whole()),
+      step_length_(step_length),
+      last_minute_(last_minute),
+      values_(Buffer<std::uint32_t>::zeroed(volume(shape_))) {
+    for (int bit = 0; bit < 64; ++bit)
+        bit_positions_[bit] =
+            static_cast<std::uint32_t>(position_of(shape_, {bit / 16, bit / 4 % 4, bit % 4}));
+    // One write to each page has the system set it up now, on all threads.
+    const std::size_t stride = is_whole_ ? 1024 : 1;
+    team.in_pieces(values_.size(), 1, [&](std::size_t first, std::size_t end) {
+        if (stride == 1) std::fill_n(&values_[first], end - first, kUnreached);
+        for (; stride > 1 && first < end; first += stride) values_[first] = 0;
+    });
+}
+
+Buffer<float> BrickDistances::finish(const Bricks& bricks, Team& team) {
+    const std::int64_t runs_in_row = (shape_[2] + 63) / 64;
+    const Shape runs = {(shape_[0] + 3) / 4, (shape_[1] + 3) / 4, runs_in_row};
+    team.in_pieces(is_whole_ ? volume(runs) : 0, 1024, [&](std::size_t first, std::size_t end) {
+        with_best_instructions([&](auto) {
+            for (; first < end; ++first) {
+                const auto [a, b, c] = cell_at(runs, first);
+                work_out_run(bricks, {4 * a, 4 * b, 64 * c});
+            }
+        });
+    });
+    const std::size_t size = values_.size();
+    return Buffer<float>::from_front_of(std::move(values_), size);
+}
+
+void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner) {
+    static constexpr Row kNoRow{};
+    const std::int64_t width = std::min<std::int64_t>(shape_[2] - corner[2], 64);
+    const auto lows =
+        bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_low; });
+    const auto highs =
+        bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_high; });
+    std::array<std::array<Row, 2>, 16> rows;
+    for (int a = 0; a < 4 && corner[0] + a < shape_[0]; ++a) {
+        for (int b = 0; b < 4 && corner[1] + b < shape_[1]; ++b) {
+            const int at = 4 * a + b;
+            for (int half = 0; half * kLanes < width; ++half) {
+                const int column = half * kLanes;
+                std::uint32_t* const values = &values_[position_of(
+                    shape_, {corner[0] + a, corner[1] + b, corner[2] + column})];
+                Row& row = rows[at][half];
+                row.phases = {static_cast<std::uint32_t>(lows[at] >> column),
+                              static_cast<std::uint32_t>(highs[at] >> column)};
+                const auto work_out = [&](std::uint32_t* lanes) {
+                    work_out_row(row, a > 0 ? rows[at - 4][half] : kNoRow,
+                                 b > 0 ? rows[at - 1][half] : kNoRow, step_length_, lanes);
+                };
+                const std::size_t ahead =
+                    values - values_.data() + (shape_[2] < 1024 ? 4 * shape_[2] : 256);
+                values_.prefetch(ahead);
+                values_.prefetch(ahead + kLanes / 2);
+                if (width - column >= kLanes) {
+                    work_out(values);
+                    continue;
+                }
+                Values padded{};
+                std::copy_n(values, width - column, padded.data());
+                work_out(padded.data());
+                std::copy_n(padded.data(), width - column, values);
+            }
+        }
+    }
+}
+
+}  // namespace voxpath
