@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <type_traits>
+#include <utility>
 #include <variant>
 
 #include "processor.h"
@@ -19,6 +20,9 @@ constexpr int kKeyShift = 6;
 
 // Beyond this ratio of sides, a detour's excess could be lost in rounding, which spoils pruning.
 constexpr double kMostUnevenForPruning = 100;
+
+// Jumping over this many cells takes about as long as settling one from the heap.
+constexpr std::uint64_t kJumpedPerSettled = 16;
 
 // After a move in open space, some shortest route goes on only with that move or a part of it.
 // These are the "natural neighbours" of jump point search (Harabor and Grastien, 2011).
@@ -44,24 +48,18 @@ AStar::AStar(const Terrain& terrain)
       heuristic_(terrain),
       prunes_(terrain.rules().neighbours == 26 && !terrain.has_costs() &&
               terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_side()),
+      pruning_(heuristic_.lengths(), steps_.needs_open_box),
       settled_(lattice_->size()),
-      marks_(Buffer<Mark>::zeroed(lattice_->size())),
-      distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : lattice_->size())),
-      log_(lattice_->size()) {}
+      slots_(lattice_->size()),
+      marks_(Buffer<Mark>::uninitialised(slots_.capacity())),
+      distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : slots_.capacity())) {
+    std::fill_n(marks_.data(), Slots::kPage, 0);
+}
 
 void AStar::forget() {
-    if (log_.is_complete()) {
-        for (const Node node : log_.nodes()) {
-            marks_[node] = 0;
-            settled_.clear(node);
-        }
-    } else {
-        // Fresh memory is clear already, and takes no room until it is touched.
-        marks_ = {};
-        marks_ = Buffer<Mark>::zeroed(lattice_->size());
-        settled_ = Bits(lattice_->size());
-    }
-    log_.clear();
+    for (const std::uint32_t number : settled_words_) settled_.word(number) = 0;
+    settled_words_.clear();
+    slots_.clear();
     heap_.clear();
 }
 
@@ -73,15 +71,15 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
     last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
     heuristic_.forget_goals();
     for (const Node goal : goals) {
-        log_if_unmarked(goal);
-        marks_[goal] = kGoal;
+        marks_[claim_slot(goal)] = kGoal;
         heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
     for (const Node start : starts) {
-        if (!distances_.empty()) distances_[start] = 0;
         const double estimate = heuristic_.estimate(lattice_->cell_of(start));
-        enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
+        const std::size_t slot =
+            enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
+        if (!distances_.empty()) distances_[slot] = 0;
         monitor.worked(1);
     }
 }
@@ -105,14 +103,14 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
             if (heap_.key() > last_key_) return Outcome::kGivenUp;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
-            if ((marks_[node] & kGoal) != 0) {
+            if ((marks_[slots_.find(node)] & kGoal) != 0) {
                 found_ = node;
                 return Outcome::kFound;
             }
             expand(node);
-            settled_.set(node);
-            monitor.reached(1);
-            --left;
+            settle(node);
+            monitor.reached(1 + cells_jumped_);
+            left -= std::min(left, 1 + std::exchange(cells_jumped_, 0) / kJumpedPerSettled);
         }
         return Outcome::kUnfinished;
     });
@@ -122,10 +120,11 @@ void AStar::expand_with_equal_steps(Node node) {
     const Cell cell = lattice_->cell_of(node);
     const Key current = heap_.key();
     const Key distance = current - heuristic_.face_steps(cell) + 1;
-    for_each_bit(moves_to_try(node), [&](Move move) {
+    const MoveSet open = steps_.surroundings(lattice_->open(), node);
+    for_each_bit(legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
         const Node next = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
-        if (const Mark mark = marks_[next]; is_reached(mark)) {
+        if (const Mark mark = marks_[slots_.find(next)]; is_reached(mark)) {
             const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
             if (move_in(mark) == kStay || waiting_key <= key) return;
         }
@@ -138,49 +137,98 @@ void AStar::expand(Node node, const Costs& costs) {
     // Asked for together, these arrive in the time that one would take.
     for (const Move move :
          {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
+        if constexpr (std::is_same_v<Costs, NoCosts>) break;
         const Node next = steps_.after(node, move);
-        marks_.prefetch(next);
-        distances_.prefetch(next);
+        marks_.prefetch(slots_.find(next));
+        distances_.prefetch(slots_.find(next));
         costs.prefetch(next);
     }
     const Cell cell = lattice_->cell_of(node);
-    const double here = distances_[node];
+    const std::size_t own_slot = slots_.find(node);
+    const double here = distances_[own_slot];
     const double cost_here = costs[node];
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_->least_cost();
-    const auto try_move = [&](Move move) {
-        const Node next = steps_.after(node, move);
+    const auto try_steps = [&](Move move, std::int64_t count) {
+        const auto next = static_cast<Node>(node + count * steps_.offsets[move]);
         const double distance =
-            here + step_length(heuristic_.lengths()[move], cost_here * scale, costs[next] * scale);
-        if (is_reached(marks_[next]) && distances_[next] <= distance) return;
-        distances_[next] = distance;
-        const double bound = distance + heuristic_.estimate(moved(cell, move));
+            here + static_cast<double>(count) * step_length(heuristic_.lengths()[move],
+                                                            cost_here * scale, costs[next] * scale);
+        if (const std::size_t slot = slots_.find(next);
+            is_reached(marks_[slot]) && distances_[slot] <= distance)
+            return;
+        const double bound = distance + heuristic_.estimate(moved(cell, move, count));
         // With costs, rounding may put the bound a hair below the current key.
-        enqueue(next, move, std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key()));
+        const Key key = std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key());
+        distances_[enqueue(next, move, key)] = distance;
     };
+    const auto try_move = [&](Move move) { try_steps(move, 1); };
+
+    const MoveSet open = steps_.surroundings(lattice_->open(), node);
+    const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
+    const Move last = move_in(marks_[own_slot]);
+    MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : legal_moves(open);
+    if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
+    const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);
     // The longest moves go in last, so that among equals they come out first.
-    const MoveSet moves = moves_to_try(node);
-    for_each_bit(moves & kFaces, try_move);
+    if (is_in_open_space) {
+        for_each_bit(moves & kFaces, [&](Move move) {
+            if (const std::int64_t count = jump(node, cell, move); count > 0)
+                try_steps(move, count);
+        });
+    } else {
+        for_each_bit(moves & kFaces, try_move);
+    }
     if (!steps_.has_diagonals) return;
     for_each_bit(moves & kEdges, try_move);
     for_each_bit(moves & kCorners, try_move);
 }
 
-// Returns the legal moves to cells that are not settled, less any that pruning rules out.
-MoveSet AStar::moves_to_try(Node node) const {
-    const MoveSet open = steps_.surroundings(lattice_->open(), node);
-    const MoveSet moves = steps_.allowed & open & ~steps_.surroundings(settled_, node);
-    if (prunes_ && (steps_.allowed & ~open) == 0) return moves & kOnward[move_in(marks_[node])];
-    return steps_.needs_open_box ? moves & with_open_box(open) : moves;
+// Runs straight on from a cell in open space, and returns how many steps to take at once, or 0 if
+// the run meets a settled cell. The cells that it passes lie in open space too, and have the
+// current key. Each would come out of the heap next, only to go straight on, so it is settled here,
+// with no mark.
+std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
+    const std::int64_t most = heuristic_.steps_at_no_loss(cell, move);
+    const Bits& open = lattice_->open();
+    const std::ptrdiff_t step = steps_.offsets[move];
+    const std::ptrdiff_t across =
+        steps_.offsets[kDeltas[move][0] == 0 ? move_of(1, 0, 0) : move_of(0, 1, 0)];
+    const bool crosses_rows = kDeltas[move][2] == 0 && lattice_->shape()[2] > 1;
+    const auto is_open_around = [&](Node at) {
+        if (!crosses_rows) return (steps_.allowed & ~steps_.surroundings(open, at)) == 0;
+        const std::ptrdiff_t ahead = at + step - 1;  // all behind that is known to be open
+        return (open.three_from(ahead - across) & open.three_from(ahead) &
+                open.three_from(ahead + across)) == 7;
+    };
+    for (std::int64_t count = 1;; ++count) {
+        node = steps_.after(node, move);
+        if (settled_[node]) return 0;
+        if (count > most || marks_[slots_.find(node)] != 0 || !is_open_around(node)) return count;
+        settle(node);
+        ++cells_jumped_;
+    }
 }
 
-void AStar::enqueue(Node node, Move move, Key key) {
-    log_if_unmarked(node);
-    marks_[node] = static_cast<Mark>(key % 4 << kKeyShift | (marks_[node] & kGoal) | mark_of(move));
+MoveSet AStar::legal_moves(MoveSet open) const {
+    return steps_.allowed & (steps_.needs_open_box ? with_open_box(open) : open);
+}
+
+void AStar::settle(Node node) {
+    if (settled_.word(node / 64) == 0) settled_words_.push_back(node / 64);
+    settled_.set(node);
+}
+
+// Returns the node's slot.
+std::size_t AStar::enqueue(Node node, Move move, Key key) {
+    const std::size_t slot = claim_slot(node);
+    marks_[slot] = static_cast<Mark>(key % 4 << kKeyShift | (marks_[slot] & kGoal) | mark_of(move));
     heap_.push(key, node);
+    return slot;
 }
 
-void AStar::log_if_unmarked(Node node) {
-    if (marks_[node] == 0) log_.add(node);
+std::size_t AStar::claim_slot(Node node) {
+    return slots_.claim(node,
+                        [&](std::size_t first) { std::fill_n(&marks_[first], Slots::kPage, 0); });
 }
 
 }  // namespace voxpath

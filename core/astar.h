@@ -3,14 +3,16 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "bits.h"
 #include "buffer.h"
 #include "heuristic.h"
 #include "lattice.h"
 #include "monitor.h"
-#include "node_log.h"
+#include "pruning.h"
 #include "radix_heap.h"
+#include "slots.h"
 #include "terrain.h"
 #include "trail.h"
 
@@ -37,14 +39,19 @@ public:
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     // Needs kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
-        return trace(*terrain_, marks_, found_, wanted, monitor);
+        return trace(
+            *terrain_, [&](Node node) { return marks_[slots_.find(node)]; }, found_, wanted,
+            monitor);
     }
 
+    // Needs kTrapped.
     template <class Visit>
     void for_each_reached(Monitor& monitor, const Visit& visit) const {
-        log_.for_each_candidate(monitor, [&](Node node) {
-            if (is_reached(marks_[node])) visit(node);
-        });
+        for (const Node number : settled_words_) {
+            for_each_bit(settled_.word_from(64 * std::size_t{number}),
+                         [&](int bit) { visit(64 * number + bit); });
+            monitor.worked(64);
+        }
     }
 
 private:
@@ -53,21 +60,27 @@ private:
     void expand_with_equal_steps(Node node);
     template <class Costs>
     void expand(Node node, const Costs& costs);
-    [[nodiscard]] MoveSet moves_to_try(Node node) const;
-    void enqueue(Node node, Move move, Key key);
-    void log_if_unmarked(Node node);
+    [[nodiscard]] MoveSet legal_moves(MoveSet open) const;
+    std::int64_t jump(Node node, const Cell& cell, Move move);
+    void settle(Node node);
+    std::size_t enqueue(Node node, Move move, Key key);
+    std::size_t claim_slot(Node node);
 
     const Terrain* terrain_;  // of the latest search
     const Lattice* lattice_;
     const Steps steps_;
     Heuristic heuristic_;
     bool prunes_;
+    Pruning pruning_;
+    std::uint64_t cells_jumped_ = 0;  // that are not yet counted as work
 
     RadixHeap heap_;
     Bits settled_;
+    std::vector<std::uint32_t> settled_words_;  // those that are not 0
+    Slots slots_;
+    // These two are by slot.
     Buffer<Mark> marks_;
     Buffer<double> distances_;  // valid in cells that were reached; empty where steps are equal
-    NodeLog log_;
     Key last_key_ = 0;
     Node found_ = 0;
 };

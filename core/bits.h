@@ -37,6 +37,9 @@ public:
     void clear(std::size_t index) { words_[index / 64] &= ~(std::uint64_t{1} << index % 64); }
     void assign(std::size_t index, bool value) { value ? set(index) : clear(index); }
 
+    // The word that holds the bits from 64 * number on.
+    [[nodiscard]] std::uint64_t& word(std::size_t number) { return words_[number]; }
+
     [[nodiscard]] std::uint32_t three_from(std::size_t first) const {
         assert(first / 64 + 1 < words_.size());
         std::uint16_t pair = 0;

@@ -74,7 +74,8 @@ public:
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (!is_reached(marks_[end])) return std::nullopt;
-        return trace(terrain(), marks_, end, Wanted::kCells, monitor);
+        return trace(
+            terrain(), [&](Node node) { return marks_[node]; }, end, Wanted::kCells, monitor);
     }
 
     [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
@@ -105,7 +106,7 @@ public:
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
         if (anchors_[end] == 0) return std::nullopt;
-        return trace(terrain(), anchors_, end, monitor);
+        return trace_anchors(terrain(), anchors_, end, monitor);
     }
 
     [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,

@@ -91,6 +91,16 @@ public:
                 times(c - std::max(ac, bc), length(0, 0, 1)));
     }
 
+    // Returns how many times in a row a move through a face lowers the octile estimate by its full
+    // length.
+    [[nodiscard]] std::int64_t steps_at_no_loss(const Cell& cell, Move move) const {
+        const auto [a, b, c] = kDeltas[move];
+        const int axis = a != 0 ? 0 : 1 + static_cast<int>(c != 0);
+        const std::int64_t ahead =
+            a + b + c > 0 ? low_[axis] - cell[axis] : cell[axis] - high_[axis];
+        return ahead - std::max(gap(cell, (axis + 1) % 3), gap(cell, (axis + 2) % 3));
+    }
+
     [[nodiscard]] double straight_line(const Cell& cell) const {
         const Spacing sides = {length(1, 0, 0), length(0, 1, 0), length(0, 0, 1)};
         return geometric_length({gap(cell, 0), gap(cell, 1), gap(cell, 2)}, sides);

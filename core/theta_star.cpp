@@ -536,7 +536,7 @@ void ThetaStar::enqueue(Key key, Node node) {
     }
 }
 
-Route trace(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor) {
+Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor) {
     return route_through(terrain, waypoints_to(terrain.lattice(), anchors, end, monitor), monitor);
 }
 

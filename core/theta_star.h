@@ -29,7 +29,7 @@ namespace voxpath {
 using Anchors = Buffer<Node>;
 
 // Follows anchors back from a node that was reached, and returns the route from its source.
-Route trace(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
+Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
 
 struct AnyAngleFlood {
     Buffer<double> distances;  // by node in the reach, with either sign; infinite where unreached

@@ -8,6 +8,7 @@
 #include <memory>
 #include <optional>
 #include <utility>
+#include <variant>
 
 #include "buffer.h"
 #include "lattice.h"
@@ -45,8 +46,43 @@ struct Route {
 enum class Wanted : std::uint8_t { kLength, kCells };
 
 // Follows marks back from a node that was reached, and returns the route from its source.
-Route trace(const Terrain& terrain, const Buffer<Mark>& marks, Node end, Wanted wanted,
-            Monitor& monitor);
+// A cell on the way that has no mark was jumped over, by the same move as the next.
+template <class MarkAt>
+Route trace(const Terrain& terrain, const MarkAt& mark_at, Node end, Wanted wanted,
+            Monitor& monitor) {
+    const Steps& steps = terrain.steps();
+    const auto for_each_step_back = [&](const auto& visit) {
+        Move move = kStay;
+        for (Node node = end;;) {
+            if (const Mark mark = mark_at(node); is_reached(mark)) move = move_in(mark);
+            if (move == kStay) return;
+            const Node before = steps.before(node, move);
+            visit(before, move, node);
+            node = before;
+            monitor.worked(1);
+        }
+    };
+
+    double length = 0;
+    std::size_t count = 0;
+    const auto measure = [&](const auto& costs) {
+        for_each_step_back([&](Node from, Move move, Node to) {
+            length += step_length(steps.lengths[move], costs[from], costs[to]);
+            ++count;
+        });
+    };
+    std::visit(measure, terrain.costs());
+    if (wanted == Wanted::kLength) return {length, {}};
+
+    auto cells = Buffer<Route::Waypoint>::uninitialised(count + 1);
+    Cell cell = terrain.lattice().cell_of(end);
+    cells[count] = Route::waypoint(cell);
+    for_each_step_back([&](Node /*from*/, Move move, Node /*to*/) {
+        cell = moved(cell, move, -1);
+        cells[--count] = Route::waypoint(cell);
+    });
+    return {length, std::move(cells)};
+}
 
 // The routes of a field. Each flood keeps them in its own way.
 class Trail {

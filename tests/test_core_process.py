@@ -85,3 +85,20 @@ def test_running_out_of_memory_is_a_memory_error_and_the_grid_lives_on():
         """
     )
     assert done.stdout.decode().splitlines() == ["out of memory"] * 4 + ["[5.0, 5.0]"], done.stderr
+
+
+def test_threads_work_after_a_fork():
+    done = run(
+        """
+        import multiprocessing
+        import numpy as np
+        from voxpath import Grid
+        grids = [Grid(np.ones((100, 100, 100), bool), neighbours=n) for n in (6, 26)]
+        def farthest(at):
+            return float(grids[at].field(np.s_[0, :, :], threads=3).distances.max())
+        print(farthest(0), farthest(1))
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(*pool.map(farthest, [0, 1]))
+        """
+    )
+    assert done.stdout.split() == [b"99.0"] * 4

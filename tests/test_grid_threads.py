@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
+import psutil
 import pytest
 from oracle import ALL_RULES
 
-from voxpath import Grid
+from voxpath import Grid, _progress
 
 
 @pytest.mark.parametrize("options", ALL_RULES)
@@ -90,3 +91,48 @@ def test_a_search_sees_all_of_an_edit_or_none(options):
     assert lengths == pytest.approx(
         [length] * len(lengths), rel=0.1 if grid.neighbours == "any" else 1e-6
     )
+
+
+@pytest.mark.parametrize("tuned", ["eager", "tiled"], indirect=True)
+@pytest.mark.parametrize(
+    "options", [*ALL_RULES, {"cost": np.random.default_rng(0).integers(1, 4, (70, 60, 21))}]
+)
+def test_the_number_of_threads_changes_no_field(options, tuned):
+    rng = np.random.default_rng(5)
+    passable = rng.random((70, 60, 21)) > 0.25
+    passable[35, 30, 10] = True
+    grid = Grid(passable, **options)
+
+    def answers(threads):
+        fields = [
+            grid.field(np.s_[0, :, :], threads=threads),
+            grid.field((35, 30, 10), 33, threads=threads),
+        ]
+        steps = [
+            (field.distances.tobytes(), field.next_cells(passable).tobytes()) for field in fields
+        ]
+        return steps, grid.tortuosity(1, threads=threads)
+
+    assert answers(1) == answers(2) == answers(9)
+
+
+@pytest.mark.parametrize("neighbours", [6, 26])
+@pytest.mark.parametrize("tuned", ["eager"], indirect=True)
+def test_stopping_a_shared_field_stops_its_threads(neighbours, tuned, tuning):
+    def stop(_, done, total):
+        if done > total / 2:
+            raise KeyboardInterrupt
+
+    tuning.seconds_between_reports, tuning.tile_allowance = 0, 10**5
+    grid, token = (
+        Grid(np.ones((64, 64, 64), bool), neighbours=neighbours),
+        _progress.listener.set(stop),
+    )
+    threads_before = psutil.Process().num_threads()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            grid.field(np.s_[0, :, :], threads=4)
+    finally:
+        _progress.listener.reset(token)
+    assert psutil.Process().num_threads() <= threads_before + 1  # a sanitizer may start one
+    assert grid.tortuosity(0, threads=4).mean == 1

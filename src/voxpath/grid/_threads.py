@@ -1,6 +1,8 @@
 """Spreads numbered jobs over threads, which stop promptly on Ctrl-C or an error."""
 
+import contextvars
 import os
+import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -25,12 +27,18 @@ def checked(threads: object) -> int:
 
 def spread(job: Callable[[slice], None], count: int, threads: int) -> None:
     """Call `job` on slices that cover range(count). They are small, so threads end together."""
-    # Imported here, so that a script which asks for one route does not wait for them.
-    import threading
-    from concurrent.futures import CancelledError, ThreadPoolExecutor
-
     size = min(max(count // (64 * threads), 1), 4096)
     firsts = range(0, count, size)
+    if threads == 1:
+        for first in firsts:
+            # An empty context has no listener, so each search's own progress goes unheard.
+            contextvars.Context().run(job, slice(first, first + size))
+            _progress.report("Routing", first + size, count)
+        return
+
+    # Imported here, so that a script which asks for one route does not wait for them.
+    from concurrent.futures import CancelledError, ThreadPoolExecutor
+
     stopping = threading.Event()
 
     def give_way(*_: object) -> None:
