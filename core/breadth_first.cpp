@@ -192,6 +192,7 @@ private:
                 whole_.writer->begin_minute(minute);
                 whole_.writer->note(corner, brick, brick.arriving);
             }
+            monitor_.reached(std::popcount(brick.arriving));
             brick.unseen ^= next;
             brick.arriving = next;
         }

@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -108,7 +109,7 @@ public:
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        if (has_tiled_) add_missing_marks(terrain_, job, distances_, marks_, team_);
+        if (tiled_) add_missing_marks(terrain_, job, *tiled_, distances_, marks_, team_);
         return {std::move(distances_), std::move(marks_)};
     }
 
@@ -134,7 +135,7 @@ private:
     }
 
     // From here on, a cell that has a distance but no mark is in no bucket.
-    VOXPATH_RARE void hand_to_tiles(const FloodJob& job) {
+    void hand_to_tiles(const FloodJob& job) {
         const double ceiling = static_cast<double>(tuning.last_swept_bucket) / buckets_per_unit_;
         may_tile_ =
             heap_.key() < tuning.last_swept_bucket &&
@@ -146,18 +147,23 @@ private:
         while (heap_.advance()) {
             const Node node = heap_.pop();
             monitor_.worked(1);
-            if (key_at(distances_[node]) != heap_.key()) continue;
-            marks_[node] = 0;
-            frontier.push_back(node);
+            if (key_at(distances_[node]) == heap_.key()) frontier.push_back(node);
         }
         heap_ = {};
-        has_tiled_ = true;
-        for (const Box& box :
-             flood_by_tiles(terrain_, job, ceiling, std::move(frontier), distances_, team_)) {
+        if (frontier.empty() || !is_dense(terrain_.lattice(), frontier)) {
+            for (const Node node : frontier) heap_.push(key_at(distances_[node]), node);
+            next_tiles_at_ = 2 * monitor_.cells_reached() + 16 * frontier.size() + 1;
+            return;
+        }
+        for (const Node node : frontier) marks_[node] = 0;
+        const auto [unfinished, covered] =
+            flood_by_tiles(terrain_, job, ceiling, std::move(frontier), distances_, team_);
+        tiled_ = box_around(tiled_.value_or(covered), covered);
+        for (const Box& box : unfinished) {
             for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
                 for (std::int64_t at = 0; at < box.shape[2]; ++at) {
                     const auto node = static_cast<Node>(terrain_.lattice().node_of(first) + at);
-                    if (gaining_moves(node, distances_[node]) != 0)
+                    if (distances_[node] < kInfinity && gaining_moves(node, distances_[node]) != 0)
                         heap_.push(key_at(distances_[node]), node);
                 }
                 monitor_.worked(box.shape[2]);
@@ -219,7 +225,7 @@ private:
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
             if (distance > limit_ || distance >= before) return;
             distances_[next] = distance;
-            const bool was_waiting = !has_tiled_ || marks_[next] != 0;
+            const bool was_waiting = !tiled_ || marks_[next] != 0;
             marks_[next] = mark_of(move);
             const Key key = key_at(distance);
             if (is_within(key, before) && was_waiting) return;  // in the right bucket already
@@ -313,7 +319,7 @@ private:
     std::size_t band_count_ = 0;
 
     bool may_tile_;
-    bool has_tiled_ = false;
+    std::optional<Box> tiled_;         // holds all the cells that tiles have left without marks
     std::uint64_t next_tiles_at_ = 0;  // in cells reached
 };
 

@@ -21,13 +21,16 @@
 #define VOXPATH_FLATTEN __attribute__((flatten))
 // Clang flattens only one level of calls, so those below it need this.
 #define VOXPATH_INLINE __attribute__((always_inline)) inline
+// These go before a loop.
 #define VOXPATH_UNROLL _Pragma("GCC unroll 27")
+#define VOXPATH_KEEP_LOOP _Pragma("GCC unroll 1")
 // Keeps rare work out of a flattened loop.
 #define VOXPATH_RARE __attribute__((noinline, cold))
 #else
 #define VOXPATH_FLATTEN
 #define VOXPATH_INLINE inline
 #define VOXPATH_UNROLL
+#define VOXPATH_KEEP_LOOP
 #define VOXPATH_RARE
 #endif
 

@@ -11,8 +11,8 @@
 #include <cstdint>
 #include <limits>
 #include <span>
-#include <type_traits>
 #include <utility>
+#include <variant>
 
 #include "buffer.h"
 #include "lanes.h"
@@ -28,15 +28,25 @@ inline constexpr Shape kTileShape = {kTileSide, kTileSide, kTileSide};
 // The kinds of rules for which the loops are compiled.
 enum class Diagonals : std::uint8_t { kNone, kCuttingCorners, kNeedingOpenBox };
 
+// Makes a distance NaN where either of two neighbours is rock.
+template <class Lanes, class Cells>
+VOXPATH_INLINE void check_open(Lanes& distance, const Cells& cells, Move one, Move other) {
+    Lanes first;
+    Lanes second;
+    cells.distance(first, one);
+    cells.distance(second, other);
+    spread_nan(distance, first, second);
+}
+
 // Works out, for several cells at once, the distance by a step from a neighbour. It is NaN if that
 // step is not legal. `cells` reads the distances and costs at a move from those cells.
 template <Diagonals kDiagonals, bool kHasCosts, class Lanes, class Cells>
 VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<Lanes>& lengths,
                               Move move) {
     Lanes length = lengths[move];
-    Lanes first;
-    Lanes second;
     if constexpr (kHasCosts) {
+        Lanes first;
+        Lanes second;
         cells.cost(first, kStay);
         cells.cost(second, move);
         length *= first + second;  // these lengths are halved, for the mean
@@ -45,18 +55,12 @@ VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<
     distance += length;
     if constexpr (kDiagonals == Diagonals::kNeedingOpenBox) {
         const auto [a, b, c] = kDeltas[move];
-        const std::array<std::array<Move, 2>, 3> pairs = {{{move_of(a, 0, 0), move_of(0, b, c)},
-                                                           {move_of(0, b, 0), move_of(a, 0, c)},
-                                                           {move_of(0, 0, c), move_of(a, b, 0)}}};
-        const int first_pair = a != 0 ? 0 : 1;
-        const int pair_count =
-            (kCorners >> move & 1) != 0 ? 3 : static_cast<int>(kEdges >> move & 1);
-        VOXPATH_UNROLL
-        for (int at = first_pair; at < first_pair + pair_count; ++at) {
-            cells.distance(first, pairs[at][0]);
-            cells.distance(second, pairs[at][1]);
-            spread_nan(distance, first, second);
-        }
+        // Pairs in one column, where possible, as the next cell in the row then needs them too.
+        if (a != 0 && b != 0) check_open(distance, cells, move_of(a, 0, 0), move_of(0, b, 0));
+        if (a != 0 && b != 0 && c != 0)
+            check_open(distance, cells, move_of(a, 0, c), move_of(0, b, c));
+        if ((a != 0 || b != 0) && c != 0)
+            check_open(distance, cells, move_of(a, b, 0), move_of(0, 0, c));
     }
 }
 
@@ -89,20 +93,21 @@ struct TileVisit {
     bool has_cells_past_limit = false;
 };
 
-template <class Lanes, Diagonals kDiagonals, class Costs>
+template <class Lanes, Diagonals kDiagonals, bool kHasCosts>
 class TileRelaxer {
 public:
     // Distances past the limit are not kept.
-    TileRelaxer(const Terrain& terrain, const Costs& costs, Buffer<double>& distances, double unit,
-                double limit)
+    TileRelaxer(const Terrain& terrain, Buffer<double>& distances, double unit, double limit)
         : lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
           lattice_(terrain.lattice()),
-          all_costs_(costs),
+          narrow_costs_(std::get_if<Buffer<float>>(&terrain.costs())),
+          wide_costs_(std::get_if<Buffer<double>>(&terrain.costs())),
           all_distances_(distances),
           limit_(limit),
           levels_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[0], kTileSide))),
           rows_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[1], kTileSide))) {
         constexpr int kSlant = kDiagonals == Diagonals::kNone ? 1 : 2;
+        for (auto& lanes : wakes_) lanes.fill(kInfinity);
         int turn = 0;
         for (int diagonal = 0; turn < levels_ * rows_; ++diagonal) {
             for (int a = 0; a < levels_; ++a) {
@@ -123,20 +128,21 @@ public:
             Lanes before;
             count_reached(before);
             sweep_until_still(group);
-            find_wakes(group, std::make_integer_sequence<Move, 27>{});
+            find_wakes(std::make_integer_sequence<Move, 27>{});
             drop_past_limit(group);
             Lanes after;
             count_reached(after);
-            for (std::size_t lane = 0; lane < group.size(); ++lane)
+            for (std::size_t lane = 0; lane < group.size(); ++lane) {
                 group[lane].cells_reached =
                     static_cast<std::uint32_t>(lane_of(after - before, static_cast<int>(lane)));
+                for (Move move = 0; move < 27; ++move) group[lane].wakes[move] = wakes_[move][lane];
+            }
             copy_out(static_cast<int>(group.size()));
         }
     }
 
 private:
     static constexpr int kLanes = kLanesIn<Lanes>;
-    static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     static constexpr int kSide = kTileSide + 2;
     static constexpr int kMostSweeps = 32;
     static constexpr double kInfinity = std::numeric_limits<double>::infinity();
@@ -147,28 +153,31 @@ private:
         return ((a + 1) * kSide + b + 1) * kSide + c + 1;
     }
 
+    // With direction -1 it is mirrored along the first two axes, which changes no step's length.
     struct CellsAt {
-        static constexpr int offset(Move move) {
-            return (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide + kDeltas[move][2];
+        [[nodiscard]] VOXPATH_INLINE std::ptrdiff_t place_after(Move move) const {
+            return place + direction * (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide +
+                   kDeltas[move][2];
         }
         VOXPATH_INLINE void distance(Lanes& value, Move move) const {
-            value = tile->distances_[place + offset(move)];
+            value = tile->distances_[place_after(move)];
         }
         VOXPATH_INLINE void cost(Lanes& value, Move move) const {
-            value = tile->costs_[place + offset(move)];
+            value = tile->costs_[place_after(move)];
         }
 
         const TileRelaxer* tile;
         std::ptrdiff_t place;
+        std::ptrdiff_t direction = 1;
     };
 
-    template <MoveSet kMoves>
-    VOXPATH_INLINE void lower_by(Lanes& distance, std::ptrdiff_t place) const {
+    template <MoveSet kMoves, Diagonals kRule = kDiagonals>
+    VOXPATH_INLINE void lower_by(Lanes& distance, const CellsAt& cells) const {
         VOXPATH_UNROLL
         for (Move move = 0; move < 27; ++move) {
-            if (((kMoves & kMovesUnder<kDiagonals>) >> move & 1) == 0) continue;
+            if (((kMoves & kMovesUnder<kRule>) >> move & 1) == 0) continue;
             Lanes candidate;
-            by_way_of<kDiagonals, kHasCosts>(candidate, CellsAt{this, place}, lengths_, move);
+            by_way_of<kRule, kHasCosts>(candidate, cells, lengths_, move);
             lower_to(distance, candidate);
         }
     }
@@ -209,8 +218,11 @@ private:
                 const bool is_edge = (a < 0 || a == levels_) && (b < 0 || b == rows_);
                 if (kDiagonals == Diagonals::kNone && is_edge) continue;
                 copy_row_in(a, b, are_whole, all_distances_, &distances_[place_of(a, b, -1)]);
-                if constexpr (kHasCosts)
-                    copy_row_in(a, b, are_whole, all_costs_, &costs_[place_of(a, b, -1)]);
+                if constexpr (kHasCosts) {
+                    Lanes* const into = &costs_[place_of(a, b, -1)];
+                    narrow_costs_ != nullptr ? copy_row_in(a, b, are_whole, *narrow_costs_, into)
+                                             : copy_row_in(a, b, are_whole, *wide_costs_, into);
+                }
             }
         }
     }
@@ -323,38 +335,53 @@ private:
         ++next_row_;
         VOXPATH_UNROLL
         for (const std::int64_t corner : next_corners_) {
-            VOXPATH_UNROLL
-            for (int at = 0; at < kSide + 7; at += 8) {
-                all_distances_.prefetch(corner + offset + std::min(at, kSide - 1));
-                if (at % 16 == 0) all_costs_.prefetch(corner + offset + std::min(at, kSide - 1));
+            const std::int64_t first = corner + offset;
+            for (const std::int64_t node : {first, first + kSide - 1}) {
+                all_distances_.prefetch(node);
+                if constexpr (kHasCosts)
+                    narrow_costs_ != nullptr ? narrow_costs_->prefetch(node)
+                                             : wide_costs_->prefetch(node);
             }
         }
     }
 
+    [[nodiscard]] VOXPATH_INLINE bool has_rock() const {
+        Lanes sum{};
+        for (int a = -1; a <= levels_ && lanes_below(Lanes{} - 1, sum) == low_bits(kLanes); ++a) {
+            for (int at = place_of(a, -1, -1); at <= place_of(a, rows_, kTileSide); ++at)
+                sum += distances_[at];
+        }
+        return lanes_below(Lanes{} - 1, sum) != low_bits(kLanes);
+    }
+
     // A sweep forwards and one backwards try every move.
     VOXPATH_INLINE void sweep_until_still(std::span<TileVisit> group) {
+        // Without rock, no step cuts a corner, and sweeps need not check.
+        const bool checks_corners = kDiagonals == Diagonals::kNeedingOpenBox && has_rock();
+        constexpr Diagonals kUnchecked = std::min(kDiagonals, Diagonals::kCuttingCorners);
         Lanes least_changed{};
         for (int count = 1; count <= kMostSweeps; ++count) {
             least_changed = Lanes{} + kInfinity;
-            count % 2 == 1 ? sweep<1>(least_changed) : sweep<-1>(least_changed);
+            const int direction = count % 2 == 1 ? 1 : -1;
+            checks_corners ? sweep<kDiagonals>(direction, least_changed)
+                           : sweep<kUnchecked>(direction, least_changed);
             const unsigned changed = lanes_below(least_changed, Lanes{} + kInfinity);
             if (changed == 0 && count > 1) break;
             for (std::size_t lane = 0; lane < group.size(); ++lane) {
                 if ((changed >> lane & 1) != 0) group[lane].sweeps = count;
             }
         }
-        for (std::size_t lane = 0; lane < group.size(); ++lane)
-            group[lane].wakes[kStay] = lane_of(least_changed, static_cast<int>(lane));
+        store(wakes_[kStay].data(), least_changed);
     }
 
     // Each row takes the steps from the rows before it, and then those along it in both directions.
-    template <int kDirection>
-    VOXPATH_INLINE void sweep(Lanes& least_changed) {
+    template <Diagonals kRule>
+    VOXPATH_INLINE void sweep(int direction, Lanes& least_changed) {
         constexpr MoveSet kFromEarlierRows =
-            moves_where([](const Delta& d) { return (d[0] != 0 ? d[0] : d[1]) == -kDirection; });
+            moves_where([](const Delta& d) { return (d[0] != 0 ? d[0] : d[1]) == -1; });
         for (int turn = 0; turn < levels_ * rows_; ++turn) {
             const std::ptrdiff_t first =
-                row_order_[kDirection > 0 ? turn : levels_ * rows_ - 1 - turn];
+                row_order_[direction > 0 ? turn : levels_ * rows_ - 1 - turn];
             prefetch_row();
             std::array<Lanes, kSide> now;
             std::array<Lanes, kSide> along;  // the length of the step from the cell before
@@ -366,7 +393,7 @@ private:
                 if constexpr (kHasCosts) along[at] *= costs_[first + at - 1] + costs_[first + at];
                 if (at == kSide - 1) break;
                 now[at] = distances_[first + at];
-                lower_by<kFromEarlierRows>(now[at], first + at);
+                lower_by<kFromEarlierRows, kRule>(now[at], {this, first + at, direction});
                 lower_to(now[at], now[at - 1] + along[at]);
             }
             VOXPATH_UNROLL
@@ -385,14 +412,13 @@ private:
     }
 
     template <Move... kTowards>
-    VOXPATH_INLINE void find_wakes(std::span<TileVisit> group,
-                                   std::integer_sequence<Move, kTowards...> /*all*/) const {
-        (find_wake<kTowards>(group), ...);
+    VOXPATH_INLINE void find_wakes(std::integer_sequence<Move, kTowards...> /*all*/) {
+        (find_wake<kTowards>(), ...);
     }
 
     // Tries the steps into one part of the halo: a face, an edge or a corner.
     template <Move kTowards>
-    VOXPATH_INLINE void find_wake(std::span<TileVisit> group) const {
+    VOXPATH_INLINE void find_wake() {
         static constexpr Delta kWay = kDeltas[kTowards];
         constexpr MoveSet kFromInside = moves_where([](const Delta& d) {
             const auto leads_back = [&](int axis) {
@@ -400,22 +426,25 @@ private:
             };
             return leads_back(0) && leads_back(1) && leads_back(2);
         });
-        if constexpr (kTowards != kStay) {
+        if constexpr (kTowards != kStay && (kFromInside & kMovesUnder<kDiagonals>) != 0) {
             const auto first = [](int way, int side) { return way > 0 ? side : way; };
-            const auto end = [](int way, int side) { return way < 0 ? 0 : side + way; };
+            const auto count = [](int way, int side) { return way != 0 ? 1 : side; };
+            const std::ptrdiff_t corner =
+                place_of(first(kWay[0], levels_), first(kWay[1], rows_), first(kWay[2], kTileSide));
+            const int width = count(kWay[2], kTileSide);
             Lanes least = Lanes{} + kInfinity;
-            for (int a = first(kWay[0], levels_);
-                 (kFromInside & kMovesUnder<kDiagonals>) != 0 && a < end(kWay[0], levels_); ++a) {
-                for (int b = first(kWay[1], rows_); b < end(kWay[1], rows_); ++b) {
-                    for (int c = first(kWay[2], kTileSide); c < end(kWay[2], kTileSide); ++c) {
-                        Lanes now = distances_[place_of(a, b, c)];
-                        lower_by<kFromInside>(now, place_of(a, b, c));
-                        lower_where_less(least, now, distances_[place_of(a, b, c)]);
+            for (int a = 0; a < count(kWay[0], levels_); ++a) {
+                for (int b = 0; b < count(kWay[1], rows_); ++b) {
+                    VOXPATH_KEEP_LOOP
+                    for (int c = 0; c < width; ++c) {
+                        const std::ptrdiff_t place = corner + (a * kSide + b) * kSide + c;
+                        Lanes now = distances_[place];
+                        lower_by<kFromInside>(now, {this, place});
+                        lower_where_less(least, now, distances_[place]);
                     }
                 }
             }
-            for (std::size_t lane = 0; lane < group.size(); ++lane)
-                group[lane].wakes[kTowards] = lane_of(least, static_cast<int>(lane));
+            store(wakes_[kTowards].data(), least);
         }
     }
 
@@ -425,12 +454,14 @@ private:
     // By diagonals, so that a row seldom needs the one just before it, and the two can overlap in
     // time.
     std::array<int, kTileSide * kTileSide> row_order_{};
+    ByMove<std::array<double, kLanes>> wakes_{};
     std::array<Site, kLanes> sites_{};
     std::array<std::int64_t, kLanes> next_corners_{};
     int next_row_ = 0;
 
     const Lattice& lattice_;
-    const Costs& all_costs_;
+    const Buffer<float>* narrow_costs_;  // at most one of these two is there
+    const Buffer<double>* wide_costs_;
     Buffer<double>& all_distances_;
     double limit_;
     int levels_;  // in a tile: fewer than its side if the grid is thinner

@@ -12,6 +12,7 @@
 #include <limits>
 #include <queue>
 #include <span>
+#include <type_traits>
 #include <utility>
 #include <variant>
 
@@ -31,8 +32,8 @@ constexpr std::size_t kLeastTilesPerTask = 8;
 // measured figures are set a little low, since tiles also gain from threads.
 std::int64_t price_of(const Terrain& terrain, const TileVisit& visit) {
     const Steps& steps = terrain.steps();
-    const std::int64_t copying = 30;
-    const std::int64_t sweep = 8 + (steps.has_diagonals ? 5 : 0) + (steps.needs_open_box ? 17 : 0);
+    const std::int64_t copying = 24;
+    const std::int64_t sweep = 6 + (steps.has_diagonals ? 3 : 0) + (steps.needs_open_box ? 7 : 0);
     const auto side = [&](int axis) {
         return std::min<std::int64_t>(terrain.lattice().shape()[axis] + 1, kTileSide);
     };
@@ -147,6 +148,15 @@ void with_rules(const Terrain& terrain, const Work& work) {
     std::visit(with_costs, terrain.costs());
 }
 
+template <Diagonals kDiagonals, bool kHasCosts>
+void relax_tiles(const Terrain& terrain, double unit, double limit, std::span<TileVisit> visits,
+                 Buffer<double>& distances) {
+    with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+        TileRelaxer<LanesFor<Instructions>, kDiagonals, kHasCosts>(terrain, distances, unit, limit)
+            .relax(visits);
+    });
+}
+
 void relax_round(const Terrain& terrain, double unit, double limit, std::span<TileVisit> visits,
                  Buffer<double>& distances, Team& team) {
     const std::size_t tasks =
@@ -157,12 +167,9 @@ void relax_round(const Terrain& terrain, double unit, double limit, std::span<Ti
         };
         const std::span<TileVisit> own =
             visits.subspan(first_of(task), first_of(task + 1) - first_of(task));
-        with_rules(terrain, [&]<Diagonals kDiagonals, class Costs>(const Costs& costs) {
-            with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
-                TileRelaxer<LanesFor<Instructions>, kDiagonals, Costs>(terrain, costs, distances,
-                                                                       unit, limit)
-                    .relax(own);
-            });
+        with_rules(terrain, [&]<Diagonals kDiagonals, class Costs>(const Costs& /*costs*/) {
+            relax_tiles<kDiagonals, !std::is_same_v<Costs, NoCosts>>(terrain, unit, limit, own,
+                                                                     distances);
         });
     });
 }
@@ -194,6 +201,8 @@ VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes
     cells.distance(here, kStay);
     const unsigned reached = lanes_below(here, Lanes{} + kInfinity);
     if (reached == 0) return;
+    std::uint32_t known = 0;
+    std::memcpy(&known, marks, kLanesIn<Lanes>);
     Lanes found = Lanes{} + static_cast<double>(mark_of(kStay));
     VOXPATH_UNROLL
     for (Move move = 0; move < 27; ++move) {
@@ -203,8 +212,6 @@ VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes
         found = candidate == here ? static_cast<double>(mark_of(2 * kStay - move)) : found;
     }
     found = here < kInfinity ? found : 0;
-    std::uint32_t known = 0;
-    std::memcpy(&known, marks, kLanesIn<Lanes>);
     // A mark is below 128, so adding 127 sets the top bit of each byte that has one.
     const std::uint32_t has_mark = ((known + 0x7F7F7F7F) >> 7 & 0x01010101) * 0xFF;
     known |= as_bytes(found) & ~has_mark;
@@ -213,20 +220,35 @@ VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes
 
 }  // namespace
 
-std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
-                                std::vector<Node> frontier, Buffer<double>& distances, Team& team) {
+bool is_dense(const Lattice& lattice, Nodes frontier) {
+    const auto tile_of = [&](Node node) {
+        const auto [a, b, c] = lattice.cell_of(node);
+        return lattice.node_of({a / kTileSide, b / kTileSide, c / kTileSide});
+    };
+    Bits is_met(lattice.size());
+    std::size_t tiles = 0;
+    for (const Node node : frontier) {
+        tiles += static_cast<std::size_t>(!is_met[tile_of(node)]);
+        is_met.set(tile_of(node));
+    }
+    return frontier.size() >= tuning.least_cells_per_tile * tiles;
+}
+
+TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
+                          std::vector<Node> frontier, Buffer<double>& distances, Team& team) {
     const Lattice& lattice = terrain.lattice();
     const double limit = std::min(job.limit / job.unit, ceiling);
     TileQueue queue(lattice.shape());
+    TiledFlood result{{}, {lattice.cell_of(frontier.front()), {1, 1, 1}}};
     for (const Node node : frontier) {
+        result.covered = box_around(result.covered, {lattice.cell_of(node), {1, 1, 1}});
         queue.wake(queue.tile_of(lattice.cell_of(node)), distances[node]);
         team.monitor().worked(1);
     }
     frontier = std::vector<Node>();
 
-    std::vector<Box> unfinished;
     const auto leave_unfinished = [&](const Cell& corner) {
-        unfinished.push_back(lattice.widened({corner, kTileShape}, {1, 1, 1}));
+        result.unfinished.push_back(lattice.widened({corner, kTileShape}, {1, 1, 1}));
     };
     std::vector<TileVisit> visits;
     // How far the tiles are ahead of a queue of cells. The first that they visit are mostly done
@@ -238,6 +260,7 @@ std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, dou
         relax_round(terrain, job.unit, limit, visits, distances, team);
         for (const TileVisit& visit : visits) {
             const std::size_t tile = queue.tile_of(visit.corner);
+            result.covered = box_around(result.covered, {visit.corner, kTileShape});
             bool meets_limit = visit.has_cells_past_limit;
             for (Move move = 0; move < 27; ++move) {
                 if (visit.wakes[move] == kInfinity) continue;
@@ -255,17 +278,17 @@ std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, dou
         }
     }
     queue.for_each_waiting(leave_unfinished);
-    return unfinished;
+    result.covered = lattice.widened(result.covered, {0, 0, 0});
+    return result;
 }
 
-void add_missing_marks(const Terrain& terrain, const FloodJob& job, const Buffer<double>& distances,
-                       Buffer<Mark>& marks, Team& team) {
+void add_missing_marks(const Terrain& terrain, const FloodJob& job, const Box& box,
+                       const Buffer<double>& distances, Buffer<Mark>& marks, Team& team) {
     constexpr std::size_t kRun = 64;
     const Lattice& lattice = terrain.lattice();
-    const auto [levels, height, width] = lattice.shape();
-    const std::size_t first_node = lattice.node_of({0, 0, 0});
-    const std::size_t end_node =
-        lattice.node_of({levels - 1, height - 1, width - 1}) + std::size_t{1};
+    const auto last = [&](int axis) { return box.corner[axis] + box.shape[axis] - 1; };
+    const std::size_t first_node = lattice.node_of(box.corner);
+    const std::size_t end_node = lattice.node_of({last(0), last(1), last(2)}) + std::size_t{1};
     team.in_pieces(
         (end_node - first_node + kRun - 1) / kRun, kRun, [&](std::size_t first, std::size_t end) {
             with_rules(terrain, [&]<Diagonals kDiagonals, class Costs>(const Costs& costs) {

@@ -13,16 +13,25 @@
 
 namespace voxpath {
 
-// `distances` is by node, with NaN in rock. Steps may gain only from the cells of the frontier.
-//
-// It stops when no step gains, or when a queue of cells would be quicker. It then returns the boxes
-// that hold every cell from which a step may still gain. It keeps no distance past `ceiling`, below
-// which no step may be lost in rounding.
-std::vector<Box> flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
-                                std::vector<Node> frontier, Buffer<double>& distances, Team& team);
+// Tells whether a frontier has enough cells in each tile that it meets. One in passages does not.
+bool is_dense(const Lattice& lattice, Nodes frontier);
 
-// Tiles leave no marks. Once the distances are final, this gives one to each reached cell without.
-void add_missing_marks(const Terrain& terrain, const FloodJob& job, const Buffer<double>& distances,
-                       Buffer<Mark>& marks, Team& team);
+struct TiledFlood {
+    // They hold every cell from which a step may still gain.
+    std::vector<Box> unfinished;
+    // It holds the frontier, and every tile that was relaxed.
+    Box covered;
+};
+
+// `distances` is by node, with NaN in rock. Steps may gain only from the cells of the frontier,
+// which must have some. It stops when no step gains, or when a queue of cells would be quicker. It
+// keeps no distance past `ceiling`, below which no step may be lost in rounding.
+TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
+                          std::vector<Node> frontier, Buffer<double>& distances, Team& team);
+
+// Tiles leave no marks. Once the distances are final, this gives one to each reached cell of a box
+// that has none.
+void add_missing_marks(const Terrain& terrain, const FloodJob& job, const Box& box,
+                       const Buffer<double>& distances, Buffer<Mark>& marks, Team& team);
 
 }  // namespace voxpath

@@ -39,6 +39,8 @@ struct Tuning {
     std::uint32_t batch_size = 256;
     // It hands over to tiles once its frontier holds this many cells.
     std::uint32_t least_tiled_frontier = 2048;
+    // And only if each tile that the frontier meets holds this many of them, on average.
+    std::uint32_t least_cells_per_tile = 8;
     // They hand back when they have fallen behind it by the time that it takes for this many.
     std::uint32_t tile_allowance = 100'000;
 

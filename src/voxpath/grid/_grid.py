@@ -192,7 +192,7 @@ class Grid:
     ) -> Field:
         """Return the distance from the nearest source to every cell, up to `limit` inclusive.
 
-        It uses up to `threads` threads, by default one a core. The result is the same for any number.
+        It uses up to `threads` threads, by default one a core. Their number changes no result.
 
         >>> import numpy as np
         >>> Grid(np.ones((1, 1, 5), bool)).field([(0, 0, 0), (0, 0, 4)]).distances.tolist()
