@@ -23,7 +23,11 @@ def ours(job, kind, side):
 
     def work(passable, start, goal, cost):
         grid = Grid(passable, cost=cost, **OPTIONS.get(job, {}))
-        return grid.route(start, goal).steps if job == "route 6" else grid.field(start).distances
+        return (
+            grid.route(start, goal).steps
+            if job == "route 6"
+            else grid.field(start, threads=1).distances
+        )
 
     given = (*grids.load(kind, side), grids.costs(side) if job == "field costs" else None)
     seconds, answer = best_time(lambda: work(*given))

@@ -49,7 +49,7 @@ def on_grid(kind, neighbours):
     passable, rng = grids.load(kind, 256)[0], np.random.default_rng(0)
     sources, agents = np.split(rng.choice(np.argwhere(passable), SOURCES + AGENTS), [SOURCES])
     grid = Grid(passable, neighbours=neighbours)
-    field_seconds, field = best_time(lambda: grid.field(sources))
+    field_seconds, field = best_time(lambda: grid.field(sources, threads=1))
     nearest_seconds, numbers = best_time(field.nearest_sources)
     next_seconds, following = best_time(lambda: field.next_cells(agents))
     require((numbers[tuple(agents.T)] == numbers[tuple(following.T)]).all(), "a step's source")

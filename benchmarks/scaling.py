@@ -4,6 +4,7 @@ Run: python benchmarks/scaling.py [PART...]
 """
 
 import ctypes
+import inspect
 import random
 import re
 import subprocess
@@ -43,9 +44,12 @@ def prepared(call, kind, side):
     cost = grids.costs(side) if has_costs else None
     arguments = {"route": (start, goal), "field": (start,), "tortuosity": (0,)}[method]
 
+    # Earlier releases always use one thread.
+    has_threads = "threads" in inspect.signature(getattr(voxpath.Grid, method)).parameters
+
     def work():
         grid = voxpath.Grid(passable, neighbours=neighbours, cut_corners=True, cost=cost)
-        return getattr(grid, method)(*arguments)
+        return getattr(grid, method)(*arguments, **{"threads": 1} if has_threads else {})
 
     return work, cost.nbytes if has_costs else 0
 

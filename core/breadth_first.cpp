@@ -335,7 +335,7 @@ private:
              std::span(whole_.listed.data(), std::exchange(whole_.count, 0))) {
             Frontier* share = shares_.data();
             for (std::size_t at = 1; at < shares_.size(); ++at)
-                share += bands.of(where.brick) >= shares_[at].first_band;
+                share += static_cast<int>(bands.of(where.brick) >= shares_[at].first_band);
             share->make_room(1);
             share->listed[share->count++] = where;
         }

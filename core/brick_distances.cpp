@@ -111,34 +111,29 @@ void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner) {
         bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_low; });
     const auto highs =
         bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_high; });
+    // The cells that a run soon after this one will need.
+    const std::size_t ahead = shape_[2] < 1024 ? 4 * shape_[2] : 256;
     std::array<std::array<Row, 2>, 16> rows;
-    for (int a = 0; a < 4 && corner[0] + a < shape_[0]; ++a) {
-        for (int b = 0; b < 4 && corner[1] + b < shape_[1]; ++b) {
-            const int at = 4 * a + b;
-            for (int half = 0; half * kLanes < width; ++half) {
-                const int column = half * kLanes;
-                std::uint32_t* const values = &values_[position_of(
-                    shape_, {corner[0] + a, corner[1] + b, corner[2] + column})];
-                Row& row = rows[at][half];
-                row.phases = {static_cast<std::uint32_t>(lows[at] >> column),
-                              static_cast<std::uint32_t>(highs[at] >> column)};
-                const auto work_out = [&](std::uint32_t* lanes) {
-                    work_out_row(row, a > 0 ? rows[at - 4][half] : kNoRow,
-                                 b > 0 ? rows[at - 1][half] : kNoRow, step_length_, lanes);
-                };
-                const std::size_t ahead =
-                    values - values_.data() + (shape_[2] < 1024 ? 4 * shape_[2] : 256);
-                values_.prefetch(ahead);
-                values_.prefetch(ahead + kLanes / 2);
-                if (width - column >= kLanes) {
-                    work_out(values);
-                    continue;
-                }
-                Values padded{};
-                std::copy_n(values, width - column, padded.data());
-                work_out(padded.data());
-                std::copy_n(padded.data(), width - column, values);
+    for (int at = 0; at < 16; ++at) {
+        const Cell first{corner[0] + at / 4, corner[1] + at % 4, corner[2]};
+        if (first[0] >= shape_[0] || first[1] >= shape_[1]) continue;
+        for (int half = 0, column = 0; column < width; ++half, column += kLanes) {
+            const std::size_t position = position_of(shape_, first) + column;
+            values_.prefetch(position + ahead);
+            values_.prefetch(position + ahead + kLanes / 2);
+            Row& row = rows[at][half];
+            row.phases = {static_cast<std::uint32_t>(lows[at] >> column),
+                          static_cast<std::uint32_t>(highs[at] >> column)};
+            const Row& level_before = at >= 4 ? rows[at - 4][half] : kNoRow;
+            const Row& row_before = at % 4 > 0 ? rows[at - 1][half] : kNoRow;
+            if (width - column >= kLanes) {
+                work_out_row(row, level_before, row_before, step_length_, &values_[position]);
+                continue;
             }
+            Values padded{};
+            std::copy_n(&values_[position], width - column, padded.data());
+            work_out_row(row, level_before, row_before, step_length_, padded.data());
+            std::copy_n(padded.data(), width - column, &values_[position]);
         }
     }
 }

@@ -150,13 +150,21 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
         if (ends_within(is_last_round ? UINT64_MAX : trial * kLead)) break;
     }
 
+    return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);
+}
+
+// Returns the route that a search found, or else keeps what it learnt.
+template <class Search>
+std::optional<Route> Router::conclude(const Search& ended, Outcome outcome, bool is_backward,
+                                      const Lattice& lattice, const Query& query,
+                                      Monitor& monitor) {
     if (outcome == Outcome::kTrapped) {
         const Parts::Label label =
-            parts_.new_label(terrain.lattice(), is_backward ? goals : starts);
-        kept->for_each_reached(monitor, [&](Node node) { parts_.set_label(node, label); });
+            parts_.new_label(lattice, is_backward ? query.goals : query.starts);
+        ended.for_each_reached(monitor, [&](Node node) { parts_.set_label(node, label); });
     }
     if (outcome != Outcome::kFound) return std::nullopt;
-    Route route = kept->route(query.wanted, monitor);
+    Route route = ended.route(query.wanted, monitor);
     if (is_backward) std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
     return route;
 }

@@ -40,6 +40,9 @@ private:
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);
+    template <class Search>
+    std::optional<Route> conclude(const Search& ended, AStar::Outcome outcome, bool is_backward,
+                                  const Lattice& lattice, const Query& query, Monitor& monitor);
     std::optional<Route> search_breadth_first(const Terrain& terrain, const Query& query,
                                               Monitor& monitor);
     bool fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor);

@@ -10,7 +10,7 @@ namespace voxpath {
 namespace {
 
 // Ends a helper's task early. Whatever stopped the team is thrown to the caller instead.
-struct Stopped {};
+struct Stopped : std::exception {};
 
 // Waking a thread takes longer than many tasks do, so it looks for a while before it sleeps.
 void wait_for_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {

@@ -71,10 +71,11 @@ inline constexpr MoveSet kMovesUnder =
 // Returns the lengths that by_way_of takes. Moves that the rules do not allow have NaN.
 template <class Lanes>
 ByMove<Lanes> lengths_in_lanes(const Terrain& terrain, double unit) {
-    ByMove<Lanes> lengths{};
+    ByMove<Lanes> lengths;
     for (Move move = 0; move < 27; ++move) {
         const double length =
             terrain.steps().lengths[move] / unit * (terrain.has_costs() ? 0.5 : 1);
+        lengths[move] = Lanes{};
         lengths[move] += (terrain.steps().allowed >> move & 1) != 0
                              ? length
                              : std::numeric_limits<double>::quiet_NaN();
@@ -208,8 +209,8 @@ private:
 
     VOXPATH_INLINE void copy_in(std::span<const TileVisit> group) {
         // Spare lanes repeat the last tile.
-        for (std::size_t lane = 0; lane < kLanes; ++lane)
-            sites_[lane] = site_of(group[std::min(lane, group.size() - 1)].corner);
+        for (int lane = 0; lane < kLanes; ++lane)
+            sites_[lane] = site_of(group[std::min<std::size_t>(lane, group.size() - 1)].corner);
         const bool are_whole = std::ranges::all_of(sites_, [&](const Site& site) {
             return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileSide;
         });
@@ -448,8 +449,8 @@ private:
         }
     }
 
-    alignas(64) std::array<Lanes, kSide * kSide * kSide> distances_{};
-    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kSide : 1> costs_{};
+    alignas(64) std::array<Lanes, kSide * kSide * kSide> distances_;
+    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kSide : 1> costs_;
     alignas(64) ByMove<Lanes> lengths_;
     // By diagonals, so that a row seldom needs the one just before it, and the two can overlap in
     // time.

@@ -24,7 +24,7 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // A round takes this share of the waiting tiles. More would often be relaxed too early.
-constexpr std::size_t kWaitingPerTaken = 16;
+constexpr std::size_t kWaitingPerTaken = 8;
 constexpr std::size_t kSmallestRound = 8;
 constexpr std::size_t kLargestRound = 4096;
 constexpr std::size_t kLeastTilesPerTask = 8;

@@ -44,7 +44,7 @@ struct Tuning {
     // They hand back when they have fallen behind it by the time that it takes for this many.
     std::uint32_t tile_allowance = 100'000;
 
-    // A* lists the cells that it marks, up to one in this many. Past that it clears them all.
+    // Theta* lists the cells that it marks, up to one in this many. Past that it clears them all.
     std::uint32_t cells_per_log_entry = 32;
     // The cells that A* may settle from each end of a route, in the first trial.
     std::uint32_t first_trial = 100;

@@ -37,12 +37,12 @@ def search_bytes(
 ) -> float:
     """Return the bytes a cell that one search takes, beyond the grid's own."""
     nodes, bricks = _nodes_a_cell(shape), _BRICK_BYTES * _bricks_a_cell(shape)
-    marks, labels, distances = nodes, nodes, 0 if has_equal_steps else 8 * nodes
+    marks, labels, distances = nodes, 6 * _BIT * nodes, 0 if has_equal_steps else 8 * nodes
     if is_any_angle:
         marks = 4 * nodes  # anchors take their place
     if for_field:
         return (4 + bricks if has_equal_steps else distances + marks) + _FRONTIER
-    a_star = distances + marks + 2 * _BIT * nodes  # with its settled bits and its log
+    a_star = distances + marks + 4 * _BIT * nodes  # with its settled bits, its slots and their logs
     # Where steps are equal, breadth-first search may take its place.
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
