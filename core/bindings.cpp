@@ -411,6 +411,7 @@ void bind_flood(nb::module_& module) {
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_head_start = [&](double start) { return start >= 0 && start <= latest; };
             require(is_length(unit), "the unit is not a length");
+            require(threads > 0, "a flood needs a thread");
             require(job.head_starts.empty() || job.head_starts.size() == job.sources.size(),
                     "each source needs one head start");
             require(std::ranges::all_of(job.head_starts, is_head_start),

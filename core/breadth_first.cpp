@@ -164,11 +164,23 @@ private:
         Brick& brick = bricks_[where.brick];
         cells &= brick.unseen;
         if (kIsThin && cells == 0) return;
+        if (kIsThin && brick.reached() == 0) prefetch_around(where.brick);
         const std::uint64_t arriving = brick.arriving;
         brick.unseen ^= cells;
         brick.arriving = arriving | cells;
         list[count] = where;
         count += static_cast<std::size_t>(arriving == 0) & static_cast<std::size_t>(cells != 0);
+    }
+
+    // In a passage nothing else fills the wait for memory, so bricks are asked for two steps early.
+    void prefetch_around(std::uint32_t number) const {
+        const std::int64_t level = to_next_brick_[0].brick;
+        const std::int64_t row = to_next_brick_[1].brick;
+        for (const std::int64_t offset :
+             {level, row, 2 * level, 2 * row, level + row, level - row, std::int64_t{2}}) {
+            bricks_.prefetch(number + offset);
+            bricks_.prefetch(number - offset);
+        }
     }
 
     // While the whole frontier stays inside one brick, as in a lone passage, it needs no lists.
@@ -323,7 +335,8 @@ private:
         for (std::size_t at = 0; at < shares_.size(); ++at) {
             if (job_.distances != nullptr) shares_[at].writer.emplace(*job_.distances);
             shares_[at].first_band = at > 0 ? cuts[at - 1] : -1;
-            shares_[at].last_band = at < cuts.size() ? cuts[at] - 1 : bands.count();
+            // The very last band is an end too, as it shares its border with the first.
+            shares_[at].last_band = at < cuts.size() ? cuts[at] - 1 : bands.count() - 1;
         }
         hand_out(bands);
         return bands;

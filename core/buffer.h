@@ -51,6 +51,14 @@ public:
         return {front != nullptr ? front : whole, size, Use::kDense};
     }
 
+    // Frees the memory, and returns it to the system, which the allocator alone might not.
+    void give_back() {
+#ifdef __linux__
+        advise(MADV_DONTNEED);
+#endif
+        *this = {};
+    }
+
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] bool empty() const { return size_ == 0; }
     [[nodiscard]] T* data() { return values_.get(); }
@@ -87,15 +95,23 @@ private:
     // A search jumps between levels, which with small pages misses the TLB at nearly every step.
     void choose_page_size([[maybe_unused]] Use use) {
 #ifdef MADV_HUGEPAGE
+        advise(use == Use::kDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+#endif
+    }
+
+#ifdef __linux__
+    // Tells the system how a large buffer's pages will be used.
+    void advise(int advice) {
         constexpr std::size_t kPage = 4096;
+        constexpr std::size_t kLargestPage = 65536;  // the system rounds the length up to its own
         constexpr std::size_t kTwoHugePages = 4 << 20;
         void* first = data();
         std::size_t bytes = size_ * sizeof(T);
         if (bytes >= kTwoHugePages && std::align(kPage, kPage, first, bytes) != nullptr) {
-            madvise(first, bytes, use == Use::kDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+            madvise(first, bytes / kLargestPage * kLargestPage, advice);
         }
-#endif
     }
+#endif
 
     std::unique_ptr<T, Free> values_;
     std::size_t size_ = 0;

@@ -1,13 +1,13 @@
 // The queue is Dial's buckets, each as wide as the shortest step (Dinitz, 1978). No step stays
 // within a bucket, so the order inside one does not matter and the result is exact.
 //
-// Rock is NaN, which nothing improves. So one comparison tries a whole row of
-// neighbours, and only the few that gain are visited.
+// Rock is NaN, which nothing improves. So one comparison tries a whole row of neighbours, and only
+// the few that gain are visited.
 //
-// A wide frontier is handed to tiles.h. If that hands it back, it does not fit the cache, so it is
-// swept: the nodes are cut into bands at least one step thick, and one pass over the bands does
-// kSweptBuckets buckets. Bucket j of band b depends only on earlier buckets of bands b - 1 to b +
-// 1, so taking them in order of (b + j, j) is exact.
+// A wide frontier goes to tiles.h. If tiles do not pay, it is swept, as it would not fit the cache:
+// the nodes are cut into bands at least one step thick, and one pass over the bands does
+// kSweptBuckets buckets. Bucket j of a band depends only on earlier buckets of that band and the
+// two beside it, so taking them in order of (band + j, j) is exact.
 #include "dijkstra.h"
 
 #include <algorithm>

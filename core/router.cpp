@@ -204,10 +204,11 @@ bool Router::fill_finds_apart(const Terrain& terrain, const Query& query, Monito
 Parts::Label Router::label_part(const Terrain& terrain, Nodes starts, Monitor& monitor) {
     if (const auto known = parts_.label_of_part(starts)) return *known;
     Monitor aside = monitor.aside();
-    const Filled filled = flood_fill(terrain, starts, aside);
+    Filled filled = flood_fill(terrain, starts, aside);
     try {
         const Parts::Label label = parts_.new_label(terrain.lattice(), starts);
         parts_.set_labels(terrain.lattice(), filled.bricks, label, monitor);
+        filled.bricks.all().give_back();  // or the search that goes on would add to it
         return label;
     } catch (...) {
         parts_.forget();

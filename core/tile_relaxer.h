@@ -64,9 +64,9 @@ VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<
     }
 }
 
-template <Diagonals kDiagonals>
-inline constexpr MoveSet kMovesUnder =
-    kDiagonals == Diagonals::kNone ? kFaces : kFaces | kEdges | kCorners;
+constexpr MoveSet moves_under(Diagonals rule) {
+    return rule == Diagonals::kNone ? kFaces : kFaces | kEdges | kCorners;
+}
 
 // Returns the lengths that by_way_of takes. Moves that the rules do not allow have NaN.
 template <class Lanes>
@@ -176,7 +176,7 @@ private:
     VOXPATH_INLINE void lower_by(Lanes& distance, const CellsAt& cells) const {
         VOXPATH_UNROLL
         for (Move move = 0; move < 27; ++move) {
-            if (((kMoves & kMovesUnder<kRule>) >> move & 1) == 0) continue;
+            if (((kMoves & moves_under(kRule)) >> move & 1) == 0) continue;
             Lanes candidate;
             by_way_of<kRule, kHasCosts>(candidate, cells, lengths_, move);
             lower_to(distance, candidate);
@@ -427,7 +427,7 @@ private:
             };
             return leads_back(0) && leads_back(1) && leads_back(2);
         });
-        if constexpr (kTowards != kStay && (kFromInside & kMovesUnder<kDiagonals>) != 0) {
+        if constexpr (kTowards != kStay && (kFromInside & moves_under(kDiagonals)) != 0) {
             const auto first = [](int way, int side) { return way > 0 ? side : way; };
             const auto count = [](int way, int side) { return way != 0 ? 1 : side; };
             const std::ptrdiff_t corner =

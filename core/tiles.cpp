@@ -28,6 +28,9 @@ constexpr std::size_t kWaitingPerTaken = 8;
 constexpr std::size_t kSmallestRound = 8;
 constexpr std::size_t kLargestRound = 4096;
 constexpr std::size_t kLeastTilesPerTask = 8;
+// A flood with head starts is a chunk's, which never has threads to make up for a low price.
+constexpr std::int64_t kPriceInChunks = 2;
+
 // Returns the time for a visit, counted in cells that a queue would settle in that time. The
 // measured figures are set a little low, since tiles also gain from threads.
 std::int64_t price_of(const Terrain& terrain, const TileVisit& visit) {
@@ -206,7 +209,7 @@ VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes
     Lanes found = Lanes{} + static_cast<double>(mark_of(kStay));
     VOXPATH_UNROLL
     for (Move move = 0; move < 27; ++move) {
-        if ((kMovesUnder<kDiagonals> >> move & 1) == 0) continue;
+        if ((moves_under(kDiagonals) >> move & 1) == 0) continue;
         Lanes candidate;
         by_way_of<kDiagonals, !std::is_same_v<Costs, NoCosts>>(candidate, cells, lengths, move);
         found = candidate == here ? static_cast<double>(mark_of(2 * kStay - move)) : found;
@@ -243,6 +246,7 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
     for (const Node node : frontier) {
         result.covered = box_around(result.covered, {lattice.cell_of(node), {1, 1, 1}});
         queue.wake(queue.tile_of(lattice.cell_of(node)), distances[node]);
+        if (distances[node] > limit) distances[node] = kInfinity;  // its tile will find it again
         team.monitor().worked(1);
     }
     frontier = std::vector<Node>();
@@ -272,7 +276,8 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
                 leave_unfinished(visit.corner);
                 lead -= static_cast<std::int64_t>(volume(kTileShape));
             }
-            lead += visit.cells_reached - price_of(terrain, visit);
+            lead += visit.cells_reached -
+                    price_of(terrain, visit) * (job.head_starts.empty() ? 1 : kPriceInChunks);
             team.monitor().reached(visit.cells_reached);
             team.monitor().worked(kTileSide * kTileSide);
         }

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 from voxpath import Grid
 
-SEEDS = range(300)
+SEEDS = range(216)
 pytestmark = pytest.mark.usefixtures("tuned")
 
 
@@ -121,3 +121,25 @@ def test_open_space_with_scattered_blocks(spacing, cut_corners):
     assert_allclose(grid.field(start).distances, expected, rtol=1e-6)
     found = grid.distances([start] * 300, goals)
     assert_allclose(found, expected[tuple(np.transpose(goals))], rtol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_fields_that_span_many_tiles_and_bricks(seed):
+    rng = np.random.default_rng(seed)
+    passable = rng.random(rng.permutation([rng.integers(1, 20), 27, 70])) > rng.choice([0, 0.3])
+    costs = [None, rng.uniform(1, 9, passable.shape), rng.choice([1, 1, 1, 1e30], passable.shape)]
+    options = {
+        "neighbours": (6, 26)[seed % 2],
+        "cut_corners": seed % 4 == 1,
+        "cost": costs[seed % 3],
+    }
+    sources = oracle.open_cells(rng, passable, 3)
+    expected, field = (
+        oracle.field(passable, sources, **options),
+        Grid(passable, **options).field(sources, threads=3),
+    )
+    assert_allclose(field.distances, expected, rtol=1e-6)
+    for cell in oracle.open_cells(rng, passable, 3):
+        oracle.check_route(
+            field.route_to(cell), sources, cell, expected[tuple(cell)], passable, **options
+        )

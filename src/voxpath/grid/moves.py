@@ -19,6 +19,7 @@ DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
 STAY = 13
 
 
+_LEGS_AT_ONCE = 1 << 14
 _NEIGHBOURS = {2: (4, 8), 3: (6, 18, 26)}
 # The most axes that one step may change.
 _AXES_CHANGED = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
@@ -102,8 +103,13 @@ class Moves:
 
     def geometric_length(self, cells: NDArray[np.int32]) -> float:
         """Return the length of the route through these cells, with every cost 1."""
-        legs = np.diff(cells, axis=0) * self.spacing
-        return math.fsum(np.sqrt(np.square(legs, out=legs).sum(axis=1)))
+        lengths = []
+        for first in range(
+            0, len(cells), _LEGS_AT_ONCE
+        ):  # a maze's route may fill much of the grid
+            legs = np.diff(cells[first : first + _LEGS_AT_ONCE + 1], axis=0) * self.spacing
+            lengths.append(math.fsum(np.sqrt(np.square(legs, out=legs).sum(axis=1))))
+        return math.fsum(lengths)
 
     @property
     def has_even_spacing(self) -> bool:
