@@ -53,7 +53,6 @@ CASES = [
     Case("maze", 128, "--from 0,0,0", chunk=64),
     Case("maze", 256, "--from 0,0,0", is_compared=False),
     Case("maze", 256, "--from 0,0,0", chunk=64, is_compared=False),
-    Case("pores", 1024, "--from 0,:,:"),
 ]
 
 
