@@ -119,10 +119,7 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
                     query.limit, monitor);
     };
 
-    const bool needs_fill = !terrain.has_equal_steps() && !parts_.are_joined(starts, goals);
-    std::uint64_t until_fill =
-        needs_fill ? std::max<std::uint64_t>(size / tuning.filled_per_settled_cell, 2 * first_trial)
-                   : UINT64_MAX;
+    std::uint64_t until_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
         const std::uint64_t before_fill = std::min(budget, until_fill);
@@ -191,6 +188,14 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
         parts_.set_labels(lattice, result.bricks, parts_.new_label(lattice, query.starts), monitor);
     }
     return std::nullopt;
+}
+
+// Returns how many cells a search may settle before a flood fill checks that it can succeed.
+std::uint64_t Router::cells_before_fill(const Terrain& terrain, const Query& query) const {
+    // Breadth-first search is nearly as quick as a fill.
+    if (terrain.has_equal_steps() || parts_.are_joined(query.starts, query.goals))
+        return UINT64_MAX;
+    return terrain.lattice().size() / tuning.filled_per_settled_cell;
 }
 
 bool Router::fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor) {

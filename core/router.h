@@ -1,6 +1,7 @@
 // Answers one route query after another. It owns the scratch memory, so each thread needs its own.
 #pragma once
 
+#include <cstdint>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -45,6 +46,7 @@ private:
                                   const Lattice& lattice, const Query& query, Monitor& monitor);
     std::optional<Route> search_breadth_first(const Terrain& terrain, const Query& query,
                                               Monitor& monitor);
+    [[nodiscard]] std::uint64_t cells_before_fill(const Terrain& terrain, const Query& query) const;
     bool fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor);
     Parts::Label label_part(const Terrain& terrain, Nodes starts, Monitor& monitor);
 
