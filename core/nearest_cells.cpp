@@ -73,7 +73,8 @@ std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
     });
     reach.for_each_run(64, monitor_, try_run);
     std::ranges::sort(nodes);
-    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile the subrange that returns.
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     return nodes;
 }
 
@@ -81,7 +82,8 @@ int NearestCells::axis_to_split(const Subtree& subtree) const {
     const auto side = [&](int axis) {
         return static_cast<double>(subtree.box.shape[axis] - 1) * terrain_.rules().spacing[axis];
     };
-    return std::ranges::max({0, 1, 2}, {}, side);
+    const int longer = side(0) >= side(1) ? 0 : 1;
+    return side(longer) >= side(2) ? longer : 2;
 }
 
 std::array<NearestCells::Subtree, 2> NearestCells::halves(const Subtree& subtree) const {
