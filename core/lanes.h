@@ -12,12 +12,6 @@
 
 #include "processor.h"
 
-// With the address sanitizer's checks in them, unrolled loops take many minutes to compile.
-#ifdef __SANITIZE_ADDRESS__
-#undef VOXPATH_UNROLL
-#define VOXPATH_UNROLL
-#endif
-
 namespace voxpath {
 
 #ifdef __GNUC__
