@@ -107,7 +107,7 @@ def test_several_files(files, status, kattis_status, faulty, workspace):
         (workspace / name).write_text(text)
     found, output, errors = call_voxpath("validate", *files.split())
     assert (found, [line.split(":")[0] for line in output.splitlines()]) == (status, faulty)
-    assert ("'absent': No such file" in errors) == (status == 2)
+    assert errors == "voxpath: absent: No such file or directory\n" * (status == 2)
     assert call_voxpath("validate", "--kattis", *files.split()) == (kattis_status, output, errors)
 
 

@@ -87,7 +87,7 @@ def _validate_file(path: str) -> int:
         with click.open_file(path, "rb") as file:
             data = file.read()
     except OSError as error:
-        faults.report(f"Invalid value for '[FILE]': '{name}': {error.strerror}")
+        faults.report(f"{name}: {error.strerror}")
         return 2
     found = validation.find_faults(data)
     for line, column, cause in found:
