@@ -1,40 +1,55 @@
-"""Working chunk by chunk, for the commands that can."""
+"""The flags for working chunk by chunk: --workers, --scheduler and --chunk."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import click
 
-from voxpath.cli import feedback
-from voxpath.cli.options import GridFile
+from voxpath.cli.options import Flag, GridFile, flag_group
 
 if TYPE_CHECKING:
     from voxpath.chunked.internal import Cluster, VolumeOnCluster
     from voxpath.formats import Volume
 
 
-def wants_chunks(workers: int | None, scheduler: str | None, chunk: int | None) -> bool:
-    if workers and scheduler is not None:
-        raise click.UsageError("give --workers or --scheduler, not both")
-    if chunk is not None and not workers and scheduler is None:
-        raise click.UsageError("--chunk needs --workers N or --scheduler ADDRESS")
-    return bool(workers or scheduler is not None)
+@dataclass(frozen=True)
+class ClusterFlags:
+    workers: int | None
+    scheduler: str | None
+    chunk: int | None
+
+    def want_chunks(self) -> bool:
+        """Tell whether the flags ask for a cluster. Refuse those that do not go together."""
+        if self.workers and self.scheduler is not None:
+            raise click.UsageError("give --workers or --scheduler, not both")
+        is_wanted = bool(self.workers) or self.scheduler is not None
+        if self.chunk is not None and not is_wanted:
+            raise click.UsageError("--chunk needs --workers N or --scheduler ADDRESS")
+        return is_wanted
+
+    def cluster(self) -> Cluster:
+        from voxpath.chunked.internal import Cluster  # Dask is an extra, and slow to load
+
+        return Cluster(workers=self.workers, scheduler=self.scheduler, chunk=self.chunk)
 
 
-def shared_cluster(**flags: Any) -> Cluster:
-    from voxpath.chunked.internal import Cluster  # here, since Dask is an extra and slow to load
+def put_on(cluster: Cluster, given: GridFile, volume: Volume) -> VolumeOnCluster:
+    moves = volume.moves(given.neighbours, given.cut_corners)
+    return cluster.take(volume, given.open, moves, given.cost, given.radius)
 
-    return Cluster(**flags)
 
-
-@contextmanager
-def cluster_job(given: GridFile, volume: Volume, **flags: Any) -> Iterator[VolumeOnCluster]:
-    """Put one volume on a cluster of its own."""
-    with shared_cluster(**flags) as cluster:
-        moves = volume.moves(given.neighbours, given.cut_corners)
-        job = cluster.take(volume, given.open, moves, given.cost, given.radius)
-        with feedback.progress_bar():
-            yield job
+_CLUSTER_FLAGS: list[Flag] = [
+    click.option(
+        "--workers",
+        metavar="N",
+        type=click.IntRange(1),
+        help="Work in chunks, in N local processes.",
+    ),
+    click.option("--scheduler", metavar="ADDRESS", help="Work in chunks, on this Dask cluster."),
+    click.option(
+        "--chunk", metavar="N", type=int, help="A chunk's side, on a cluster. [default: 128]"
+    ),
+]
+on_cluster = flag_group("cluster_flags", ClusterFlags, _CLUSTER_FLAGS)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import dataclasses
-import functools
 import math
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from voxpath.cli import feedback
-from voxpath.cli.options import Command, checked_length, parts_of
+from voxpath.cli.options import Flag, checked_length, flag_group, parts_of
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
@@ -86,50 +84,29 @@ def _places(context: click.Context, option: click.Parameter, texts: list[str]) -
     return list(map(_point if context.params["world"] is True else _cell, texts))
 
 
-def _place_option(flag: str, name: str, help: str) -> Callable[[Command], Command]:
+def _place_option(flag: str, name: str, help: str) -> Flag:
     help += " It may repeat, and : means every index."
     return click.option(flag, name, metavar="CELL", multiple=True, callback=_places, help=help)
 
 
-def _with_ends(command: Command, *place_options: Callable[[Command], Command]) -> Any:
-    """Add the flags, and pass them on as one `Ends`."""
+_PLACING_FLAGS: list[Flag] = [
+    click.option(
+        "--world",
+        is_flag=True,
+        is_eager=True,  # so that it is known when the places are read
+        help="Each CELL is x,y,z (x,y in 2D) in the file's unit; RAS for medical formats.",
+    ),
+    click.option(
+        "--snap",
+        metavar="LENGTH",
+        type=float,
+        callback=checked_length,
+        help="Move an end to the nearest usable cell within this.",
+    ),
+]
+_start_option = _place_option("--from", "starts", "The start; a dungeon's S by default.")
+_goal_option = _place_option("--to", "goals", "The goal; a dungeon's E by default.")
+_source_option = _place_option("--from", "starts", "A source; a dungeon's S by default.")
 
-    @functools.wraps(command)
-    def gathered(**arguments: Any) -> int:
-        names = [flag.name for flag in dataclasses.fields(Ends) if flag.name in arguments]
-        ends = Ends(**{name: arguments.pop(name) for name in names})
-        return command(ends=ends, **arguments)
-
-    flags = [
-        *place_options,
-        click.option(
-            "--world",
-            is_flag=True,
-            is_eager=True,  # so that it is known when the places are read
-            help="Each CELL is x,y,z (x,y in 2D) in the file's unit; RAS for medical formats.",
-        ),
-        click.option(
-            "--snap",
-            metavar="LENGTH",
-            type=float,
-            callback=checked_length,
-            help="Move an end to the nearest usable cell within this.",
-        ),
-    ]
-    with_flags: Command = gathered
-    for add in reversed(flags):
-        with_flags = add(with_flags)
-    return with_flags
-
-
-def route_ends(command: Command) -> Any:
-    return _with_ends(
-        command,
-        _place_option("--from", "starts", "The start; a dungeon's S by default."),
-        _place_option("--to", "goals", "The goal; a dungeon's E by default."),
-    )
-
-
-def field_sources(command: Command) -> Any:
-    source = _place_option("--from", "starts", "A source; a dungeon's S by default.")
-    return _with_ends(command, source)
+route_ends = flag_group("ends", Ends, [_start_option, _goal_option, *_PLACING_FLAGS])
+field_sources = flag_group("ends", Ends, [_source_option, *_PLACING_FLAGS])

@@ -1,11 +1,11 @@
-"""The flags that every command which reads a grid shares."""
+"""The flags that every command which reads a grid shares, and how flags are grouped."""
 
 from __future__ import annotations
 
 import dataclasses
 import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,28 @@ if TYPE_CHECKING:
     from voxpath.grid.moves import Neighbours
 
 Command = Callable[..., int]
+Flag = Callable[[Command], Command]  # a decorator that adds a flag, or a group of them
+
+
+def flag_group(name: str, holder: type, flags: Sequence[Flag]) -> Flag:
+    """Return a decorator that adds `flags`, and passes them on as one argument called `name`.
+
+    That argument is a `holder`: a dataclass with a field for each of the flags.
+    """
+    fields = {field.name for field in dataclasses.fields(holder)}
+
+    def add_flags(command: Command) -> Command:
+        @functools.wraps(command)
+        def gathering(**arguments: Any) -> int:
+            values = {field: arguments.pop(field) for field in fields & arguments.keys()}
+            return command(**{name: holder(**values)}, **arguments)
+
+        with_flags: Command = gathering
+        for add in reversed(flags):  # as when they are stacked above a function
+            with_flags = add(with_flags)
+        return with_flags
+
+    return add_flags
 
 
 def parts_of(text: str) -> list[str]:
@@ -103,7 +125,7 @@ class GridFile:
         return " ".join(filter(None, ["spacing", written(frame.sides), frame.unit, f"({origin})"]))
 
 
-_GRID_FLAGS = [
+_GRID_FLAGS: list[Flag] = [
     click.argument("file"),
     click.option(
         "--open", metavar="VALUES", help="The open values: 0 or 0,85 or '<90' or '>=128'."
@@ -146,31 +168,4 @@ _GRID_FLAGS = [
 ]
 
 
-def reads_grid(command: Command) -> Any:
-    """Add FILE and the flags for reading it, and pass them on as one `GridFile`."""
-
-    @functools.wraps(command)
-    def gathered(**arguments: Any) -> int:
-        flags = {flag.name: arguments.pop(flag.name) for flag in dataclasses.fields(GridFile)}
-        return command(GridFile(**flags), **arguments)
-
-    return functools.reduce(lambda inner, add: add(inner), reversed(_GRID_FLAGS), gathered)
-
-
-def on_cluster(command: Command) -> Any:
-    for option in (
-        click.option(
-            "--chunk", metavar="N", type=int, help="A chunk's side, on a cluster. [default: 128]"
-        ),
-        click.option(
-            "--scheduler", metavar="ADDRESS", help="Work in chunks, on this Dask cluster."
-        ),
-        click.option(
-            "--workers",
-            metavar="N",
-            type=click.IntRange(1),
-            help="Work in chunks, in N local processes.",
-        ),
-    ):
-        command = option(command)
-    return command
+reads_grid = flag_group("given", GridFile, _GRID_FLAGS)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from voxpath.cli import faults, feedback
-from voxpath.cli.cluster import shared_cluster, wants_chunks
-from voxpath.cli.options import GridFile, json_option, on_cluster, reads_grid
+from voxpath.cli.cluster import ClusterFlags, on_cluster, put_on
+from voxpath.cli.options import GridFile, json_option, reads_grid
 
 if TYPE_CHECKING:
     from voxpath.chunked.internal import Cluster
@@ -57,7 +57,7 @@ def tortuosity(
     bottleneck: bool,
     output: str | None,
     as_json: bool,
-    **cluster_flags: Any,
+    cluster_flags: ClusterFlags,
 ) -> int:
     """Print geodesic tortuosity, porosity and through fraction.
 
@@ -78,11 +78,11 @@ def tortuosity(
     opens: list[str | None] = [*phases] or [
         None if given.open is None else str(OpenRule.parse(given.open))
     ]
-    is_chunked, is_one_of_several = wants_chunks(**cluster_flags), bool(more_files or phases)
+    is_chunked, is_one_of_several = cluster_flags.want_chunks(), bool(more_files or phases)
     most_rows = len(files) * len(opens) * (3 if axis is None else 1)
     rules_used = set()
     with _writing(output, files, most_rows) as keep, ExitStack() as stack:
-        cluster = stack.enter_context(shared_cluster(**cluster_flags)) if is_chunked else None
+        cluster = stack.enter_context(cluster_flags.cluster()) if is_chunked else None
         job = _Job(axis, bottleneck, cluster, as_json, is_one_of_several, bool(phases))
         for measurement in job.run(files, opens):
             keep(measurement)
@@ -181,11 +181,11 @@ class _Job:
             raise FileError(f"{volume.place}: the grid is 2D, so --axis must be 0 or 1")
         moves = volume.moves(given.neighbours, given.cut_corners)
         if self.cluster:
-            job = self.cluster.take(volume, given.open, moves, given.cost, given.radius)
+            chunked = put_on(self.cluster, given, volume)
             # These come first, since they may be refused.
             bottlenecks = self._bottlenecks(lambda: given.grid(volume), volume, axes)
             with feedback.progress_bar(), naming_file(volume.place):
-                results = job.tortuosities(axes)
+                results = chunked.tortuosities(axes)
         else:
             grid = given.grid(volume, for_field=True)
             bottlenecks = self._bottlenecks(lambda: grid, volume, axes)

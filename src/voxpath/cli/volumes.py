@@ -5,14 +5,14 @@ from __future__ import annotations
 import math
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from voxpath.cli import feedback, wording
-from voxpath.cli.cluster import cluster_job, wants_chunks
+from voxpath.cli.cluster import ClusterFlags, on_cluster, put_on
 from voxpath.cli.ends import Ends, field_sources
-from voxpath.cli.options import GridFile, on_cluster, reads_grid
+from voxpath.cli.options import GridFile, reads_grid
 
 if TYPE_CHECKING:
     from voxpath.formats import Volume
@@ -46,7 +46,7 @@ def field(
     nearest: str | None,
     limit: float | None,
     fill: float,
-    **cluster: Any,
+    cluster_flags: ClusterFlags,
 ) -> int:
     """Write the distance from the nearest source to every cell.
 
@@ -56,7 +56,7 @@ def field(
     """
     from voxpath.formats.seeds import seed_volume
 
-    is_chunked = wants_chunks(**cluster)
+    is_chunked = cluster_flags.want_chunks()
     if seeds is not None and ends.starts:
         raise click.UsageError("give --from or --seeds, not both")
     if seeds is not None and ends.needs_placing:
@@ -70,7 +70,7 @@ def field(
         raise click.UsageError(f"{volume.source}: marks no start; give --from or --seeds")
     image = None if seeds is None else seed_volume(seeds, volume)
     job = _Job(given, volume, ends, image, output, limit, fill)
-    tally = job.run_in_chunks(cluster) if is_chunked else job.run_in_memory(nearest)
+    tally = job.run_in_chunks(cluster_flags) if is_chunked else job.run_in_memory(nearest)
     if image and tally:
         feedback.say(wording.seeds_used(tally))
     feedback.say(f"Wrote {output}, with {given.spacing_note(volume)}")
@@ -91,7 +91,7 @@ class _Job:
     limit: float | None
     fill: float
 
-    def run_in_chunks(self, cluster: dict[str, Any]) -> SeedTally:
+    def run_in_chunks(self, cluster_flags: ClusterFlags) -> SeedTally:
         from voxpath.formats import nearby
         from voxpath.formats.ends import select_cells
         from voxpath.formats.faults import naming_file
@@ -106,8 +106,10 @@ class _Job:
         else:  # then only the workers need read the volume
             with naming_file(volume.place):
                 sources = select_cells(ends.starts or [volume.start or ()], volume, "source")
-        with cluster_job(given, volume, **cluster) as job:
-            return job.write_field(sources, self.output, self.limit, self.fill)
+        with cluster_flags.cluster() as cluster:
+            chunked = put_on(cluster, given, volume)
+            with feedback.progress_bar():
+                return chunked.write_field(sources, self.output, self.limit, self.fill)
 
     def run_in_memory(self, nearest: str | None) -> SeedTally | None:
         from voxpath.formats import field_writer
