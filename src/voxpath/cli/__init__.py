@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import click
 
 from voxpath import __version__, _messages, _solve, judge
-from voxpath.cli import contest, faults, feedback, routes, tortuosity, volumes
+from voxpath.cli import batch, contest, faults, feedback, field, route, show, tortuosity
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -41,7 +41,7 @@ def solve(files: tuple[str, ...]) -> int:
 
 
 for _command in (
-    *(routes.route, routes.batch, volumes.field, tortuosity.tortuosity, routes.show),
+    *(route.route, batch.batch, field.field, tortuosity.tortuosity, show.show),
     *(contest.generate, contest.validate, contest.stress),
 ):
     voxpath.add_command(_command)
@@ -79,7 +79,7 @@ def _speaking_as_a_command() -> Iterator[None]:
     """Name options as flags, print each of our warnings once, and hide those of libraries."""
     token, said = _messages.on_command_line.set(True), set()
 
-    def show(message: Warning | str, category: type[Warning], *_: object) -> None:
+    def say_once(message: Warning | str, category: type[Warning], *_: object) -> None:
         if category is _messages.Doubt and str(message) not in said:
             said.add(str(message))
             feedback.say(f"warning: {' '.join(str(message).splitlines())}")
@@ -87,7 +87,7 @@ def _speaking_as_a_command() -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             warnings.simplefilter("always", _messages.Doubt)
-            warnings.showwarning = show  # type: ignore[assignment]
+            warnings.showwarning = say_once  # type: ignore[assignment]
             yield
     finally:
         _messages.on_command_line.reset(token)
