@@ -1,4 +1,8 @@
-"""The command line: arguments in, text out."""
+"""The command line: arguments in, text out.
+
+Commands import NumPy and all that needs it inside their functions. So --help, `generate`,
+`validate` and `stress` start without it.
+"""
 
 import io
 import os

@@ -1,13 +1,18 @@
 """What goes to standard error while work is under way."""
 
+from __future__ import annotations
+
 import os
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from voxpath import _progress
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
 
 
 def say(message: str) -> None:
@@ -17,24 +22,31 @@ def say(message: str) -> None:
 @contextmanager
 def progress_bar() -> Iterator[None]:
     """On a terminal, show a bar from the first report of progress."""
-    bars: list[Any] = []
+    bar: Progress | None = None
 
     def update(task: str, done: float, total: float) -> None:
-        if not bars:
-            from rich.console import Console
-            from rich.progress import BarColumn, Progress, TimeElapsedColumn
-
-            columns = ("{task.description}", BarColumn(), TimeElapsedColumn())
-            console = Console(stderr=True)
-            bar = Progress(*columns, console=console, transient=True, redirect_stdout=False)
-            bars.extend([stack.enter_context(bar), bar.add_task(task)])
+        nonlocal bar
+        if bar is None:
+            bar = stack.enter_context(_new_bar(task))
         # A bar that is full stops its clock, and more work may follow.
-        bars[0].update(bars[1], description=task, completed=min(done, 0.99 * total), total=total)
+        bar.update(
+            bar.task_ids[0], description=task, completed=min(done, 0.99 * total), total=total
+        )
 
     with ExitStack() as stack:
         if sys.stderr.isatty():
             stack.callback(_progress.listener.reset, _progress.listener.set(update))
         yield
+
+
+def _new_bar(task: str) -> Progress:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+    columns = ("{task.description}", BarColumn(), TimeElapsedColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    bar.add_task(task)
+    return bar
 
 
 def terminal() -> tuple[int, bool]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from voxpath.cli import faults, feedback
+from voxpath.cli import faults, feedback, tortuosity_wording, wording
 from voxpath.cli.cluster import ClusterFlags, on_cluster, put_on
 from voxpath.cli.options import GridFile, json_option, reads_grid
 
@@ -68,7 +68,6 @@ def tortuosity(
     Example:
       voxpath tortuosity examples/pores.tif --open 0 --neighbours any
     """
-    from voxpath.cli.tortuosity_wording import STAIRCASE_NOTES
     from voxpath.formats import OpenRule
 
     if phases and given.open is not None:
@@ -78,21 +77,21 @@ def tortuosity(
     opens: list[str | None] = [*phases] or [
         None if given.open is None else str(OpenRule.parse(given.open))
     ]
-    is_chunked, is_one_of_several = cluster_flags.want_chunks(), bool(more_files or phases)
+    is_chunked, names_each_sample = cluster_flags.want_chunks(), bool(more_files or phases)
     most_rows = len(files) * len(opens) * (3 if axis is None else 1)
-    rules_used = set()
+    neighbours_used = set()
     with _writing(output, files, most_rows) as keep, ExitStack() as stack:
         cluster = stack.enter_context(cluster_flags.cluster()) if is_chunked else None
-        job = _Job(axis, bottleneck, cluster, as_json, is_one_of_several, bool(phases))
+        job = _Job(axis, bottleneck, cluster, as_json, names_each_sample, bool(phases))
         for measurement in job.run(files, opens):
             keep(measurement)
-            rules_used.add(measurement.moves.neighbours)
-        if not rules_used:
+            neighbours_used.add(measurement.moves.neighbours)
+        if not neighbours_used:
             raise click.exceptions.Exit(2)  # so that no empty output replaces an older one
     if output is not None:
         feedback.say(f"Wrote {output}")
-    for neighbours, note in STAIRCASE_NOTES.items():
-        if neighbours in rules_used:
+    for neighbours, note in tortuosity_wording.STAIRCASE_NOTES.items():
+        if neighbours in neighbours_used:
             feedback.say(note)
     return 2 if job.has_failed else 0
 
@@ -217,16 +216,14 @@ class _Job:
             raise FileError(f"{error}; {advice}") from None
 
     def _advise_on_corners(self, grid: Grid, blocked_axes: list[int], file: str) -> None:
-        from voxpath.cli.wording import CUT_CORNERS_ADVICE
         from voxpath.grid.internal import would_join_by_cutting_corners
 
         for axis in blocked_axes:
             if would_join_by_cutting_corners(grid, *_faces(grid, axis)):
                 place = f"{file}: " if self.names_each_sample else ""
-                feedback.say(f"{place}the faces of axis {axis} {CUT_CORNERS_ADVICE}")
+                feedback.say(f"{place}the faces of axis {axis} {wording.CUT_CORNERS_ADVICE}")
 
     def _print(self, measurements: list[Measurement], spacing_note: str) -> None:
-        from voxpath.cli import tortuosity_wording
         from voxpath.formats.outputs.tortuosity_table import json_line
 
         notes = [tortuosity_wording.COSTS_NOTE] * measurements[0].has_costs + [spacing_note]

@@ -1,8 +1,12 @@
 """Tortuosities as text."""
 
-from collections.abc import Sequence
+from __future__ import annotations
 
-from voxpath.formats.outputs.tortuosity_table import Measurement
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from voxpath.formats.outputs.tortuosity_table import Measurement
 
 # benchmarks/bias.py measures this.
 STAIRCASE_NOTES = {

@@ -70,7 +70,9 @@ def _directions(route: Route, volume: Volume) -> Iterator[str]:
 
 
 def _geometric_length(route: Route, frame: Frame) -> str:
-    return f"the geometric length is {route.geometric_length:.10g} {frame.unit or ''}".rstrip()
+    from voxpath.formats.ends import with_unit
+
+    return f"the geometric length is {with_unit(route.geometric_length, frame, 10)}"
 
 
 def measured_lines(measured: MeasuredRoute, world: bool, with_length: bool) -> Iterator[str]:
