@@ -54,6 +54,11 @@ def dungeon_text(dungeon: Dungeon) -> str:
     return f"{levels} {height} {width}\n" + "".join(blocks)
 
 
+def random_below(count: int, rng: random.Random) -> int:
+    """Stand in for `randrange` and `choice`, which may differ between versions of Python."""
+    return int(rng.random() * count)
+
+
 def _open(shape: Shape, rng: random.Random) -> bytearray:
     return bytearray([OPEN]) * (shape[0] * shape[1] * shape[2])
 
@@ -77,9 +82,9 @@ def _maze(shape: Shape, rng: random.Random) -> bytearray:
     cells = bytearray([ROCK]) * (levels * level)
     axes = ((level, levels), (width, height), (1, width))
     cells[0] = OPEN
-    trail = [0]
-    while trail:
-        cell = trail[-1]
+    stack = [0]
+    while stack:
+        cell = stack[-1]
         onward = []
         for stride, side in axes:
             index = cell // stride % side
@@ -88,11 +93,11 @@ def _maze(shape: Shape, rng: random.Random) -> bytearray:
             if index + 2 < side and cells[cell + 2 * stride] == ROCK:
                 onward.append(stride)
         if onward:
-            step = onward[int(rng.random() * len(onward))]  # choice() may differ by version
+            step = onward[random_below(len(onward), rng)]
             cells[cell + step] = cells[cell + 2 * step] = OPEN
-            trail.append(cell + 2 * step)
+            stack.append(cell + 2 * step)
         else:
-            trail.pop()
+            stack.pop()
     cell = len(cells) - 1
     for stride, side in axes:  # an even side leaves the last corner a step short of the tree
         if side % 2 == 0:
@@ -105,12 +110,13 @@ def _corridor(shape: Shape, rng: random.Random) -> bytearray:
     """Wind one passage along every second row of every second level."""
     levels, height, width = shape
     cells = bytearray([ROCK]) * (levels * height * width)
-    rows, column, previous = list(range(0, height, 2)), 0, 0
+    rows = list(range(0, height, 2))
+    previous, column = 0, 0  # the first cell of the row dug last, and where the passage leaves it
     for level in range(0, levels, 2):
         for row in rows:
             first = (level * height + row) * width
             cells[first : first + width] = bytes([OPEN]) * width
-            cells[(previous + first) // 2 + column] = OPEN
+            cells[(previous + first) // 2 + column] = OPEN  # the link between the two rows
             column, previous = width - 1 - column, first
         rows.reverse()
     if previous + column:

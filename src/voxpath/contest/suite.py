@@ -16,6 +16,7 @@ from voxpath.contest.dungeons import (
     from_cells,
     make_cells,
     make_dungeon,
+    random_below,
 )
 from voxpath.judge import Dungeon, escape_time, verdict
 
@@ -61,10 +62,6 @@ def write_suite(folder: Path, seed: int) -> int:
     return len(files)
 
 
-def _below(count: int, rng: random.Random) -> int:
-    return int(rng.random() * count)  # only random() is promised to stay the same in every Python
-
-
 def _marked(shape: Shape, cells: bytearray, start: int, goal: int) -> Dungeon:
     cells = cells.replace(b"S", b".").replace(b"E", b".")
     cells[start], cells[goal] = START, EXIT
@@ -75,7 +72,7 @@ def _varied(longest: int, rng: random.Random) -> Dungeon:
     """Make scattered rock, or a maze with loops, of any shape and with S and E anywhere."""
     shape = (1, 1, 1)
     while math.prod(shape) < 2:
-        levels, height, width = (1 + _below(longest, rng) for _ in range(3))
+        levels, height, width = (1 + random_below(longest, rng) for _ in range(3))
         shape = (levels, height, width)
     if longest > 3 and rng.random() < 0.4:
         cells, share, filling = make_cells("maze", shape, rng), 0.15 * rng.random(), OPEN
@@ -85,8 +82,8 @@ def _varied(longest: int, rng: random.Random) -> Dungeon:
     places = [at for at, cell in enumerate(cells) if cell != ROCK]
     if len(places) < 2:
         places = list(range(len(cells)))
-    start = places.pop(_below(len(places), rng))
-    return _marked(shape, cells, start, places[_below(len(places), rng)])
+    start = places.pop(random_below(len(places), rng))
+    return _marked(shape, cells, start, places[random_below(len(places), rng)])
 
 
 def _extreme_shapes(rng: random.Random, length: int) -> list[Dungeon]:
@@ -120,28 +117,28 @@ def _coil() -> Dungeon:
 
     Depth-first, always to the first cell that touches no other part of the passage.
     """
-    side = LONGEST_SIDE + 2
+    side = LONGEST_SIDE + 2  # with a border, so that no step wraps round to another row
     steps = (-side * side, -side, -1, 1, side, side * side)
     inside = [
         (level * side + row) * side + column
         for level, row, column in itertools.product(range(1, side - 1), repeat=3)
     ]
-    touching = dict.fromkeys(inside, 0)  # for each cell not yet dug, its neighbours on the trail
-    trail: list[int] = []
+    touching = dict.fromkeys(inside, 0)  # for each cell not yet dug, its neighbours in the passage
+    passage: list[int] = []
     longest: list[int] = []
     onward: int | None = inside[0]
-    while onward or trail:
-        if onward:
-            trail.append(cell := onward)
+    while onward is not None or passage:
+        if onward is not None:
+            passage.append(cell := onward)
             del touching[cell]
-        else:
-            if len(trail) > len(longest):
-                longest = trail.copy()
-            cell = trail.pop()
+        else:  # a dead end, so back up by one cell
+            if len(passage) > len(longest):
+                longest = passage.copy()
+            cell = passage.pop()
         for step in steps:
             if cell + step in touching:
-                touching[cell + step] += 1 if onward else -1
-        near = (end + step for end in trail[-1:] for step in steps)
+                touching[cell + step] += -1 if onward is None else 1
+        near = (end + step for end in passage[-1:] for step in steps)
         onward = next((cell for cell in near if touching.get(cell) == 1), None)
     marks = dict.fromkeys(longest, OPEN) | {longest[0]: START, longest[-1]: EXIT}
     return from_cells(_LARGEST, bytes(marks.get(cell, ROCK) for cell in inside))
