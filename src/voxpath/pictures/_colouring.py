@@ -9,13 +9,16 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import GROUND_COLOURS, Scene
+from voxpath.pictures._scene import (
+    DISTANCE_COLOUR_MAP,
+    DISTANCE_COLOUR_RANGE,
+    GROUND_COLOURS,
+    Scene,
+)
 
 Image = NDArray[np.uint8]
 Slice = tuple[int, int]  # an axis, and an index along it
 
-# The darkest blues are left out, as they look like rock.
-DISTANCE_COLOURS = ListedColormap(colormaps["YlGnBu"](np.linspace(0.05, 0.7, 256)))
 _MOST_PHASES = 8  # a scan with more values than this is greyscale, and not segmented
 _GREY_PERCENTILES = (0.5, 99.5)  # so that a few outliers do not take up the whole scale
 
@@ -29,7 +32,8 @@ class Colouring:
         if scene.values is not None and scene.values.dtype != bool:
             self._scanned = {cut: scene.stage.plane(scene.values, *cut) for cut in slices}
         self.greys = _grey_scale(list(self._scanned.values()))
-        self.distances = ScalarMappable(Normalize(0, scene.farthest or 1), DISTANCE_COLOURS)
+        colours = colormaps[DISTANCE_COLOUR_MAP](np.linspace(*DISTANCE_COLOUR_RANGE, 256))
+        self.distances = ScalarMappable(Normalize(0, scene.farthest or 1), ListedColormap(colours))
         self.shows_ground = self.shows_distances = False
 
     def of_slice(self, axis: int, index: int) -> Image:

@@ -1,4 +1,4 @@
-"""What all Plotly views share: coordinates, the colour bar, dots for the ends, and safe text."""
+"""What all Plotly views share: coordinates, rulers, the colour bar, dots, and safe text."""
 
 import html
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 from plotly.colors import sample_colorscale
 
-from voxpath.pictures._scene import End, Scene
+from voxpath.pictures._scene import DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE, End, Scene
+from voxpath.pictures._stage import Axis
 
 MAX_DOTS = 10_000
 WITHIN_REACH = "space within reach"
-_MOST_TICKS = 8  # on the colour bar
+_MOST_TICKS = 8  # up to this many cells or minutes, each gets a tick
 
 
 def as_text(words: str) -> str:
@@ -54,6 +55,14 @@ def dots(scene: Scene, end: End) -> dict[str, Any]:
     return points(scene, end.cells[::stride], name=name, mode="markers", marker=marker)
 
 
+def shared_ruler(axis: Axis) -> dict[str, Any]:
+    return {
+        "title": {"text": as_text(axis.label)},
+        "dtick": 1 if axis.cells <= _MOST_TICKS and not axis.unit else None,
+        "zeroline": False,
+    }
+
+
 def shared_layout(scene: Scene) -> dict[str, Any]:
     bar = {
         "title": {"text": as_text(scene.distance_name), "side": "top"},
@@ -68,7 +77,8 @@ def shared_layout(scene: Scene) -> dict[str, Any]:
     }
     if scene.step_name == "minute" and scene.farthest <= _MOST_TICKS:
         bar["dtick"] = 1  # Plotly would mark half minutes
-    # The darkest blues are left out, as they look like rock.
-    colours = sample_colorscale("YlGnBu", np.linspace(0.05, 0.7, 9).tolist())
+    colours = sample_colorscale(
+        DISTANCE_COLOUR_MAP, np.linspace(*DISTANCE_COLOUR_RANGE, 9).tolist()
+    )
     scale = {"cmin": 0, "cmax": scene.farthest or 1, "colorscale": colours, "colorbar": bar}
     return {"template": "none", "coloraxis": scale}

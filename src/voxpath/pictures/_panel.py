@@ -13,16 +13,16 @@ from voxpath.pictures._stage import Axis, Indices
 
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for words from a user's file
 POINT: dict[str, Any] = {"linestyle": "", "markeredgecolor": "white", "clip_on": False}
+ROUND_STEPS = [1, 2, 5, 10]  # between ticks, times a power of ten
 _CENTRED: dict[str, Any] = {"ha": "center", "va": "center_baseline"}
 _LETTER: dict[str, Any] = {"color": "white", "size": 9, "weight": "bold", **_CENTRED}
-_ROUND_STEPS = [1, 2, 5, 10]
 
 
 class _LengthLocator(MaxNLocator):
     """Puts ticks at round lengths, on an axis that counts cells."""
 
     def __init__(self, cell_side: float) -> None:
-        super().__init__("auto", min_n_ticks=1, steps=_ROUND_STEPS)
+        super().__init__("auto", min_n_ticks=1, steps=ROUND_STEPS)
         self._cell_side = cell_side
 
     def tick_values(self, vmin: float, vmax: float) -> Sequence[float]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from voxpath.pictures._marks import WITHIN_REACH, as_text, hover_text, shared_layout
+from voxpath.pictures._marks import WITHIN_REACH, hover_text, shared_layout, shared_ruler
 from voxpath.pictures._scene import GROUND_COLOURS, Scene
 from voxpath.pictures._stage import Axis
 
@@ -40,13 +40,8 @@ def layout(scene: Scene) -> dict[str, Any]:
     _, row, column = scene.stage.axes
 
     def ruler(axis: Axis, sign: int) -> dict[str, Any]:
-        return {
-            "title": {"text": as_text(axis.label)},
-            "range": [-0.5 * axis.scale, (axis.cells - 0.5) * axis.scale][::sign],
-            "dtick": 1 if axis.cells <= 8 and not axis.unit else None,
-            "showgrid": False,
-            "zeroline": False,
-        }
+        ends = [-0.5 * axis.scale, (axis.cells - 0.5) * axis.scale]
+        return shared_ruler(axis) | {"range": ends[::sign], "showgrid": False}
 
     return shared_layout(scene) | {
         "xaxis": ruler(column, column.sign),

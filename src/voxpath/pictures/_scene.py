@@ -25,6 +25,8 @@ from voxpath.pictures._stage import Indices, Stage, printable
 ROUTE_COLOUR = "#e6194b"
 # For the cells that have no distance, in the order of `Scene.ground`.
 GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reached": "#d9d4cf"}
+# A colour map, and the part of it that is used. Its darkest blues would look like rock.
+DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE = "YlGnBu", (0.05, 0.7)
 UNBOUNDED = Bounds()
 _MAX_NUMBERS = 30**3  # a whole dungeon
 _MAX_LETTERED = 6

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxpath.pictures._marks import WITHIN_REACH, as_text, shared_layout
+from voxpath.pictures._marks import WITHIN_REACH, shared_layout, shared_ruler
 from voxpath.pictures._scene import Scene
 from voxpath.pictures._surface import Blocks, Mask, blocks_of
 
@@ -92,12 +92,9 @@ def layout(scene: Scene) -> dict[str, Any]:
     for letter, axis in zip("zyx", scene.stage.axes, strict=True):
         room = 0.5 + MARGIN * axis.cells
         ends = [-room * axis.scale, (axis.cells - 1 + room) * axis.scale][:: axis.sign]
-        view[f"{letter}axis"] = {
-            "title": {"text": as_text(axis.label)},
+        view[f"{letter}axis"] = shared_ruler(axis) | {
             "range": ends[::-1] if letter == "y" else ends,  # Plotly's y runs backwards
-            "dtick": 1 if axis.cells <= 8 and not axis.unit else None,
             "gridcolor": "#e4e4e4",
-            "zeroline": False,
             "showspikes": False,
         }
     return shared_layout(scene) | {"scene": view, "margin": {"l": 0, "r": 0, "t": 0, "b": 60}}
