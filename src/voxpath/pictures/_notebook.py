@@ -1,6 +1,5 @@
 """The Plotly figure for a notebook. It can run no script of ours, so its controls are Plotly's."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -70,22 +69,28 @@ def _flat_view(scene: Scene) -> tuple[go.Figure, list[str], list[dict[str, Any]]
 def _solid_view(scene: Scene) -> tuple[go.Figure, list[str], list[dict[str, Any]]]:
     """The shapes are see-through at first, since here the route cannot be drawn in front."""
     figure, solids = go.Figure(layout=_solid.layout(scene)), _solid.solids(scene)
-    for solid, axis in itertools.product(solids, range(3)):
-        corners, triangles, shades = surface(solid.blocks, axis)
-        faces = {name: at.astype(np.float32) for name, at in coordinates(scene, corners).items()}
-        faces |= dict(zip("ijk", triangles.T, strict=True))
-        if solid.colour is None:
-            faces["intensity"] = (shades - 1) * np.float32(scene.farthest / (SHADES - 1))
+    for solid in solids:
         look = {
             "opacity": min(solid.opacity, 1 / solid.blocks.layers),
             "visible": solid.is_shown or "legendonly",
+            "legendgroup": solid.name,
         }
-        entry = {"legendgroup": solid.name, "showlegend": axis == 0}
-        figure.add_trace(solid.styles[axis] | faces | look | entry)
+        for axis, style in enumerate(solid.styles):
+            figure.add_trace(style | _faces(scene, solid, axis) | look | {"showlegend": axis == 0})
     traces, opacities = list(range(len(figure.data))), [trace.opacity for trace in figure.data]
     toggle = {"args": [{"opacity": 1}, traces], "args2": [{"opacity": opacities}, traces]}
     notes = [solid.note for solid in solids]
     return figure, notes, [{"label": "Solid", "method": "restyle", **toggle}]
+
+
+def _faces(scene: Scene, solid: _solid.Solid, axis: int) -> dict[str, Any]:
+    """Return the faces across one axis, as Plotly takes a mesh."""
+    corners, triangles, shades = surface(solid.blocks, axis)
+    faces = {name: at.astype(np.float32) for name, at in coordinates(scene, corners).items()}
+    faces |= dict(zip("ijk", triangles.T, strict=True))
+    if solid.colour is None:
+        faces["intensity"] = (shades - 1) * np.float32(scene.farthest / (SHADES - 1))
+    return faces
 
 
 def _labels(scene: Scene) -> list[dict[str, Any]]:
