@@ -5,7 +5,7 @@ import math
 import textwrap
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -20,6 +20,7 @@ from voxpath.pictures._colouring import Colouring
 from voxpath.pictures._panel import (
     AS_TEXT,
     POINT,
+    ROUND_STEPS,
     draw_ends,
     draw_numbers,
     draw_points,
@@ -33,6 +34,9 @@ MAX_LEVELS = 49
 MAX_CELLS_ACROSS = 300  # beyond this, the cells of levels side by side are too small to follow
 POCKET_MARGIN = 8  # cells that are shown round a pocket, where slices close in on it
 SMALLEST_NUMBER = 5  # points
+POINTS_PER_INCH = 72
+PAGE_WIDTHS = (8, 16)  # inches, at least and at most
+MOST_HEIGHT = 12  # inches, for all the rows of panels together
 MARGIN_INCHES = 1.5  # of the page's width, for a ruler and the colour bar
 LETTER_INCHES = 0.1  # room for one letter of a title, on average
 
@@ -72,8 +76,18 @@ def draw(scene: Scene) -> Figure:
     return figure
 
 
-def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
-    """Draw a panel for each level. Return its colours, and whether there was room for numbers."""
+class _Arrangement(NamedTuple):
+    """How many panels go down and across the page, and their sizes in inches."""
+
+    down: int
+    across: int
+    page_width: float
+    panel_width: float
+    panel_height: float
+
+
+def _arrange(scene: Scene) -> _Arrangement:
+    """Put the levels in a block that is about square, or in one row if they are few."""
     levels, rows, columns = scene.stage.shape
     height, width = np.multiply(scene.stage.shape, scene.stage.spacing)[1:]
     down = max(1, min(levels, math.floor(math.sqrt(levels * width / height))))
@@ -81,13 +95,19 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
         down = 1
     across = math.ceil(levels / down)
     down = math.ceil(levels / across)
-    # In inches: ten cells to each, or three if they hold numbers, and panels at most 12 high.
-    page = float(np.clip(across * max(rows, columns) / (3 if scene.is_numbered else 10), 8, 16))
-    panel = min((page - MARGIN_INCHES) / across / width, 12 / down / height) * np.array(
-        [width, height]
-    )
-    figure.set_size_inches(page, down * (max(panel[1], 0.4) + 0.35) + 1.6)
-    cell_points = 72 * min(panel / (columns, rows))
+    cells_per_inch = 3 if scene.is_numbered else 10
+    page_width = float(np.clip(across * max(rows, columns) / cells_per_inch, *PAGE_WIDTHS))
+    scale = min((page_width - MARGIN_INCHES) / across / width, MOST_HEIGHT / down / height)
+    return _Arrangement(down, across, page_width, scale * width, scale * height)
+
+
+def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
+    """Draw a panel for each level. Return its colours, and whether there was room for numbers."""
+    levels, rows, columns = scene.stage.shape
+    down, across, page_width, panel_width, panel_height = _arrange(scene)
+    # Each row of panels needs room for its titles, and the page for its heading and legend.
+    figure.set_size_inches(page_width, down * (max(panel_height, 0.4) + 0.35) + 1.6)
+    cell_points = POINTS_PER_INCH * min(panel_width / columns, panel_height / rows)
     texts = scene.numbers[1]
     # A digit is about two thirds as wide as its font's size.
     number_points = min(11, 1.3 * cell_points / max([2, *map(len, texts)]))
@@ -95,9 +115,9 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
     colouring = Colouring(scene, [(0, level) for level in range(levels)])
     name, column_label = scene.stage.axes[0].name, scene.stage.axes[2].label
     words_inches = LETTER_INCHES * max(len(f"{name} {levels}"), len(column_label))
-    if across > 1 and panel[0] < words_inches:
+    if across > 1 and panel_width < words_inches:
         _spread_panels(figure)
-    is_cramped = (page - MARGIN_INCHES) / across < words_inches  # even when they are spread
+    is_cramped = (page_width - MARGIN_INCHES) / across < words_inches  # even when they are spread
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
         title = "" if scene.stage.is_flat else f"{name} {level}"
@@ -199,7 +219,7 @@ def _add_colour_bars(figure: Figure, scene: Scene, colouring: Colouring) -> None
     panels, slenderness = figure.axes, 5 * figure.get_figheight()
     for label, scale in scales.items():
         if scale is not None:
-            ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=[1, 2, 5, 10])
+            ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=ROUND_STEPS)
             # Without panchor=False, the bar would pull each panel to the right of its share.
             bar = figure.colorbar(
                 scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness, panchor=False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
 from collections.abc import Iterator
@@ -19,7 +20,8 @@ from voxpath.pictures._stage import Indices, Stage
 
 ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN = "█·▒░▲▼"
 ARROWS = ("↖↑↗", "← →", "↙↓↘")  # by the change of row, then of column
-GAP = "  "
+GAP = "  "  # between levels
+LEGEND_GAP = "   "
 MAX_LINES = 1_200  # a 30³ dungeon takes 990 with one level across
 ALWAYS_DRAWN_COLUMNS = 30
 
@@ -82,7 +84,8 @@ def lay_out(stage: Stage, width: int) -> Layout:
         layout = Layout.of(stage, width, 1)
     if layout.across < 1 and columns <= ALWAYS_DRAWN_COLUMNS:
         layout = layout._replace(across=1)
-    if layout.across < 1 or -(-levels // layout.across) * (rows + 3) > MAX_LINES:
+    level_lines = rows + 3  # with its name, its ruler and a blank line
+    if layout.across < 1 or math.ceil(levels / layout.across) * level_lines > MAX_LINES:
         raise ValueError(
             f"a grid of {sides(stage.grid.shape)} cells is too large for this terminal; "
             "draw it with -o FILE.png or -o FILE.html"
@@ -97,7 +100,7 @@ def draw(scene: Scene, layout: Layout, colour: bool) -> str:
     strip = len(columns)
     if scene.is_numbered:
         symbols = _numbered_symbols(scene)
-        layout = Layout.of(scene.stage, layout.page, len(symbols.flat[0]))
+        layout = Layout.of(stage, layout.page, len(symbols.flat[0]))
         if layout.across < 1:  # a level that is too wide goes on below, in strips
             strip = max(1, (layout.page - layout.margin) // layout.cell)
             layout = layout._replace(across=1)
@@ -228,5 +231,5 @@ def _wrap_legend(legend: list[tuple[str, str]], width: int, paint: dict[int, str
             lines.append([])
             room = width
         lines[-1].append(f"{symbol.translate(paint)} {meaning}")
-        room -= size + 3
-    return ["   ".join(line) for line in lines]
+        room -= size + len(LEGEND_GAP)
+    return [LEGEND_GAP.join(line) for line in lines]
