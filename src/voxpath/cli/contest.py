@@ -149,8 +149,8 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0
     # Imported here, so that clearing a right program never waits for NumPy.
-    from voxpath.pictures.internal import dungeon_text
+    from voxpath.pictures.internal import draw_dungeon
 
     width, colour = feedback.terminal()
-    click.echo(write_report(failure, partial(dungeon_text, width=width, colour=colour), output))
+    click.echo(write_report(failure, partial(draw_dungeon, width=width, colour=colour), output))
     return 1

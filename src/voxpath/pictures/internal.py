@@ -16,7 +16,7 @@ from voxpath.pictures import _terminal
 from voxpath.pictures._scene import UNBOUNDED, Scene, search
 from voxpath.pictures._stage import Stage
 
-__all__ = ["dungeon_text", "search", "text_and_outcome", "writer_for"]
+__all__ = ["draw_dungeon", "search", "text_and_outcome", "writer_for"]
 
 
 def text_and_outcome(
@@ -34,8 +34,9 @@ def text_and_outcome(
     return _terminal.draw(scene, layout, colour), scene.outcome
 
 
-def dungeon_text(dungeon: Dungeon, width: int, colour: bool) -> str:
-    rock, start, goal = (letters_of(dungeon) == letter for letter in b"#SE")
+def draw_dungeon(dungeon: Dungeon, width: int, colour: bool) -> str:
+    letters = letters_of(dungeon)
+    rock, start, goal = (letters == letter for letter in b"#SE")
     return text_and_outcome(Grid(~rock), start, goal, width, colour)[0]
 
 
