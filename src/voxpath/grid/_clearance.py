@@ -59,7 +59,7 @@ def nearest_open(engine: Engine, given: Any) -> Cell | None:
     while True:
         low = np.floor(inside - reach / spacing).clip(0, last).astype(int)
         high = np.ceil(inside + reach / spacing).clip(0, last).astype(int)
-        box = boxes.box_at(low.tolist(), (high - low + 1).tolist())
+        box = boxes.spanning(low.tolist(), high.tolist())
         least, cell = _nearest_in(engine, box, point)
         if least <= outside + reach**2 or box == boxes.whole(engine.shape):
             return cell
@@ -69,12 +69,8 @@ def nearest_open(engine: Engine, given: Any) -> Cell | None:
 def _nearest_in(engine: Engine, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
     """Return the least squared distance to a usable cell of a box, and the first that has it."""
     least, nearest = math.inf, None
-    for part in boxes.blocks(boxes.extent(box), _BLOCK_CELLS):
-        corner = np.add(boxes.corner(box), boxes.corner(part)).tolist()
-        cells = (
-            np.argwhere(engine.read(engine.usable, boxes.box_at(corner, boxes.extent(part))))
-            + corner
-        )
+    for part in boxes.blocks_in(box, _BLOCK_CELLS):
+        cells = np.argwhere(engine.read(engine.usable, part)) + boxes.corner(part)
         squares = _squared(cells - point, engine.moves.spacing)
         if squares.min(initial=math.inf) < least:
             least, nearest = float(squares.min()), tuple(cells[squares.argmin()].tolist())

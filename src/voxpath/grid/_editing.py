@@ -188,12 +188,11 @@ def _boxes_around(engine: Engine, cells: NDArray[np.int64]) -> Iterator[Box]:
     """Cover all within the radius of these cells: with one box, or a box each if that is less."""
     if not len(cells):
         return
-    low, high = cells.min(axis=0), cells.max(axis=0)
-    around_all = boxes.box_at(low.tolist(), (high - low + 1).tolist())
-    around_all = boxes.widened(around_all, engine.margins, engine.shape)
+    bounds = boxes.spanning(cells.min(axis=0).tolist(), cells.max(axis=0).tolist())
+    around_all = boxes.widened(bounds, engine.margins, engine.shape)
     each = _CELLS_PER_BOX + math.prod(4 * margin + 1 for margin in engine.margins)
     if math.prod(boxes.extent(around_all)) <= each * len(cells):
         yield around_all
         return
     for cell in cells.tolist():
-        yield boxes.widened(boxes.box_at(cell, [1] * len(cell)), engine.margins, engine.shape)
+        yield boxes.widened(boxes.spanning(cell, cell), engine.margins, engine.shape)

@@ -83,8 +83,7 @@ class Terrain:
         """Work out from the open cells which are usable in a box, a tile at a time."""
         least = _ERODED_TILE[-len(box) :]
         sides = [max(side, 6 * margin) for side, margin in zip(least, self.margins, strict=True)]
-        for part in boxes.tiles(boxes.extent(box), sides):
-            tile = boxes.counted_from([-first for first in boxes.corner(box)], part)
+        for tile in boxes.tiles_in(box, sides):
             around = boxes.widened(tile, self.margins, self.shape)
             _limits.check_size(boxes.extent(around), _limits.RADIUS_BYTES)
             usable = radius.usable(self.passable(around), self.moves.spacing, self.radius)
@@ -152,7 +151,8 @@ class Terrain:
         return np.concatenate(parts)
 
     def _refuse(self, cells: NDArray[np.int64], position: int, role: str) -> None:
-        is_open = self.passable(boxes.box_at(cells[position].tolist(), [1] * len(self.shape)))
+        cell = cells[position].tolist()
+        is_open = self.passable(boxes.spanning(cell, cell))
         fault = radius.too_near(self.radius) if is_open.all() else "is in rock"
         selection.refuse(cells, np.arange(len(cells)) == position, role, fault)
 

@@ -11,22 +11,38 @@ Box = tuple[slice, ...]
 
 def blocks(shape: Sequence[int], cells: int) -> Iterator[Box]:
     """Cover an array, in index order, with boxes of about `cells` cells."""
+    return blocks_in(whole(shape), cells)
+
+
+def blocks_in(box: Box, cells: int) -> Iterator[Box]:
+    """Cover a box, in index order, with boxes of about `cells` cells."""
+    shape = extent(box)
     sides = [max(cells // math.prod(shape[axis + 1 :]), 1) for axis in range(len(shape))]
-    return tiles(shape, sides)
+    return tiles_in(box, sides)
 
 
 def tiles(shape: Sequence[int], sides: Sequence[int]) -> Iterator[Box]:
     """Cover an array with boxes of these sides, or less at its far ends."""
+    return tiles_in(whole(shape), sides)
+
+
+def tiles_in(box: Box, sides: Sequence[int]) -> Iterator[Box]:
+    """Cover a box with boxes of these sides, or less at its far ends."""
     return product(
         *(
-            [slice(at, min(at + side, length)) for at in range(0, length, side)]
-            for length, side in zip(shape, sides, strict=True)
+            [slice(at, min(at + side, part.stop)) for at in range(part.start, part.stop, side)]
+            for part, side in zip(box, sides, strict=True)
         )
     )
 
 
 def box_at(corner: Sequence[int], shape: Sequence[int]) -> Box:
     return tuple(slice(first, first + side) for first, side in zip(corner, shape, strict=True))
+
+
+def spanning(first: Sequence[int], last: Sequence[int]) -> Box:
+    """Return the box from one cell to another, with both."""
+    return tuple(slice(low, high + 1) for low, high in zip(first, last, strict=True))
 
 
 def whole(shape: Sequence[int]) -> Box:

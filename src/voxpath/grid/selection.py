@@ -92,9 +92,8 @@ class Selection:
     def masks_of(self, index: Index) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
         """Yield small boxes that cover one of the slices in index order, with its cells in each."""
         if all(ranges := self.ranges(index)):
-            for part in boxes.blocks([span[-1] + 1 - span[0] for span in ranges], _BLOCK_CELLS):
-                corner = [span[0] + along.start for span, along in zip(ranges, part, strict=True)]
-                box = boxes.box_at(corner, boxes.extent(part))
+            around = boxes.spanning([span[0] for span in ranges], [span[-1] for span in ranges])
+            for box in boxes.blocks_in(around, _BLOCK_CELLS):
                 if inside := _clipped(ranges, box):
                     yield box, Selection(boxes.extent(box), slices=(inside,)).as_mask()
 
