@@ -18,8 +18,17 @@ BLOCK_CELLS = 1 << 20
 _TRANSPOSED_TILE = (64, 32, 64)
 
 
-def in_3d(shape: Shape) -> Shape:
+def core_shape(shape: Shape) -> Shape:
     return shape if len(shape) == 3 else (1, *shape)
+
+
+def core_cells(cells: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Return a list of cells as the core takes it: C-ordered, and with 2D ones on level 0."""
+    if cells.shape[1] == 3:
+        return np.ascontiguousarray(cells)
+    lifted = np.zeros((len(cells), 3), np.int64)
+    lifted[:, 1:] = cells
+    return lifted
 
 
 def placed(box: Box, block: NDArray[Any]) -> tuple[Sequence[int], NDArray[Any]]:

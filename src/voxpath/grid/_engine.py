@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits, _progress
-from voxpath.grid import checks, selection
+from voxpath.grid import _blocks, checks
 from voxpath.grid._results import Route
 from voxpath.grid._terrain import Nodes, Terrain
 from voxpath.grid.moves import Moves
@@ -106,12 +106,12 @@ class Engine(Terrain):
 
     def count_joined(self, sources: Nodes) -> int:
         """Return how many cells the sources can reach."""
-        _limits.check_size(self.shape, _limits.fill_bytes(self.shape_3d))
+        _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         return _core.count_joined(self.core, sources, self.report)
 
     def joins(self, starts: Nodes, goals: Nodes, cutting_corners: bool = False) -> bool:
         """Tell whether any start reaches any goal, under the grid's rules or with corners cut."""
-        _limits.check_size(self.shape, _limits.fill_bytes(self.shape_3d))
+        _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         cut_corners = cutting_corners or self.moves.cut_corners
         terrain = self.core_under(replace(self.moves, cut_corners=cut_corners))
         from_starts, from_goals, from_both = (
@@ -122,8 +122,7 @@ class Engine(Terrain):
 
     def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
         answers = np.empty(len(firsts), np.uint8)
-        firsts, lasts = (np.ascontiguousarray(selection.in_3d(ends)) for ends in (firsts, lasts))
-        self.core.sees(firsts, lasts, answers, self.report)
+        self.core.sees(_blocks.core_cells(firsts), _blocks.core_cells(lasts), answers, self.report)
         return answers.view(bool)
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
@@ -135,4 +134,4 @@ class Engine(Terrain):
 
     def _search_bytes(self, has_equal_steps: bool, for_field: bool) -> float:
         is_any_angle = self.moves.is_any_angle
-        return _limits.search_bytes(self.shape_3d, has_equal_steps, for_field, is_any_angle)
+        return _limits.search_bytes(self.core_shape, has_equal_steps, for_field, is_any_angle)

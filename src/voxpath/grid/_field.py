@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import _threads, selection
+from voxpath.grid import _blocks, _threads, selection
 from voxpath.grid._engine import Engine
 from voxpath.grid._results import Route
 from voxpath.grid._terrain import Nodes
@@ -70,7 +70,7 @@ class Field:
         engine = self._routes.engine
         chosen = selection.select(cells, engine.shape, "cell")
         listed = chosen.in_order() if chosen.slices or chosen.mask is not None else chosen.listed
-        listed = np.ascontiguousarray(selection.in_3d(listed))
+        listed = _blocks.core_cells(listed)
         following = engine.checked_cells(self._routes.trail.cells_before(listed))
         return following[0] if selection.is_one_cell(cells, chosen) else following
 

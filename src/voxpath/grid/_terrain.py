@@ -39,19 +39,19 @@ class Terrain:
         ball_radius: float = 0,
     ) -> None:
         self.shape: Shape = passable.shape
-        self.shape_3d = _blocks.in_3d(self.shape)
+        self.core_shape = _blocks.core_shape(self.shape)
         self.moves, self.radius = moves, ball_radius
         self.margins = radius.margins(moves.spacing, ball_radius)
         self.cost_type = None if cost is None else checks.cost_type_for(cost.dtype)
         checks.check_step_range(moves, cost is not None)
         self.check_size(self.cost_type)
 
-        self.given = self.open = _core.Lattice(self.shape_3d)
+        self.given = self.open = _core.Lattice(self.core_shape)
         for box, block in _blocks.blocks_of(passable, _blocks.BLOCK_CELLS):
             self.given.set_open(*_blocks.placed(box, block))
         if cost is not None:
             self._leave_out_infinite_costs(cost)
-        self.usable = _core.Lattice(self.shape_3d) if any(self.margins) else self.open
+        self.usable = _core.Lattice(self.core_shape) if any(self.margins) else self.open
         if any(self.margins):
             for box, block in self.usable_blocks(boxes.whole(self.shape)):
                 self.usable.set_open(*_blocks.placed(box, block))
@@ -63,7 +63,7 @@ class Terrain:
 
     def check_size(self, cost_type: np.dtype[Any] | None) -> None:
         cost_size = 0 if cost_type is None else cost_type.itemsize
-        _limits.check_size(self.shape, _limits.grid_bytes(self.shape_3d, cost_size))
+        _limits.check_size(self.shape, _limits.grid_bytes(self.core_shape, cost_size))
 
     def core_under(self, moves: Moves) -> _core.Terrain:
         moves = moves.in_3d()
@@ -139,7 +139,7 @@ class Terrain:
 
         if chosen.mask is not None:
             return nodes_under(_blocks.blocks_of(chosen.mask, _blocks.BLOCK_CELLS, in_order=True))
-        listed = self.usable.nodes_of(selection.in_3d(chosen.listed), rock == "keep")
+        listed = self.usable.nodes_of(_blocks.core_cells(chosen.listed), rock == "keep")
         if len(listed) < len(chosen.listed):
             self._refuse(chosen.listed, len(listed), role)
         if not chosen.slices:

@@ -44,14 +44,6 @@ class Selection:
         face = tuple(index if at == axis else slice(None) for at in range(len(shape)))
         return select(face, shape, "face")
 
-    def in_3d(self) -> "Selection":
-        """Return the same cells, with a 2D grid as the one level of a 3D one."""
-        if len(self.shape) == 3:
-            return self
-        slices = tuple((0, *index) for index in self.slices)
-        mask = None if self.mask is None else self.mask[np.newaxis]
-        return Selection((1, *self.shape), in_3d(self.listed), slices, mask, self.listed_before)
-
     @property
     def is_empty(self) -> bool:
         return not len(self.listed) and not self.slices and self.mask is None
@@ -96,15 +88,6 @@ class Selection:
             for box in boxes.blocks_in(around, _BLOCK_CELLS):
                 if inside := _clipped(ranges, box):
                     yield box, Selection(boxes.extent(box), slices=(inside,)).as_mask()
-
-
-def in_3d(cells: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Put a list of 2D cells on level 0."""
-    if cells.shape[1] == 3:
-        return cells
-    lifted = np.zeros((len(cells), 3), np.int64)
-    lifted[:, 1:] = cells
-    return lifted
 
 
 def is_one_cell(given: Any, chosen: Selection) -> bool:
