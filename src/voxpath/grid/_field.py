@@ -69,8 +69,7 @@ class Field:
         """
         engine = self._routes.engine
         chosen = selection.select(cells, engine.shape, "cell")
-        listed = chosen.in_order() if chosen.slices or chosen.mask is not None else chosen.listed
-        listed = _blocks.core_cells(listed)
+        listed = _blocks.core_cells(chosen.in_order())
         following = engine.checked_cells(self._routes.trail.cells_before(listed))
         return following[0] if selection.is_one_cell(cells, chosen) else following
 

@@ -142,13 +142,7 @@ class Terrain:
         listed = self.usable.nodes_of(_blocks.core_cells(chosen.listed), rock == "keep")
         if len(listed) < len(chosen.listed):
             self._refuse(chosen.listed, len(listed), role)
-        if not chosen.slices:
-            return listed
-        first_run, *later_runs = np.split(listed, chosen.listed_before)
-        parts = [first_run]
-        for index, run in zip(chosen.slices, later_runs, strict=True):
-            parts += [nodes_under(chosen.masks_of(index)), run]
-        return np.concatenate(parts)
+        return chosen.interleaved(listed, lambda index: nodes_under(chosen.masks_of(index)))
 
     def _refuse(self, cells: NDArray[np.int64], position: int, role: str) -> None:
         cell = cells[position].tolist()

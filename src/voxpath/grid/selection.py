@@ -1,6 +1,6 @@
 """The one way to name cells: a cell, a slice, a sequence of those, or a bool mask."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 from numbers import Real
@@ -74,12 +74,23 @@ class Selection:
         """Return all the cells, rock included, in the order in which they were named."""
         if self.mask is not None:
             return np.argwhere(self.mask)
-        first_run, *later_runs = np.split(self.listed, self.listed_before)
+        return self.interleaved(self.listed, self._cells_of)
+
+    def interleaved(
+        self, of_listed: NDArray[Any], of_slice: Callable[[Index], NDArray[Any]]
+    ) -> NDArray[Any]:
+        """Join a row for each listed cell and the rows for each slice, in the order named."""
+        if not self.slices:
+            return of_listed
+        first_run, *later_runs = np.split(of_listed, self.listed_before)
         parts = [first_run]
         for index, run in zip(self.slices, later_runs, strict=True):
-            sliced = np.meshgrid(*self.ranges(index), indexing="ij")
-            parts += [np.stack(sliced, -1).reshape(-1, len(index)).astype(np.int64), run]
+            parts += [of_slice(index), run]
         return np.concatenate(parts)
+
+    def _cells_of(self, index: Index) -> NDArray[np.int64]:
+        indices = np.meshgrid(*self.ranges(index), indexing="ij")
+        return np.stack(indices, -1).reshape(-1, len(index)).astype(np.int64)
 
     def masks_of(self, index: Index) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
         """Yield small boxes that cover one of the slices in index order, with its cells in each."""
