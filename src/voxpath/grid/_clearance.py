@@ -1,81 +1,24 @@
-"""How near cells are to rock, how wide a way is, and the usable cell nearest to a point."""
+"""How near each cell is to rock: the exact distance transform of the `edt` library."""
 
-import bisect
 import math
-from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath import _limits
-from voxpath.grid import boxes, radius
-from voxpath.grid._engine import Engine
-from voxpath.grid._terrain import Nodes
-from voxpath.grid.boxes import Box, Cell
-from voxpath.grid.selection import IN_WORDS
-
-_BLOCK_CELLS = 1 << 18
+from voxpath.grid import checks
+from voxpath.grid.moves import Spacing
 
 
-def clearance(engine: Engine) -> NDArray[np.float32]:
-    _limits.check_size(engine.shape, _limits.CLEARANCE_BYTES)
-    if engine.open.count_open() == math.prod(engine.shape):
-        return np.full(engine.shape, np.inf, np.float32)
-    return radius.clearance_of(engine.passable(), engine.moves.spacing)
+def clearance_of(is_open: NDArray[np.bool_], spacing: Spacing) -> NDArray[np.float32]:
+    """Return each cell's distance from the nearest rock, of which there must be some."""
+    import edt  # here, since most programs never ask
 
-
-def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
-    """Find by bisection the greatest clearance whose cells still join the ends."""
-    if not engine.joins(starts, goals):
-        return 0.0
-    room = clearance(engine)
-    at_starts, at_goals = (room[tuple(engine.cells_of(ends).T)] for ends in (starts, goals))
-    present = [np.unique(room[box]) for box in boxes.blocks(room.shape, _BLOCK_CELLS)]
-    levels = np.unique(np.concatenate(present))
-    levels = levels[(levels > 0) & (levels <= min(at_starts.max(), at_goals.max()))]
-    moves = replace(engine.moves, neighbours=engine.moves.adjacent)
-
-    def is_too_wide(level: np.float32) -> bool:
-        narrowed = Engine(room >= level, moves, None)  # its nodes have the same numbers
-        return not narrowed.joins(starts[at_starts >= level], goals[at_goals >= level])
-
-    return float(levels[bisect.bisect_left(levels, True, 1, key=is_too_wide) - 1])
-
-
-def nearest_open(engine: Engine, given: Any) -> Cell | None:
-    """Look in a box around the point, doubling it until it holds all that could be nearer."""
-    try:
-        point = np.asarray(given, float)
-    except (TypeError, ValueError, OverflowError):
-        point = np.empty(0)
-    if point.shape != (len(engine.shape),) or not (np.abs(point) < 1e15).all():
-        count = IN_WORDS[len(engine.shape)]
-        raise ValueError(f"point must be {count} finite numbers, in index units, not {given!r:.80}")
-    spacing, last = np.array(engine.moves.spacing), np.subtract(engine.shape, 1)
-    # Any cell is at least as far from the point as from this, its nearest place in the grid.
-    inside = point.clip(0, last)
-    outside, reach = _squared(point - inside, spacing), spacing.min()
-    while True:
-        low = np.floor(inside - reach / spacing).clip(0, last).astype(int)
-        high = np.ceil(inside + reach / spacing).clip(0, last).astype(int)
-        box = boxes.spanning(low.tolist(), high.tolist())
-        least, cell = _nearest_in(engine, box, point)
-        if least <= outside + reach**2 or box == boxes.whole(engine.shape):
-            return cell
-        reach *= 2
-
-
-def _nearest_in(engine: Engine, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
-    """Return the least squared distance to a usable cell of a box, and the first that has it."""
-    least, nearest = math.inf, None
-    for part in boxes.blocks_in(box, _BLOCK_CELLS):
-        cells = np.argwhere(engine.read(engine.usable, part)) + boxes.corner(part)
-        squares = _squared(cells - point, engine.moves.spacing)
-        if squares.min(initial=math.inf) < least:
-            least, nearest = float(squares.min()), tuple(cells[squares.argmin()].tolist())
-    return least, nearest
-
-
-def _squared(offsets: NDArray[Any], spacing: Any) -> Any:
-    return np.square(offsets * spacing).sum(axis=-1)
+    # It squares lengths in float32, so they are counted in the shortest side.
+    unit = min(spacing)
+    sides = [side / unit for side in spacing]
+    if math.hypot(*np.multiply(sides, is_open.shape)) * max(unit, 1) > 1e18 or unit < 1e-37:
+        raise ValueError(checks.BEYOND_FLOAT32)
+    squares = edt.edtsq(np.ascontiguousarray(is_open), anisotropy=sides, black_border=False)
+    lengths: NDArray[np.float32] = np.sqrt(squares, out=squares).reshape(is_open.shape)
+    lengths *= unit
+    return lengths

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _clearance, _pickling, _threads, checks, tortuosity
+from voxpath.grid import _bottleneck, _nearest, _pickling, _threads, checks, tortuosity
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Routes
@@ -253,14 +253,14 @@ class Grid:
 
         It is 0 in rock, and inf if there is no rock. The grid's edge does not count.
         """
-        return _clearance.clearance(self._engine)
+        return self._engine.clearance()
 
     def nearest_open(self, point: ArrayLike) -> Cell | None:
         """Return the usable cell nearest to a point, under `spacing`, or None if there is none.
 
         The point is in index units. It may have fractions, and may lie outside the grid.
         """
-        return _clearance.nearest_open(self._engine, point)
+        return _nearest.nearest_open(self._engine, point)
 
     def bottleneck(self, start: Cells, goal: Cells) -> float:
         """Return the width of the way: any `radius` below this can pass. It is 0 if none can.
@@ -268,6 +268,5 @@ class Grid:
         That is the greatest clearance such that the cells which have it still join the ends.
         """
         engine = self._engine
-        return _clearance.bottleneck(
-            engine, engine.nodes(start, "start"), engine.nodes(goal, "goal")
-        )
+        starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal")
+        return _bottleneck.bottleneck(engine, starts, goals)

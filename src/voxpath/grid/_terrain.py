@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import Any, Literal
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from voxpath import _core, _limits
 from voxpath.grid import _blocks, boxes, checks, radius, selection
+from voxpath.grid._clearance import clearance_of
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Moves
 
@@ -97,6 +99,12 @@ class Terrain:
     def passable(self, box: Box | None = None) -> NDArray[np.bool_]:
         """Return a new copy of the open cells, in one box or in all the grid."""
         return self.read(self.open, box)
+
+    def clearance(self) -> NDArray[np.float32]:
+        _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
+        if self.open.count_open() == math.prod(self.shape):
+            return np.full(self.shape, np.inf, np.float32)
+        return clearance_of(self.passable(), self.moves.spacing)
 
     def cost(self) -> NDArray[Any] | None:
         if self.cost_type is None:

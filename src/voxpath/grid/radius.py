@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid import checks
+from voxpath.grid._clearance import clearance_of
 from voxpath.grid.moves import Spacing
 
 # Clearances are float32. One that equals the radius but for that rounding counts as equal.
@@ -49,21 +49,6 @@ def usable(is_open: NDArray[np.bool_], spacing: Spacing, radius: float) -> NDArr
         sides = tuple(side / unit for side in spacing)
         return clearance_of(is_open, sides) > np.float64(radius * _WIDENING / unit)
     return _eroded(is_open, spacing, radius * _WIDENING, spans)
-
-
-def clearance_of(is_open: NDArray[np.bool_], spacing: Spacing) -> NDArray[np.float32]:
-    """Return each cell's distance from the nearest rock, of which there must be some."""
-    import edt  # here, since most programs never ask
-
-    # It squares lengths in float32, so they are counted in the shortest side.
-    unit = min(spacing)
-    sides = [side / unit for side in spacing]
-    if math.hypot(*np.multiply(sides, is_open.shape)) * max(unit, 1) > 1e18 or unit < 1e-37:
-        raise ValueError(checks.BEYOND_FLOAT32)
-    squares = edt.edtsq(np.ascontiguousarray(is_open), anisotropy=sides, black_border=False)
-    lengths: NDArray[np.float32] = np.sqrt(squares, out=squares).reshape(is_open.shape)
-    lengths *= unit
-    return lengths
 
 
 def _eroded(
