@@ -129,7 +129,7 @@ def tuned(request, tuning, monkeypatch):
         setattr(tuning, name, value)
     if request.param == "eager":
         monkeypatch.setattr("voxpath.grid._blocks.BLOCK_CELLS", 70)
-        monkeypatch.setattr("voxpath.grid._terrain._COST_BLOCK_CELLS", 70)
-        monkeypatch.setattr("voxpath.grid._terrain._ERODED_TILE", (2, 3, 5))
-        monkeypatch.setattr("voxpath.grid._editing._CELLS_PER_BOX", 0)
+        monkeypatch.setattr("voxpath.grid._blocks.COST_BLOCK_CELLS", 70)
+        monkeypatch.setattr("voxpath.grid._layers._ERODED_TILE", (2, 3, 5))
+        monkeypatch.setattr("voxpath.grid._layers._CELLS_PER_BOX", 0)
         monkeypatch.setattr("voxpath.grid.radius._MOST_ROWS", 9)

@@ -14,7 +14,9 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from voxpath import Grid
-from voxpath.grid import _editing
+from voxpath.grid import _blocks
+from voxpath.grid._engine import Engine
+from voxpath.grid._layers import Layers
 
 START, MIDDLE, END = (0, 0, 0), (2, 0, 0), (4, 0, 0)
 
@@ -154,7 +156,7 @@ def test_an_interrupted_edit_changes_nothing(monkeypatch):
         raise KeyboardInterrupt
 
     grid = line(radius=1)
-    monkeypatch.setattr(_editing, "_changes_around", interrupt)
+    monkeypatch.setattr(Layers, "_changes_around", interrupt)
     with pytest.raises(KeyboardInterrupt):
         grid.edit(MIDDLE, passable=False)
     assert (grid.passable.all(), grid.distance(START, END)) == (True, 4)
@@ -162,26 +164,42 @@ def test_an_interrupted_edit_changes_nothing(monkeypatch):
 
 def test_only_a_grid_that_is_in_use_is_copied():
     grid = line()
-    lattices = [grid._engine.usable]
+    lattices = [grid._engine.layers.usable]
     for keeps_a_field in (False, True, False):
         field = grid.field(START) if keeps_a_field else grid.route(START, END)
         grid.edit(MIDDLE, passable=False)
-        lattices.append(grid._engine.usable)
+        lattices.append(grid._engine.layers.usable)
         del field
     assert lattices[0] is lattices[1] is not lattices[2] is lattices[3]
+
+
+@pytest.mark.parametrize(
+    "ask", [lambda grid: grid.passable, Grid.clearance, lambda grid: grid.nearest_open(MIDDLE)]
+)
+def test_reading_the_cells_sees_none_of_an_edit_meanwhile(ask, monkeypatch):
+    grid, read = line(), _blocks.read
+    grid.edit(START, passable=False)
+    expected = ask(grid)
+
+    def edit_and_read(*arguments):
+        grid.edit(MIDDLE, passable=False)
+        return read(*arguments)
+
+    monkeypatch.setattr(_blocks, "read", edit_and_read)
+    assert_array_equal(ask(grid), expected)
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="there is no fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_a_fork_waits_for_an_edit(monkeypatch):
-    grid, has_begun, write = line(), threading.Event(), _editing._write
+    grid, has_begun, write = line(), threading.Event(), Engine.edit
 
     def write_slowly(*arguments):
         has_begun.set()
         time.sleep(0.05)
         write(*arguments)
 
-    monkeypatch.setattr(_editing, "_write", write_slowly)
+    monkeypatch.setattr(Engine, "edit", write_slowly)
     threading.Thread(target=grid.edit, args=[MIDDLE], kwargs={"passable": False}).start()
     has_begun.wait()
     if (child := os.fork()) == 0:

@@ -49,7 +49,7 @@ def test_fields(seed):
 def test_the_processor_and_the_layout_in_memory_change_no_route(seed, tuning, monkeypatch):
     monkeypatch.setattr("voxpath.grid._blocks._TRANSPOSED_TILE", (3, 2, 5))
     monkeypatch.setattr("voxpath.grid._blocks.BLOCK_CELLS", 30)
-    monkeypatch.setattr("voxpath.grid._terrain._COST_BLOCK_CELLS", 30)
+    monkeypatch.setattr("voxpath.grid._blocks.COST_BLOCK_CELLS", 30)
     rng, passable, options = oracle.random_case(seed, 16)
     start, goal = oracle.open_cells(rng, passable, 2)
     results = []

@@ -14,6 +14,7 @@ from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 
 BLOCK_CELLS = 1 << 20
+COST_BLOCK_CELLS = 1 << 16
 # Transposing is several times quicker in tiles that fit the cache.
 _TRANSPOSED_TILE = (64, 32, 64)
 
@@ -29,6 +30,11 @@ def core_cells(cells: NDArray[np.int64]) -> NDArray[np.int64]:
     lifted = np.zeros((len(cells), 3), np.int64)
     lifted[:, 1:] = cells
     return lifted
+
+
+def own_cells(cells: NDArray[Any], shape: Shape) -> NDArray[Any]:
+    """Turn the core's cells, which have three indices, into those of a grid of this shape."""
+    return cells if len(shape) == 3 else np.ascontiguousarray(cells[..., 1:])
 
 
 def placed(box: Box, block: NDArray[Any]) -> tuple[Sequence[int], NDArray[Any]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from voxpath.grid import boxes
 from voxpath.grid._engine import Engine
-from voxpath.grid._terrain import Nodes
+from voxpath.grid._layers import Nodes
 
 _BLOCK_CELLS = 1 << 18
 
@@ -16,8 +16,8 @@ def bottleneck(engine: Engine, starts: Nodes, goals: Nodes) -> float:
     """Find by bisection the greatest clearance whose cells still join the ends."""
     if not engine.joins(starts, goals):
         return 0.0
-    room = engine.clearance()
-    at_starts, at_goals = (room[tuple(engine.cells_of(ends).T)] for ends in (starts, goals))
+    room = engine.layers.clearance()
+    at_starts, at_goals = (room[tuple(engine.layers.cells_of(ends).T)] for ends in (starts, goals))
     present = [np.unique(room[box]) for box in boxes.blocks(room.shape, _BLOCK_CELLS)]
     levels = np.unique(np.concatenate(present))
     levels = levels[(levels > 0) & (levels <= min(at_starts.max(), at_goals.max()))]

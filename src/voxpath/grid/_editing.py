@@ -7,23 +7,19 @@ import math
 import os
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
-from voxpath.grid import boxes, checks, selection
+from voxpath.grid import checks, selection
 from voxpath.grid._engine import Engine
-from voxpath.grid._terrain import Nodes
-from voxpath.grid.boxes import Box
+from voxpath.grid._layers import Nodes
 
 _NO_COSTS = np.empty(0)
 _FLOAT32, _FLOAT64 = np.dtype(np.float32), np.dtype(np.float64)
-# Applying a radius to one more box takes about as long as this many more cells.
-_CELLS_PER_BOX = 50_000
-
 
 # Guards every Editor, and is held for the whole of an edit. A fork waits for it, or the child could
 # inherit half an edit, and a lock that nothing releases.
@@ -36,7 +32,7 @@ if hasattr(os, "register_at_fork"):
 
 class Editor:
     def __init__(self, engine: Engine) -> None:
-        self.shape, self.moves, self.radius = engine.shape, engine.moves, engine.radius
+        self.shape, self.moves, self.radius = engine.shape, engine.moves, engine.layers.radius
         self._engine = engine
         self._lent: Callable[[], Engine | None] = _nothing
 
@@ -60,10 +56,11 @@ class Editor:
             nodes = engine.nodes(cells, "cell", rock="keep")
             given, is_open, costs = _new_values(engine, cells, nodes, passable, cost)
             cost_type = _type_that_holds(costs, engine.cost_type)
-            splits_layers = is_open is not given and engine.open is engine.given
-            if self._lent() is not None or cost_type is not engine.cost_type or splits_layers:
-                engine = _copy_of(engine, cost_type, splits_layers)
-            _write(engine, nodes, given.view(np.uint8), is_open.view(np.uint8), costs)
+            # The first passable cell with a cost of inf makes the given and open cells differ.
+            splits_given = is_open is not given and engine.layers.open is engine.layers.given
+            if self._lent() is not None or cost_type is not engine.cost_type or splits_given:
+                engine = engine.copy(cost_type, splits_given)
+            engine.edit(nodes, given.view(np.uint8), is_open.view(np.uint8), costs)
             self._engine, self._lent = engine, _nothing
 
 
@@ -76,7 +73,7 @@ def _new_values(
 ) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.float64]]:
     """Check an edit. Return whether each cell is passable and open, and any new costs."""
     if passable is None:
-        given = engine.given.open_at(nodes)
+        given = engine.layers.given.open_at(nodes)
     else:
         given = _one_each(passable, "passable", engine, cells, len(nodes), if_masked=False)
         if len(nodes) and given.dtype != bool:
@@ -87,11 +84,11 @@ def _new_values(
     if cost is None and engine.cost_type is None:
         return given, given, _NO_COSTS
     if cost is None:
-        costs = engine.core.costs_at(nodes)
+        costs = engine.terrain.costs_at(nodes)
     else:
         costs = _one_each(cost, "cost", engine, cells, len(nodes), if_masked=math.inf)
     is_open = checks.open_under_costs(
-        costs, given, engine.moves, lambda index: engine.cells_of(nodes[index])[0]
+        costs, given, engine.moves, lambda index: engine.layers.cells_of(nodes[index])[0]
     )
     return given, is_open, _NO_COSTS if cost is None else costs.astype(float, copy=False)
 
@@ -126,73 +123,3 @@ def _type_that_holds(
     if not len(costs) or kept is _FLOAT64:
         return kept
     return _FLOAT32 if _core.fit_float32(costs) else _FLOAT64
-
-
-def _copy_of(engine: Engine, cost_type: np.dtype[Any] | None, splits_layers: bool) -> Engine:
-    engine.check_size(cost_type)
-    copy = object.__new__(Engine)
-    vars(copy).update(vars(engine), cost_type=cost_type)
-    copy.given = engine.given.copy()
-    copy.open = (
-        copy.given if engine.open is engine.given and not splits_layers else engine.open.copy()
-    )
-    copy.usable = copy.open if engine.usable is engine.open else engine.usable.copy()
-    copy.core = _core.Terrain(engine.core, copy.usable)
-    if cost_type is not engine.cost_type:
-        copy.core.convert_costs(cost_type is _FLOAT64)
-    if engine.cost_type is None and cost_type is not None:
-        copy.idle_routers = []  # they are set up for a grid without costs
-    return copy
-
-
-def _write(
-    engine: Engine,
-    nodes: Nodes,
-    given: NDArray[np.uint8],
-    is_open: NDArray[np.uint8],
-    costs: NDArray[np.float64],
-) -> None:
-    """Change all the layers or, on Ctrl-C or a want of memory, none."""
-    vars(engine).pop("usable_count", None)
-    if engine.given is engine.usable:
-        engine.core.edit(nodes, is_open, nodes, costs)
-        return
-    if len(costs):
-        engine.core.unshare_costs()  # now, so that the last step cannot fail
-    was_given, was_open = engine.given.open_at(nodes), engine.open.open_at(nodes)
-    try:
-        engine.given.edit(nodes, given)
-        changed, is_usable = nodes, is_open
-        if engine.open is not engine.usable:
-            engine.open.edit(nodes, is_open)
-            changed, is_usable = _changes_around(engine, nodes[was_open != is_open])
-    except BaseException:
-        engine.given.edit(nodes, was_given.view(np.uint8))
-        engine.open.edit(nodes, was_open.view(np.uint8))
-        raise
-    engine.core.edit(changed, is_usable, nodes, costs)
-
-
-def _changes_around(engine: Engine, nodes: Nodes) -> tuple[Nodes, NDArray[np.uint8]]:
-    """Return the cells that become usable or cease to be, as these have opened or closed."""
-    changed, states = [nodes[:0]], [np.empty(0, bool)]
-    for box in _boxes_around(engine, engine.cells_of(nodes)):
-        for tile, is_usable in engine.usable_blocks(box):
-            differs = is_usable != engine.read(engine.usable, tile)
-            changed.append(engine.nodes_in(tile, differs, keeps_rock=True))
-            states.append(is_usable[differs])
-    return np.concatenate(changed), np.concatenate(states).view(np.uint8)
-
-
-def _boxes_around(engine: Engine, cells: NDArray[np.int64]) -> Iterator[Box]:
-    """Cover all within the radius of these cells: with one box, or a box each if that is less."""
-    if not len(cells):
-        return
-    bounds = boxes.spanning(cells.min(axis=0).tolist(), cells.max(axis=0).tolist())
-    around_all = boxes.widened(bounds, engine.margins, engine.shape)
-    each = _CELLS_PER_BOX + math.prod(4 * margin + 1 for margin in engine.margins)
-    if math.prod(boxes.extent(around_all)) <= each * len(cells):
-        yield around_all
-        return
-    for cell in cells.tolist():
-        yield boxes.widened(boxes.spanning(cell, cell), engine.margins, engine.shape)

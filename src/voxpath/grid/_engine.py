@@ -1,4 +1,4 @@
-"""The calls that search a terrain, and the scratch memory that they keep."""
+"""A grid's copy in the core, and the calls that search it."""
 
 from __future__ import annotations
 
@@ -10,10 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits, _progress
-from voxpath.grid import _blocks, checks
+from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid._layers import Flags, Layers, Nodes
+from voxpath.grid._nodes import Rock, nodes_of
 from voxpath.grid._results import Route
-from voxpath.grid._terrain import Nodes, Terrain
+from voxpath.grid.boxes import Shape
 from voxpath.grid.moves import Moves
+from voxpath.grid.selection import Cells
 
 
 class Flood(NamedTuple):
@@ -23,30 +26,93 @@ class Flood(NamedTuple):
     is_exact: bool
 
 
-class Engine(Terrain):
+class Engine:
+    """It has the cells, the core's terrain with the rules and the costs, and the idle routers."""
+
     def __init__(
         self,
         passable: NDArray[np.bool_],
         moves: Moves,
         cost: NDArray[Any] | None,
-        ball_radius: float = 0,
+        radius: float = 0,
     ) -> None:
-        super().__init__(passable, moves, cost, ball_radius)
-        self.idle_routers: list[_core.Router] = []
+        self.shape: Shape = passable.shape
+        self.core_shape = _blocks.core_shape(self.shape)
+        self.moves = moves
+        self.cost_type = None if cost is None else checks.cost_type_for(cost.dtype)
+        checks.check_step_range(moves, cost is not None)
+        self._check_size(self.cost_type)
+        self.layers = Layers(passable, moves, cost, radius)
+        self.terrain = self._terrain_under(moves)
+        if cost is not None:
+            for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
+                costs = block.astype(self.cost_type, copy=False)
+                self.terrain.set_costs(*_blocks.placed(box, costs))
+            self.terrain.find_least_cost()
+        self._idle_routers: list[_core.Router] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Engine, (self.passable(), self.moves, self.cost(), self.radius)
+        return Engine, (self.layers.open_cells(), self.moves, self.cost(), self.layers.radius)
+
+    def _check_size(self, cost_type: np.dtype[Any] | None) -> None:
+        cost_size = 0 if cost_type is None else cost_type.itemsize
+        _limits.check_size(self.shape, _limits.grid_bytes(self.core_shape, cost_size))
+
+    def _terrain_under(self, moves: Moves) -> _core.Terrain:
+        moves = moves.in_3d()
+        rules = (moves.adjacent, moves.cut_corners, moves.spacing, moves.is_any_angle)
+        return _core.Terrain(self.layers.usable, *rules)
+
+    def cost(self) -> NDArray[Any] | None:
+        if self.cost_type is None:
+            return None
+        cost = np.empty(self.shape, self.cost_type)
+        for box in boxes.blocks(self.shape, _blocks.BLOCK_CELLS):
+            self.terrain.get_costs(*_blocks.placed(box, cost[box]))
+        return cost
+
+    @property
+    def has_equal_steps(self) -> bool:
+        return self.moves.has_equal_steps(self.cost_type is not None)
+
+    @property
+    def shortest_step(self) -> float:
+        return min(self.moves.spacing) * self.terrain.least_cost
+
+    def nodes(self, cells: Cells, role: str, rock: Rock = "skip") -> Nodes:
+        return nodes_of(self.layers, cells, role, rock)
 
     def report(self, cells_reached: int) -> None:
-        _progress.report("Searching", cells_reached, self.usable_count)
+        _progress.report("Searching", cells_reached, self.layers.usable_count)
+
+    # Edits. Only an Editor makes them, since it knows whether anything else is using the engine.
+
+    def copy(self, cost_type: np.dtype[Any] | None, splits_given: bool) -> Engine:
+        """Return a copy to edit, with costs of this type. `splits_given` is for `Layers.copy`."""
+        self._check_size(cost_type)
+        other = object.__new__(Engine)
+        vars(other).update(vars(self), cost_type=cost_type, layers=self.layers.copy(splits_given))
+        other.terrain = _core.Terrain(self.terrain, other.layers.usable)
+        if cost_type is not self.cost_type:
+            other.terrain.convert_costs(cost_type == np.float64)
+            if self.cost_type is None:
+                other._idle_routers = []  # ours are set up for a grid without costs
+        return other
+
+    def edit(self, nodes: Nodes, given: Flags, is_open: Flags, costs: NDArray[np.float64]) -> None:
+        """Change the layers and any costs or, on Ctrl-C or a want of memory, nothing."""
+        if len(costs):
+            self.terrain.unshare_costs()  # now, so that the last step cannot fail
+        changed, is_usable = self.layers.begin_edit(nodes, given, is_open)
+        self.terrain.edit(changed, is_usable, nodes, costs)
 
     # Routes.
 
     def route(self, starts: Nodes, goals: Nodes, limit: float, closest: bool) -> Route | None:
         router = self._take_router()
         search = router.closest_route if closest else router.route
-        found = search(self.core, starts, goals, limit, self.report)
-        self.idle_routers.append(router)
+        found = search(self.terrain, starts, goals, limit, self.report)
+        self._idle_routers.append(router)
         return self.as_route(found)
 
     def as_route(self, found: tuple[NDArray[np.int32], float] | None) -> Route | None:
@@ -59,24 +125,24 @@ class Engine(Terrain):
     def checked_cells(self, cells: NDArray[np.int32]) -> NDArray[np.int32]:
         if max(self.shape) > 2**31 and cells.min(initial=0) < 0:
             raise ValueError("a route's cells are int32, so they cannot go past index 2**31 - 1")
-        return self.own_indices(cells)
+        return _blocks.own_cells(cells, self.shape)
 
     def measure(
         self, starts: Nodes, goals: Nodes, limit: float, lengths: NDArray[np.float64]
     ) -> None:
         """Fill in `lengths`: one for all the starts and goals, or one for each pair."""
         router = self._take_router()
-        router.measure(self.core, starts, goals, limit, lengths, self.report)
-        self.idle_routers.append(router)
+        router.measure(self.terrain, starts, goals, limit, lengths, self.report)
+        self._idle_routers.append(router)
 
     def routers_that_fit(self) -> int:
         each = self._search_bytes(self.has_equal_steps, False) * math.prod(self.shape)
-        return len(self.idle_routers) + int(_limits.free_memory() / each)
+        return len(self._idle_routers) + int(_limits.free_memory() / each)
 
     def _take_router(self) -> _core.Router:
         """Return a router, with its scratch memory, that no other thread has."""
         try:
-            return self.idle_routers.pop()
+            return self._idle_routers.pop()
         except IndexError:
             _limits.check_size(self.shape, self._search_bytes(self.has_equal_steps, False))
             return _core.Router()
@@ -85,7 +151,7 @@ class Engine(Terrain):
 
     def flood(self, sources: Nodes, limit: float, threads: int) -> Flood:
         """Return float32 distances."""
-        share = _core.share_in_reach(self.core, sources, limit) if limit < math.inf else 1
+        share = _core.share_in_reach(self.terrain, sources, limit) if limit < math.inf else 1
         whole = self._search_bytes(self.has_equal_steps, for_field=True)
         _limits.check_size(self.shape, whole if share == 1 else 4 + share * whole)
         flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit, threads=threads)
@@ -107,13 +173,13 @@ class Engine(Terrain):
     def count_joined(self, sources: Nodes) -> int:
         """Return how many cells the sources can reach."""
         _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
-        return _core.count_joined(self.core, sources, self.report)
+        return _core.count_joined(self.terrain, sources, self.report)
 
     def joins(self, starts: Nodes, goals: Nodes, cutting_corners: bool = False) -> bool:
         """Tell whether any start reaches any goal, under the grid's rules or with corners cut."""
         _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         cut_corners = cutting_corners or self.moves.cut_corners
-        terrain = self.core_under(replace(self.moves, cut_corners=cut_corners))
+        terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
         from_starts, from_goals, from_both = (
             _core.count_joined(terrain, sources, self.report)
             for sources in (starts, goals, np.concatenate([starts, goals]))
@@ -122,13 +188,15 @@ class Engine(Terrain):
 
     def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
         answers = np.empty(len(firsts), np.uint8)
-        self.core.sees(_blocks.core_cells(firsts), _blocks.core_cells(lasts), answers, self.report)
+        self.terrain.sees(
+            _blocks.core_cells(firsts), _blocks.core_cells(lasts), answers, self.report
+        )
         return answers.view(bool)
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
         job.setdefault("head_starts", np.empty(0))
         distances, trail, fits, is_exact = _core.flood(
-            self.core, sources, **job, precision=precision, report=self.report
+            self.terrain, sources, **job, precision=precision, report=self.report
         )
         return Flood(distances.reshape(self.shape), trail, fits, is_exact)
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from voxpath import _core, _limits
 from voxpath.grid import _blocks, _threads, selection
 from voxpath.grid._engine import Engine
+from voxpath.grid._layers import Nodes
 from voxpath.grid._results import Route
-from voxpath.grid._terrain import Nodes
 from voxpath.grid.selection import Cells
 
 
@@ -23,7 +23,7 @@ class Routes:
     known_trail: _core.Trail | None = None
 
     def __getstate__(self) -> tuple[Engine, NDArray[np.int64], float]:
-        return self.engine, self.engine.cells_of(self.sources), self.limit
+        return self.engine, self.engine.layers.cells_of(self.sources), self.limit
 
     def __setstate__(self, state: tuple[Engine, NDArray[np.int64], float]) -> None:
         self.engine, cells, self.limit = state
@@ -32,7 +32,7 @@ class Routes:
     @property
     def trail(self) -> _core.Trail:
         if self.known_trail is None:
-            usable = self.sources[self.engine.usable.open_at(self.sources)]
+            usable = self.sources[self.engine.layers.usable.open_at(self.sources)]
             self.known_trail = self.engine.flood(usable, self.limit, _threads.core_count()).trail
         return self.known_trail
 

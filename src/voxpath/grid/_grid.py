@@ -74,7 +74,10 @@ class Grid:
 
     @property
     def _engine(self) -> Engine:
-        """The grid as it is now. Ask once in a call, or an edit could come in between."""
+        """The grid as it is now. Ask once in a call, or an edit could come in between.
+
+        Keep it in a name while using its parts: once it is dropped, an edit may change them.
+        """
         return self._editor.lend()
 
     def __getstate__(self) -> dict[str, Any]:
@@ -95,7 +98,8 @@ class Grid:
     @property
     def passable(self) -> NDArray[np.bool_]:
         """A new copy of the open cells. To change the grid, use `edit`."""
-        return self._engine.passable()
+        engine = self._engine
+        return engine.layers.open_cells()
 
     @property
     def neighbours(self) -> Neighbours:
@@ -216,16 +220,16 @@ class Grid:
         arrivals = engine.exact_flood(inlets, **job).distances[face].copy()
 
         def count_through() -> int:
-            return engine.count_joined(engine.nodes_in(face, arrivals < np.inf))
+            return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
 
         last_face = arrivals.squeeze(axis)
         return tortuosity.summarise(
             self.shape,
             axis,
-            engine.open.count_open(),
+            engine.layers.open.count_open(),
             last_face,
             count_through,
-            engine.usable_count,
+            engine.layers.usable_count,
         )
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
@@ -253,14 +257,16 @@ class Grid:
 
         It is 0 in rock, and inf if there is no rock. The grid's edge does not count.
         """
-        return self._engine.clearance()
+        engine = self._engine
+        return engine.layers.clearance()
 
     def nearest_open(self, point: ArrayLike) -> Cell | None:
         """Return the usable cell nearest to a point, under `spacing`, or None if there is none.
 
         The point is in index units. It may have fractions, and may lie outside the grid.
         """
-        return _nearest.nearest_open(self._engine, point)
+        engine = self._engine
+        return _nearest.nearest_open(engine.layers, point)
 
     def bottleneck(self, start: Cells, goal: Cells) -> float:
         """Return the width of the way: any `radius` below this can pass. It is 0 if none can.

@@ -7,23 +7,23 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.grid import boxes
-from voxpath.grid._engine import Engine
+from voxpath.grid._layers import Layers
 from voxpath.grid.boxes import Box, Cell
 from voxpath.grid.selection import IN_WORDS
 
 _BLOCK_CELLS = 1 << 18
 
 
-def nearest_open(engine: Engine, given: Any) -> Cell | None:
+def nearest_open(layers: Layers, given: Any) -> Cell | None:
     """Look in a box around the point, doubling it until it holds all that could be nearer."""
     try:
         point = np.asarray(given, float)
     except (TypeError, ValueError, OverflowError):
         point = np.empty(0)
-    if point.shape != (len(engine.shape),) or not (np.abs(point) < 1e15).all():
-        count = IN_WORDS[len(engine.shape)]
+    if point.shape != (len(layers.shape),) or not (np.abs(point) < 1e15).all():
+        count = IN_WORDS[len(layers.shape)]
         raise ValueError(f"point must be {count} finite numbers, in index units, not {given!r:.80}")
-    spacing, last = np.array(engine.moves.spacing), np.subtract(engine.shape, 1)
+    spacing, last = np.array(layers.spacing), np.subtract(layers.shape, 1)
     # Any cell is at least as far from the point as from this, its nearest place in the grid.
     inside = point.clip(0, last)
     outside, reach = _squared(point - inside, spacing), spacing.min()
@@ -31,18 +31,18 @@ def nearest_open(engine: Engine, given: Any) -> Cell | None:
         low = np.floor(inside - reach / spacing).clip(0, last).astype(int)
         high = np.ceil(inside + reach / spacing).clip(0, last).astype(int)
         box = boxes.spanning(low.tolist(), high.tolist())
-        least, cell = _nearest_in(engine, box, point)
-        if least <= outside + reach**2 or box == boxes.whole(engine.shape):
+        least, cell = _nearest_in(layers, box, point)
+        if least <= outside + reach**2 or box == boxes.whole(layers.shape):
             return cell
         reach *= 2
 
 
-def _nearest_in(engine: Engine, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
+def _nearest_in(layers: Layers, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
     """Return the least squared distance to a usable cell of a box, and the first that has it."""
     least, nearest = math.inf, None
     for part in boxes.blocks_in(box, _BLOCK_CELLS):
-        cells = np.argwhere(engine.read(engine.usable, part)) + boxes.corner(part)
-        squares = _squared(cells - point, engine.moves.spacing)
+        cells = np.argwhere(layers.usable_cells(part)) + boxes.corner(part)
+        squares = _squared(cells - point, layers.spacing)
         if squares.min(initial=math.inf) < least:
             least, nearest = float(squares.min()), tuple(cells[squares.argmin()].tolist())
     return least, nearest

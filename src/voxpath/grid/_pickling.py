@@ -15,12 +15,12 @@ def state_of(engine: Engine) -> dict[str, Any]:
     return {
         "version": VERSION,
         "shape": engine.shape,
-        "open_bits": np.packbits(engine.read(engine.given)),
+        "open_bits": np.packbits(engine.layers.given_cells()),
         "neighbours": engine.moves.neighbours,
         "cut_corners": engine.moves.cut_corners,
         "spacing": engine.moves.spacing,
         "cost": engine.cost(),
-        "radius": engine.radius,
+        "radius": engine.layers.radius,
     }
 
 

@@ -21,7 +21,7 @@ _CACHED_CELLS = 1 << 15  # a block of float64 that stays in the cache
 def open_cells(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
     """Return the usable cells that a caller names, a row for each."""
     engine = grid._engine
-    return engine.cells_of(engine.nodes(cells, role))
+    return engine.layers.cells_of(engine.nodes(cells, role))
 
 
 def count_reachable(grid: Grid, start: Cells) -> int:
@@ -44,16 +44,15 @@ def has_costs(of: Grid | Field) -> bool:
 
 def marks_and_open_cells(field: Field, box: Box) -> tuple[NDArray[np.uint8], NDArray[np.bool_]]:
     """Return, for each cell of a box, 1 + the move that led to it or 0, and whether it is open."""
-    return _marks(field._routes.trail, box), field._routes.engine.passable(box)
+    return _marks(field._routes.trail, box), field._routes.engine.layers.open_cells(box)
 
 
 def is_usable(field: Field, box: Box) -> NDArray[np.bool_]:
-    engine = field._routes.engine
-    return engine.read(engine.usable, box)
+    return field._routes.engine.layers.usable_cells(box)
 
 
 def radius_of(field: Field) -> float:
-    return field._routes.engine.radius
+    return field._routes.engine.layers.radius
 
 
 def is_any_angle(field: Field) -> bool:
@@ -64,7 +63,7 @@ def anchors(field: Field, box: Box) -> NDArray[np.int32]:
     """Return, for each cell of a box, the indices of the waypoint before it, or -1."""
     found = np.empty((*boxes.extent(box), 3), np.int32)
     field._routes.trail.get_anchors(*_blocks.placed(box, found))
-    return field._routes.engine.own_indices(found)
+    return _blocks.own_cells(found, field._routes.engine.shape)
 
 
 def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:
@@ -118,8 +117,8 @@ def continue_flood(
     engine, nodes, distances = grid._engine, [np.empty(0, np.uint32)], [np.empty(0)]
     for corner, block in known:
         box = boxes.box_at(corner, block.shape)
-        is_source = (block < np.inf) & engine.read(engine.usable, box)
-        nodes.append(engine.nodes_in(box, is_source))
+        is_source = (block < np.inf) & engine.layers.usable_cells(box)
+        nodes.append(engine.layers.nodes_in(box, is_source))
         distances.append(block[is_source])
     head_starts = np.concatenate(distances)
     # Breadth-first search counts in float32, which is exact only for small numbers.

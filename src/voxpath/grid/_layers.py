@@ -1,0 +1,158 @@
+"""Which cells of a grid are passable, open and usable, a bit each, and how an edit changes that."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import _core, _limits
+from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid._clearance import clearance_of
+from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.moves import Moves
+from voxpath.grid.radius import margins, usable
+
+Nodes = NDArray[np.uint32]  # the core's own numbers for cells
+Flags = NDArray[np.uint8]  # bools, as the core takes them
+
+# The least sides of the tiles in which a radius is applied. Rows are long, as that is quickest.
+_ERODED_TILE = (48, 48, 512)
+# Applying a radius to one more box takes about as long as this many more cells.
+_CELLS_PER_BOX = 50_000
+
+
+class Layers:
+    """Three layers of bits, each a part of the one before.
+
+    `given` are the cells that the caller made passable. Of these, `open` have a finite cost, and of
+    those, `usable` are clear of rock by the radius. Layers that cannot differ are one object.
+    The core searches only the last, and calls a cell "open" if its bit is set in any layer at hand.
+    """
+
+    def __init__(
+        self, passable: NDArray[np.bool_], moves: Moves, cost: NDArray[Any] | None, radius: float
+    ) -> None:
+        self.shape: Shape = passable.shape
+        self.spacing, self.radius = moves.spacing, radius
+        self._margins = margins(moves.spacing, radius)
+
+        self.given = self.open = _core.Lattice(_blocks.core_shape(self.shape))
+        for box, block in _blocks.blocks_of(passable, _blocks.BLOCK_CELLS):
+            self.given.set_open(*_blocks.placed(box, block))
+        if cost is not None:
+            self._leave_out_infinite_costs(cost, moves)
+        self.usable = self.open
+        if any(self._margins):
+            self.usable = _core.Lattice(_blocks.core_shape(self.shape))
+            for box, block in self._usable_blocks(boxes.whole(self.shape)):
+                self.usable.set_open(*_blocks.placed(box, block))
+
+    def _leave_out_infinite_costs(self, cost: NDArray[Any], moves: Moves) -> None:
+        for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
+            given, corner = self.given_cells(box), boxes.corner(box)
+            is_open = checks.open_under_costs(block, given, moves, partial(np.add, corner))
+            if is_open is not given:
+                if self.open is self.given:
+                    self.open = self.given.copy()
+                self.open.set_open(*_blocks.placed(box, is_open))
+
+    def _usable_blocks(self, box: Box) -> Iterator[tuple[Box, NDArray[np.bool_]]]:
+        """Work out from the open cells which are usable in a box, a tile at a time."""
+        least = _ERODED_TILE[-len(box) :]
+        sides = [max(side, 6 * margin) for side, margin in zip(least, self._margins, strict=True)]
+        for tile in boxes.tiles_in(box, sides):
+            around = self._widened(tile)
+            _limits.check_size(boxes.extent(around), _limits.RADIUS_BYTES)
+            is_usable = usable(self.open_cells(around), self.spacing, self.radius)
+            inside = boxes.counted_from(boxes.corner(around), tile)
+            yield tile, np.ascontiguousarray(is_usable[inside])
+
+    def _widened(self, box: Box) -> Box:
+        return boxes.widened(box, self._margins, self.shape)
+
+    # Each of these three returns a new copy of a layer, in one box or in all the grid.
+
+    def given_cells(self, box: Box | None = None) -> NDArray[np.bool_]:
+        return _blocks.read(self.given, self.shape, box)
+
+    def open_cells(self, box: Box | None = None) -> NDArray[np.bool_]:
+        return _blocks.read(self.open, self.shape, box)
+
+    def usable_cells(self, box: Box | None = None) -> NDArray[np.bool_]:
+        return _blocks.read(self.usable, self.shape, box)
+
+    @cached_property
+    def usable_count(self) -> int:
+        return self.usable.count_open()
+
+    def clearance(self) -> NDArray[np.float32]:
+        _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
+        if self.open.count_open() == math.prod(self.shape):
+            return np.full(self.shape, np.inf, np.float32)
+        return clearance_of(self.open_cells(), self.spacing)
+
+    # From cells to nodes, and back.
+
+    def nodes_in(self, box: Box, mask: NDArray[np.bool_], keeps_rock: bool = False) -> Nodes:
+        return self.usable.nodes_in(*_blocks.placed(box, mask), keeps_rock)
+
+    def cells_of(self, nodes: Nodes) -> NDArray[np.int64]:
+        return _blocks.own_cells(self.usable.cells_of(nodes), self.shape)
+
+    # Edits.
+
+    def copy(self, splits_given: bool) -> Layers:
+        """Layers that are one object stay so, unless `splits_given` parts `open` from `given`."""
+        other = object.__new__(Layers)
+        vars(other).update(vars(self))
+        other.given = other.open = self.given.copy()
+        if splits_given or self.open is not self.given:
+            other.open = self.open.copy()
+        other.usable = other.open if self.usable is self.open else self.usable.copy()
+        return other
+
+    def begin_edit(self, nodes: Nodes, given: Flags, is_open: Flags) -> tuple[Nodes, Flags]:
+        """Change the layers before `usable` or, on Ctrl-C or a want of memory, none.
+
+        Return the changes to `usable`. The core's terrain must make those, to keep track of them.
+        """
+        vars(self).pop("usable_count", None)
+        if self.given is self.usable:
+            return nodes, is_open
+        was_given, was_open = self.given.open_at(nodes), self.open.open_at(nodes)
+        try:
+            self.given.edit(nodes, given)
+            if self.open is self.usable:
+                return nodes, is_open
+            self.open.edit(nodes, is_open)
+            return self._changes_around(nodes[was_open != is_open])
+        except BaseException:
+            self.given.edit(nodes, was_given.view(np.uint8))
+            self.open.edit(nodes, was_open.view(np.uint8))
+            raise
+
+    def _changes_around(self, nodes: Nodes) -> tuple[Nodes, Flags]:
+        """Return the cells that become usable or cease to be, as these have opened or closed."""
+        changed, states = [nodes[:0]], [np.empty(0, bool)]
+        for box in self._boxes_around(self.cells_of(nodes)):
+            for tile, is_usable in self._usable_blocks(box):
+                differs = is_usable != self.usable_cells(tile)
+                changed.append(self.nodes_in(tile, differs, keeps_rock=True))
+                states.append(is_usable[differs])
+        return np.concatenate(changed), np.concatenate(states).view(np.uint8)
+
+    def _boxes_around(self, cells: NDArray[np.int64]) -> list[Box]:
+        """Cover all within the radius of these cells, with one box or a box each: the quicker."""
+        if not len(cells):
+            return []
+        bounds = boxes.spanning(cells.min(axis=0).tolist(), cells.max(axis=0).tolist())
+        around_all = self._widened(bounds)
+        each = _CELLS_PER_BOX + math.prod(4 * margin + 1 for margin in self._margins)
+        if math.prod(boxes.extent(around_all)) <= each * len(cells):
+            return [around_all]
+        return [self._widened(boxes.spanning(cell, cell)) for cell in cells.tolist()]

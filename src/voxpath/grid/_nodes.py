@@ -1,0 +1,48 @@
+"""From the cells that a caller names to the core's numbers for them."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath.grid import _blocks, boxes, selection
+from voxpath.grid._layers import Layers, Nodes
+from voxpath.grid.boxes import Box
+from voxpath.grid.radius import too_near
+
+# What becomes of rock that a caller names. Only that in a slice or a mask can be skipped.
+Rock = Literal["skip", "refuse", "keep"]
+
+
+def nodes_of(layers: Layers, cells: selection.Cells, role: str, rock: Rock) -> Nodes:
+    """Return the cells that a caller names, in the order given."""
+    keeps_rock = rock == "keep"
+    if selection.is_plain_cell(cells, layers.shape):  # the usual case, made quick
+        cell = cells if len(cells) == 3 else (0, *cells)
+        if node := layers.usable.node_of(cell, keeps_rock):
+            return np.array([node], np.uint32)
+    chosen = selection.select(cells, layers.shape, role)
+
+    def nodes_under(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:
+        parts = [np.empty(0, np.uint32)]
+        for box, mask in masks:
+            parts.append(layers.nodes_in(box, mask, keeps_rock))
+            if rock == "refuse" and len(parts[-1]) < np.count_nonzero(mask):
+                unusable = np.argwhere(mask & ~layers.usable_cells(box))
+                _refuse(layers, unusable + boxes.corner(box), 0, role)
+        return np.concatenate(parts)
+
+    if chosen.mask is not None:
+        return nodes_under(_blocks.blocks_of(chosen.mask, _blocks.BLOCK_CELLS, in_order=True))
+    listed = layers.usable.nodes_of(_blocks.core_cells(chosen.listed), keeps_rock)
+    if len(listed) < len(chosen.listed):
+        _refuse(layers, chosen.listed, len(listed), role)
+    return chosen.interleaved(listed, lambda index: nodes_under(chosen.masks_of(index)))
+
+
+def _refuse(layers: Layers, cells: NDArray[np.int64], position: int, role: str) -> None:
+    cell = cells[position].tolist()
+    is_open = layers.open_cells(boxes.spanning(cell, cell)).all()
+    fault = too_near(layers.radius) if is_open else "is in rock"
+    selection.refuse(cells, np.arange(len(cells)) == position, role, fault)
