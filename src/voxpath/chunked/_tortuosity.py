@@ -108,7 +108,7 @@ def _along(client: Client, given: Input, scratch: Scratch, axis: int, found: Sur
         box = tiling.box(chunk)
         last_face[box[:axis] + box[axis + 1 :]] = distances.squeeze(axis)
     return summarise(
-        tiling.shape, axis, found.open_cells, last_face, count_through, found.usable_cells
+        tiling.shape, axis, found.open_cells, found.usable_cells, last_face, count_through
     )
 
 

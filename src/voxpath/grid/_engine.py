@@ -136,7 +136,7 @@ class Engine:
         self._idle_routers.append(router)
 
     def routers_that_fit(self) -> int:
-        each = self._search_bytes(self.has_equal_steps, False) * math.prod(self.shape)
+        each = self._search_bytes(self.has_equal_steps, for_field=False) * math.prod(self.shape)
         return len(self._idle_routers) + int(_limits.free_memory() / each)
 
     def _take_router(self) -> _core.Router:
@@ -144,7 +144,9 @@ class Engine:
         try:
             return self._idle_routers.pop()
         except IndexError:
-            _limits.check_size(self.shape, self._search_bytes(self.has_equal_steps, False))
+            _limits.check_size(
+                self.shape, self._search_bytes(self.has_equal_steps, for_field=False)
+            )
             return _core.Router()
 
     # Floods.
@@ -152,15 +154,16 @@ class Engine:
     def flood(self, sources: Nodes, limit: float, threads: int) -> Flood:
         """Return float32 distances."""
         share = _core.share_in_reach(self.terrain, sources, limit) if limit < math.inf else 1
-        whole = self._search_bytes(self.has_equal_steps, for_field=True)
-        _limits.check_size(self.shape, whole if share == 1 else 4 + share * whole)
+        searching = self._search_bytes(self.has_equal_steps, for_field=True)
+        # With a limit, only the boxes in reach are searched, but every cell gets a float32.
+        _limits.check_size(self.shape, searching if share == 1 else 4 + share * searching)
         flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit, threads=threads)
         if not flood.fits:
             raise ValueError(checks.BEYOND_FLOAT32)
         return flood
 
     def exact_flood(self, sources: Nodes, **job: Any) -> Flood:
-        """Return distances as exact as float64. The options are FloodJob's, in core/dijkstra.h."""
+        """Return distances as exact as float64. The options are those in core/flood_job.h."""
         if self.has_equal_steps:  # then float32 takes half the memory, and nearly always will do
             _limits.check_size(self.shape, self._search_bytes(True, for_field=True))
             flood = self._flood(sources, _core.Precision.FLOAT32, **job)

@@ -215,22 +215,16 @@ class Grid:
         face = tuple(
             slice(side - 1 if along == axis else 0, side) for along, side in enumerate(self.shape)
         )
-        # A copy, so that the rest is freed before the second flood.
         job = {"unit": self.spacing[axis], "threads": _threads.checked(threads)}
+        # A copy, so that the rest is freed before the second flood.
         arrivals = engine.exact_flood(inlets, **job).distances[face].copy()
 
         def count_through() -> int:
             return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
 
+        counts = engine.layers.open.count_open(), engine.layers.usable_count
         last_face = arrivals.squeeze(axis)
-        return tortuosity.summarise(
-            self.shape,
-            axis,
-            engine.layers.open.count_open(),
-            last_face,
-            count_through,
-            engine.layers.usable_count,
-        )
+        return tortuosity.summarise(self.shape, axis, *counts, last_face, count_through)
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
         """Tell whether the segment between two cells' centres keeps clear of rock.

@@ -18,8 +18,7 @@ Spacing = tuple[float, ...]
 DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
 STAY = 13
 
-
-_LEGS_AT_ONCE = 1 << 14
+_LEGS_AT_ONCE = 1 << 14  # not all, since a maze's route may fill much of the grid
 _NEIGHBOURS = {2: (4, 8), 3: (6, 18, 26)}
 # The most axes that one step may change.
 _AXES_CHANGED = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
@@ -104,9 +103,7 @@ class Moves:
     def geometric_length(self, cells: NDArray[np.int32]) -> float:
         """Return the length of the route through these cells, with every cost 1."""
         lengths = []
-        for first in range(
-            0, len(cells), _LEGS_AT_ONCE
-        ):  # a maze's route may fill much of the grid
+        for first in range(0, len(cells), _LEGS_AT_ONCE):
             legs = np.diff(cells[first : first + _LEGS_AT_ONCE + 1], axis=0) * self.spacing
             lengths.append(math.fsum(np.sqrt(np.square(legs, out=legs).sum(axis=1))))
         return math.fsum(lengths)

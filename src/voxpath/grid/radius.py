@@ -16,6 +16,7 @@ from voxpath.grid.moves import Spacing
 _WIDENING = 1 + 2**-22
 # Eroding takes a pass for each row of the ball. Past this many, a distance transform is quicker.
 _MOST_ROWS = 400
+# Eroding also pads the array. It may grow by half, and by this many cells more.
 _SMALL_PADDING = 1 << 20
 
 

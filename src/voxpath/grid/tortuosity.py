@@ -15,20 +15,20 @@ def summarise(
     shape: Shape,
     axis: int,
     open_count: int,
+    usable_count: int,
     last_face: NDArray[Any],
     count_through: Callable[[], int],
-    usable_count: int | None = None,
 ) -> Tortuosity:
     """Take the last face's distances from the first, in units of the spacing along the axis.
 
     In those units a straight run adds up with no rounding. `count_through` floods back from the
-    cells of the last face that were reached, and counts the cells that it finds. With a
-    radius, those are a share of the usable cells.
+    cells of the last face that were reached, and counts the cells that it finds. The through
+    fraction is their share of the usable cells.
     """
     porosity, values = open_count / math.prod(shape), last_face.astype(float) / (shape[axis] - 1)
     reached = values[values < np.inf]
     if len(reached):
-        through_fraction = count_through() / (usable_count or open_count)
+        through_fraction = count_through() / usable_count
         result = Tortuosity(float(reached.mean()), float(reached.min()), porosity, through_fraction)
     else:
         result = Tortuosity(math.inf, math.inf, porosity, 0.0)
