@@ -83,12 +83,7 @@ class Scratch:
 
     def load_mask(self, kind: str, chunk: Chunk, box: Box | None = None) -> Array:
         extent = self.tiling.extent(chunk)
-        box = box or boxes.whole(extent)
-        first, end, _ = box[-1].indices(extent[-1])
-        packed = self.load(kind, chunk)[box[:-1]][..., first // 8 : -(-end // 8)]
-        # Unpacking all in one run is several times quicker than row by row.
-        rows = np.unpackbits(packed.ravel()).view(bool).reshape(*packed.shape[:-1], -1)
-        return rows[..., first % 8 : first % 8 + end - first]
+        return unpack_mask(self.load(kind, chunk), extent[-1], box or boxes.whole(extent))
 
     def load_face(self, kind: str, chunk: Chunk, face: int) -> Array:
         """Read the distances on one face of a border, which may be replaced at any time."""
@@ -97,6 +92,15 @@ class Scratch:
             _, _, dtype = _read_header(file)
             file.seek(dtype.itemsize * sum(map(math.prod, earlier)), io.SEEK_CUR)
             return np.frombuffer(file.read(dtype.itemsize * math.prod(shape)), dtype).reshape(shape)
+
+
+def unpack_mask(packed: Array, width: int, box: Box) -> Array:
+    """Return a box of a mask that `save_mask` has packed, whose rows have `width` cells."""
+    first, end, _ = box[-1].indices(width)
+    packed = packed[box[:-1]][..., first // 8 : -(-end // 8)]
+    # Unpacking all in one run is several times quicker than row by row.
+    rows = np.unpackbits(packed.ravel()).view(bool).reshape(*packed.shape[:-1], -1)
+    return rows[..., first % 8 : first % 8 + end - first]
 
 
 def _read_header(file: BinaryIO) -> tuple[Shape, bool, np.dtype[Any]]:

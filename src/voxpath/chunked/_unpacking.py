@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from voxpath.chunked._cluster import Client, run_all
-from voxpath.chunked._scratch import Array, Scratch
+from voxpath.chunked._scratch import Array, Scratch, unpack_mask
 from voxpath.formats import OpenRule
 from voxpath.formats.volume import LazyValues, slabs
 from voxpath.grid import boxes
@@ -55,8 +55,8 @@ class _Slabs:
 
     def save(self, values: LazyValues, rule: OpenRule | None, box: Box) -> None:
         slab = rule(values[box]) if rule else values[box]
-        stored = np.packbits(slab, axis=-1) if self.dtype == bool else slab
-        self.scratch.save("slab", tuple(boxes.corner(box)), stored)
+        save = self.scratch.save_mask if self.dtype == bool else self.scratch.save
+        save("slab", tuple(boxes.corner(box)), slab)
 
     def read(self, box: Box) -> Array:
         block = np.empty(boxes.extent(box), self.dtype)
@@ -69,9 +69,5 @@ class _Slabs:
         return block
 
     def _part_of(self, corner: tuple[int, ...], box: Box) -> Array:
-        slab, (*rows, columns) = self.scratch.load("slab", corner), box
-        if self.dtype != bool:
-            return slab[box]
-        packed = slice(columns.start // 8, (columns.stop + 7) // 8)
-        bits = np.unpackbits(slab[(*rows, packed)], axis=-1)
-        return bits[..., columns.start % 8 :][..., : columns.stop - columns.start]
+        slab = self.scratch.load("slab", corner)
+        return unpack_mask(slab, self.extent[-1], box) if self.dtype == bool else slab[box]
