@@ -5,7 +5,6 @@ import math
 import os
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -73,33 +72,25 @@ def write_field(
     farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
         raise FileError(f"{output}: a field that is made chunk by chunk must end in .zarr")
-    options = {
-        "shape": list(given.tiling.shape),
-        "chunk": given.tiling.side,
-        "neighbours": given.moves.neighbours,
-        "cut_corners": given.moves.cut_corners,
-        "spacing": list(given.moves.spacing),
-        "sources": _fingerprint(sources),
-        "limit": None if farthest == math.inf else float(limit or 0),
-    }
-    if checked_fill(fill) != math.inf:
-        options["fill"] = str(fill)  # JSON has no NaN
-    if given.radius:
-        options["radius"] = given.radius
+    options = _recorded_options(given, sources, limit, fill)
 
     def flood_in(folder: Path) -> ChunkedFlood:
         unit = given.moves.spacing[0] if given.moves.has_even_spacing else 1.0
-        scratch = Scratch(folder, given.tiling)
-        flood = ChunkedFlood("border", scratch, given.moves, bool(given.costs), unit, farthest)
-        return replace(flood, keeps_routes=True, has_seeds=bool(given.seeds))
+        return ChunkedFlood(
+            "border",
+            Scratch(folder, given.tiling),
+            given.moves,
+            has_costs=bool(given.costs),
+            unit=unit,
+            limit=farthest,
+            keeps_routes=True,
+            has_seeds=bool(given.seeds),
+        )
 
     first = given.tiling.chunks_touching(sources)
     with working_in(output):
         if is_resumed := os.path.lexists(output):
-            _check_same(output, store, {"fill": None, "radius": None} | options)
-            if not store.has_frame(given.volume.frame):
-                raise FileError(f"{output}: has other axes, units or origin; choose another output")
-            _check_not_in_use(output, store)
+            _check_resumable(output, store, given, options)
             found = survey(client, given, sources, store.path.parent)
             _check_same(output, store, {"input": f"{found.fingerprint:064x}"})
             first |= found.seeded_chunks
@@ -127,6 +118,36 @@ def write_field(
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
     return found.seeds
+
+
+def _recorded_options(
+    given: Input, sources: Selection, limit: float | None, fill: float
+) -> dict[str, Any]:
+    """Return what a store records of its run, so that only the same call resumes it."""
+    options = {
+        "shape": list(given.tiling.shape),
+        "chunk": given.tiling.side,
+        "neighbours": given.moves.neighbours,
+        "cut_corners": given.moves.cut_corners,
+        "spacing": list(given.moves.spacing),
+        "sources": _fingerprint(sources),
+        "limit": None if checks.checked_limit(limit) == math.inf else float(limit or 0),
+    }
+    if checked_fill(fill) != math.inf:
+        options["fill"] = str(fill)  # JSON has no NaN
+    if given.radius:
+        options["radius"] = given.radius
+    return options
+
+
+def _check_resumable(
+    output: Path, store: FieldStore, given: Input, options: dict[str, Any]
+) -> None:
+    """Make the checks that need no pass over the input."""
+    _check_same(output, store, {"fill": None, "radius": None} | options)
+    if not store.has_frame(given.volume.frame):
+        raise FileError(f"{output}: has other axes, units or origin; choose another output")
+    _check_not_in_use(output, store)
 
 
 def _check_not_in_use(output: Path, store: FieldStore) -> None:
