@@ -67,9 +67,9 @@ def test_a_maze_resumes(client):
 def test_a_batch_keeps_within_its_memory(client, monkeypatch):
     sizes, take = [], _settling._Settling._take
 
-    def measured(settling, batch, outcome):
+    def measured(settling, batch, findings):
         sizes.append(len(batch.chunks))
-        take(settling, batch, outcome)
+        take(settling, batch, findings)
 
     monkeypatch.setattr(_settling._Settling, "_take", measured)
     monkeypatch.setattr(_settling, "_BATCH_BYTES", 22_000)  # four chunks of 6 x 6 x 6

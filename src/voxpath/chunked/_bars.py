@@ -16,9 +16,10 @@ from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats import OpenRule
 from voxpath.formats.seeds import SeedTally, seed_cells
 from voxpath.formats.volume import LazyValues, Values
-from voxpath.grid import boxes, checks, radius, selection
+from voxpath.grid import boxes, checks, selection
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
+from voxpath.grid.radius import too_near, usable
 
 
 class Unusable(ValueError):
@@ -111,10 +112,10 @@ def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
         if cost is not None:
             cell_at = partial(np.add, boxes.corner(bar.values.box))
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
-        is_usable = radius.usable(is_open, bar.moves.spacing, bar.radius) if bar.radius else is_open
+        is_usable = usable(is_open, bar.moves.spacing, bar.radius) if bar.radius else is_open
         is_open, is_usable = is_open[inner], is_usable[inner]
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
-        selection.refuse(sources, ~is_usable[at_sources], "source", radius.too_near(bar.radius))
+        selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.radius))
     except ValueError as error:
         raise Unusable(error) from None
     return is_open, is_usable, None if cost is None else cost[inner]

@@ -22,9 +22,8 @@ _ROUNDING = 1e-13
 # Borders only ever fall, so a rise past this share is no rounding.
 _RISE = 1e-10
 
-Due = dict[
-    Chunk, float
-]  # chunks to search, each with its turn: about the least distance it could gain
+# The chunks to search, each with its turn: about the least distance that it could gain.
+Due = dict[Chunk, float]
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Batch:
     seconds: float  # how long to go on from chunk to chunk; with 0, each is searched once
 
 
-class Outcome(NamedTuple):
+class Findings(NamedTuple):
     drafts: dict[Chunk, str | None]  # for each chunk that was searched; None if nothing changed
     due: Due
     searches: int
@@ -48,7 +47,7 @@ class LostBorderError(Exception):
     """A stopped run left a border that beats a new search, so one that led to it is lost."""
 
 
-def search_batch(batch: Batch) -> Outcome:
+def search_batch(batch: Batch) -> Findings:
     """Search the due chunks, nearest first, and while there is time those that they make due."""
     due, deadline = dict(batch.due), time.monotonic() + batch.seconds
     borders: dict[Chunk, _Border] = {}
@@ -65,7 +64,7 @@ def search_batch(batch: Batch) -> Outcome:
         for neighbour, distance in borders[chunk].update(borders).items():
             due[neighbour] = min(distance, due.get(neighbour, math.inf))
         searches += 1
-    return Outcome({chunk: border.draft() for chunk, border in borders.items()}, due, searches)
+    return Findings({chunk: border.draft() for chunk, border in borders.items()}, due, searches)
 
 
 class _Border:
@@ -94,8 +93,7 @@ class _Border:
             for at, stored in zip(contacts, self._stored_halo, strict=True)
         ]
         # What is joined must be counted, which takes a flood from everywhere.
-        is_whole = not self._flooded or self._flood.joined_to is not None
-        if is_whole:
+        if not self._flooded or self._flood.joined_to:
             found, self._flooded = self._grid.search(halo), list(halo)
         else:
             gains = list(map(_gains, halo, self._flooded))

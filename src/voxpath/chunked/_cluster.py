@@ -106,19 +106,19 @@ def _holding_ctrl_c() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def thread_count(client: Client) -> int:
+def wait_for_a_worker(client: Client) -> None:
     try:
         client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except TimeoutError:
         raise OSError("the Dask scheduler has no workers; start `dask worker`") from None
-    return max(sum(client.nthreads().values()), 1)
 
 
 class Running:
     """The tasks that are on the cluster. On leaving, none is left to write behind our back."""
 
     def __init__(self, client: Client) -> None:
-        self.client, self.threads = client, thread_count(client)
+        wait_for_a_worker(client)
+        self.client, self.threads = client, max(sum(client.nthreads().values()), 1)
         self.tags: dict[Future[Any], Any] = {}
         self._finished = as_completed(loop=client.loop)
 

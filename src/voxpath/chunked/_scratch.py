@@ -42,7 +42,7 @@ class Scratch:
     def chunks_with(self, kind: str) -> set[Chunk]:
         return {_chunk_of(path) for path in self.folder.glob(f"{kind}_*")}
 
-    def whole_chunks_with(self, kind: str) -> set[Chunk]:
+    def intact_chunks_with(self, kind: str) -> set[Chunk]:
         """Like `chunks_with`, but leave out files that a crash or a full disk has cut short."""
         found = set()
         for chunk in self.chunks_with(kind):

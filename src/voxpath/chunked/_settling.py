@@ -8,7 +8,7 @@ from collections import Counter
 from contextlib import suppress
 
 from voxpath import _progress
-from voxpath.chunked._batches import Batch, Due, LostBorderError, Outcome, search_batch
+from voxpath.chunked._batches import Batch, Due, Findings, LostBorderError, search_batch
 from voxpath.chunked._cluster import Client, Running
 from voxpath.chunked._flooding import ChunkedFlood
 from voxpath.chunked._tiling import Chunk, around
@@ -38,7 +38,7 @@ def settle(
     The borders that a stopped run left are a head start. Each of their chunks is searched once
     more, so the answer never depends on which working files survived.
     """
-    left = flood.scratch.whole_chunks_with(flood.name)
+    left = flood.scratch.intact_chunks_with(flood.name)
     with Running(client) as running:
         with suppress(LostBorderError):
             return _Settling(flood, sources, first, left).run(running)
@@ -69,10 +69,10 @@ class _Settling:
         while self._due or running.tags:
             while len(running.tags) < running.threads and (batch := self._next(running.threads)):
                 running.submit((search_batch, batch), batch)
-            batch, outcome = running.next()
-            self._take(batch, outcome)
-            searches += outcome.searches
-            for _ in outcome.drafts:
+            batch, findings = running.next()
+            self._take(batch, findings)
+            searches += findings.searches
+            for _ in findings.drafts:
                 _progress.report("Searching", len(self._tasks) - len(self._due) / 2, total)
         log.info("%d searches of %d chunks", searches, total)
         return self._reached
@@ -114,22 +114,22 @@ class _Settling:
                     queue.append(other)
         return found
 
-    def _take(self, batch: Batch, outcome: Outcome) -> None:
-        for chunk in outcome.drafts.keys() | outcome.due.keys():
+    def _take(self, batch: Batch, findings: Findings) -> None:
+        for chunk in findings.drafts.keys() | findings.due.keys():
             if chunk not in self._tasks:
                 mark_due(self._flood, chunk)
-        for chunk, draft in outcome.drafts.items():
+        for chunk, draft in findings.drafts.items():
             if draft:
                 self._flood.scratch.publish(draft, self._flood.name, chunk)
-        self._tasks.update(outcome.drafts.keys())
-        self._reached.update(outcome.drafts)
-        self._unchecked.difference_update(outcome.drafts)
+        self._tasks.update(findings.drafts.keys())
+        self._reached.update(findings.drafts)
+        self._unchecked.difference_update(findings.drafts)
         self._busy -= batch.chunks
-        for chunk, distance in outcome.due.items():
+        for chunk, distance in findings.due.items():
             turn = distance + self._wait * (chunk in self._tasks)
             self._due[chunk] = min(turn, self._due.get(chunk, math.inf))
         # Other tasks may have made the batch's chunks due while they were busy.
-        for chunk in (batch.chunks | outcome.due.keys()) & self._due.keys():
+        for chunk in (batch.chunks | findings.due.keys()) & self._due.keys():
             heapq.heappush(self._nearest, (self._due[chunk], chunk))
 
 

@@ -40,8 +40,9 @@ def survey(client: Client, given: Input, sources: Selection, spare_folder: Path)
 
 def is_staged(given: Input, scratch: Scratch) -> bool:
     is_needed = {"open": True, "cost": given.costs, "near": given.radius, "seeds": given.seeds}
-    kinds, count = filter(is_needed.get, is_needed), math.prod(given.tiling.counts)
-    return all(len(scratch.whole_chunks_with(kind)) == count for kind in kinds)
+    kinds = [kind for kind, needed in is_needed.items() if needed]
+    count = math.prod(given.tiling.counts)
+    return all(len(scratch.intact_chunks_with(kind)) == count for kind in kinds)
 
 
 def _read_through(
@@ -88,7 +89,7 @@ def _bar_shape(given: Input, margins: list[int]) -> Shape:
     tiling = given.tiling
     with_margins = np.minimum(tiling.side + 2 * np.array(margins), tiling.shape).tolist()
     cells = math.prod(max(side, tiling.side) for side in with_margins)
-    chunks = max(is_on_disk(given.volume.values) * _BAR_CELLS // cells, 1)
+    chunks = max(_BAR_CELLS // cells, 1) if is_on_disk(given.volume.values) else 1
     if any(margins):
         read = [volume.values.dtype.itemsize for volume in (given.volume, given.costs) if volume]
         try:
@@ -102,14 +103,14 @@ def _bar_shape(given: Input, margins: list[int]) -> Shape:
 
 
 def _summed(given: Input, surveys: Iterator[Survey]) -> Survey:
-    whole = Survey()
+    total = Survey()
     try:
         for part in surveys:
-            whole.add(part)
+            total.add(part)
     except Unusable as error:
         raise FileError(f"{given.volume.source}: {error}") from None
-    if given.rule and not whole.open_cells:
+    if given.rule and not total.open_cells:
         raise no_match(given.volume, given.rule)
     if given.seeds:
-        whole.seeds.check(given.seeds)
-    return whole
+        total.seeds.check(given.seeds)
+    return total

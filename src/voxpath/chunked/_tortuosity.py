@@ -13,7 +13,7 @@ import numpy as np
 from voxpath import formats
 from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import MACHINE, claimed
-from voxpath.chunked._cluster import Client, run_all, thread_count
+from voxpath.chunked._cluster import Client, run_all, wait_for_a_worker
 from voxpath.chunked._flooding import ChunkedFlood, read_face
 from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
 from voxpath.chunked._scratch import Scratch, working_in
@@ -115,7 +115,7 @@ def _along(client: Client, given: Input, scratch: Scratch, axis: int, found: Sur
 def _shared_folder(client: Client, given: Input, prefix: str) -> Path:
     """Return where to work: the temporary folder if the workers see it, or else by the input."""
     source = Path(given.volume.source).absolute()
-    thread_count(client)
+    wait_for_a_worker(client)
     for parent in (Path(tempfile.gettempdir()), source.parent):
         with working_in(parent), tempfile.NamedTemporaryFile(dir=parent) as probe:
             if all(client.run(os.path.exists, probe.name).values()):

@@ -13,6 +13,7 @@ from voxpath.formats.faults import DAMAGED, Fault, naming_file
 from voxpath.formats.field_store import NEAR_ROCK, ROCK, FieldStore, is_reached
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Route, boxes, selection
+from voxpath.grid.boxes import Cell
 from voxpath.grid.moves import DELTAS, STAY, Moves
 from voxpath.grid.radius import too_near
 
@@ -42,10 +43,8 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     for chunk in sorted(tiling.chunks_touching(goals)):
         box = tiling.box(chunk)
         inside = goals.within(box)
-        listed, at_listed = (
-            inside.listed + boxes.corner(box),
-            marks_of(chunk)[tuple(inside.listed.T)],
-        )
+        listed = inside.listed + boxes.corner(box)
+        at_listed = marks_of(chunk)[tuple(inside.listed.T)]
         selection.refuse(listed, at_listed == ROCK, f"{store}: goal", "is in rock")
         selection.refuse(listed, at_listed == NEAR_ROCK, f"{store}: goal", near_rock)
         with naming_file(str(store), DAMAGED):
@@ -69,12 +68,10 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     return Route(cells, nearest if has_costs else geometric, geometric)
 
 
-def _waypoints_back(
-    tiling: Tiling, store: FieldStore, cell: tuple[int, ...]
-) -> list[tuple[int, ...]]:
+def _waypoints_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[Cell]:
     anchors = store.anchors()
     anchors_of = lru_cache(2)(lambda chunk: np.asarray(anchors[tiling.box(chunk)]))
-    waypoints: dict[tuple[int, ...], None] = {}  # in order, and quick to search
+    waypoints: dict[Cell, None] = {}  # in order, and quick to search
     while cell not in waypoints:
         if not all(0 <= at < side for at, side in zip(cell, tiling.shape, strict=True)):
             raise Fault(DAMAGED)
@@ -92,13 +89,16 @@ def _moves_back(tiling: Tiling, marks_of: Any, cell: list[int]) -> "array[int]":
         return _moves_back(Tiling((1, *tiling.shape), tiling.side), one_level, [0, *cell])
     (a, b, c), side, deltas, taken = cell, tiling.side, DELTAS.tolist(), array("B")
     landmark = None
-    while (
-        move := int(marks_of((a // side, b // side, c // side))[a % side, b % side, c % side]) - 1
-    ) != STAY:
+    while True:
+        marks = marks_of((a // side, b // side, c // side))
+        move = int(marks[a % side, b % side, c % side]) - 1
+        if move == STAY:
+            return taken
         if not 0 <= move < len(deltas) or (a, b, c) == landmark:
             raise Fault(DAMAGED)
-        if len(taken) & (len(taken) - 1) == 0:  # a damaged store must not lead round for ever
+        # A damaged store may lead in a circle. Brent's method finds that: move the landmark each
+        # time that the count of steps doubles.
+        if len(taken) & (len(taken) - 1) == 0:
             landmark = (a, b, c)
         taken.append(move)
         a, b, c = a - deltas[move][0], b - deltas[move][1], c - deltas[move][2]
-    return taken
