@@ -37,8 +37,7 @@ def in_volume(
 
     def read_usable(box: Box) -> NDArray[np.bool_]:
         """Rock outside the box may be near enough to close cells inside it."""
-        spans = zip(box, margins(sides, radius), volume.shape, strict=True)
-        wider = tuple(slice(max(at.start - by, 0), min(at.stop + by, end)) for at, by, end in spans)
+        wider = boxes.widened(box, margins(sides, radius), volume.shape)
         check_size(boxes.extent(wider), _BYTES_A_CELL)
         is_usable = usable(read_open(wider), sides, radius)
         return is_usable[boxes.counted_from(boxes.corner(wider), box)]
