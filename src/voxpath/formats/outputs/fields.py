@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from voxpath._messages import option, warn
-from voxpath.formats.faults import UNWRITABLE, naming_file
+from voxpath._messages import option
+from voxpath.formats.faults import naming_file
 from voxpath.formats.frame import Frame
 from voxpath.formats.outputs.whole_file import whole_file
+from voxpath.formats.outputs.writing import run_writer
 from voxpath.formats.table import FIELD_FORMATS, known_suffix
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Field, boxes
@@ -34,14 +35,11 @@ def field_writer(
     with whole_file(path, inputs, is_store=suffix == ".zarr") as draft:
 
         def write(field: Field, frame: Frame) -> None:
-            with naming_file(name, UNWRITABLE):
-                if suffix == ".zarr":
-                    doubt = module.write(draft, field, frame, fill)
-                else:
-                    _fill_in(field, fill)
-                    doubt = module.write(draft, field.distances, frame)
-            if doubt:
-                warn(f"{name}: {doubt}")
+            if suffix == ".zarr":
+                run_writer(name, module.write, draft, field, frame, fill)
+            else:
+                _fill_in(field, fill)
+                run_writer(name, module.write, draft, field.distances, frame)
 
         yield write
 

@@ -3,15 +3,16 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import warn
-from voxpath.formats.faults import UNWRITABLE, Fault, naming_file
+from voxpath.formats.faults import Fault, naming_file
 from voxpath.formats.frame import Frame
 from voxpath.formats.outputs.whole_file import whole_file
+from voxpath.formats.outputs.writing import run_writer
 from voxpath.formats.table import FIELD_FORMATS, known_suffix
 from voxpath.formats.volume import FilePath
 
@@ -28,13 +29,6 @@ def label_writer(
         ours, fields = Path(os.path.realpath(path)), Path(os.path.realpath(field_path))
         if ours.is_relative_to(fields) or fields.is_relative_to(ours):
             raise Fault("the field is written there too; choose another output")
-    write_in_format = module.write_labels if suffix == ".zarr" else module.write
+    write = module.write_labels if suffix == ".zarr" else module.write
     with whole_file(path, inputs, is_store=suffix == ".zarr") as draft:
-
-        def write(labels: NDArray[np.integer], frame: Frame) -> None:
-            with naming_file(name, UNWRITABLE):
-                doubt = write_in_format(draft, labels, frame)
-            if doubt:
-                warn(f"{name}: {doubt}")
-
-        yield write
+        yield partial(run_writer, name, write, draft)

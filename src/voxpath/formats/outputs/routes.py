@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
-from voxpath._messages import warn
-from voxpath.formats.faults import UNWRITABLE, naming_file
+from voxpath.formats.faults import naming_file
 from voxpath.formats.measures import MeasuredRoute
 from voxpath.formats.outputs.whole_file import whole_file
+from voxpath.formats.outputs.writing import run_writer
 from voxpath.formats.table import Format, known_suffix
 from voxpath.formats.volume import FilePath
 
@@ -32,13 +33,6 @@ def route_writer(
     with naming_file(name):
         module = ROUTE_FORMATS[known_suffix(Path(path), ROUTE_FORMATS, "a route")].load()
     with suppress(_NothingWritten), whole_file(path, inputs) as draft:
-
-        def write(measured: MeasuredRoute) -> None:
-            with naming_file(name, UNWRITABLE):
-                doubt = module.write(draft, measured)
-            if doubt:
-                warn(f"{name}: {doubt}")
-
-        yield write
+        yield partial(run_writer, name, module.write, draft)
         if not draft.exists():
             raise _NothingWritten
