@@ -13,12 +13,12 @@ from voxpath.formats.faults import Fault
 class Format(NamedTuple):
     module: str
     takes: tuple[str, ...] = ()  # which parts of a `Choice` its reader understands
-    extra: str | None = None  # a library that a plain install lacks
+    library: str | None = None  # one that it needs, and a plain install lacks
     has_palettes: bool = False  # its reader then takes `as_labels`
 
     def load(self) -> ModuleType:
-        if self.extra:
-            require(self.extra)
+        if self.library:
+            require(self.library)
         return import_module(f"voxpath.formats.{self.module}")
 
 
@@ -26,7 +26,7 @@ DUNGEON = Format("volumes.dungeon", ("dungeon",))
 HEADERLESS = Format("volumes.headerless", ("raw",))
 TIFF_FOLDER = Format("volumes.tiff_folder")
 PICTURE_FOLDER = Format("volumes.picture_folder", ("pick",), has_palettes=True)
-DICOM = Format("volumes.dicom", ("array", "pick"), extra="SimpleITK")
+DICOM = Format("volumes.dicom", ("array", "pick"), library="SimpleITK")
 VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
@@ -37,16 +37,16 @@ VOLUME_FORMATS = {
     ".tiff": Format("volumes.tiff", ("pick",), has_palettes=True),
     ".nii": Format("volumes.nifti", ("pick",)),
     ".nii.gz": Format("volumes.nifti", ("pick",)),
-    ".zarr": Format("volumes.zarr_store", ("array", "pick"), extra="zarr"),
+    ".zarr": Format("volumes.zarr_store", ("array", "pick"), library="zarr"),
     ".vox": Format("volumes.vox", ("array",)),
     ".3dmap": Format("volumes.movingai"),
     ".dcm": DICOM,
-    ".nrrd": Format("volumes.nrrd", ("pick",), extra="SimpleITK"),
-    ".nhdr": Format("volumes.nrrd", ("pick",), extra="SimpleITK"),
-    ".mha": Format("volumes.metaimage", ("pick",), extra="SimpleITK"),
-    ".mhd": Format("volumes.metaimage", ("pick",), extra="SimpleITK"),
-    ".h5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
-    ".hdf5": Format("volumes.hdf5", ("array", "pick"), extra="h5py"),
+    ".nrrd": Format("volumes.nrrd", ("pick",), library="SimpleITK"),
+    ".nhdr": Format("volumes.nrrd", ("pick",), library="SimpleITK"),
+    ".mha": Format("volumes.metaimage", ("pick",), library="SimpleITK"),
+    ".mhd": Format("volumes.metaimage", ("pick",), library="SimpleITK"),
+    ".h5": Format("volumes.hdf5", ("array", "pick"), library="h5py"),
+    ".hdf5": Format("volumes.hdf5", ("array", "pick"), library="h5py"),
     ".map": Format("volumes.tile_map"),
     ".png": Format("volumes.picture", ("pick",), has_palettes=True),
     ".bmp": Format("volumes.picture", ("pick",), has_palettes=True),
@@ -64,7 +64,12 @@ FIELD_FORMATS = {
     ".tiff": Format("outputs.tiff"),
     ".nii": Format("outputs.nifti"),
     ".nii.gz": Format("outputs.nifti"),
-    ".zarr": Format("outputs.zarr_store", extra="zarr"),
+    ".zarr": Format("outputs.zarr_store", library="zarr"),
+}
+ROUTE_FORMATS = {
+    ".csv": Format("outputs.route_csv"),
+    ".vtk": Format("outputs.route_vtk"),
+    ".mrk.json": Format("outputs.route_slicer"),
 }
 
 

@@ -10,14 +10,8 @@ from voxpath.formats.faults import naming_file
 from voxpath.formats.measures import MeasuredRoute
 from voxpath.formats.outputs.whole_file import whole_file
 from voxpath.formats.outputs.writing import run_writer
-from voxpath.formats.table import Format, known_suffix
+from voxpath.formats.table import ROUTE_FORMATS, known_suffix
 from voxpath.formats.volume import FilePath
-
-ROUTE_FORMATS = {
-    ".csv": Format("outputs.route_csv"),
-    ".vtk": Format("outputs.route_vtk"),
-    ".mrk.json": Format("outputs.route_slicer"),
-}
 
 
 class _NothingWritten(Exception):
