@@ -81,4 +81,16 @@ def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
 
 
 def sides(shape: Iterable[int]) -> str:
+    """Write a shape for a message, as in "20 x 30"."""
     return " x ".join(map(str, shape))
+
+
+def check_same_size(
+    name: str, size: tuple[int, ...], first_name: str, first_size: tuple[int, ...]
+) -> None:
+    """Refuse a slice that cannot be stacked on the first."""
+    if size != first_size:
+        raise Fault(
+            f"slices of different sizes: {name} is {sides(size)}, "
+            f"but {first_name} is {sides(first_size)}"
+        )

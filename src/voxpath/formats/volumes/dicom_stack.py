@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import option
-from voxpath.formats.faults import Fault, sides
+from voxpath.formats.faults import Fault, check_same_size
 from voxpath.formats.frame import Frame, written
 from voxpath.formats.volumes.dicom_slices import Slice
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS
@@ -45,11 +45,7 @@ def stacked(slices: list[Slice]) -> tuple[list[Slice], Frame]:
 def _check_alike(slices: list[Slice]) -> None:
     first = slices[0]
     for one in slices:
-        if one.size != first.size:
-            raise Fault(
-                f"slices of different sizes: {one.name} is {sides(one.size)}, "
-                f"but {first.name} is {sides(first.size)}"
-            )
+        check_same_size(one.name, one.size, first.name, first.size)
         if one.header.channels != first.header.channels:
             raise Fault(f"only one of {one.name} and {first.name} is in colour")
         if bool(one.position) != bool(first.position):

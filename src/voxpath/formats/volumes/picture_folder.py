@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
+from voxpath.formats.faults import DAMAGED, Fault, check_same_size, naming_file
 from voxpath.formats.volume import Box, LazyValues, Volume
 from voxpath.formats.volumes import picture
 from voxpath.formats.volumes.folders import PICTURE_SUFFIXES, files_ending
@@ -23,11 +23,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
     size, bits = _header(files[0])
     for file in files[1:]:
         its_size, its_bits = _header(file)
-        if its_size != size:
-            raise Fault(
-                f"slices of different sizes: {file.name} is {sides(its_size)}, "
-                f"but {files[0].name} is {sides(size)}"
-            )
+        check_same_size(file.name, its_size, files[0].name, size)
         if its_bits != bits:
             raise Fault(
                 f"slices of different types: {file.name} has {its_bits} bits, "

@@ -12,7 +12,7 @@ import tifffile
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import DAMAGED, Fault, naming_file, sides
+from voxpath.formats.faults import DAMAGED, Fault, check_same_size, naming_file
 from voxpath.formats.picking import View
 from voxpath.formats.volume import Box, LazyValues, Shape, read_flat
 
@@ -37,11 +37,7 @@ def place_of(page: Page) -> Place:
 
 
 def check_alike(name: str, page: Page, first_name: str, first: Page) -> None:
-    if page.shape != first.shape:
-        raise Fault(
-            f"slices of different sizes: {name} is {sides(page.shape)}, "
-            f"but {first_name} is {sides(first.shape)}"
-        )
+    check_same_size(name, page.shape, first_name, first.shape)
     if page.dtype != first.dtype:
         raise Fault(
             f"slices of different types: {name} is {page.dtype}, but {first_name} is {first.dtype}"
@@ -93,11 +89,8 @@ class _Pages:
 
     def _decode(self, page: Page) -> NDArray[Any]:
         # On opening a file, tifffile compares only a few of its pages.
-        if page.size != math.prod(self.page_shape):
-            raise Fault(
-                f"slices of different sizes: page {page.index} is {sides(page.shape)}, "
-                f"but the first is {sides(self.page_shape)}"
-            )
+        if page.size != math.prod(self.page_shape):  # the shapes may differ by axes of length 1
+            check_same_size(f"page {page.index}", page.shape, "the first", self.page_shape)
         if page.dtype != self.dtype:
             raise Fault(f"slices of different types: page {page.index} is not {self.dtype}")
         whole = page.asarray(maxworkers=1).reshape(self.page_shape)
