@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import option
 from voxpath.grid.moves import Spacing
 
 # From a cell's indices and 1 to x, y, z and 1. In 2D there is no z, and it is 3 x 3.
@@ -231,6 +232,17 @@ def shear_doubt(affine: Affine) -> str | None:
         "the axes are sheared, and lengths ignore that: a true length may be up to "
         f"{most - 1:.1%} longer or {1 - least:.1%} shorter; resample the scan to avoid it"
     )
+
+
+def no_spacing_doubt(cause: str, example: Sequence[str] = ()) -> str:
+    """Return the warning for a file whose spacing cannot be used.
+
+    >>> no_spacing_doubt("the depth is unknown", ["DEPTH", "2", "2"])
+    'the depth is unknown, so lengths count cells; give spacing=(DEPTH, 2, 2)'
+    """
+    in_python = f"({', '.join(example)})" if example else ""
+    advice = option("spacing", ",".join(example), in_python)
+    return f"{cause}, so lengths count cells; give {advice}"
 
 
 def usable_spacing(lengths: object) -> Spacing | None:

@@ -39,9 +39,8 @@ class Layout(NamedTuple):
                 return cls(shape, dtype)
         except (TypeError, ValueError, SyntaxError):  # NumPy parses some types as Python
             pass
-        example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
         wanted = "two or three sides and a type of number"
-        raise ValueError(f"give {wanted}, as in {example}, not {raw!r:.80}")
+        raise ValueError(f"give {wanted}, as in {raw_example()}, not {raw!r:.80}")
 
 
 @dataclass(frozen=True)
@@ -149,6 +148,10 @@ def name_a_plane(names: Sequence[str]) -> bool:
 
 def pick_example(names: Sequence[str]) -> str:
     return option("pick", ",".join(f"{name}=0" for name in names), str(dict.fromkeys(names, 0)))
+
+
+def raw_example() -> str:
+    return option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
 
 
 def _picked(shape: Sequence[int], names: list[str], pick: Mapping[str, int]) -> dict[int, int]:

@@ -11,7 +11,7 @@ from typing import Any, cast
 from voxpath._messages import option, warn
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
 from voxpath.formats.frame import Frame
-from voxpath.formats.picking import Choice, Pick, Raw
+from voxpath.formats.picking import Choice, Pick, Raw, raw_example
 from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.table import (
     DICOM,
@@ -134,8 +134,9 @@ def _format_of(path: Path, choice: Choice) -> Format:
     if next(named, DUNGEON) is DUNGEON and folders.has_dicom_mark(path):
         return DICOM  # scanners give their files any suffix, or none
     if path.suffix.lower() in _HEADERLESS_SUFFIXES:
-        example = option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
-        raise LayoutNeeded(f"if this file has no header, give its shape and type, as in {example}")
+        raise LayoutNeeded(
+            f"if this file has no header, give its shape and type, as in {raw_example()}"
+        )
     return VOLUME_FORMATS[known_suffix(path, VOLUME_FORMATS, "a grid")] if path.suffix else DUNGEON
 
 

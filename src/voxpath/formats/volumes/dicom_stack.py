@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import option
 from voxpath.formats.faults import Fault, check_same_size
-from voxpath.formats.frame import Frame, written
+from voxpath.formats.frame import Frame, no_spacing_doubt, written
 from voxpath.formats.volumes.dicom_slices import Slice
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS
 from voxpath.formats.volumes.itk_volume import frame_of
@@ -134,6 +133,5 @@ def _by_number(slices: list[Slice]) -> list[Slice]:
 
 def _unsized(first: Slice, cause: str) -> Frame:
     parts = [*map("{:.7g}".format, first.pixel_spacing[::-1])] or ["WIDTH", "HEIGHT"]
-    example = option("spacing", ",".join([*parts, "DEPTH"]), f"({', '.join(parts)}, DEPTH)")
-    doubt = f"{cause}, so lengths count cells; give {example}"
+    doubt = no_spacing_doubt(cause, [*parts, "DEPTH"])
     return Frame(is_xyz_stated=True, unit="mm", spacing_doubt=doubt)

@@ -10,9 +10,8 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import option
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import COUNTS, Frame, usable_spacing
+from voxpath.formats.frame import COUNTS, Frame, no_spacing_doubt, usable_spacing
 from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
 
@@ -82,8 +81,7 @@ def _frame(dataset: h5py.Dataset, view: View, names: list[str]) -> Frame:
         lengths = [float(str(sizes[::-1]["xyz".index(name)])) for name in frame.axes]
         if spacing := usable_spacing(lengths):
             return replace(frame, spacing=spacing, unit="um")
-    fault = f"{_SIZE} is not {COUNTS[count]} lengths"
-    doubt = f"{fault}, so lengths count cells; give {option('spacing')}"
+    doubt = no_spacing_doubt(f"{_SIZE} is not {COUNTS[count]} lengths")
     return replace(frame, spacing_doubt=doubt)
 
 

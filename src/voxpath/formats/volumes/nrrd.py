@@ -7,10 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from voxpath._messages import option
 from voxpath.formats import units
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Affine, Frame, sides_of
+from voxpath.formats.frame import Affine, Frame, no_spacing_doubt, sides_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
 from voxpath.formats.volumes.itk_volume import check_data, checked_view, frame_of, volume_of
@@ -83,5 +82,4 @@ def _without_rounding(affine: Affine) -> Affine:
 
 def _counting_cells(affine: Affine, cause: str | None) -> Frame:
     frame = frame_of(affine / [*sides_of(affine), 1.0], None, has_spacing=False)
-    doubt = cause and f"{cause}, so lengths count cells; give {option('spacing')}"
-    return replace(frame, spacing_doubt=doubt)
+    return replace(frame, spacing_doubt=no_spacing_doubt(cause) if cause else None)

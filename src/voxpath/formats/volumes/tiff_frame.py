@@ -11,7 +11,7 @@ import tifffile
 
 from voxpath._messages import option
 from voxpath.formats import units
-from voxpath.formats.frame import Frame, placed_at, usable_spacing, written
+from voxpath.formats.frame import Frame, no_spacing_doubt, placed_at, usable_spacing, written
 from voxpath.formats.volumes.shades import picture_frame
 
 _TAG_UNITS = {2: "inch", 3: "cm"}  # by the tag ResolutionUnit
@@ -95,6 +95,5 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     parts = [known.get(name, name.upper()) for name in names]
     missing = " and ".join(part.lower() for part in parts if part.isalpha())
     sizes = " and ".join(f"a {name} of {side} {unit}" for name, side in known.items())
-    example = option("spacing", ",".join(parts), f"({', '.join(parts)})")
-    doubt = f"cells have {sizes}, but an unknown {missing}, so lengths count cells; give {example}"
+    doubt = no_spacing_doubt(f"cells have {sizes}, but an unknown {missing}", parts)
     return replace(uncalibrated, unit=unit, spacing_doubt=doubt)
