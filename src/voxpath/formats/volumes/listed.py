@@ -23,6 +23,13 @@ def listed_values(
     return LazyValues(str(path), shape, np.dtype(bool), chunks, listing.read, is_on_disk=False)
 
 
+def index_in_box(cells: NDArray[np.int64], box: Box) -> tuple[NDArray[np.int64], ...]:
+    """Given cells as (3, n), return what picks those that lie in a box out of its block."""
+    indices = cells - np.array(boxes.corner(box))[:, None]
+    is_inside = ((indices >= 0) & (indices < np.array(boxes.extent(box))[:, None])).all(axis=0)
+    return tuple(indices[:, is_inside])
+
+
 @dataclass(frozen=True)
 class _Listing:
     indices: NDArray[np.int64]  # (3, n), in order of the first
@@ -30,9 +37,6 @@ class _Listing:
 
     def read(self, box: Box) -> NDArray[np.bool_]:
         first, last = self.indices[0].searchsorted([box[0].start, box[0].stop])
-        corner, extent = np.c_[boxes.corner(box)], boxes.extent(box)
-        indices = self.indices[:, first:last] - corner
-        is_inside = ((indices >= 0) & (indices < np.c_[list(extent)])).all(axis=0)
-        block = np.full(extent, not self.are_open)
-        block[tuple(indices[:, is_inside])] = self.are_open
+        block = np.full(boxes.extent(box), not self.are_open)
+        block[index_in_box(self.indices[:, first:last], box)] = self.are_open
         return block

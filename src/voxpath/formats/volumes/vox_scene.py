@@ -12,7 +12,7 @@ from voxpath._limits import check_size
 from voxpath.formats.faults import Fault
 from voxpath.formats.frame import placed_at
 from voxpath.formats.volume import Box, LazyValues, Shape, Volume
-from voxpath.formats.volumes.listed import FRAME
+from voxpath.formats.volumes.listed import FRAME, index_in_box
 from voxpath.formats.volumes.vox_graph import Placement
 from voxpath.grid import boxes
 
@@ -67,9 +67,7 @@ class _Scene:
         is_open = np.ones(extent, bool)
         meets_box = ((self.lows < corner + extent) & (self.highs > corner)).all(axis=1)
         for number in np.flatnonzero(meets_box).tolist():
-            indices = self._voxels_of(number) - corner[:, None]
-            is_inside = ((indices >= 0) & (indices < np.array(extent)[:, None])).all(axis=0)
-            is_open[tuple(indices[:, is_inside])] = False
+            is_open[index_in_box(self._voxels_of(number), box)] = False
         return is_open
 
     def _voxels_of(self, number: int) -> NDArray[np.int64]:
