@@ -50,6 +50,11 @@ def volume_of(path: Path, format_name: str, view: View, frame: Frame, doubts: li
     return Volume(values, frame, doubts=tuple(filter(None, [*doubts, shear_doubt(frame.affine)])))
 
 
+def names_many_files(data_file: str) -> bool:
+    """Tell whether a header gives a list of files, or a pattern such as slice%03d.raw."""
+    return data_file.startswith("LIST") or "%" in data_file
+
+
 def check_data(file: Path, start: int, header: Header, is_compressed: bool) -> list[str]:
     """Refuse too few or damaged values, which ITK may not notice. Return a warning of too many."""
     if not file.is_file():

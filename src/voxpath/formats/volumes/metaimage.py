@@ -7,7 +7,13 @@ from voxpath.formats import units
 from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
-from voxpath.formats.volumes.itk_volume import check_data, checked_view, frame_of, volume_of
+from voxpath.formats.volumes.itk_volume import (
+    check_data,
+    checked_view,
+    frame_of,
+    names_many_files,
+    volume_of,
+)
 
 _DATA_FILE = "ElementDataFile"  # always the last field
 _LONGEST_LINE = 1 << 16
@@ -20,9 +26,8 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     header = read_header(path, "Meta")
     view, doubts = checked_view(header, pick), _doubts(fields)
     data_file = fields[_DATA_FILE]
-    is_in_many_files = data_file.startswith("LIST") or "%" in data_file
     is_binary = _is_true(fields.get("BinaryData", "True"))
-    if is_binary and fields.get("HeaderSize", "0") == "0" and not is_in_many_files:
+    if is_binary and fields.get("HeaderSize", "0") == "0" and not names_many_files(data_file):
         file, start = (path, end) if data_file.upper() == "LOCAL" else (path.parent / data_file, 0)
         doubts += check_data(file, start, header, _is_true(fields.get("CompressedData", "")))
     unit = units.usual_name(fields.get("DistanceUnits", "").strip("?")) or None

@@ -12,7 +12,13 @@ from voxpath.formats.faults import Fault
 from voxpath.formats.frame import Affine, Frame, no_spacing_doubt, sides_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
-from voxpath.formats.volumes.itk_volume import check_data, checked_view, frame_of, volume_of
+from voxpath.formats.volumes.itk_volume import (
+    check_data,
+    checked_view,
+    frame_of,
+    names_many_files,
+    volume_of,
+)
 from voxpath.formats.volumes.rounding import last_place, roundest
 
 # ITK turns the other anatomical spaces into LPS, but leaves these as they are.
@@ -28,8 +34,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     view, doubts = checked_view(header, pick), []
     encoding, data_file = fields.get("encoding", "").lower(), fields.get("datafile", "")
     is_skipping = any(fields.get(key, "0") != "0" for key in ("byteskip", "lineskip"))
-    is_in_many_files = data_file.startswith("LIST") or "%" in data_file
-    if encoding in ("raw", "gz", "gzip") and not is_skipping and not is_in_many_files:
+    if encoding in ("raw", "gz", "gzip") and not is_skipping and not names_many_files(data_file):
         file, start = (path.parent / data_file, 0) if data_file else (path, end)
         doubts = check_data(file, start, header, is_compressed=encoding != "raw")
     if len(header.size) == 3 and "time" in fields.get("kinds", "").split():
