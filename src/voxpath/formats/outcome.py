@@ -56,7 +56,8 @@ def conditions(limit: float | None, radius: float, has_costs: bool) -> str:
     """
     words = f" for a radius of {radius:g}" if radius else ""
     if limit is not None:
-        words += f" within the {'cost-weighted ' * has_costs}limit of {limit:.10g}"
+        kind = "cost-weighted limit" if has_costs else "limit"
+        words += f" within the {kind} of {limit:.10g}"
     return words
 
 

@@ -46,11 +46,10 @@ def overlaid_volume(path: FilePath, volume: Volume, noun: str, as_labels: bool =
     with naming_file(image.source):
         if image.shape != volume.shape:
             is_reversed = image.shape == volume.shape[::-1]
+            hint = f", which is the reverse; transpose the {noun}s" if is_reversed else ""
             raise Fault(
                 f"the {noun}s have the shape {sides(image.shape)}, "
-                f"but the grid has {sides(volume.shape)}"
-                + is_reversed
-                * f", which is the reverse; transpose the {noun}s"
+                f"but the grid has {sides(volume.shape)}{hint}"
             )
         doubt = _check_frames(image.frame, volume.frame, volume.shape, noun)
     if doubt:

@@ -78,7 +78,7 @@ def _chosen_series(found: list[Series], wanted: str | int | None) -> Series:
     names = sorted(named, key=lambda name: (len(name), name))
     if wanted is None and len(names) > 1:
         listed = "; ".join(_described(name, named[name]) for name in names[:_MOST_LISTED])
-        more = "; ..." * (len(names) > _MOST_LISTED)
+        more = "; ..." if len(names) > _MOST_LISTED else ""
         raise ChoiceNeeded(
             f"holds {len(names)} series ({listed}{more}); "
             f"pick one, as in {option('array', names[0], repr(names[0]))}"
@@ -92,7 +92,8 @@ def _tag_of(series: Series, tag: str) -> str:
 
 def _described(name: str, series: Series) -> str:
     description, count = _tag_of(series, _DESCRIPTION), sum(its.size[2] for its in series.values())
-    return f"{name}: {f'{description!r}, ' * bool(description)}{count} slice{'s' * (count > 1)}"
+    size = f"{count} slices" if count > 1 else f"{count} slice"
+    return f"{name}: {description!r}, {size}" if description else f"{name}: {size}"
 
 
 @dataclass(frozen=True)

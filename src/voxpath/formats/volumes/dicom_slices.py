@@ -56,7 +56,8 @@ class Slice:
 
     @property
     def name(self) -> str:
-        return f"frame {self.index + 1} of " * (self.header.size[2] > 1) + self.file.name
+        has_frames = self.header.size[2] > 1
+        return f"frame {self.index + 1} of {self.file.name}" if has_frames else self.file.name
 
     @property
     def size(self) -> tuple[int, ...]:

@@ -37,7 +37,7 @@ def raw_values(
     order = slice(None, None, -1 if fortran_order else 1)  # so that the slowest axis is first
     strides, shape = view.kept(strides)[order], view.shape
     is_flat = len(shape) == 2
-    array = _RawArray(path.absolute(), offset, [0] * is_flat + strides, dtype)
+    array = _RawArray(path.absolute(), offset, [0, *strides] if is_flat else strides, dtype)
     read_box = partial(read_flat, array.read) if is_flat else array.read
     return LazyValues(
         str(path),

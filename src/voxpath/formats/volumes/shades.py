@@ -25,6 +25,10 @@ def picked_channel(size: tuple[int, int], pick: Mapping[str, int] | None) -> int
     return pick.get("c")
 
 
+def channel_needed() -> ChannelNeeded:
+    return ChannelNeeded(f"{COLOUR}, or pick a channel, as in {pick_example(['c'])}")
+
+
 def one_channel(pixels: NDArray[Any], channel: int | None) -> NDArray[Any]:
     """Many programs save grey as three equal colours, and add an opacity that says nothing."""
     pixels = np.atleast_3d(pixels)
@@ -33,6 +37,6 @@ def one_channel(pixels: NDArray[Any], channel: int | None) -> NDArray[Any]:
         if opacity.min() != opacity.max():
             raise Fault("parts of the image are transparent; save it as plain greyscale")
     if channel is None and (pixels[..., 1:] != pixels[..., :1]).any():
-        raise ChannelNeeded(f"{COLOUR}, or pick a channel, as in {pick_example(['c'])}")
+        raise channel_needed()
     is_picked = channel is not None and pixels.shape[2] == COLOURS
     return np.ascontiguousarray(pixels[..., channel if is_picked else 0])

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault, sides
-from voxpath.formats.picking import View, pick_example, view_of
+from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
-from voxpath.formats.volumes.shades import one_channel
+from voxpath.formats.volumes.shades import channel_needed, one_channel
 from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
 from voxpath.formats.volumes.tiff_values import (
@@ -75,7 +75,7 @@ def _one_image(
     names = _axis_names(series)
     if _has_colour_samples(series) and "c" not in pick and "s" not in pick:
         is_stack = series.size > series.keyframe.size
-        raise ChannelNeeded(COLOUR + is_stack * f", or pick a channel, as in {pick_example(['c'])}")
+        raise channel_needed() if is_stack else ChannelNeeded(COLOUR)
     view = view_of(series.shape, series.dtype, names, pick)
     doubts = list(filter(None, [_depth_doubt(tiff, view, view.kept(names))]))
     if not series.is_multifile and series.dataoffset is not None:
@@ -124,9 +124,8 @@ def _are_channels_by_default(tiff: tifffile.TiffFile) -> bool:
 
 
 def _has_depth(tiff: tifffile.TiffFile) -> bool:
-    return "spacing" in (tiff.imagej_metadata or {}) or "PhysicalSizeZ=" in (
-        tiff.ome_metadata or ""
-    )
+    imagej, ome = tiff.imagej_metadata or {}, tiff.ome_metadata or ""
+    return "spacing" in imagej or "PhysicalSizeZ=" in ome
 
 
 def _joined(
@@ -143,5 +142,6 @@ def _joined(
     places = sorted(place_of(page) for series in images for page in series if page is not None)
     view = view_of((len(places), *first.shape), images[0].dtype, pick=pick)
     are_separate = images[0].kind not in ("generic", "shaped")
-    doubts = are_separate * [f"holds {len(images)} separate images, which are taken as the depth"]
+    doubt = f"holds {len(images)} separate images, which are taken as the depth"
+    doubts = [doubt] if are_separate else []
     return paged_values(path, view, images[0].dtype, places, first.size), doubts
