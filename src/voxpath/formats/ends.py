@@ -48,12 +48,7 @@ class EndFinder:
 
     def _cell_for(self, end: tuple[Any, ...], role: str) -> tuple[Any, ...]:
         frame, shape = self.volume.frame, self.volume.shape
-        if len(end) != len(shape):
-            parts = f"{COUNTS[len(shape)]} {'coordinates' if self.is_world else 'indices'}"
-            names = ", ".join("xyz"[: len(shape)] if self.is_world else frame.axes)
-            raise ValueError(
-                f"the grid is {len(shape)}D, so {role} {name(end)} needs {parts}: {names}"
-            )
+        self._check_axis_count(end, role)
         if any(isinstance(part, slice) for part in end):
             return end  # a slice leaves out its rock
         if not self.is_world and (self.snap is None or max(map(abs, end)) > _FARTHEST_INDEX):
@@ -82,19 +77,30 @@ class EndFinder:
         if may_stay:
             return cell
 
-        cause = self.ground.why_unusable(cell) if is_inside else "is outside the grid"
-        fault = f"{subject} {cause}"
-        if self.is_world and frame.is_anatomical and not is_inside:
-            fault += " (x, y, z are read as RAS; from LPS, negate x and y)"
+        cause = self.ground.why_unusable(cell) if is_inside else self._why_outside(end)
+        raise ValueError(f"{subject} {cause}{self._advice(nearest, far)}")
+
+    def _check_axis_count(self, end: tuple[Any, ...], role: str) -> None:
+        if len(end) != (count := len(self.volume.shape)):
+            parts = f"{COUNTS[count]} {'coordinates' if self.is_world else 'indices'}"
+            names = ", ".join("xyz"[:count] if self.is_world else self.volume.frame.axes)
+            raise ValueError(f"the grid is {count}D, so {role} {name(end)} needs {parts}: {names}")
+
+    def _why_outside(self, end: tuple[Any, ...]) -> str:
         if not self.is_world:
-            fault += _order_hint(end, self.volume)
+            return f"is outside the grid{_order_hint(end, self.volume)}"
+        if self.volume.frame.is_anatomical:
+            return "is outside the grid (x, y, z are read as RAS; from LPS, negate x and y)"
+        return "is outside the grid"
+
+    def _advice(self, nearest: Cell | None, far: str) -> str:
+        """Return how a refusal ends: with the cell that would do, and how far away it is."""
         kind = "usable cell" if self.ground.radius else "open cell"
         if nearest is None:
-            raise ValueError(f"{fault}, and no {kind} is near")
+            return f", and no {kind} is near"
         snap = option("snap", "LENGTH" if self.snap is None else f"{self.snap:g}")
         advice = f"{snap} moves an end" if self.snap is None else f"that is beyond {snap}"
-        place = self._named(nearest)
-        raise ValueError(f"{fault}; the nearest {kind} is {place}, {far} away; {advice}")
+        return f"; the nearest {kind} is {self._named(nearest)}, {far} away; {advice}"
 
     def _named(self, cell: Cell) -> str:
         frame = self.volume.frame
