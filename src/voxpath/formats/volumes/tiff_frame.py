@@ -24,12 +24,22 @@ def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False, is_flat: bool = 
     """`is_slice` says that this file is one of a stack, and `is_flat` that it is a 2D image."""
     letters = "yx" if is_flat else "zyx"
     if description := tiff.ome_metadata:
-        pixels = ElementTree.fromstring(description).find(".//{*}Pixels")
-        sizes = {} if pixels is None else pixels.attrib
-        return _sized(
-            [float(sizes.get(f"PhysicalSize{axis}", 0)) for axis in letters.upper()],
-            [sizes.get(f"PhysicalSize{axis}Unit", "um") for axis in letters.upper()],
-        )
+        return _ome_frame(description, letters)
+    return _imagej_frame(tiff, letters, is_slice)
+
+
+def _ome_frame(description: str, letters: str) -> Frame:
+    pixels = ElementTree.fromstring(description).find(".//{*}Pixels")
+    sizes = {} if pixels is None else pixels.attrib
+    return _sized(
+        [float(sizes.get(f"PhysicalSize{axis}", 0)) for axis in letters.upper()],
+        [sizes.get(f"PhysicalSize{axis}Unit", "um") for axis in letters.upper()],
+    )
+
+
+def _imagej_frame(tiff: tifffile.TiffFile, letters: str, is_slice: bool) -> Frame:
+    """Read the resolution as ImageJ does, with its own keys if the file has them."""
+    is_flat = "z" not in letters
     imagej, tags = tiff.imagej_metadata or {}, tiff.pages.first.tags
     fractions = (tags.valueof(tag, (1, 1)) for tag in ("YResolution", "XResolution"))
     pixel = [span / pixels_across if pixels_across else 0 for pixels_across, span in fractions]
