@@ -52,10 +52,8 @@ class Measurement:
     def percentiles(self) -> dict[str, float]:
         """Return them by name, over the reached cells of the last face: NaN if there are none."""
         reached = self.result.values[~np.isnan(self.result.values)].astype(float)
-        return {
-            f"p{rank}": float(np.percentile(reached, rank)) if len(reached) else math.nan
-            for rank in _PERCENTILES
-        }
+        found = np.percentile(reached if len(reached) else math.nan, _PERCENTILES)
+        return {f"p{rank}": float(value) for rank, value in zip(_PERCENTILES, found, strict=True)}
 
     def record(self) -> Record:
         """Return all but the map. Scripts may rely on the order, so add new keys at the end."""

@@ -27,7 +27,8 @@ def scaled(stored: NDArray[Any], slope: float, offset: float) -> NDArray[np.floa
         # Where steps are coarse, every value is within half a step of some round number.
         is_fine = (1 if fills_range else 4) * abs(slope) < 10**-decimals
         half_step = abs(slope) / 2 if is_fine else 0
-        if (np.abs(distinct - distinct.round(decimals)) <= half_step + error).all():
-            is_lossless = len(np.unique(distinct.round(decimals))) == len(distinct)
+        rounded = distinct.round(decimals)
+        if (np.abs(distinct - rounded) <= half_step + error).all():
+            is_lossless = len(np.unique(rounded)) == len(distinct)
             return np.round(values, decimals, out=values) if is_lossless else values
     return values
