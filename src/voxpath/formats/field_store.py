@@ -20,11 +20,11 @@ from voxpath.grid.moves import Spacing
 if TYPE_CHECKING:
     import zarr
 
-# A store has the later format only where the first release would misread it, and so must refuse it.
+# The later format is used only for what the first release would misread, so that it refuses it.
 FIRST_FORMAT, LATER_FORMAT = 1, 2
 # Of the marks, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is an any-angle step.
 ROCK, NEAR_ROCK = 28, 30
-_LABELS = {"holds": "labels"}  # the mark of a plain array that we wrote, which is no field
+_LABELS = {"holds": "labels"}  # the attribute `voxpath` of an array of ours that is no field
 
 
 def is_usable_mark(marks: NDArray[Any]) -> NDArray[np.bool_]:

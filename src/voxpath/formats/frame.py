@@ -184,7 +184,7 @@ class Frame:
             plane_z=float(affine[2, 3]) if is_level else 0.0,
         )
 
-    def in_space(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    def with_z(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Give a list of points in the world a z, if they have none."""
         return np.insert(points, 2, self.plane_z, axis=1) if self.is_flat else points
 

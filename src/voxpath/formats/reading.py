@@ -29,7 +29,7 @@ from voxpath.formats.volumes import folders
 from voxpath.formats.volumes.dungeon import read_all
 from voxpath.grid.moves import Spacing, checked_spacing
 
-_ZARR_MARKS = ("zarr.json", ".zarray", ".zgroup")
+_ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
 _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
 _APPLIES_TO = {
     "dungeon": "dungeon text",
@@ -44,7 +44,7 @@ class LayoutNeeded(Fault):
 
 
 class UnfitSpacing(Fault):
-    """The spacing that was given is none for a grid with this file's number of axes."""
+    """The spacing that was given does not suit a grid with this file's number of axes."""
 
 
 def read(
@@ -130,8 +130,10 @@ def _format_of(path: Path, choice: Choice) -> Format:
     _check_not_empty(path)
     if choice.raw:
         return HEADERLESS
-    named = (kind for suffix, kind in VOLUME_FORMATS.items() if path.name.lower().endswith(suffix))
-    if next(named, DUNGEON) is DUNGEON and folders.has_dicom_mark(path):
+    deciding_suffixes = tuple(
+        suffix for suffix, kind in VOLUME_FORMATS.items() if kind is not DUNGEON
+    )
+    if not path.name.lower().endswith(deciding_suffixes) and folders.has_dicom_signature(path):
         return DICOM  # scanners give their files any suffix, or none
     if path.suffix.lower() in _HEADERLESS_SUFFIXES:
         raise LayoutNeeded(
@@ -142,7 +144,7 @@ def _format_of(path: Path, choice: Choice) -> Format:
 
 def _format_of_folder(path: Path) -> Format:
     """Pictures come last, since those beside other slices are only previews."""
-    if path.suffix.lower() == ".zarr" or any((path / mark).exists() for mark in _ZARR_MARKS):
+    if path.suffix.lower() == ".zarr" or any((path / name).exists() for name in _ZARR_METADATA):
         return VOLUME_FORMATS[".zarr"]
     if folders.files_ending(path, folders.TIFF_SUFFIXES):
         return TIFF_FOLDER

@@ -18,7 +18,7 @@ def write(path: Path, measured: MeasuredRoute) -> str | None:
     """Return a warning if Slicer may put the curve elsewhere than the scan."""
     frame, doubts = measured.frame, []
     # Slicer draws a spline, which would swing wide of a long leg that had only its two ends.
-    points = frame.in_space(frame.to_world(points_along(measured.route.cells)))
+    points = frame.with_z(frame.to_world(points_along(measured.route.cells)))
     # Slicer works in mm, and does not convert a curve that is in another unit.
     if (unit := usual_name(frame.unit or "")) in NANOMETRES:
         points *= NANOMETRES[unit] / NANOMETRES["mm"]

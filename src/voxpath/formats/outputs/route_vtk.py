@@ -26,7 +26,7 @@ def write(path: Path, measured: MeasuredRoute) -> None:
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write(f"# vtk DataFile Version 3.0\n{title}\nASCII\nDATASET POLYDATA\n")
         file.write(f"POINTS {count} double\n")
-        np.savetxt(file, frame.in_space(measured.points), "%.12g")
+        np.savetxt(file, frame.with_z(measured.points), "%.12g")
         file.write(f"LINES 1 {len(line) + 1}\n{len(line)} {' '.join(map(str, line))}\n")
         # As a field, since VTK reads only the first of several SCALARS unless it is told to.
         file.write(f"POINT_DATA {count}\nFIELD measures {len(arrays)}\n")

@@ -23,7 +23,7 @@ def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
     values = values.transpose(order)
     if frame.is_flat:  # a stack of one page is a 2D image
         values, frame = values[np.newaxis], frame.with_depth(0)
-    samples = values[..., np.newaxis]  # or a width of 1 would be this axis
+    samples = values[..., np.newaxis]  # or tifffile would take a width of 1 for the samples
     dtype, options = _type_for(values), _imagej_options(frame)
     if dtype.name not in _IMAGEJ_TYPES:  # then tifffile keeps the same keys, in its own way
         samples = values[0] if len(values) == 1 else values

@@ -6,7 +6,7 @@ from pathlib import Path
 TIFF_SUFFIXES = (".tif", ".tiff")
 PICTURE_SUFFIXES = (".png", ".bmp")
 _DICOM_SUFFIXES = (".dcm", ".dicom", ".ima")
-_DICOM_PREAMBLE = 128  # bytes before the mark
+_DICOM_PREAMBLE = 128  # bytes before the signature
 
 
 def files_ending(folder: Path, suffixes: Collection[str]) -> list[Path]:
@@ -18,7 +18,7 @@ def dicom_files(folder: Path) -> list[Path]:
     return [file for file in _visible(folder) if file.is_file() and _is_dicom(file)]
 
 
-def has_dicom_mark(file: Path) -> bool:
+def has_dicom_signature(file: Path) -> bool:
     if not file.is_file():  # reading a pipe would use it up
         return False
     with file.open("rb") as stream:
@@ -32,4 +32,4 @@ def _visible(folder: Path) -> list[Path]:
 def _is_dicom(file: Path) -> bool:
     if file.name.upper() == "DICOMDIR":  # only an index of other files
         return False
-    return file.suffix.lower() in _DICOM_SUFFIXES or has_dicom_mark(file)
+    return file.suffix.lower() in _DICOM_SUFFIXES or has_dicom_signature(file)
