@@ -72,6 +72,7 @@ def test_what_the_grid_refuses_names_the_file(corridor):
         ({"pick": "c"}, "as in pick={'c': 1, 't': 0}"),
         ({"pick": {"c": -1}}, "an index from 0"),
         ({"pick": {"c": 0}}, "pick= applies only to"),
+        ({"pick": {"c": 0}, "array": "a"}, "array= applies only to"),
         ({"open": 7}, "open='7' matches no cell"),
     ],
 )

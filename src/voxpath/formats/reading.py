@@ -111,8 +111,9 @@ def _spacing_for(volume: Volume, spacing: float | Sequence[float] | None) -> Spa
 def _volumes(path: FilePath, choice: Choice, as_labels: bool) -> Generator[Volume, None, None]:
     kind = DUNGEON if path == "-" else _format_of(Path(path), choice)
     given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
-    for name in given.keys() - kind.takes:
-        raise Fault(f"{option(name)} applies only to {_APPLIES_TO[name]}")
+    for name in given:
+        if name not in kind.takes:
+            raise Fault(f"{option(name)} applies only to {_APPLIES_TO[name]}")
     if path == "-":
         yield from read_all(cast(io.BufferedIOBase, sys.stdin.buffer), choice.dungeon)
     elif kind is DUNGEON:
