@@ -4,6 +4,7 @@ import csv
 import json
 import shlex
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -193,6 +194,17 @@ def test_a_figure_takes_any_name():
     Path("a.npy").rename("$\\x$ 岩.npy")
     assert call("'$\\x$ 岩.npy' --open 1 --axis 0 -o t.PNG")[0] == 0
     assert Path("t.PNG").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (2, 2, 2)], ids=str)
+def test_all_words_from_a_file_stay_text_in_a_figure(shape):
+    name, drawn = "$\\x$\udcff\n", "$\\x$\ufffd\ufffd"
+    frame = replace(Frame.named("xyz"[: len(shape)]), axes=(name,) * len(shape), unit=name)
+    moves, result = Moves(6, False, (1, 1, 1)), Grid(np.ones(shape, bool)).tortuosity(0)
+    figure = last_face.draw([Measurement(name, "0", 0, moves, frame, False, result, 1)])
+    figure.draw_without_rendering()  # mathematics with no such symbol would raise
+    (panel,) = figure.subfigs
+    assert (panel.axes[1].get_xlabel(), panel.get_suptitle().count(drawn)) == (drawn, 2)
 
 
 def test_the_statistics_of_berea(data):

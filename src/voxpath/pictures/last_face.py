@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._extras import require
+from voxpath.formats.ends import with_unit
 from voxpath.formats.outputs.tortuosity_table import Measurement
+from voxpath.pictures._stage import printable
 
 require("matplotlib")
 
@@ -17,6 +19,8 @@ from matplotlib import colormaps  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
 from matplotlib.figure import Figure, SubFigure  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
+
+from voxpath.pictures._panel import AS_TEXT  # noqa: E402
 
 MOST_MEASUREMENTS = 27  # three across and nine down; more would be too small to read
 _PANEL_INCHES = (10, 4)
@@ -40,7 +44,7 @@ def draw(measurements: Sequence[Measurement]) -> Figure:
 
 
 def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
-    panel.suptitle(_title(measurement), fontsize=11, parse_math=False, usetex=False)
+    panel.suptitle(_title(measurement), fontsize=11, **AS_TEXT)
     values = measurement.result.values
     reached = values[np.isfinite(values)].astype(float)
     if not len(reached):
@@ -65,7 +69,8 @@ def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
     aspect = spacing[down] / spacing[across]
     image = face.imshow(values, _COLOURS, aspect=aspect, interpolation="nearest")
     image.set_clim(*span)
-    face.set(xlabel=names[across], ylabel=names[down])
+    face.set_xlabel(printable(names[across]), **AS_TEXT)
+    face.set_ylabel(printable(names[down]), **AS_TEXT)
     face.set_title("the last face; grey is rock, or not reached", fontsize=9)
     for ruler in (face.xaxis, face.yaxis):
         ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
@@ -77,7 +82,7 @@ def _draw_edge(axes: Axes, measurement: Measurement, label: str) -> None:
     values = measurement.result.values.ravel()
     axes.plot(values, ".-", color="#3b6d96", markersize=4)
     along = measurement.frame.axes[1 - measurement.axis]
-    axes.set_xlabel(along, parse_math=False)
+    axes.set_xlabel(printable(along), **AS_TEXT)
     axes.set(ylabel=label, xlim=(-0.5, len(values) - 0.5))
     axes.set_title("the last face; gaps are rock, or not reached", fontsize=9)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
@@ -116,8 +121,6 @@ def _title(measurement: Measurement) -> str:
         facts.append(f"radius {measurement.radius:g}")
     facts += [f"porosity {result.porosity:.3g}", f"cells reached {result.count:,}"]
     if measurement.bottleneck is not None:
-        unit = measurement.frame.unit or ""
-        facts.append(f"bottleneck radius {measurement.bottleneck:.4g} {unit}".rstrip())
-    # A name whose bytes are not UTF-8 cannot be drawn as it is.
-    sample = measurement.sample.encode(errors="replace").decode()
-    return "\n".join([*textwrap.wrap(f"{sample}, axis {measurement.axis}", 100), ", ".join(facts)])
+        facts.append(f"bottleneck radius {with_unit(measurement.bottleneck, measurement.frame, 4)}")
+    heading = textwrap.wrap(printable(f"{measurement.sample}, axis {measurement.axis}"), 100)
+    return "\n".join([*heading, printable(", ".join(facts))])
