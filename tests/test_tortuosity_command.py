@@ -198,7 +198,7 @@ def test_a_figure_takes_any_name():
 
 @pytest.mark.parametrize("shape", [(2, 2), (2, 2, 2)], ids=str)
 def test_all_words_from_a_file_stay_text_in_a_figure(shape):
-    name, drawn = "$\\x$\udcff\n", "$\\x$\ufffd\ufffd"
+    name, drawn = "$\\x$\n\udcff", "$\\x$\ufffd\ufffd"
     frame = replace(Frame.named("xyz"[: len(shape)]), axes=(name,) * len(shape), unit=name)
     moves, result = Moves(6, False, (1, 1, 1)), Grid(np.ones(shape, bool)).tortuosity(0)
     figure = last_face.draw([Measurement(name, "0", 0, moves, frame, False, result, 1)])
