@@ -1,6 +1,8 @@
 import os
+import queue
 import shutil
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -66,6 +68,54 @@ def client():
         ) as client,
     ):
         yield client
+
+
+class PoolClient:
+    """Answers as Dask's client does, from two threads. Tasks and results are pickled on the way."""
+
+    loop = None
+
+    def __init__(self, executor):
+        self._executor = executor
+
+    def submit(self, *task, pure):
+        from distributed.protocol.pickle import dumps, loads
+
+        def run(sent):
+            function, *arguments = loads(sent)
+            return loads(dumps(function(*arguments)))
+
+        return self._executor.submit(run, dumps(task))
+
+    def run(self, function, *arguments):
+        return {"worker": function(*arguments)}
+
+    def nthreads(self):
+        return {"worker": 2}
+
+    def wait_for_workers(self, count, timeout):
+        pass
+
+
+class AsCompleted:
+    """Yields a PoolClient's futures as they end."""
+
+    def __init__(self, loop):
+        self._ended = queue.SimpleQueue()
+
+    def add(self, future):
+        future.add_done_callback(self._ended.put)
+
+    def __next__(self):
+        return self._ended.get()
+
+
+@pytest.fixture
+def pool(monkeypatch):
+    """In place of `client`, for many small cases in which Dask's messages would take longest."""
+    monkeypatch.setattr("voxpath.chunked._cluster.as_completed", AsCompleted)
+    with ThreadPoolExecutor(2) as executor:
+        yield PoolClient(executor)
 
 
 @pytest.fixture

@@ -37,14 +37,14 @@ def check_maze(client):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_fields_and_tortuosity(client, monkeypatch, seed):
+def test_fields_and_tortuosity(pool, monkeypatch, seed):
     monkeypatch.setattr(_settling, "_MOST_CHUNKS_IN_BATCH", 3 if seed % 2 else 99)
     rng, passable, options = oracle.random_case(seed, 10)
     sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 3)
     chunk, axis = int(np.cbrt(passable.size / 10)) + 1, int(np.argmax(passable.shape))
-    check_field(client, passable, sources, chunk, goals, None if seed % 3 else 6, **options)
+    check_field(pool, passable, sources, chunk, goals, None if seed % 3 else 6, **options)
     flags = saved(passable, options)
-    found = chunked.tortuosity("in.npy", axis, client=client, chunk=chunk, **flags)
+    found = chunked.tortuosity("in.npy", axis, client=pool, chunk=chunk, **flags)
     expected = Grid(passable, **options).tortuosity(axis)
     assert_allclose(dataclasses.astuple(found), dataclasses.astuple(expected), rtol=1e-9)
 

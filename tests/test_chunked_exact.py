@@ -40,21 +40,27 @@ def check_field(client, passable, sources, chunk, goals, limit=None, **options):
         oracle.check_route(route, sources, goal, length, passable, **options)
 
 
+@pytest.fixture
+def cluster(request, seed):
+    """The first six seeds, which have each rule of movement, run on Dask itself."""
+    return request.getfixturevalue("client" if seed < 6 else "pool")
+
+
 @pytest.mark.parametrize("seed", range(48))
-def test_fields_and_routes(client, seed):
+def test_fields_and_routes(cluster, seed):
     rng, passable, options = oracle.random_case(seed, 10)
     sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 3)
     whole = oracle.field(passable, sources, **options)
     limit = None if seed % 5 else rng.choice(whole[np.isfinite(whole)])
     chunk = int(np.cbrt(passable.size / 10)) + 1
-    check_field(client, passable, sources, chunk, goals, limit, **options)
+    check_field(cluster, passable, sources, chunk, goals, limit, **options)
 
 
 @pytest.mark.parametrize("seed", range(18))
-def test_tortuosity(client, seed):
+def test_tortuosity(cluster, seed):
     _, passable, options = oracle.random_case(seed, 10)
     axis = int(np.argmax(passable.shape))
-    found = chunked.tortuosity("in.npy", axis, client=client, chunk=4, **saved(passable, options))
+    found = chunked.tortuosity("in.npy", axis, client=cluster, chunk=4, **saved(passable, options))
     expected = Grid(passable, **options).tortuosity(axis)
     assert_allclose(dataclasses.astuple(found), dataclasses.astuple(expected), rtol=1e-9)
 
@@ -62,29 +68,29 @@ def test_tortuosity(client, seed):
 @pytest.mark.parametrize(
     ("neighbours", "step"), [(26, (1, 1, 1)), (18, (0, 1, 1)), (18, (1, 1, 0))]
 )
-def test_diagonal_steps_across_a_chunks_edge_or_corner(client, neighbours, step):
+def test_diagonal_steps_across_a_chunks_edge_or_corner(pool, neighbours, step):
     passable, line = np.zeros((7, 7, 7), bool), np.outer(range(7), step)
     passable[tuple(line.T)] = True
-    check_field(client, passable, line[0], 2, line[-1:], neighbours=neighbours, cut_corners=True)
+    check_field(pool, passable, line[0], 2, line[-1:], neighbours=neighbours, cut_corners=True)
     assert chunked.route("f.zarr", line[-1]).steps == 6
 
 
 @pytest.mark.parametrize("neighbours", [6, 26])
-def test_a_corridor_that_enters_the_same_chunk_many_times(client, neighbours):
+def test_a_corridor_that_enters_the_same_chunk_many_times(pool, neighbours):
     cells = np.frombuffer(make_cells("corridor", (7, 9, 12), random.Random(0)), np.uint8)
     passable = cells.reshape(7, 9, 12) != ROCK
-    check_field(client, passable, (0, 0, 0), 7, np.argwhere(passable)[-2:], neighbours=neighbours)
+    check_field(pool, passable, (0, 0, 0), 7, np.argwhere(passable)[-2:], neighbours=neighbours)
 
 
 @pytest.mark.parametrize("dearest", [1e13, 1e18, 1e30])
 @pytest.mark.parametrize("seed", range(6))
-def test_steps_lost_in_rounding_still_leave_a_way_back(client, seed, dearest):
+def test_steps_lost_in_rounding_still_leave_a_way_back(pool, seed, dearest):
     passable = np.random.default_rng(seed).random((2, 6, 6)) > 0.3
     if seed == 0:
         passable = np.array([[[1, 1, 1, 1], [0, 0, 0, 1], [1, 1, 1, 1]]], bool)
     cost = np.ones(passable.shape)
     passable[0, 0, 0], cost[0, 0, 0] = True, dearest
-    check_field(client, passable, (0, 0, 0), 3, np.argwhere(passable)[::2], cost=cost)
+    check_field(pool, passable, (0, 0, 0), 3, np.argwhere(passable)[::2], cost=cost)
 
 
 @pytest.mark.parametrize(
@@ -97,18 +103,18 @@ def test_steps_lost_in_rounding_still_leave_a_way_back(client, seed, dearest):
         np.arange(5 * 7 * 9).reshape(5, 7, 9) % 47 == 3,
     ],
 )
-def test_cells_are_named_as_for_a_grid(client, cells):
+def test_cells_are_named_as_for_a_grid(pool, cells):
     passable = np.random.default_rng(0).random((5, 7, 9)) > 0.3
     passable[0, 0, 0] = True
     grid = Grid(passable, **saved(passable, {}))
     for _ in range(2):  # the second call knows the store for its own
-        chunked.field("in.npy", cells, "f.zarr", client=client, chunk=4)
+        chunked.field("in.npy", cells, "f.zarr", client=pool, chunk=4)
     assert np.array_equal(zarr.open_array("f.zarr")[:], grid.field(cells).distances)
     for others in (np.s_[1:, 2, ::2], ~passable):
         with pytest.raises(ValueError, match="other sources"):
-            chunked.field("in.npy", others, "f.zarr", client=client, chunk=4)
+            chunked.field("in.npy", others, "f.zarr", client=pool, chunk=4)
     corner = np.argwhere(passable)[-1]
-    chunked.field("in.npy", corner, "g.zarr", client=client, chunk=4)
+    chunked.field("in.npy", corner, "g.zarr", client=pool, chunk=4)
     route = chunked.route("g.zarr", cells)
     assert (route.length if route else np.inf) == grid.distance(corner, cells)
 
@@ -135,7 +141,7 @@ def test_berea_in_chunks_of_64(client, data):
     path = data / "volumes/berea.npz"
     grid = load(path).grid
     chunked.field(path, np.s_[0, :, :], "f.zarr", client=client, chunk=64)
-    expected = grid.field(np.indices(grid.shape)[0] == 0).distances
+    expected = grid.field(np.s_[0, :, :]).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
     found = chunked.tortuosity(path, 0, client=client, chunk=64)
     assert_allclose(dataclasses.astuple(found), dataclasses.astuple(grid.tortuosity(0)), rtol=1e-12)

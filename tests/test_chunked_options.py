@@ -47,17 +47,17 @@ def check_routes(store, grid, field):
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(("axes", "radius"), [(2, 0), (2, 1.4), (3, 1.4)])
-def test_fields_routes_and_tortuosity(client, seed, axes, radius):
+def test_fields_routes_and_tortuosity(pool, seed, axes, radius):
     passable, options = random_case(seed, axes, radius)
     grid, flags = Grid(passable, **options), saved(passable, options) | {"chunk": 6}
     sources = (0, *[slice(None)] * (axes - 1))
-    chunked.field("in.npy", sources, "f.zarr", client=client, **flags)
+    chunked.field("in.npy", sources, "f.zarr", client=pool, **flags)
     field = grid.field(sources)
     assert_allclose(zarr.open_array("f.zarr")[:], field.distances, rtol=1e-6)
     assert zarr.open_array("f.zarr").attrs["voxpath"]["format"] == 2
     check_routes("f.zarr", grid, field)
 
-    found = chunked.tortuosity("in.npy", seed % axes, client=client, **flags)
+    found = chunked.tortuosity("in.npy", seed % axes, client=pool, **flags)
     expected = grid.tortuosity(seed % axes)
     assert_allclose(dataclasses.astuple(found), dataclasses.astuple(expected), rtol=1e-9)
     assert_allclose(found.values, expected.values, rtol=1e-6)
@@ -65,7 +65,7 @@ def test_fields_routes_and_tortuosity(client, seed, axes, radius):
 
 @pytest.mark.parametrize("name", ["in.npy", "in.npz", "in.zarr", "in.tif"])
 @pytest.mark.parametrize("shape", [(14, 17), (2, 14, 17)])
-def test_a_radius_wider_than_a_chunk(client, monkeypatch, name, shape):
+def test_a_radius_wider_than_a_chunk(pool, monkeypatch, name, shape):
     monkeypatch.setattr(_staging, "_BAR_CELLS", 1)
     values = np.zeros(shape, np.uint8)
     values[..., 8, 9] = 1
@@ -74,7 +74,7 @@ def test_a_radius_wider_than_a_chunk(client, monkeypatch, name, shape):
     zarr.create_array("in.zarr", data=values, chunks=(5,) * len(shape))
     tifffile.imwrite("in.tif", values, compression="lzw", photometric="minisblack")
     corner = (0,) * len(shape)
-    chunked.field(name, corner, "f.zarr", client=client, open=0, radius=5, chunk=4)
+    chunked.field(name, corner, "f.zarr", client=pool, open=0, radius=5, chunk=4)
     expected = Grid(values == 0, radius=5).field(corner).distances
     assert np.isinf(expected[..., 5, 5]).all()  # exactly 5 from the rock
     assert_array_equal(zarr.open_array("f.zarr")[:], expected)

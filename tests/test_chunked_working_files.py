@@ -89,11 +89,11 @@ def spoil(pattern, how):
         (run_tortuosity, ("Searching", 5), "*"),
     ],
 )
-def test_a_stopped_run_mends_its_spoiled_files(client, run, moment, pattern, how):
+def test_a_stopped_run_mends_its_spoiled_files(pool, run, moment, pattern, how):
     with pytest.raises(Stopped), on_report(*moment, stop):
-        run(client)
+        run(pool)
     spoil(pattern, how)
-    run(client)
+    run(pool)
     assert not any(Path().glob("**/work*"))
 
 
@@ -178,7 +178,7 @@ def test_no_border_is_mapped_and_a_busy_one_is_replaced_later(client, monkeypatc
     assert refused
 
 
-def test_each_compressed_page_is_decoded_once(client, monkeypatch):
+def test_each_compressed_page_is_decoded_once(pool, monkeypatch):
     values = np.random.default_rng(0).integers(1, 10, (6, 21, 27), np.uint8)
     cost = np.where(values == 1, np.inf, values).astype("f4")
     tifffile.imwrite("in.tif", values, compression="zlib")
@@ -193,7 +193,7 @@ def test_each_compressed_page_is_decoded_once(client, monkeypatch):
     monkeypatch.setattr(_staging, "_BAR_CELLS", 1)
     monkeypatch.setattr(_unpacking, "_SLAB_CELLS", 4 * 21 * 27)
     options = {"open": "<9", "cost": "cost.tif", "chunk": 5}
-    chunked.field("in.tif", np.s_[0, :, :], "f.zarr", client=client, **options)
+    chunked.field("in.tif", np.s_[0, :, :], "f.zarr", client=pool, **options)
     assert sorted(decoded) == sorted([*range(6)] * 2)
     expected = Grid(values < 9, cost=cost).field(np.s_[0, :, :]).distances
     assert_allclose(zarr.open_array("f.zarr")[:], expected, rtol=1e-6)
