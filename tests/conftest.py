@@ -173,7 +173,15 @@ TUNINGS = {
 }
 
 
-@pytest.fixture(params=TUNINGS)
+@pytest.hookimpl(trylast=True)
+def pytest_generate_tests(metafunc):
+    """Run a case under each tuning in a row, so that the oracle builds its graph just once."""
+    named = [mark.args[0] for mark in metafunc.definition.iter_markers("parametrize")]
+    if "tuned" in metafunc.fixturenames and "tuned" not in named:
+        metafunc.parametrize("tuned", TUNINGS, indirect=True)
+
+
+@pytest.fixture
 def tuned(request, tuning, monkeypatch):
     for name, value in TUNINGS[request.param].items():
         setattr(tuning, name, value)
