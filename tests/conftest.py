@@ -22,6 +22,10 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.option.loadscopereorder = False  # or xdist would begin with the files of most tests
+
+
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that take every core from running beside those that have a time limit."""
@@ -29,6 +33,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "in-turn" if item.path.stem.endswith(in_turn) else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
+    # The longest groups begin first, so that no core is left idle at the end.
+    items.sort(key=lambda item: not item.path.stem.endswith((*in_turn, "test_docs")))
 
 
 @pytest.fixture(scope="session")
