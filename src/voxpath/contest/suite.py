@@ -123,22 +123,32 @@ def _coil() -> Dungeon:
         (level * side + row) * side + column
         for level, row, column in itertools.product(range(1, side - 1), repeat=3)
     ]
-    touching = dict.fromkeys(inside, 0)  # for each cell not yet dug, its neighbours in the passage
+    undug = set(inside)
+    touching = [0] * side**3  # for each cell, how many of its neighbours are in the passage
     passage: list[int] = []
     longest: list[int] = []
-    onward: int | None = inside[0]
-    while onward is not None or passage:
-        if onward is not None:
-            passage.append(cell := onward)
-            del touching[cell]
-        else:  # a dead end, so back up by one cell
+
+    def dig(cell: int) -> None:
+        undug.remove(cell)
+        passage.append(cell)
+        for step in steps:
+            touching[cell + step] += 1
+
+    def back_up() -> None:
+        cell = passage.pop()
+        for step in steps:
+            touching[cell + step] -= 1
+
+    dig(inside[0])
+    while passage:
+        for step in steps:
+            cell = passage[-1] + step
+            if touching[cell] == 1 and cell in undug:
+                dig(cell)
+                break
+        else:  # a dead end
             if len(passage) > len(longest):
                 longest = passage.copy()
-            cell = passage.pop()
-        for step in steps:
-            if cell + step in touching:
-                touching[cell + step] += -1 if onward is None else 1
-        near = (end + step for end in passage[-1:] for step in steps)
-        onward = next((cell for cell in near if touching.get(cell) == 1), None)
+            back_up()
     marks = dict.fromkeys(longest, OPEN) | {longest[0]: START, longest[-1]: EXIT}
     return from_cells(_LARGEST, bytes(marks.get(cell, ROCK) for cell in inside))
