@@ -28,6 +28,9 @@ FLAGS = [
     "--disable-sync",
     "--no-first-run",
     "--enable-unsafe-swiftshader",  # WebGL without a graphics card
+    # With one process for all pages, only the first has to compile Plotly.
+    "--renderer-process-limit=1",
+    "--disable-site-isolation-trials",
 ]
 DESKTOP = {"width": 720, "height": 500}
 # The camera that Plotly really draws with, which is not always the one in its layout.
