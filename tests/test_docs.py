@@ -3,6 +3,7 @@
 import doctest
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,8 @@ pytestmark = pytest.mark.usefixtures("workspace")
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # The examples that end so must exit with 1, and all others with 0.
 ANSWERS_NO = ("| voxpath validate", "examples/wrong_solution.py")
+# A command that needs no shell and starts no process, and whose imports take longer than its work.
+PLAIN_SEARCH = re.compile(r"voxpath (route|batch|field|tortuosity|show) (?!.*--workers)[\w .,:/-]+")
 
 
 def blocks(page, language):
@@ -32,14 +35,23 @@ def shell(command):
     return done.stdout
 
 
+def in_process(command):
+    status, out, err = call_voxpath(*shlex.split(command)[1:])
+    assert status == 0, err
+    return out
+
+
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name
 )
-def test_commands_print_what_the_page_says(page):
+def test_commands_print_what_the_page_says(page, monkeypatch):
+    """The README, like each --help, has all its commands run by a shell."""
+    monkeypatch.setenv("COLUMNS", "80")
     for command, expected in re.findall(
         r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", "".join(blocks(page, "console")), re.M
     ):
-        printed = shell(command)
+        is_plain = page.name != "README.md" and PLAIN_SEARCH.fullmatch(command)
+        printed = in_process(command) if is_plain else shell(command)
         assert re.fullmatch(".*".join(map(re.escape, expected.split("..."))), printed, re.S), (
             printed
         )
