@@ -6,7 +6,7 @@ import math
 import random
 
 import pytest
-from helpers import naive_minutes, run_voxpath
+from helpers import call_voxpath, naive_minutes, run_voxpath
 
 from voxpath import judge
 from voxpath.contest.dungeons import KINDS, as_text, make_dungeon
@@ -49,8 +49,8 @@ def test_a_seed_gives_the_same_bytes_everywhere():
         ("-o set --kind maze", "does not take --kind"),
     ],
 )
-def test_bad_requests_get_one_line(arguments, cause, tmp_path):
-    status, output, errors = run_voxpath("generate", *arguments.split(), cwd=tmp_path)
+def test_bad_requests_get_one_line(arguments, cause, workspace):
+    status, output, errors = call_voxpath("generate", *arguments.split())
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert cause in errors
 

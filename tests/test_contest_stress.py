@@ -1,5 +1,6 @@
 """Right programs are cleared; each common mistake is caught, shrunk and explained."""
 
+import functools
 import math
 import shutil
 import subprocess
@@ -24,14 +25,15 @@ def files():
     return make_suite(0)
 
 
-@pytest.fixture
-def build(tmp_path):
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
     if not shutil.which("cc"):
         pytest.skip("there is no C compiler, cc")
 
+    @functools.cache
     def compiled(*mistakes):
         defines = [f"-D{mistake}" for mistake in mistakes]
-        program = tmp_path / "search"
+        program = tmp_path_factory.mktemp("program") / "search"
         subprocess.run(["cc", "-O1", *defines, PROGRAMS / "search.c", "-o", program], check=True)
         return [str(program)]
 
