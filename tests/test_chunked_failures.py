@@ -68,6 +68,11 @@ def wait_for(pattern, process):
         time.sleep(0.005)
 
 
+def resume(client):
+    """Finish the field from this process, which spares starting one more cluster."""
+    assert call_voxpath(*FIELD, "--scheduler", client.scheduler.address)[0] == 0
+
+
 def check_result():
     expected = Grid(PASSABLE).field(np.indices(PASSABLE.shape)[0] == 0).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
@@ -92,7 +97,7 @@ def test_a_local_cluster_stays_on_loopback_and_outlives_a_worker(start):
     check_result()
 
 
-def test_a_command_killed_while_searching_and_again_while_writing_resumes(start):
+def test_a_command_killed_while_searching_and_again_while_writing_resumes(start, client):
     for moment in (SEARCHING, WRITING):
         run = start(VOXPATH, *FIELD, "--workers", "2")
         wait_for(moment, run)
@@ -101,7 +106,7 @@ def test_a_command_killed_while_searching_and_again_while_writing_resumes(start)
         check_unfinished()
     early = next(Path("f.zarr/c/0/0").glob("0"))
     written_at = early.stat().st_mtime_ns
-    assert run_voxpath(*FIELD, "--workers", 2)[0] == 0
+    resume(client)
     assert early.stat().st_mtime_ns == written_at
     check_result()
 
@@ -170,12 +175,12 @@ def test_an_unreachable_scheduler_is_one_line(start, monkeypatch):
     assert not Path("f.zarr").exists()
 
 
-def test_a_disk_with_no_room_is_one_line_and_the_run_resumes(start):
+def test_a_disk_with_no_room_is_one_line_and_the_run_resumes(start, client):
     def cap_files():  # enough for the staged input, but not for a border
         resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
 
     status, _, err = run_voxpath(*FIELD, "--workers", 2, preexec_fn=cap_files)
     assert (status, err) == (2, "voxpath: f.zarr: File too large\n")
     check_unfinished()
-    assert run_voxpath(*FIELD, "--workers", 2)[0] == 0
+    resume(client)
     check_result()
