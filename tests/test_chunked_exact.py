@@ -141,7 +141,9 @@ def test_berea_in_chunks_of_64(client, data):
     path = data / "volumes/berea.npz"
     grid = load(path).grid
     chunked.field(path, np.s_[0, :, :], "f.zarr", client=client, chunk=64)
-    expected = grid.field(np.s_[0, :, :]).distances
+    first_face = np.zeros(grid.shape, bool)
+    first_face[0] = True
+    expected = grid.field(first_face).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
     found = chunked.tortuosity(path, 0, client=client, chunk=64)
     assert_allclose(dataclasses.astuple(found), dataclasses.astuple(grid.tortuosity(0)), rtol=1e-12)
