@@ -121,7 +121,7 @@ void AStar::expand_with_equal_steps(Node node) {
     const Key current = heap_.key();
     const Key distance = current - heuristic_.face_steps(cell) + 1;
     const MoveSet open = steps_.surroundings(lattice_->open(), node);
-    for_each_bit(legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
+    for_each_bit(steps_.legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
         const Node next = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
         if (const Mark mark = marks_[slots_.find(next)]; is_reached(mark)) {
@@ -166,7 +166,7 @@ void AStar::expand(Node node, const Costs& costs) {
     const MoveSet open = steps_.surroundings(lattice_->open(), node);
     const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
     const Move last = move_in(marks_[own_slot]);
-    MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : legal_moves(open);
+    MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : steps_.legal_moves(open);
     if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
     const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);
     // The longest moves go in last, so that among equals they come out first.
@@ -207,10 +207,6 @@ std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
         settle(node);
         ++cells_jumped_;
     }
-}
-
-MoveSet AStar::legal_moves(MoveSet open) const {
-    return steps_.allowed & (steps_.needs_open_box ? with_open_box(open) : open);
 }
 
 void AStar::settle(Node node) {

@@ -60,7 +60,6 @@ private:
     void expand_with_equal_steps(Node node);
     template <class Costs>
     void expand(Node node, const Costs& costs);
-    [[nodiscard]] MoveSet legal_moves(MoveSet open) const;
     std::int64_t jump(Node node, const Cell& cell, Move move);
     void settle(Node node);
     std::size_t enqueue(Node node, Move move, Key key);

@@ -1,5 +1,5 @@
-// Cuts the bricks into bands across one axis, so thick that no step skips one. Work in bands that
-// lie apart touches different memory, so threads can share it.
+// Cuts nodes or bricks into bands, so thick that no step skips one. Work in bands that lie apart
+// touches different memory, so it can be done in either order, or on different threads.
 #pragma once
 
 #include <algorithm>
@@ -15,12 +15,17 @@ class Bands {
 public:
     using Sample = std::span<const std::uint32_t>;
 
-    // Takes whichever of the first two axes spreads a sample over more bands. An axis whose stride
-    // is 0 has no steps.
+    // The bands begin again after each `period` numbers.
+    Bands(std::size_t period, std::size_t longest_step)
+        : reciprocal_(UINT64_MAX / period + 1),
+          count_(std::clamp<std::size_t>(period / (longest_step + 2), 1, kMost)) {}
+
+    // Takes whichever of the first two axes spreads a sample of bricks over more bands. An axis
+    // whose stride is 0 has no steps.
     static Bands to_spread(Sample sample, std::size_t size, std::size_t level, std::size_t row) {
-        const Bands across_levels(size, std::max(level, row) + 2);
+        const Bands across_levels(size, std::max(level, row));
         if (level == 0) return across_levels;
-        const Bands across_rows(level, row + 2);
+        const Bands across_rows(level, row);
         return across_rows.count_used_by(sample) > across_levels.count_used_by(sample)
                    ? across_rows
                    : across_levels;
@@ -28,10 +33,10 @@ public:
 
     [[nodiscard]] std::ptrdiff_t count() const { return static_cast<std::ptrdiff_t>(count_); }
 
-    // The first product is the brick's place in its period, as a fraction (Lemire, Kaser and Kurz,
+    // The first product is the number's place in its period, as a fraction (Lemire, Kaser and Kurz,
     // 2019).
-    [[nodiscard]] std::ptrdiff_t of(std::uint32_t brick) const {
-        return static_cast<std::ptrdiff_t>((brick * reciprocal_ >> 32) * count_ >> 32);
+    [[nodiscard]] std::ptrdiff_t of(std::uint32_t number) const {
+        return static_cast<std::ptrdiff_t>((number * reciprocal_ >> 32) * count_ >> 32);
     }
 
     // Returns the bands at which to cut a sample into this many even shares, or fewer if those
@@ -52,10 +57,6 @@ public:
 private:
     static constexpr std::size_t kMost = 1024;
     static constexpr std::ptrdiff_t kThinnestShare = 3;
-
-    Bands(std::size_t period, std::size_t thickness)
-        : reciprocal_(UINT64_MAX / period + 1),
-          count_(std::clamp<std::size_t>(period / thickness, 1, kMost)) {}
 
     [[nodiscard]] std::size_t count_used_by(Sample sample) const {
         std::bitset<kMost> used;

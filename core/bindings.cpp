@@ -45,8 +45,6 @@ using CellList = nb::ndarray<const std::int64_t, nb::shape<-1, 3>, nb::c_contig,
 using CellBlock =
     nb::ndarray<std::int32_t, nb::shape<-1, -1, -1, 3>, nb::c_contig, nb::device::cpu>;
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
-
 void require(bool holds, const char* fault) {
     if (!holds) throw std::invalid_argument(fault);
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 
@@ -20,7 +19,7 @@ struct BreadthFirstJob {
     std::span<const double> head_starts{};
     // The search stops when it reaches one of these, or after the last minute.
     Nodes goals{};
-    double last_minute = std::numeric_limits<double>::infinity();
+    double last_minute = kInfinity;
     // If given, this is told of each cell that is reached.
     BrickDistances* distances = nullptr;
     // If given, the search sets up only this part of the grid.

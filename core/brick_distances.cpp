@@ -10,6 +10,7 @@ namespace voxpath {
 namespace {
 
 constexpr auto kUnreached = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity());
+constexpr std::size_t kValuesPerPage = 1024;
 // Cells of a row are worked out this many at a time.
 constexpr int kLanes = 32;
 using Values = std::array<std::uint32_t, kLanes>;
@@ -77,15 +78,15 @@ BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, doubl
       is_whole_(reach.is_whole()),
       step_length_(step_length),
       last_minute_(last_minute),
-      values_(Buffer<std::uint32_t>::zeroed(volume(shape_))) {
+      values_(is_whole_ ? Buffer<std::uint32_t>::zeroed(volume(shape_))
+                        : team.filled(volume(shape_), kUnreached)) {
     for (int bit = 0; bit < 64; ++bit)
         bit_positions_[bit] =
             static_cast<std::uint32_t>(position_of(shape_, {bit / 16, bit / 4 % 4, bit % 4}));
+    if (!is_whole_) return;
     // One write to each page has the system set it up now, on all threads.
-    const std::size_t stride = is_whole_ ? 1024 : 1;
     team.in_pieces(values_.size(), 1, [&](std::size_t first, std::size_t end) {
-        if (stride == 1) std::fill_n(&values_[first], end - first, kUnreached);
-        for (; stride > 1 && first < end; first += stride) values_[first] = 0;
+        for (; first < end; first += kValuesPerPage) values_[first] = 0;
     });
 }
 

@@ -17,18 +17,18 @@
 #include <variant>
 #include <vector>
 
+#include "bands.h"
 #include "processor.h"
 #include "radix_heap.h"
 #include "rows.h"
+#include "tile_marks.h"
 #include "tiles.h"
 
 namespace voxpath {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // It must divide 64, so that the buckets of one sweep are all near ones in the heap.
 constexpr Key kSweptBuckets = 32;
-constexpr std::size_t kMostBands = 1024;
 // How many nodes ahead to prefetch: about as many as are settled while memory answers.
 constexpr std::size_t kLookAhead = 8;
 // Narrows the buckets slightly, so that rounding cannot keep a step inside one.
@@ -85,12 +85,9 @@ public:
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
           batch_(tuning.batch_size),
+          bands_(marks_.size(), steps_.offsets[move_of(1, 1, 1)]),
           may_tile_(reach.is_whole() && terrain.lattice().shape()[2] > 2) {
         for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
-        const std::size_t longest_offset = steps_.offsets[move_of(1, 1, 1)];
-        const std::size_t band = std::max(longest_offset, marks_.size() / kMostBands) + 1;
-        bands_per_node_ = (std::uint64_t{1} << 32) / band;
-        band_count_ = marks_.size() / band + 1;
     }
 
     DijkstraResult run(const FloodJob& job) {
@@ -109,7 +106,7 @@ public:
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        if (tiled_) add_missing_marks(terrain_, job, *tiled_, distances_, marks_, team_);
+        if (tiled_) add_missing_marks(terrain_, job.unit, *tiled_, distances_, marks_, team_);
         return {std::move(distances_), std::move(marks_)};
     }
 
@@ -176,7 +173,7 @@ private:
 
     // Settles all that is left of the kSweptBuckets buckets which include the current one.
     void sweep() {
-        swept_.resize((band_count_ + kSweptBuckets) * kSweptBuckets);
+        swept_.resize((bands_.count() + kSweptBuckets) * kSweptBuckets);
         const Key first = heap_.key() / kSweptBuckets * kSweptBuckets;
         for (Key key = heap_.key(); key < first + kSweptBuckets; ++key) {
             Bucket& bucket = heap_.bucket(key);
@@ -190,7 +187,7 @@ private:
     }
 
     void push_to_sweep(Key key, Node node) {
-        const std::size_t band = node * bands_per_node_ >> 32;
+        const std::size_t band = bands_.of(node);
         const std::size_t bucket = key % kSweptBuckets;
         heap_.pool().push(swept_[(band + bucket) * kSweptBuckets + bucket], node);
     }
@@ -314,9 +311,8 @@ private:
 
     RadixHeap heap_;
     std::vector<Node> batch_;
-    std::vector<Bucket> swept_;         // in the order in which a sweep takes them
-    std::uint64_t bands_per_node_ = 0;  // times 2^32, to spare a division
-    std::size_t band_count_ = 0;
+    std::vector<Bucket> swept_;  // in the order in which a sweep takes them
+    Bands bands_;
 
     bool may_tile_;
     std::optional<Box> tiled_;         // holds all the cells that tiles have left without marks

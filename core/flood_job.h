@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstddef>
-#include <limits>
 #include <span>
 
 #include "lattice.h"
+#include "moves.h"
 
 namespace voxpath {
 
@@ -17,7 +17,7 @@ struct FloodJob {
     // then adds up with no rounding.
     double unit = 1;
     // A length, not a number of units. Cells farther than this are not reached.
-    double limit = std::numeric_limits<double>::infinity();
+    double limit = kInfinity;
     // Lets even a step that is lost in rounding raise the distance, by the least amount. Routes
     // that are pieced together from several floods need it, or they could run in a circle.
     bool always_rises = false;

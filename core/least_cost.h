@@ -3,13 +3,13 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <limits>
 #include <utility>
 #include <vector>
 
 #include "bits.h"
 #include "buffer.h"
 #include "lattice.h"
+#include "moves.h"
 
 namespace voxpath {
 
@@ -41,12 +41,11 @@ public:
 
     // It is 1 if there are no costs, or no open cells.
     [[nodiscard]] double value() const {
-        return levels_.empty() || levels_.back()[0] == kNone ? 1 : levels_.back()[0];
+        return levels_.empty() || levels_.back()[0] == kInfinity ? 1 : levels_.back()[0];
     }
 
 private:
     static constexpr std::size_t kGroup = 256;
-    static constexpr double kNone = std::numeric_limits<double>::infinity();
 
     // Returns true if the group's minimum changed.
     template <class Real>
@@ -55,7 +54,7 @@ private:
         const std::size_t first = group * kGroup;
         const std::size_t end =
             std::min(first + kGroup, level == 0 ? lattice.size() : levels_[level - 1].size());
-        double least = kNone;
+        double least = kInfinity;
         if (level == 0) {
             for (std::size_t node = first; node < end; node += 64) {
                 for_each_bit(lattice.open().word_from(node),

@@ -1,7 +1,6 @@
 // How a long search reports its progress, and how it is stopped: the listener throws.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -36,17 +35,6 @@ public:
     // Returns a monitor for a side job, whose cells do not count as progress.
     [[nodiscard]] Monitor aside() {
         return Monitor([this](std::uint64_t /*cells_reached*/) { listener_(reached_); });
-    }
-
-    // Calls work(first, end) on pieces that cover 0 to `size`, in order.
-    template <class Work>
-    void in_pieces(std::size_t size, const Work& work) {
-        const auto piece = static_cast<std::size_t>(tuning.cells_between_checks) + 1;
-        for (std::size_t first = 0; first < size; first += piece) {
-            const std::size_t end = std::min(first + piece, size);
-            work(first, end);
-            worked(end - first);
-        }
     }
 
 private:

@@ -8,11 +8,14 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "bits.h"
 #include "lattice.h"
 
 namespace voxpath {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 using Move = int;
 using MoveSet = std::uint32_t;
@@ -109,8 +112,8 @@ struct Rules {
     int neighbours;
     bool cut_corners;
     Spacing spacing;
-    bool any_angle =
-        false;  // then a step joins any cells that see each other, and neighbours is 26
+    // If so, a step joins any cells that see each other, and neighbours is 26.
+    bool any_angle = false;
 };
 
 // The rules as tables for one lattice.
@@ -134,6 +137,11 @@ struct Steps {
         read_row(-1, 0), read_row(0, -1), read_row(0, 0), read_row(0, 1), read_row(1, 0);
         if (has_diagonals) read_row(-1, -1), read_row(-1, 1), read_row(1, -1), read_row(1, 1);
         return found;
+    }
+
+    // Returns the steps that can be taken from a cell, given the open cells around it.
+    [[nodiscard]] MoveSet legal_moves(MoveSet open) const {
+        return allowed & (needs_open_box ? with_open_box(open) : open);
     }
 
     ByMove<std::ptrdiff_t> offsets{};

@@ -1,7 +1,6 @@
 #include "nearest_cells.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 namespace voxpath {
@@ -51,7 +50,7 @@ std::vector<Node> NearestCells::in(const Set& set) {
 
 std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
     std::vector<Node> nodes;
-    least_ = std::numeric_limits<double>::infinity();
+    least_ = kInfinity;
     const auto try_cell = [&](const Cell& cell) {
         const double gap = squared_gap_to_goals({cell, kOneCell}, least_ * kTie);
         if (gap > least_ * kTie) return;
@@ -112,7 +111,7 @@ double NearestCells::squared_gap(const Box& first, const Box& second) const {
 
 // The result is exact if it is within the bound. If not, it is only sure to be above that.
 double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
-    double least = std::numeric_limits<double>::infinity();
+    double least = kInfinity;
     for (waiting_.assign(1, root_); !waiting_.empty();) {
         const Subtree subtree = waiting_.back();
         waiting_.pop_back();

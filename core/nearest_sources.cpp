@@ -6,19 +6,17 @@
 #include <cstddef>
 #include <vector>
 
+#include "team.h"
+
 namespace voxpath {
 namespace {
 
 constexpr std::int32_t kUnreached = -1;
 
 Buffer<std::int32_t> numbers_outside_reach(const Trail& trail, Monitor& monitor) {
-    auto numbers = Buffer<std::int32_t>::uninitialised(volume(trail.terrain().lattice().shape()));
-    if (!trail.reach().is_whole()) {
-        monitor.in_pieces(numbers.size(), [&](std::size_t first, std::size_t end) {
-            std::fill_n(&numbers[first], end - first, kUnreached);
-        });
-    }
-    return numbers;
+    const std::size_t size = volume(trail.terrain().lattice().shape());
+    return trail.reach().is_whole() ? Buffer<std::int32_t>::uninitialised(size)
+                                    : Team(1, monitor).filled(size, kUnreached);
 }
 
 // A cell first holds -1 - its mark, which is the answer already where it was not reached.

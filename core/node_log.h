@@ -32,12 +32,10 @@ public:
     // Visits every node that was added, and perhaps all the others too.
     template <class Visit>
     void for_each_candidate(Monitor& monitor, const Visit& visit) const {
-        const auto visit_piece = [&](std::size_t first, std::size_t end) {
-            for (std::size_t at = first; at < end; ++at) {
-                visit(is_complete() ? first_[at] : static_cast<Node>(at));
-            }
-        };
-        monitor.in_pieces(is_complete() ? count_ : nodes_in_grid_, visit_piece);
+        for (std::size_t at = 0; at < (is_complete() ? count_ : nodes_in_grid_); ++at) {
+            visit(is_complete() ? first_[at] : static_cast<Node>(at));
+            monitor.worked(1);
+        }
     }
 
 private:

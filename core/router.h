@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <limits>
 #include <memory>
 #include <optional>
 
@@ -20,7 +19,7 @@ struct Query {
     Nodes starts{};
     Nodes goals{};
     // A longer route counts as none.
-    double limit = std::numeric_limits<double>::infinity();
+    double limit = kInfinity;
     Wanted wanted = Wanted::kCells;
 };
 

@@ -10,7 +10,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
-#include <limits>
 #include <type_traits>
 
 #include "lattice.h"
@@ -56,8 +55,7 @@ public:
         const bool is_clear = walk(duration_, [&](Node node, Time time) {
             sum += costs[node] * static_cast<double>(time);
         });
-        return is_clear ? sum / static_cast<double>(duration_)
-                        : std::numeric_limits<double>::infinity();
+        return is_clear ? sum / static_cast<double>(duration_) : kInfinity;
     }
 
 private:

@@ -2,6 +2,7 @@
 // none is left behind by a fork.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -11,6 +12,7 @@
 #include <thread>
 #include <vector>
 
+#include "buffer.h"
 #include "monitor.h"
 
 namespace voxpath {
@@ -34,6 +36,16 @@ public:
     // Calls work(first, end) on pieces that cover 0 to `size`. Each item stands for so many cells.
     void in_pieces(std::size_t size, std::size_t cells_each,
                    const std::function<void(std::size_t, std::size_t)>& work);
+
+    // Returns a new buffer with one value everywhere.
+    template <class T>
+    Buffer<T> filled(std::size_t size, T value) {
+        auto values = Buffer<T>::uninitialised(size);
+        in_pieces(size, 1, [&](std::size_t first, std::size_t end) {
+            std::fill_n(&values[first], end - first, value);
+        });
+        return values;
+    }
 
 private:
     void hire(std::size_t helpers);

@@ -14,7 +14,6 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <numbers>
 #include <tuple>
 #include <type_traits>
@@ -27,15 +26,12 @@
 namespace voxpath {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // A flood's buckets are this narrow so that the four cells before a cell are settled earlier.
 constexpr double kBucketsPerStep = 3;
 // With uneven spacing those four may still be waiting, but seldom the ones this many cells back.
 constexpr std::int64_t kSecondPlane = 4;
 // With costs, a segment must be walked all the way. This bounds the work for one cell.
 constexpr std::int64_t kLongestCostedLeg = 48;
-// Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.
-constexpr double kTie = 1 + 1e-14;
 constexpr std::size_t kLookAhead = 6;
 // A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
 // On game maps that is up to 20 times quicker than none, for routes about 0.2% longer.
@@ -44,8 +40,6 @@ constexpr double kGreed = 0.35;
 // and are at most this many times as long, so a search with a limit must look that much farther.
 // With costs there is no such bound, as a segment may only clip a dear cell: see is_worth_leaving.
 constexpr double kLongestDetour = std::numbers::sqrt3;
-// Straightening a route looks back over this many waypoints.
-constexpr std::size_t kLongestShortcut = 6;
 
 template <class Test>
 MoveSet by_cells(const Test& test) {
@@ -109,61 +103,6 @@ Departure departure_along(const Offset& offset) {
                2 * static_cast<int>(run < 0);
     };
     return kDepartures[kind(0) + 5 * kind(1) + 25 * kind(2)];
-}
-
-double leg_length(const Terrain& terrain, const Cell& from, const Cell& to) {
-    const Offset offset = offset_between(from, to);
-    const Segment segment(terrain, terrain.lattice().node_of(from), offset);
-    const auto mean_cost = [&](const auto& costs) { return segment.mean_cost(costs); };
-    return geometric_length(offset, terrain.rules().spacing) *
-           std::visit(mean_cost, terrain.costs());
-}
-
-std::vector<Cell> waypoints_to(const Lattice& lattice, const Anchors& anchors, Node end,
-                               Monitor& monitor) {
-    std::vector<Cell> waypoints = {lattice.cell_of(end)};
-    for (Node node = end; anchors[node] != node; node = anchors[node]) {
-        waypoints.push_back(lattice.cell_of(anchors[node]));
-        monitor.worked(1);
-    }
-    std::ranges::reverse(waypoints);
-    return waypoints;
-}
-
-Route route_through(const Terrain& terrain, const std::vector<Cell>& waypoints, Monitor& monitor) {
-    Route route{0, Buffer<Route::Waypoint>::uninitialised(waypoints.size())};
-    for (std::size_t at = 0; at < waypoints.size(); ++at) {
-        route.cells[at] = Route::waypoint(waypoints[at]);
-        if (at > 0) route.length += leg_length(terrain, waypoints[at - 1], waypoints[at]);
-        monitor.worked(1);
-    }
-    return route;
-}
-
-// Returns the shortest route through some of these waypoints, in their order.
-std::vector<Cell> straightened(const Terrain& terrain, const std::vector<Cell>& waypoints,
-                               Monitor& monitor) {
-    std::vector<double> least(waypoints.size(), kInfinity);
-    std::vector<std::size_t> before(waypoints.size());
-    const auto try_leg = [&](std::size_t from, std::size_t to) {
-        const double length = least[from] + leg_length(terrain, waypoints[from], waypoints[to]);
-        if (length <= least[to] * kTie) std::tie(least[to], before[to]) = std::pair(length, from);
-        monitor.worked(kLongestCostedLeg);
-    };
-    least[0] = 0;
-    for (std::size_t to = 1; to < waypoints.size(); ++to) {
-        for (std::size_t back = 1; back <= std::min(to, kLongestShortcut); ++back) {
-            try_leg(to - back, to);
-        }
-    }
-    try_leg(0, waypoints.size() - 1);
-
-    std::vector<Cell> kept = {waypoints.back()};
-    for (std::size_t at = waypoints.size() - 1; at > 0; at = before[at]) {
-        kept.push_back(waypoints[before[at]]);
-    }
-    std::ranges::reverse(kept);
-    return kept;
 }
 
 }  // namespace
@@ -235,7 +174,7 @@ private:
         if (std::signbit(distances_[node])) return false;
         const Cell cell = search_.lattice_->cell_of(node);
         const MoveSet open = steps_.surroundings(search_.lattice_->open(), node);
-        const MoveSet legal = steps_.allowed & (steps_.needs_open_box ? with_open_box(open) : open);
+        const MoveSet legal = steps_.legal_moves(open);
         Around around;
         for (Move first = 0; first < 27; first += 3) {
             std::memcpy(&around.anchors[first], &anchors_[node + steps_.offsets[first + 1] - 1],
@@ -513,8 +452,7 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    const std::vector<Cell> waypoints = waypoints_to(*lattice_, anchors_, found_, monitor);
-    return route_through(*terrain_, straightened(*terrain_, waypoints, monitor), monitor);
+    return trace_straightened(*terrain_, anchors_, found_, monitor);
 }
 
 void ThetaStar::add_source(Node node, Key key) {
@@ -534,10 +472,6 @@ void ThetaStar::enqueue(Key key, Node node) {
     } else {
         heap_.push(key, node);
     }
-}
-
-Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor) {
-    return route_through(terrain, waypoints_to(terrain.lattice(), anchors, end, monitor), monitor);
 }
 
 }  // namespace voxpath

@@ -21,15 +21,9 @@
 #include "reach.h"
 #include "terrain.h"
 #include "trail.h"
+#include "waypoints.h"
 
 namespace voxpath {
-
-// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for
-// none.
-using Anchors = Buffer<Node>;
-
-// Follows anchors back from a node that was reached, and returns the route from its source.
-Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
 
 struct AnyAngleFlood {
     Buffer<double> distances;  // by node in the reach, with either sign; infinite where unreached

@@ -9,7 +9,6 @@
 #include "lattice.h"
 #include "team.h"
 #include "terrain.h"
-#include "trail.h"
 
 namespace voxpath {
 
@@ -28,10 +27,5 @@ struct TiledFlood {
 // keeps no distance past `ceiling`, below which no step may be lost in rounding.
 TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
                           std::vector<Node> frontier, Buffer<double>& distances, Team& team);
-
-// Tiles leave no marks. Once the distances are final, this gives one to each reached cell of a box
-// that has none.
-void add_missing_marks(const Terrain& terrain, const FloodJob& job, const Box& box,
-                       const Buffer<double>& distances, Buffer<Mark>& marks, Team& team);
 
 }  // namespace voxpath

@@ -1,0 +1,25 @@
+// Turns the anchors of an any-angle search into a route.
+#pragma once
+
+#include "buffer.h"
+#include "lattice.h"
+#include "monitor.h"
+#include "terrain.h"
+#include "trail.h"
+
+namespace voxpath {
+
+// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for
+// none.
+using Anchors = Buffer<Node>;
+
+// Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.
+inline constexpr double kTie = 1 + 1e-14;
+
+// Follows anchors back from a node that was reached, and returns the route from its source.
+Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
+// The same, but it leaves out waypoints where that makes the route shorter.
+Route trace_straightened(const Terrain& terrain, const Anchors& anchors, Node end,
+                         Monitor& monitor);
+
+}  // namespace voxpath
