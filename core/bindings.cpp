@@ -456,6 +456,7 @@ void bind_tuning(nb::module_& module) {
         .def_rw("least_share", &Tuning::least_share)
         .def_rw("least_tiled_frontier", &Tuning::least_tiled_frontier)
         .def_rw("least_cells_per_tile", &Tuning::least_cells_per_tile)
+        .def_rw("least_open_faces", &Tuning::least_open_faces)
         .def_rw("tile_allowance", &Tuning::tile_allowance)
         .def_rw("wide_bucket", &Tuning::wide_bucket)
         .def_rw("last_swept_bucket", &Tuning::last_swept_bucket)

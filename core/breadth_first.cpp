@@ -36,6 +36,11 @@ constexpr std::size_t kSampleSize = 500;
 struct BrickAt {
     std::uint32_t brick;
     std::uint32_t corner;  // the position of its first cell in the grid, in index order
+
+    BrickAt operator+(const BrickAt& step) const {
+        return {brick + step.brick, corner + step.corner};
+    }
+    BrickAt operator-() const { return {0 - brick, 0 - corner}; }
 };
 
 // The goals as a word for each brick, from the first that holds one to the last.
@@ -120,7 +125,7 @@ public:
             if (static_cast<double>(minute) > job_.last_minute) break;
             while (are_sources_waiting() && minute_of_next_source() <= minute) join_next_source();
             if (whole_.count == 0) continue;
-            if (whole_.count == 1 && may_skip_minutes_) minute = run_through_brick(minute);
+            if (whole_.count == 1 && may_skip_minutes_) minute = follow_passage(minute);
             if (is_worth_sharing()) {
                 minute = result_.minutes = run_shared(minute);
                 continue;
@@ -183,33 +188,57 @@ private:
         }
     }
 
-    // While the whole frontier stays inside one brick, as in a lone passage, it needs no lists.
-    // Returns the minute in which it is about to leave the brick, find a goal or die out.
-    std::int64_t run_through_brick(std::int64_t minute) {
-        const auto [number, corner] = whole_.listed[0];
-        const auto [level, row, column] = result_.bricks.strides();
-        const std::uint64_t stops = goals_.in(number) |
-                                    step_across<0, true>(bricks_[number - level].unseen) |
-                                    step_across<1, true>(bricks_[number - row].unseen) |
-                                    step_across<2, true>(bricks_[number - column].unseen) |
-                                    step_across<2, false>(bricks_[number + column].unseen) |
-                                    step_across<1, false>(bricks_[number + row].unseen) |
-                                    step_across<0, false>(bricks_[number + level].unseen);
-        Brick brick = bricks_[number];
-        for (; (brick.arriving & stops) == 0; ++minute) {
-            const std::uint64_t next = neighbours_within(brick.arriving) & brick.unseen;
-            if (next == 0) break;
-            brick.set_phase(brick.arriving, minute);
-            if (whole_.writer) {
-                whole_.writer->begin_minute(minute);
-                whole_.writer->note(corner, brick, brick.arriving);
-            }
-            monitor_.reached(std::popcount(brick.arriving));
-            brick.unseen ^= next;
-            brick.arriving = next;
+    // While the whole frontier lies in one brick, as in a lone passage, it needs no lists.
+    // Returns the minute in which it is about to spread over several, find a goal or die out.
+    std::int64_t follow_passage(std::int64_t minute) {
+        BrickAt& where = whole_.listed[0];
+        const auto [level, row, column] = to_next_brick_;
+        const std::array<BrickAt, 6> to_neighbours = {-level, -row, -column, column, row, level};
+        for (;; ++minute) {
+            std::array<std::uint64_t, 6> unseen{};
+            VOXPATH_UNROLL
+            for (int face = 0; face < 6; ++face)
+                unseen[face] = bricks_[(where + to_neighbours[face]).brick].unseen;
+            const std::uint64_t goals = goals_.in(where.brick);
+            const std::uint64_t stops =
+                goals | step_across<0, true>(unseen[0]) | step_across<1, true>(unseen[1]) |
+                step_across<2, true>(unseen[2]) | step_across<2, false>(unseen[3]) |
+                step_across<1, false>(unseen[4]) | step_across<0, false>(unseen[5]);
+            Brick brick = bricks_[where.brick];
+            const auto reach_arriving = [&](std::uint64_t next) {
+                brick.set_phase(brick.arriving, minute);
+                if (whole_.writer) {
+                    whole_.writer->begin_minute(minute);
+                    whole_.writer->note(where.corner, brick, brick.arriving);
+                }
+                monitor_.reached(std::popcount(brick.arriving));
+                brick.unseen ^= next;
+                brick.arriving = next;
+            };
+            std::uint64_t within = 0;
+            for (; (within = neighbours_within(brick.arriving) & brick.unseen) != 0 &&
+                   (brick.arriving & stops) == 0;
+                 ++minute)
+                reach_arriving(within);
+
+            const std::uint64_t cells = brick.arriving;
+            const std::array<std::uint64_t, 6> across = {
+                step_across<0, false>(cells) & unseen[0], step_across<1, false>(cells) & unseen[1],
+                step_across<2, false>(cells) & unseen[2], step_across<2, true>(cells) & unseen[3],
+                step_across<1, true>(cells) & unseen[4],  step_across<0, true>(cells) & unseen[5]};
+            unsigned faces = 0;
+            VOXPATH_UNROLL
+            for (int face = 0; face < 6; ++face) faces |= unsigned{across[face] != 0} << face;
+            const bool moves_on = std::has_single_bit(faces) && (within | (cells & goals)) == 0;
+            if (moves_on) reach_arriving(0);
+            bricks_[where.brick] = brick;
+            if (!moves_on) return minute;
+            const int face = std::countr_zero(faces);
+            where = where + to_neighbours[face];
+            prefetch_around(where.brick);
+            bricks_[where.brick].unseen ^= across[face];
+            bricks_[where.brick].arriving = across[face];
         }
-        bricks_[number] = brick;
-        return minute;
     }
 
     // Takes the arriving cells out of the listed bricks, and stops if a goal is among them.
@@ -272,19 +301,13 @@ private:
             const std::uint64_t cells = arrivals[at].cells;
             // Here, so that spreading fills the wait for that memory.
             if (frontier.writer) frontier.writer->note(here.corner, bricks_[here.brick], cells);
-            const auto before = [&](const BrickAt& step) {
-                return BrickAt{here.brick - step.brick, here.corner - step.corner};
-            };
-            const auto after = [&](const BrickAt& step) {
-                return BrickAt{here.brick + step.brick, here.corner + step.corner};
-            };
-            offer<kIsThin>(before(level), step_across<0, false>(cells), list, count);
-            offer<kIsThin>(before(row), step_across<1, false>(cells), list, count);
-            offer<kIsThin>(before(column), step_across<2, false>(cells), list, count);
+            offer<kIsThin>(here + -level, step_across<0, false>(cells), list, count);
+            offer<kIsThin>(here + -row, step_across<1, false>(cells), list, count);
+            offer<kIsThin>(here + -column, step_across<2, false>(cells), list, count);
             offer<kIsThin>(here, neighbours_within(cells), list, count);
-            offer<kIsThin>(after(column), step_across<2, true>(cells), list, count);
-            offer<kIsThin>(after(row), step_across<1, true>(cells), list, count);
-            offer<kIsThin>(after(level), step_across<0, true>(cells), list, count);
+            offer<kIsThin>(here + column, step_across<2, true>(cells), list, count);
+            offer<kIsThin>(here + row, step_across<1, true>(cells), list, count);
+            offer<kIsThin>(here + level, step_across<0, true>(cells), list, count);
         }
         frontier.count = count;
     }

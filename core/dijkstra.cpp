@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "bands.h"
+#include "passages.h"
 #include "processor.h"
 #include "radix_heap.h"
 #include "rows.h"
@@ -75,6 +76,7 @@ public:
         : terrain_(terrain),
           open_(terrain.lattice().open()),
           steps_(terrain.steps()),
+          onward_(moves_onward(terrain)),
           costs_(costs),
           distances_(unreached_distances(terrain.lattice(), reach, team)),
           marks_(Buffer<Mark>::zeroed(terrain.lattice().size(), reach.use())),
@@ -102,6 +104,8 @@ public:
             } else if (heap_.bucket(key).size() >= tuning.wide_bucket &&
                        key <= tuning.last_swept_bucket) {
                 sweep();
+            } else if (heap_.holds_at_most(ShortList::kLongest / 3)) {
+                follow_passages();
             } else {
                 settle_all<false>(heap_.bucket(key), key);
             }
@@ -147,7 +151,7 @@ private:
             if (key_at(distances_[node]) == heap_.key()) frontier.push_back(node);
         }
         heap_ = {};
-        if (frontier.empty() || !is_dense(terrain_.lattice(), frontier)) {
+        if (frontier.empty() || !suits_tiles(terrain_, frontier)) {
             for (const Node node : frontier) heap_.push(key_at(distances_[node]), node);
             next_tiles_at_ = 2 * monitor_.cells_reached() + 16 * frontier.size() + 1;
             return;
@@ -169,6 +173,42 @@ private:
         // If tiles fail again, they will have cost little beside the work since.
         next_tiles_at_ =
             4 * monitor_.cells_reached() + 16 * std::uint64_t{tuning.tile_allowance} + 1;
+    }
+
+    // Goes on without the heap, until the frontier grows or dies out.
+    void follow_passages() {
+        ShortList waiting;
+        while (heap_.advance()) {
+            const Node node = heap_.pop();
+            if (key_at(distances_[node]) == heap_.key())
+                waiting.push({distances_[node], node, kStay});
+        }
+        heap_.clear();
+        int scouted = 0;
+        while (waiting.size() > 0 && waiting.size() <= ShortList::kLongest) {
+            const ShortList::Entry cell = waiting.pop_nearest();
+            if (cell.distance != distances_[cell.node]) continue;  // it has come nearer since
+            if (--scouted < 0 && (kFaces >> cell.move & 1) != 0) {
+                scouted = scout_passage(steps_, open_, cell.node, cell.move, [&](Node ahead) {
+                    distances_.prefetch(ahead);
+                    costs_.prefetch(ahead);
+                    marks_.prefetch(ahead);
+                });
+            }
+            const MoveSet onward =
+                steps_.legal_moves(steps_.surroundings(open_, cell.node)) & onward_[cell.move];
+            for_each_gain(cell.node, cell.distance, onward,
+                          [&](Node next, Move move, double distance) {
+                              distances_[next] = distance;
+                              marks_[next] = mark_of(move);
+                              waiting.push({distance, next, move});
+                          });
+            monitor_.reached(1);
+        }
+        while (waiting.size() > 0) {
+            const auto [distance, node, move] = waiting.pop_nearest();
+            if (distance == distances_[node]) heap_.push(key_at(distance), node);
+        }
     }
 
     // Settles all that is left of the kSweptBuckets buckets which include the current one.
@@ -216,26 +256,35 @@ private:
     template <bool kSweeping>
     void settle(Node node, Key current, bool is_thin) {
         const double here = distances_[node];
-        for_each_bit(gaining_moves(node, here), [&](Move move) {
+        for_each_gain(node, here, gaining_moves(node, here),
+                      [&](Node next, Move move, double distance) {
+                          const double before = std::exchange(distances_[next], distance);
+                          const bool was_waiting = !tiled_ || marks_[next] != 0;
+                          marks_[next] = mark_of(move);
+                          const Key key = key_at(distance);
+                          if (is_within(key, before) && was_waiting)
+                              return;  // in the right bucket already
+                          if (kSweeping && (key ^ current) < kSweptBuckets) {
+                              push_to_sweep(key, next);
+                              return;
+                          }
+                          heap_.push(key, next);
+                          if (is_thin) {
+                              // On a thin frontier its turn comes soon, and passages tend to run
+                              // straight on.
+                              prefetch_around(next);
+                              prefetch_around(next + 2 * steps_.offsets[move]);
+                          }
+                      });
+    }
+
+    // Calls visit(neighbour, move, distance) for those of the moves that gain within the limit.
+    template <class Visit>
+    void for_each_gain(Node node, double here, MoveSet moves, const Visit& visit) {
+        for_each_bit(moves, [&](Move move) {
             const Node next = steps_.after(node, move);
-            const double before = distances_[next];
             const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
-            if (distance > limit_ || distance >= before) return;
-            distances_[next] = distance;
-            const bool was_waiting = !tiled_ || marks_[next] != 0;
-            marks_[next] = mark_of(move);
-            const Key key = key_at(distance);
-            if (is_within(key, before) && was_waiting) return;  // in the right bucket already
-            if (kSweeping && (key ^ current) < kSweptBuckets) {
-                push_to_sweep(key, next);
-                return;
-            }
-            heap_.push(key, next);
-            if (is_thin) {
-                // On a thin frontier its turn comes soon, and passages tend to run straight on.
-                prefetch_around(next);
-                prefetch_around(next + 2 * steps_.offsets[move]);
-            }
+            if (distance <= limit_ && distance < distances_[next]) visit(next, move, distance);
         });
     }
 
@@ -298,6 +347,7 @@ private:
     const Terrain& terrain_;
     const Bits& open_;
     const Steps steps_;
+    const ByMove<MoveSet> onward_;
     const Costs& costs_;
     Buffer<double> distances_;
     Buffer<Mark> marks_;

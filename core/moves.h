@@ -43,6 +43,8 @@ inline constexpr ByMove<Delta> kDeltas = [] {
     return deltas;
 }();
 
+constexpr Move reversed(Move move) { return 2 * kStay - move; }
+
 template <class Test>
 constexpr MoveSet moves_where(const Test& test) {
     MoveSet moves = 0;
@@ -130,13 +132,16 @@ struct Steps {
     // Returns the moves that lead from a node to one whose bit is set. Only the allowed moves and
     // kStay have a meaning in the result.
     [[nodiscard]] MoveSet surroundings(const Bits& bits, Node node) const {
-        MoveSet found = 0;
-        const auto read_row = [&](int a, int b) {
-            found |= bits.three_from(node + offsets[move_of(a, b, 0)] - 1) << move_of(a, b, -1);
-        };
-        read_row(-1, 0), read_row(0, -1), read_row(0, 0), read_row(0, 1), read_row(1, 0);
-        if (has_diagonals) read_row(-1, -1), read_row(-1, 1), read_row(1, -1), read_row(1, 1);
-        return found;
+        const MoveSet found = surroundings_by_faces(bits, node);
+        if (!has_diagonals) return found;
+        return found | in_row(bits, node, -1, -1) | in_row(bits, node, -1, 1) |
+               in_row(bits, node, 1, -1) | in_row(bits, node, 1, 1);
+    }
+
+    // The same, but only the moves through faces have a meaning.
+    [[nodiscard]] MoveSet surroundings_by_faces(const Bits& bits, Node node) const {
+        return in_row(bits, node, -1, 0) | in_row(bits, node, 0, -1) | in_row(bits, node, 0, 0) |
+               in_row(bits, node, 0, 1) | in_row(bits, node, 1, 0);
     }
 
     // Returns the steps that can be taken from a cell, given the open cells around it.
@@ -149,6 +154,11 @@ struct Steps {
     MoveSet allowed;
     bool has_diagonals;
     bool needs_open_box;
+
+private:
+    [[nodiscard]] MoveSet in_row(const Bits& bits, Node node, int a, int b) const {
+        return bits.three_from(node + offsets[move_of(a, b, 0)] - 1) << move_of(a, b, -1);
+    }
 };
 
 }  // namespace voxpath

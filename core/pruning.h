@@ -67,7 +67,7 @@ private:
     // For each move, keeps the other ways of one or two steps that need the fewest further cells.
     VOXPATH_RARE void find_other_ways(Move last) {
         known_ |= MoveSet{1} << last;
-        const Move before = 2 * kStay - last;
+        const Move before = reversed(last);
         for (auto& needed : other_ways_[last]) needed.fill(kNoWay);
         for (Move move = 0; move < 27; ++move) {
             const MoveSet open_anyway = cells_needed(before, kStay) | cells_needed(kStay, move);

@@ -40,6 +40,16 @@ public:
     [[nodiscard]] std::size_t size() const {
         return near_pool_.room_in_use() + far_pool_.room_in_use();
     }
+    [[nodiscard]] bool holds_at_most(std::size_t nodes) const {
+        if (size() > nodes * Pool::kBlockSize) return false;
+        std::size_t count = 0;
+        for_each_bit(occupied_[0], [&](int value) { count += near_[value].size(); });
+        for (int digit = 1; digit < kDigits && count <= nodes; ++digit) {
+            for_each_bit(occupied_[digit],
+                         [&](int value) { count += far_[digit - 1][value].entries.size(); });
+        }
+        return count <= nodes;
+    }
 
     // The nodes with one key, which may differ from the current one only in its last digit.
     Bucket& bucket(Key key) { return near_[key % 64]; }

@@ -19,7 +19,10 @@ namespace voxpath {
 
 template <class T>
 class StackPool {
+public:
     static constexpr std::size_t kBlockSize = 64;
+
+private:
     // Blocks are allocated in slabs that double up to this many, a few megabytes.
     static constexpr std::size_t kLargestSlab = 4096;
 

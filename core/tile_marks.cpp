@@ -46,7 +46,7 @@ VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes
         if ((moves_under(kDiagonals) >> move & 1) == 0) continue;
         Lanes candidate;
         by_way_of<kDiagonals, !std::is_same_v<Costs, NoCosts>>(candidate, cells, lengths, move);
-        found = candidate == here ? static_cast<double>(mark_of(2 * kStay - move)) : found;
+        found = candidate == here ? static_cast<double>(mark_of(reversed(move))) : found;
     }
     found = here < kInfinity ? found : 0;
     // A mark is below 128, so adding 127 sets the top bit of each byte that has one.

@@ -56,7 +56,7 @@ public:
         for (int diagonal = 0; turn < levels_ * rows_; ++diagonal) {
             for (int a = 0; a < levels_; ++a) {
                 const int b = diagonal - kSlant * a;
-                if (b >= 0 && b < rows_) row_order_[turn++] = place_of(a, b, -1);
+                if (b >= 0 && b < rows_) row_order_[turn++] = a * kTileSide + b;
             }
         }
     }
@@ -86,6 +86,8 @@ public:
     }
 
 private:
+    using RowSet = std::uint64_t;  // bit 8 * a + b stands for row (a, b)
+
     static constexpr int kLanes = kLanesIn<Lanes>;
     static constexpr int kSide = kTileSide + 2;
     static constexpr int kMostSweeps = 32;
@@ -303,11 +305,13 @@ private:
         const bool checks_corners = kDiagonals == Diagonals::kNeedingOpenBox && has_rock();
         constexpr Diagonals kUnchecked = std::min(kDiagonals, Diagonals::kCuttingCorners);
         Lanes least_changed{};
+        RowSet changed_rows = 0;
         for (int count = 1; count <= kMostSweeps; ++count) {
             least_changed = Lanes{} + kInfinity;
             const int direction = count % 2 == 1 ? 1 : -1;
-            checks_corners ? sweep<kDiagonals>(direction, least_changed)
-                           : sweep<kUnchecked>(direction, least_changed);
+            const RowSet due = count <= 2 ? ~RowSet{0} : rows_after(changed_rows, direction);
+            changed_rows = checks_corners ? sweep<kDiagonals>(direction, due, least_changed)
+                                          : sweep<kUnchecked>(direction, due, least_changed);
             const unsigned changed = lanes_below(least_changed, Lanes{} + kInfinity);
             if (changed == 0 && count > 1) break;
             for (std::size_t lane = 0; lane < group.size(); ++lane) {
@@ -318,14 +322,18 @@ private:
     }
 
     // Each row takes the steps from the rows before it, and then those along it in both directions.
+    // Only the rows that are due, or come after one that changes, can gain. Returns those that did.
     template <Diagonals kRule>
-    VOXPATH_INLINE void sweep(int direction, Lanes& least_changed) {
+    VOXPATH_INLINE RowSet sweep(int direction, RowSet due, Lanes& least_changed) {
         constexpr MoveSet kFromEarlierRows =
             moves_where([](const Delta& d) { return (d[0] != 0 ? d[0] : d[1]) == -1; });
+        RowSet changed = 0;
         for (int turn = 0; turn < levels_ * rows_; ++turn) {
-            const std::ptrdiff_t first =
-                row_order_[direction > 0 ? turn : levels_ * rows_ - 1 - turn];
+            const int row = row_order_[direction > 0 ? turn : levels_ * rows_ - 1 - turn];
             prefetch_row();
+            if ((due >> row & 1) == 0) continue;
+            const std::ptrdiff_t first = place_of(row / kTileSide, row % kTileSide, -1);
+            Lanes least = Lanes{} + kInfinity;
             std::array<Lanes, kSide> now;
             std::array<Lanes, kSide> along;  // the length of the step from the cell before
             now[0] = distances_[first];
@@ -342,10 +350,23 @@ private:
             VOXPATH_UNROLL
             for (int at = kSide - 2; at > 0; --at) {
                 lower_to(now[at], now[at + 1] + along[at + 1]);
-                lower_where_less(least_changed, now[at], distances_[first + at]);
+                lower_where_less(least, now[at], distances_[first + at]);
                 distances_[first + at] = now[at];
             }
+            lower_to(least_changed, least);
+            const RowSet bit = RowSet{lanes_below(least, Lanes{} + kInfinity) != 0} << row;
+            changed |= bit;
+            due |= rows_after(bit, direction);
         }
+        return changed;
+    }
+
+    // Returns the rows that take steps from these in a sweep, and at the tile's sides a few more.
+    static constexpr RowSet rows_after(RowSet rows, int direction) {
+        const auto shifted = [&](int by) { return direction > 0 ? rows << by : rows >> by; };
+        const RowSet straight = shifted(1) | shifted(kTileSide);
+        if (kDiagonals == Diagonals::kNone) return straight;
+        return straight | shifted(kTileSide - 1) | shifted(kTileSide + 1);
     }
 
     static VOXPATH_INLINE void lower_where_less(Lanes& least, const Lanes& now,

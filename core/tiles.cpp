@@ -6,6 +6,7 @@
 #include "tiles.h"
 
 #include <algorithm>
+#include <bit>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -19,6 +20,8 @@ namespace voxpath {
 namespace {
 
 constexpr std::size_t kLeastTilesPerTask = 8;
+// Sweeps that check corners are slower, and need this much more room to pay.
+constexpr double kRoomForCorners = 1.3;
 
 // Returns the time for a visit, counted in cells that a queue would settle in that time. The
 // measured figures are set a little low, since tiles also gain from threads.
@@ -60,18 +63,25 @@ void relax_round(const Terrain& terrain, double unit, double limit, std::span<Ti
 
 }  // namespace
 
-bool is_dense(const Lattice& lattice, Nodes frontier) {
-    const auto tile_of = [&](Node node) {
-        const auto [a, b, c] = lattice.cell_of(node);
-        return lattice.node_of({a / kTileSide, b / kTileSide, c / kTileSide});
-    };
+bool suits_tiles(const Terrain& terrain, Nodes frontier) {
+    const Lattice& lattice = terrain.lattice();
+    const MoveSet faces = terrain.steps().allowed & kFaces;
     Bits is_met(lattice.size());
     std::size_t tiles = 0;
+    std::size_t open_faces = 0;
     for (const Node node : frontier) {
-        tiles += static_cast<std::size_t>(!is_met[tile_of(node)]);
-        is_met.set(tile_of(node));
+        const auto [a, b, c] = lattice.cell_of(node);
+        const Node tile = lattice.node_of({a / kTileSide, b / kTileSide, c / kTileSide});
+        tiles += static_cast<std::size_t>(!is_met[tile]);
+        is_met.set(tile);
+        open_faces +=
+            std::popcount(faces & terrain.steps().surroundings_by_faces(lattice.open(), node));
     }
-    return frontier.size() >= tuning.least_cells_per_tile * tiles;
+    const double least_open =
+        tuning.least_open_faces * (terrain.steps().needs_open_box ? kRoomForCorners : 1);
+    const std::size_t all_faces = frontier.size() * std::popcount(faces);
+    return frontier.size() >= tuning.least_cells_per_tile * tiles &&
+           static_cast<double>(open_faces) >= least_open * static_cast<double>(all_faces);
 }
 
 TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,

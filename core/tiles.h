@@ -12,8 +12,9 @@
 
 namespace voxpath {
 
-// Tells whether a frontier has enough cells in each tile that it meets. One in passages does not.
-bool is_dense(const Lattice& lattice, Nodes frontier);
+// Tells whether a frontier has enough cells in each tile that it meets, and enough room around
+// them.
+bool suits_tiles(const Terrain& terrain, Nodes frontier);
 
 struct TiledFlood {
     // They hold every cell from which a step may still gain.

@@ -41,6 +41,8 @@ struct Tuning {
     std::uint32_t least_tiled_frontier = 2048;
     // And only if each tile that the frontier meets holds this many of them, on average.
     std::uint32_t least_cells_per_tile = 8;
+    // And if this share of their faces is open. In tighter rock, routes wind too much for sweeps.
+    double least_open_faces = 0.5;
     // They hand back when they have fallen behind it by the time that it takes for this many.
     std::uint32_t tile_allowance = 100'000;
 
