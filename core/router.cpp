@@ -25,8 +25,10 @@ using Outcome = AStar::Outcome;
 
 // The leader gets this many times a trial's budget, and each trial this many times the last one's.
 // So trials are a small part of any long search.
-constexpr std::uint64_t kLead = 32;
+constexpr std::uint64_t kLead = 64;
 constexpr std::uint64_t kTrialGrowth = 16;
+// The lead is shorter where breadth-first search can take over, which wastes all of it.
+constexpr std::uint64_t kLeadWithEqualSteps = 16;
 // A* on one cell takes about as long as setting up breadth-first search for this many.
 constexpr std::size_t kSetUpPerSettledCell = 64;
 
@@ -112,6 +114,7 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::uint64_t last_budget =
         std::max<std::size_t>(size / kSetUpPerSettledCell, tuning.least_last_budget);
     const std::uint64_t first_trial = tuning.first_trial + starts.size() + goals.size();
+    const std::uint64_t lead = terrain.has_equal_steps() ? kLeadWithEqualSteps : kLead;
     bool is_backward = true;
     const auto turn_round = [&] {
         is_backward = !is_backward;
@@ -140,11 +143,11 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
         turn_round();
         if (ends_within(trial)) break;
 
-        const bool is_last_round = trial * kLead >= last_budget;
+        const bool is_last_round = trial * lead >= last_budget;
         if (is_last_round && terrain.has_equal_steps())
             return search_breadth_first(terrain, query, monitor);
         if (kept->lower_bound() < first_bound) turn_round();
-        if (ends_within(is_last_round ? UINT64_MAX : trial * kLead)) break;
+        if (ends_within(is_last_round ? UINT64_MAX : trial * lead)) break;
     }
 
     return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);

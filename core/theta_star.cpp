@@ -34,8 +34,8 @@ constexpr std::int64_t kSecondPlane = 4;
 constexpr std::int64_t kLongestCostedLeg = 48;
 constexpr std::size_t kLookAhead = 6;
 // A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
-// On game maps that is up to 20 times quicker than none, for routes about 0.2% longer.
-constexpr double kGreed = 0.35;
+// On game maps that is up to 20 times quicker than none, for routes about 0.4% longer.
+constexpr double kGreed = 0.55;
 // Keys stay below the length with 26 neighbours. Steps through faces can follow any clear segment,
 // and are at most this many times as long, so a search with a limit must look that much farther.
 // With costs there is no such bound, as a segment may only clip a dear cell: see is_worth_leaving.

@@ -49,7 +49,7 @@ struct Tuning {
     // Theta* lists the cells that it marks, up to one in this many. Past that it clears them all.
     std::uint32_t cells_per_log_entry = 32;
     // The cells that A* may settle from each end of a route, in the first trial.
-    std::uint32_t first_trial = 100;
+    std::uint32_t first_trial = 200;
     // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
     std::uint32_t least_last_budget = 50'000;
     // A flood fill of this many cells takes about as long as A* on one.
