@@ -22,6 +22,10 @@ def option(name: str, value: str = "", python_value: str = "") -> str:
     return f"{name}={python_value or value}"
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def warn(message: str) -> None:
     """Raise a warning that points to the caller's own line."""
     level, frame = 1, inspect.currentframe()

@@ -178,7 +178,7 @@ def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> No
     if not store.is_ours:
         raise FileError(f"{output}: exists, and voxpath did not make it; choose another output")
     store.check_format()
-    recorded = store.mark().get("run")
+    recorded = store.record().get("run")
     if not recorded:
         raise FileError(f"{output}: holds a field from another run; choose another output")
     if other := [name for name, value in expected.items() if recorded.get(name) != value]:

@@ -31,7 +31,7 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         distances, marks = stored.distances(), stored.marks()
         tiling = Tiling(distances.shape, max(distances.chunks))
         moves = Moves.checked(None, True, stored.spacing(), tiling.axes)
-        has_costs, near_rock = stored.mark()["costs"], too_near(stored.radius)
+        has_costs, near_rock = stored.record()["costs"], too_near(stored.radius)
 
     @lru_cache(_CHUNKS_KEPT)
     def marks_of(chunk: Chunk) -> Any:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
+from voxpath._messages import counted
 from voxpath.cli import feedback, wording
 from voxpath.cli.options import json_option
 from voxpath.cli.request import Request, asks_for_route
@@ -80,7 +81,7 @@ def _answer(request: Request, volume: Volume, is_measured: bool) -> _Answer:
         if not outcome.arrives:
             why_none.append(wording.no_route(bounds.limit, grid.radius, has_costs(grid)))
             if bounds.limit is None:  # counting would search past the limit
-                reachable = wording.counted(count_reachable(grid, start), "cell")
+                reachable = counted(count_reachable(grid, start), "cell")
                 why_none[0] += f"; the start can reach {reachable}"
             if are_parted_by_corners(grid, start, goal, bounds):
                 why_none.append(f"the start and the goal {wording.CUT_CORNERS_ADVICE}")
@@ -107,7 +108,7 @@ def _stored_answer(request: Request, is_measured: bool) -> _Answer:
     store = FieldStore(Path(given.file))
     with naming_file(given.file, DAMAGED):
         store.check_finished()
-    volume, has_costs = given.volume(), bool(store.mark()["costs"])
+    volume, has_costs = given.volume(), bool(store.record()["costs"])
     goal = ends.goal(volume, nearby.in_stored_field(store, volume, ends.snap or 0), bounds.closest)
     route_to = functools.partial(chunked.route, given.file)
     outcome = attempt_in_stored_field(store, volume, route_to, goal, bounds)

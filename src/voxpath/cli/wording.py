@@ -7,6 +7,8 @@ import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
+from voxpath._messages import counted
+
 if TYPE_CHECKING:
     from voxpath.formats import Frame, Volume
     from voxpath.formats.measures import MeasuredRoute
@@ -16,10 +18,6 @@ if TYPE_CHECKING:
 
 CUT_CORNERS_ADVICE = "are kept apart only by corners; --cut-corners would join them"
 _COMPASS = (("down", "up"), ("north", "south"), ("west", "east"))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def seeds_used(tally: SeedTally) -> str:

@@ -80,7 +80,7 @@ def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
     return str(error) if isinstance(error, ValueError) else None
 
 
-def sides(shape: Iterable[int]) -> str:
+def shape_text(shape: Iterable[int]) -> str:
     """Write a shape for a message, as in "20 x 30"."""
     return " x ".join(map(str, shape))
 
@@ -91,6 +91,6 @@ def check_same_size(
     """Refuse a slice that cannot be stacked on the first."""
     if size != first_size:
         raise Fault(
-            f"slices of different sizes: {name} is {sides(size)}, "
-            f"but {first_name} is {sides(first_size)}"
+            f"slices of different sizes: {name} is {shape_text(size)}, "
+            f"but {first_name} is {shape_text(first_size)}"
         )

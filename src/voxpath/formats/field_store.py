@@ -43,7 +43,7 @@ class FieldStore:
     def own_folder(self) -> Path:
         return self.path / "voxpath"
 
-    def mark(self) -> dict[str, Any]:
+    def record(self) -> dict[str, Any]:
         """Return the attribute `voxpath`, which is empty if we did not make this."""
         try:
             return dict(self._attributes()["voxpath"])
@@ -52,15 +52,15 @@ class FieldStore:
 
     @property
     def is_ours(self) -> bool:
-        return {"format", "finished"} <= self.mark().keys()
+        return {"format", "finished"} <= self.record().keys()
 
     @property
     def is_finished(self) -> bool:
         """Whether this is a whole field, or image of labels, that we wrote and so may replace."""
-        return self.mark() == _LABELS or (self.is_ours and self.mark()["finished"] is True)
+        return self.record() == _LABELS or (self.is_ours and self.record()["finished"] is True)
 
     def check_format(self) -> None:
-        if (found := self.mark()["format"]) not in (FIRST_FORMAT, LATER_FORMAT):
+        if (found := self.record()["format"]) not in (FIRST_FORMAT, LATER_FORMAT):
             raise Fault(f"has format {found}, and this release of voxpath knows only 1 and 2")
 
     def check_finished(self) -> None:
@@ -73,11 +73,11 @@ class FieldStore:
 
     @property
     def is_any_angle(self) -> bool:
-        return self.mark().get("neighbours") == "any"
+        return self.record().get("neighbours") == "any"
 
     @property
     def radius(self) -> float:
-        return float(self.mark().get("radius", 0))
+        return float(self.record().get("radius", 0))
 
     def has_frame(self, frame: Frame) -> bool:
         """Tell whether the store lies in this frame. Early stores record too little to differ."""
@@ -154,7 +154,7 @@ class FieldStore:
     def finish(self) -> None:
         for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
             torn.unlink(missing_ok=True)
-        self.distances().update_attributes({"voxpath": self.mark() | {"finished": True}})
+        self.distances().update_attributes({"voxpath": self.record() | {"finished": True}})
 
     def _attributes(self) -> Any:
         return json.loads((self.path / "zarr.json").read_bytes())["attributes"]

@@ -17,7 +17,7 @@ from voxpath.formats.faults import (
     Fault,
     FileError,
     naming_file,
-    sides,
+    shape_text,
 )
 from voxpath.formats.frame import Frame, sides_of
 from voxpath.formats.reading import LayoutNeeded, UnfitSpacing, read_one
@@ -48,8 +48,8 @@ def overlaid_volume(path: FilePath, volume: Volume, noun: str, as_labels: bool =
             is_reversed = image.shape == volume.shape[::-1]
             hint = f", which is the reverse; transpose the {noun}s" if is_reversed else ""
             raise Fault(
-                f"the {noun}s have the shape {sides(image.shape)}, "
-                f"but the grid has {sides(volume.shape)}{hint}"
+                f"the {noun}s have the shape {shape_text(image.shape)}, "
+                f"but the grid has {shape_text(volume.shape)}{hint}"
             )
         doubt = _check_frames(image.frame, volume.frame, volume.shape, noun)
     if doubt:

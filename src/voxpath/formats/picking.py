@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from voxpath._messages import option
-from voxpath.formats.faults import ChoiceNeeded, Fault, sides
+from voxpath.formats.faults import ChoiceNeeded, Fault, shape_text
 from voxpath.grid.boxes import Box, Shape
 
 Pick: TypeAlias = Mapping[str, int] | str | None
@@ -121,7 +121,7 @@ def view_of(
     """
     shape, names = tuple(map(int, shape)), list(names or [""] * len(shape))
     if min(shape, default=1) < 1:
-        raise Fault(f"the array has no cells ({sides(shape)})")
+        raise Fault(f"the array has no cells ({shape_text(shape)})")
     if dtype.kind not in "biuf":
         raise Fault(f"the values are of type {dtype}; they must be bool, integer or float")
     held, most = _picked(shape, names, pick or {}), 2 if is_flat else 3
@@ -132,7 +132,7 @@ def view_of(
     left = [axis for axis in range(len(shape)) if axis not in held]
     if 2 <= len(left) <= most:
         return View(shape, tuple(map(held.get, range(len(shape)))))
-    fault = f"the image is {len(left)}D ({sides(shape[axis] for axis in left) or 'one value'})"
+    fault = f"the image is {len(left)}D ({shape_text(shape[axis] for axis in left) or 'one value'})"
     open_to_pick = [names[axis] for axis in spare if axis in left and names[axis]]
     if len(left) < 2 or not open_to_pick:
         raise Fault(f"{fault}; it must be 2D or 3D")

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import counted
 from voxpath.formats import Frame
 from voxpath.formats.legs import cells_crossed
 from voxpath.formats.outcome import Bounds, Outcome, attempt, conditions
@@ -143,7 +144,7 @@ class Scene:
             return f"{best} route{for_radius} {self._course(self.route)}."
         terms = conditions(self.limit, self.grid.radius, has_costs(self.grid))
         reached = np.count_nonzero(self.reached)
-        total = _counted(int(np.count_nonzero(self.passable)), "open cell")
+        total = counted(int(np.count_nonzero(self.passable)), "open cell")
         if not self.has_goal:
             return f"The start reaches {reached:,} of {total}{terms}. {self._farthest_words}"
         cause = f"no route to an exit{terms}" if len(self.goals) else "there is no exit"
@@ -157,7 +158,7 @@ class Scene:
     @property
     def _farthest_words(self) -> str:
         if self.step_name == "minute":
-            return f"The farthest is {_counted(int(self.farthest), 'minute')} away."
+            return f"The farthest is {counted(int(self.farthest), 'minute')} away."
         if has_costs(self.grid):
             return f"The greatest cost-weighted distance is {self.farthest:.6g}."
         return f"The greatest distance is {self._length(self.farthest)}."
@@ -166,7 +167,7 @@ class Scene:
         return f"{length:.6g} {self.stage.unit}".rstrip()
 
     def _course(self, route: Route) -> str:
-        size = _counted(route.steps, self.step_name)
+        size = counted(route.steps, self.step_name)
         if has_costs(self.grid):
             size += f", cost-weighted length {route.length:.6g}"
             size += f", geometric length {self._length(route.geometric_length)}"
@@ -230,7 +231,3 @@ def box_round(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
     """Return the first and last cell of the smallest box that holds a mask, which is not empty."""
     spans = [np.flatnonzero(mask.any(others)) for others in ((1, 2), (0, 2), (0, 1))]
     return np.array([span[0] for span in spans]), np.array([span[-1] for span in spans])
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

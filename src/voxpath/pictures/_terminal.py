@@ -13,7 +13,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import sides
+from voxpath.formats.faults import shape_text
 from voxpath.pictures._numbers import written_distances
 from voxpath.pictures._scene import Scene
 from voxpath.pictures._stage import Indices, Stage
@@ -87,7 +87,7 @@ def lay_out(stage: Stage, width: int) -> Layout:
     level_lines = rows + 3  # with its name, its ruler and a blank line
     if layout.across < 1 or math.ceil(levels / layout.across) * level_lines > MAX_LINES:
         raise ValueError(
-            f"a grid of {sides(stage.grid.shape)} cells is too large for this terminal; "
+            f"a grid of {shape_text(stage.grid.shape)} cells is too large for this terminal; "
             "draw it with -o FILE.png or -o FILE.html"
         )
     return layout

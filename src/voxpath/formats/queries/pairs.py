@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import Fault, FileError, sides
+from voxpath.formats.faults import Fault, FileError, shape_text
 from voxpath.grid.boxes import Shape
 from voxpath.grid.selection import CellError
 
@@ -43,7 +43,7 @@ class Queries:
         if not (others := self.map_shapes - {shape}):
             return None
         return (
-            f"is for a map of {sides(min(others))}, but the grid is {sides(shape)}; "
+            f"is for a map of {shape_text(min(others))}, but the grid is {shape_text(shape)}; "
             "the cells are taken as they stand, and are not scaled"
         )
 

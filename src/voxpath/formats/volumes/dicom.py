@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath._messages import option
-from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file, sides
+from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file, shape_text
 from voxpath.formats.frame import shear_doubt
 from voxpath.formats.picking import pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
@@ -39,7 +39,7 @@ def read(
     header = slices[0].header
     if len(slices) == 1:
         advice = "it must be 3D" if path.is_dir() else "give the folder that holds its series"
-        raise Fault(f"the image is one slice ({sides(slices[0].size)}); {advice}")
+        raise Fault(f"the image is one slice ({shape_text(slices[0].size)}); {advice}")
     slices, frame = stacked(slices)
     dtype = np.result_type(*{its.dtype for its in series.values()})  # each has its own slope
     view = view_of((*header.size[:2], len(slices), header.channels), dtype, "ijkc", pick)

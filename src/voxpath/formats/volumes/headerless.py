@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from voxpath._messages import option
-from voxpath.formats.faults import Fault, sides
+from voxpath.formats.faults import Fault, shape_text
 from voxpath.formats.frame import Frame
 from voxpath.formats.picking import Layout, view_of
 from voxpath.formats.volume import Volume
@@ -34,7 +34,7 @@ def _check_size(size: int, raw: Layout) -> None:
     else:
         hint = f"the shape is wrong, or the other {size - needed:,} bytes are a header"
     raise Fault(
-        f"the file has {size:,} bytes, but {sides(raw.shape)} cells of {raw.dtype.name} "
+        f"the file has {size:,} bytes, but {shape_text(raw.shape)} cells of {raw.dtype.name} "
         f"take {needed:,}; {hint}"
     )
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import Fault, naming_file, sides
+from voxpath.formats.faults import Fault, naming_file, shape_text
 from voxpath.formats.frame import Affine, Frame, is_usable, shear_doubt, sides_of, usable_spacing
 from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import Volume
@@ -19,7 +19,7 @@ _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 def checked_view(header: Header, pick: Mapping[str, int] | None) -> View:
     """Return the volume that is meant, if the file fits in memory."""
     if not 2 <= len(header.size) <= 4:
-        fault = f"the image is {len(header.size)}D ({sides(header.size)})"
+        fault = f"the image is {len(header.size)}D ({shape_text(header.size)})"
         raise Fault(f"{fault}; it must be 2D or 3D")
     names, is_flat = [*"ijkt"[: len(header.size)], "c"], len(header.size) == 2
     view = view_of((*header.size, header.channels), header.dtype, names, pick, is_flat)
@@ -61,7 +61,7 @@ def check_data(file: Path, start: int, header: Header, is_compressed: bool) -> l
         raise Fault(f"its values are in {file.name}, which is missing")
     found = _unpacked_size(file, start) if is_compressed else file.stat().st_size - start
     needed = _bytes_in(header)
-    sizes = f"{found:,} bytes of values, where {sides(header.size)} cells take {needed:,}"
+    sizes = f"{found:,} bytes of values, where {shape_text(header.size)} cells take {needed:,}"
     if found < needed:
         raise Fault(f"cut short: there are {sizes}")
     if found > needed + len("\r\n"):  # some writers end the file with a new line

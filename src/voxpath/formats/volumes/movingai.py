@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats import text
-from voxpath.formats.faults import Fault, sides
+from voxpath.formats.faults import Fault, shape_text
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Shape, Volume
 from voxpath.formats.volumes.listed import FRAME, listed_values
@@ -53,5 +53,5 @@ def _cell(row: str, line: int, shape: Shape) -> list[int]:
         raise Fault(f"line {line}: a cell is three whole numbers, not {text.quoted(row)}")
     cell = [text.index(word, line) for word in row.split()]
     if any(index >= side for index, side in zip(cell, shape, strict=True)):
-        raise Fault(f"line {line}: {text.quoted(row)} is outside the map of {sides(shape)}")
+        raise Fault(f"line {line}: {text.quoted(row)} is outside the map of {shape_text(shape)}")
     return cell

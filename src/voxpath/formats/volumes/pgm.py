@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats import text
-from voxpath.formats.faults import Fault, sides
+from voxpath.formats.faults import Fault, shape_text
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.shades import COLOURS, one_channel, picked_channel, picture_frame
 
@@ -37,7 +37,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
         file.seek(end)
         body = file.read()
     if kind in _IN_TEXT:
-        values = _counted(_in_text(body, kind), shape)
+        values = _checked_count(_in_text(body, kind), shape)
     elif kind in _ONE_BIT:  # each row is padded to whole bytes
         packed = _in_binary(body, (size[0], math.ceil(size[1] / 8)), np.dtype(np.uint8))
         values = np.unpackbits(packed, axis=1, count=size[1])
@@ -73,9 +73,11 @@ def _in_text(body: bytes, kind: int) -> NDArray[Any]:
     return np.fromstring(body, np.uint32, sep=" ")
 
 
-def _counted(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+def _checked_count(values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     if len(values) != (needed := math.prod(shape)):
-        raise Fault(f"holds {len(values):,} values, but {sides(shape[:2])} cells take {needed:,}")
+        raise Fault(
+            f"holds {len(values):,} values, but {shape_text(shape[:2])} cells take {needed:,}"
+        )
     return values.reshape(shape)
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import Fault, sides
+from voxpath.formats.faults import Fault, shape_text
 from voxpath.formats.picking import View
 from voxpath.formats.volume import Box, LazyValues, read_flat, read_transposed
 from voxpath.grid import boxes
@@ -28,7 +28,9 @@ def raw_values(
     """Return a view of the array that begins `offset` bytes into the file."""
     stored = view.stored_shape
     if offset + math.prod(stored) * dtype.itemsize > path.stat().st_size:
-        raise Fault(f"cut short: the file is too small for the {sides(stored)} cells it claims")
+        raise Fault(
+            f"cut short: the file is too small for the {shape_text(stored)} cells it claims"
+        )
     strides = [
         dtype.itemsize * math.prod(stored[:axis] if fortran_order else stored[axis + 1 :])
         for axis in range(len(stored))

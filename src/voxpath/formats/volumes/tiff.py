@@ -11,7 +11,7 @@ import tifffile
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault, sides
+from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault, shape_text
 from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
@@ -83,7 +83,9 @@ def _one_image(
         return raw_values(path, series.dataoffset, view, stored_type), doubts
     places = [place_of(page) for page in series if page is not None]
     if len(places) * series.keyframe.size != math.prod(series.shape):
-        raise Fault(f"cut short: pages are missing from the {sides(series.shape)} cells it claims")
+        raise Fault(
+            f"cut short: pages are missing from the {shape_text(series.shape)} cells it claims"
+        )
     return paged_values(path, view, series.dtype, places, series.keyframe.size), doubts
 
 

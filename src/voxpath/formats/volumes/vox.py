@@ -14,7 +14,7 @@ import numpy as np
 
 from voxpath._limits import check_size
 from voxpath._messages import option
-from voxpath.formats.faults import ChoiceNeeded, Fault, sides
+from voxpath.formats.faults import ChoiceNeeded, Fault, shape_text
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.listed import FRAME, listed_values
@@ -66,7 +66,7 @@ def _read_model(size: memoryview, voxels: memoryview) -> Model:
     filled = np.frombuffer(voxels, np.uint8)[4:].reshape(-1, 4)[:, :3]
     if len(outside := filled[(filled >= shape).any(axis=1)]):
         voxel = ",".join(map(str, outside[0]))
-        raise Fault(f"the voxel {voxel} is outside its model of {sides(shape)}")
+        raise Fault(f"the voxel {voxel} is outside its model of {shape_text(shape)}")
     return Model(shape, filled)
 
 
