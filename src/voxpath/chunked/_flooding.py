@@ -11,7 +11,6 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Contact
 from voxpath.formats.field_store import FieldStore
 from voxpath.grid import Grid, boxes
-from voxpath.grid.boxes import Box
 from voxpath.grid.internal import PartialField, continue_flood
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
@@ -59,7 +58,7 @@ class ChunkGrid:
         if from_sources and self._sources is not None:
             own = _own_sources(self._flood, self._chunk, self._sources)
             if own.any():
-                box = _bounds(own)
+                box = boxes.spanning(*boxes.bounds_of(own))
                 zeros = np.where(own[box], np.float32(0), np.float32(np.inf))
                 yield [first + 1 for first in boxes.corner(box)], zeros
         for contact, theirs in zip(self.contacts, halo, strict=True):
@@ -96,13 +95,6 @@ def write_chunk(
 
 def read_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> tuple[Chunk, Array]:
     return chunk, flood.scratch.load_face(flood.name, chunk, face)
-
-
-def _bounds(mask: Array) -> Box:
-    """Return the least box that holds all of a mask's cells, of which there must be some."""
-    axes = set(range(mask.ndim))
-    spans = (np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim))
-    return tuple(slice(int(span[0]), int(span[-1]) + 1) for span in spans)
 
 
 def _own_sources(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Array:

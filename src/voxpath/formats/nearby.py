@@ -85,7 +85,7 @@ def _marks(store: FieldStore, volume: Volume, box: Box) -> NDArray[np.uint8]:
 
 
 def _is_closed(read_open: ReadMask, cell: Cell) -> bool:
-    return not read_open(boxes.box_at(cell, [1] * len(cell))).any()
+    return not read_open(boxes.spanning(cell, cell)).any()
 
 
 def _nearest(
@@ -113,7 +113,7 @@ def _boxes_around(
     while covered < np.inf:
         low = np.floor(first - covered / sides).clip(0, end).astype(int)
         high = np.ceil(last + covered / sides).clip(0, end).astype(int)
-        box = boxes.box_at(low.tolist(), (high - low + 1).tolist())
+        box = boxes.spanning(low.tolist(), high.tolist())
         check_size(boxes.extent(box), _BYTES_A_CELL)
         covered = np.inf if box == boxes.whole(volume.shape) else covered
         yield box, covered

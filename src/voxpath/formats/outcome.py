@@ -34,7 +34,7 @@ class Outcome:
         if route is None:
             return cls(None, math.inf)
         end = route.cells[-1].tolist()
-        if not goal.within(boxes.box_at(end, [1] * len(end))).is_empty:
+        if not goal.within(boxes.spanning(end, end)).is_empty:
             return cls(route, 0.0)
         gaps = np.linalg.norm((goal.in_order() - end) * spacing, axis=1)
         return cls(route, float(gaps.min(initial=math.inf)))

@@ -4,6 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import product
 
+import numpy as np
+from numpy.typing import NDArray
+
 Cell = tuple[int, ...]
 Shape = tuple[int, ...]
 Box = tuple[slice, ...]
@@ -43,6 +46,13 @@ def box_at(corner: Sequence[int], shape: Sequence[int]) -> Box:
 def spanning(first: Sequence[int], last: Sequence[int]) -> Box:
     """Return the box from one cell to another, with both."""
     return tuple(slice(low, high + 1) for low, high in zip(first, last, strict=True))
+
+
+def bounds_of(mask: NDArray[np.bool_]) -> tuple[list[int], list[int]]:
+    """Return the first and last cell of the smallest box that holds a mask, which is not empty."""
+    axes = set(range(mask.ndim))
+    spans = [np.flatnonzero(mask.any(axis=tuple(axes - {axis}))) for axis in range(mask.ndim)]
+    return [int(span[0]) for span in spans], [int(span[-1]) for span in spans]
 
 
 def whole(shape: Sequence[int]) -> Box:

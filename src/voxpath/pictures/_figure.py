@@ -16,6 +16,7 @@ from matplotlib.patheffects import withStroke
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
+from voxpath.grid.boxes import bounds_of
 from voxpath.pictures._colouring import Colouring
 from voxpath.pictures._panel import (
     AS_TEXT,
@@ -27,7 +28,7 @@ from voxpath.pictures._panel import (
     fill_panel,
     zoom_to,
 )
-from voxpath.pictures._scene import ROUTE_COLOUR, Scene, box_round
+from voxpath.pictures._scene import ROUTE_COLOUR, Scene
 from voxpath.pictures._stage import Indices
 
 MAX_LEVELS = 49
@@ -206,7 +207,7 @@ def _pocket(scene: Scene) -> tuple[Indices, Indices] | None:
     """Return the box round a trapped start's cells, if it is a small part of the grid."""
     if not (scene.is_trapped and len(scene.starts)):
         return None
-    (first, last), shape = box_round(scene.reached), np.array(scene.stage.shape)
+    (first, last), shape = np.array(bounds_of(scene.reached)), np.array(scene.stage.shape)
     first, last = np.maximum(first - POCKET_MARGIN, 0), np.minimum(last + POCKET_MARGIN, shape - 1)
     return (first, last) if (last - first).max() < shape.max() / 2 else None
 

@@ -225,9 +225,3 @@ def search(
         is_numbered,
         values,
     )
-
-
-def box_round(mask: NDArray[np.bool_]) -> tuple[Indices, Indices]:
-    """Return the first and last cell of the smallest box that holds a mask, which is not empty."""
-    spans = [np.flatnonzero(mask.any(others)) for others in ((1, 2), (0, 2), (0, 1))]
-    return np.array([span[0] for span in spans]), np.array([span[-1] for span in spans])

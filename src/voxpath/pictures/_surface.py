@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import box_round
+from voxpath.grid.boxes import bounds_of
 from voxpath.pictures._stage import Indices
 
 Mask = NDArray[np.bool_]
@@ -43,7 +43,7 @@ class Surface(NamedTuple):
 
 def blocks_of(mask: Mask, distances: NDArray[np.float32] | None = None, top: float = 1) -> Blocks:
     """Return a mask that is not empty as blocks, shaded by any distances from 0 to `top`."""
-    first, last = box_round(mask)
+    first, last = np.array(bounds_of(mask))
     box = tuple(map(slice, first, last + 1))
     mask, side = mask[box], math.ceil((mask[box].size / MAX_BLOCKS) ** (1 / 3))
     while True:
