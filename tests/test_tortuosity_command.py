@@ -204,7 +204,19 @@ def test_all_words_from_a_file_stay_text_in_a_figure(shape):
     figure = last_face.draw([Measurement(name, "0", 0, moves, frame, False, result, 1)])
     figure.draw_without_rendering()  # mathematics with no such symbol would raise
     (panel,) = figure.subfigs
-    assert (panel.axes[1].get_xlabel(), panel.get_suptitle().count(drawn)) == (drawn, 2)
+    assert panel.axes[1].get_xlabel() == f"{drawn} ({drawn})"
+    assert panel.get_suptitle().count(drawn) == 2
+
+
+@pytest.mark.parametrize(("unit", "label", "end"), [("um", "z (um)", 1.75), (None, "z", 3.5)])
+def test_the_map_of_the_last_face_is_in_the_files_unit(unit, label, end):
+    frame, moves = replace(Frame.named("xyz"), unit=unit), Moves(6, False, (1, 2, 0.5))
+    result = Grid(np.ones((2, 3, 4), bool), spacing=moves.spacing).tortuosity(0)
+    figure = last_face.draw([Measurement("a", "0", 0, moves, frame, False, result, 1)])
+    face = figure.subfigs[0].axes[1]
+    assert (face.get_xlabel(), face.get_xlim()[1]) == (label, end)
+    height, width = abs(np.diff(face.get_ylim())[0]), np.diff(face.get_xlim())[0]
+    assert face.get_aspect() * height / width == pytest.approx(3 * 2 / (4 * 0.5))
 
 
 def test_the_statistics_of_berea(data):

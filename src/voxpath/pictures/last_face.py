@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from voxpath._extras import require
 from voxpath.formats.ends import with_unit
 from voxpath.formats.outputs.tortuosity_table import Measurement
-from voxpath.pictures._stage import printable
+from voxpath.pictures._stage import Axis, printable
 
 require("matplotlib")
 
 from matplotlib import colormaps  # noqa: E402
 from matplotlib.axes import Axes  # noqa: E402
+from matplotlib.axis import XAxis, YAxis  # noqa: E402
 from matplotlib.figure import Figure, SubFigure  # noqa: E402
 from matplotlib.ticker import MaxNLocator  # noqa: E402
 
@@ -64,28 +65,43 @@ def _draw_panel(panel: SubFigure, measurement: Measurement) -> None:
     if measurement.frame.is_flat:
         _draw_edge(face, measurement, label)
         return
-    down, across = (axis for axis in range(3) if axis != measurement.axis)
-    spacing, names = measurement.moves.spacing, measurement.frame.axes
-    aspect = spacing[down] / spacing[across]
-    image = face.imshow(values, _COLOURS, aspect=aspect, interpolation="nearest")
+    down, across = _axes_of_face(measurement)
+    aspect = down.spacing / down.scale / (across.spacing / across.scale)
+    extent = (*_ends(across), *_ends(down)[::-1])
+    image = face.imshow(values, _COLOURS, aspect=aspect, extent=extent, interpolation="nearest")
     image.set_clim(*span)
-    face.set_xlabel(printable(names[across]), **AS_TEXT)
-    face.set_ylabel(printable(names[down]), **AS_TEXT)
+    _set_ruler(face.xaxis, across)
+    _set_ruler(face.yaxis, down)
     face.set_title("the last face; grey is rock, or not reached", fontsize=9)
-    for ruler in (face.xaxis, face.yaxis):
-        ruler.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
     panel.colorbar(image, ax=face, label=label, panchor=False)
 
 
 def _draw_edge(axes: Axes, measurement: Measurement, label: str) -> None:
     """In 2D the last face is a line of cells, so a graph takes the map's place."""
-    values = measurement.result.values.ravel()
-    axes.plot(values, ".-", color="#3b6d96", markersize=4)
-    along = measurement.frame.axes[1 - measurement.axis]
-    axes.set_xlabel(printable(along), **AS_TEXT)
-    axes.set(ylabel=label, xlim=(-0.5, len(values) - 0.5))
+    (along,) = _axes_of_face(measurement)
+    places = along.scale * np.arange(along.cells)
+    axes.plot(places, measurement.result.values.ravel(), ".-", color="#3b6d96", markersize=4)
+    axes.set(ylabel=label, xlim=_ends(along))
     axes.set_title("the last face; gaps are rock, or not reached", fontsize=9)
-    axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    _set_ruler(axes.xaxis, along)
+
+
+def _axes_of_face(measurement: Measurement) -> list[Axis]:
+    frame, spacing = measurement.frame, measurement.moves.spacing
+    others = [axis for axis in range(len(frame.axes)) if axis != measurement.axis]
+    return [
+        Axis(printable(frame.axes[axis]), cells, spacing[axis], unit=printable(frame.unit or ""))
+        for axis, cells in zip(others, measurement.result.values.shape, strict=True)
+    ]
+
+
+def _ends(axis: Axis) -> tuple[float, float]:
+    return -0.5 * axis.scale, (axis.cells - 0.5) * axis.scale
+
+
+def _set_ruler(ruler: XAxis | YAxis, axis: Axis) -> None:
+    ruler.set_label_text(axis.label, **AS_TEXT)
+    ruler.set_major_locator(MaxNLocator("auto", integer=not axis.unit, min_n_ticks=1))
 
 
 def _bin_edges(distinct: NDArray[np.float64], span: tuple[float, float]) -> list[float]:
