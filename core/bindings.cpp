@@ -398,13 +398,14 @@ void bind_flood(nb::module_& module) {
         "flood",
         [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
            const List<const double>& head_starts, double unit, double limit, bool always_rises,
-           std::size_t threads, Precision precision, nb::handle report) {
+           std::size_t threads, bool needs_trail, Precision precision, nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
                                {head_starts.data(), head_starts.size()},
                                unit,
                                limit,
                                always_rises,
-                               threads};
+                               threads,
+                               needs_trail};
             const double latest =
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_head_start = [&](double start) { return start >= 0 && start <= latest; };
@@ -424,7 +425,7 @@ void bind_flood(nb::module_& module) {
         },
         nb::arg("terrain"), nb::arg("sources"), nb::arg("head_starts"), nb::arg("unit") = 1.0,
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::arg("threads") = 1,
-        nb::kw_only(), nb::arg("precision"), nb::arg("report"));
+        nb::arg("needs_trail") = true, nb::kw_only(), nb::arg("precision"), nb::arg("report"));
 
     module.def("share_in_reach",
                [](const Terrain& terrain, const List<const Node>& sources, double limit) {

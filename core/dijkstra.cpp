@@ -110,7 +110,8 @@ public:
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        if (tiled_) add_missing_marks(terrain_, job.unit, *tiled_, distances_, marks_, team_);
+        if (tiled_ && job.needs_trail)
+            add_missing_marks(terrain_, job.unit, *tiled_, distances_, marks_, team_);
         return {std::move(distances_), std::move(marks_)};
     }
 

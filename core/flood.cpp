@@ -131,10 +131,8 @@ Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision p
     return flood;
 }
 
-}  // namespace
-
-Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
-            Monitor& monitor) {
+Flood flood_by_best_search(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
+                           Precision precision, Monitor& monitor) {
     Team team(job.threads, monitor);
     const Reach reach = Reach::around(*terrain, job.sources, job.limit, monitor);
     if (terrain->has_equal_steps() && precision != Precision::kFloat64) {
@@ -149,6 +147,15 @@ Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, 
     auto [distances, marks] = dijkstra_search(*terrain, job, reach, team);
     return as_field(std::move(distances),
                     std::make_shared<MarkTrail>(terrain, reach, std::move(marks)), precision, team);
+}
+
+}  // namespace
+
+Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
+            Monitor& monitor) {
+    Flood found = flood_by_best_search(terrain, job, precision, monitor);
+    if (!job.needs_trail) found.trail.reset();  // it may lack marks
+    return found;
 }
 
 }  // namespace voxpath

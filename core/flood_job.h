@@ -23,6 +23,8 @@ struct FloodJob {
     bool always_rises = false;
     // The most that may share the work. The result is the same for any number.
     std::size_t threads = 1;
+    // If only the distances are wanted, the flood leaves no trail, and may be quicker.
+    bool needs_trail = true;
 };
 
 }  // namespace voxpath

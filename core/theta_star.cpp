@@ -361,7 +361,6 @@ ThetaStar::ThetaStar(const Terrain& terrain, Use use)
       heuristic_(terrain),
       is_goal_(lattice_->size()),
       keys_per_unit_(heuristic_.keys_per_unit()),
-      limit_(kInfinity),
       distances_(Buffer<double>::zeroed(lattice_->size(), use)),
       anchors_(Anchors::zeroed(lattice_->size(), use)),
       log_(lattice_->size()) {}

@@ -73,7 +73,7 @@ private:
     Spacing sides_{};                   // in units
     std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
     double keys_per_unit_ = 1;
-    double limit_;
+    double limit_ = kInfinity;
 
     RadixHeap heap_;
     // A cell that is settled comes nearer, so its neighbours' keys may lie below the heap's.

@@ -116,11 +116,12 @@ def flood(
     limit: float = ...,
     always_rises: bool = ...,
     threads: int = ...,
+    needs_trail: bool = ...,
     *,
     precision: Precision,
     report: _Report,
-) -> tuple[NDArray[Any], Trail, bool, bool]:
-    """The arguments are those of FloodJob in core/dijkstra.h, and the result is a Flood."""
+) -> tuple[NDArray[Any], Trail | None, bool, bool]:
+    """The arguments are those of FloodJob in core/flood_job.h, and the result is a Flood."""
 
 def share_in_reach(terrain: Terrain, sources: _Nodes, limit: float, /) -> float: ...
 def count_joined(terrain: Terrain, sources: _Nodes, report: _Report, /) -> int: ...

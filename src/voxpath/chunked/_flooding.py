@@ -49,10 +49,14 @@ class ChunkGrid:
         self.contacts = list(flood.scratch.tiling.contacts(chunk, flood.moves))
         self._grid = _with_halo(flood, chunk, self.contacts)
 
-    def search(self, halo: Sequence[Array | None], from_sources: bool = True) -> PartialField:
+    def search(
+        self, halo: Sequence[Array | None], from_sources: bool = True, needs_marks: bool = False
+    ) -> PartialField:
         """Flood from the distances in the halo, which has a block or None for each contact."""
         flood, known = self._flood, self._known(halo, from_sources)
-        return continue_flood(self._grid, known, flood.unit, flood.limit, flood.keeps_routes)
+        return continue_flood(
+            self._grid, known, flood.unit, flood.limit, flood.keeps_routes, needs_marks
+        )
 
     def _known(self, halo: Sequence[Array | None], from_sources: bool) -> Iterator[Known]:
         if from_sources and self._sources is not None:
@@ -80,7 +84,8 @@ def write_chunk(
     if chunk in reached:
         grid = ChunkGrid(flood, chunk, sources)
         found = grid.search(
-            [flood.face(at.chunk, at.face, reached)[at.theirs] for at in grid.contacts]
+            [flood.face(at.chunk, at.face, reached)[at.theirs] for at in grid.contacts],
+            needs_marks=True,
         )
         box = boxes.box_at([1] * len(extent), extent)
         distances, marks = found.lengths(box, flood.unit), found.marks(box)

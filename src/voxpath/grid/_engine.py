@@ -21,7 +21,7 @@ from voxpath.grid.selection import Cells
 
 class Flood(NamedTuple):
     distances: NDArray[Any]
-    trail: _core.Trail
+    trail: _core.Trail | None  # unless the job needs none
     fits: bool  # whether the type of `distances` could hold them all
     is_exact: bool
 

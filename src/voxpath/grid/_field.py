@@ -34,6 +34,7 @@ class Routes:
         if self.known_trail is None:
             usable = self.sources[self.engine.layers.usable.open_at(self.sources)]
             self.known_trail = self.engine.flood(usable, self.limit, _threads.core_count()).trail
+        assert self.known_trail
         return self.known_trail
 
 

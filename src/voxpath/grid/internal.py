@@ -79,7 +79,7 @@ class PartialField:
     beyond_base: NDArray[Any]  # each cell's distance, less `base`
     base: float  # the least head start, taken off so that float32 stays exact
     shortest_step: float
-    _trail: _core.Trail
+    _trail: _core.Trail | None
 
     def distances(self, beyond_base: NDArray[Any]) -> NDArray[np.float64]:
         """Turn any part of `beyond_base` into distances."""
@@ -99,6 +99,7 @@ class PartialField:
 
     def marks(self, box: Box) -> NDArray[np.uint8]:
         """Return, for each cell of a box, 1 + the move that led to it, or 0."""
+        assert self._trail, "the flood was not asked for marks"
         return _marks(self._trail, box)
 
 
@@ -108,6 +109,7 @@ def continue_flood(
     unit: float,
     limit: float,
     keeps_routes: bool,
+    needs_marks: bool,
 ) -> PartialField:
     """Flood on from distances that are known already, given as blocks with their corners.
 
@@ -129,5 +131,6 @@ def continue_flood(
         unit=unit,
         limit=limit - base * unit,
         always_rises=keeps_routes,
+        needs_trail=needs_marks,
     )
     return PartialField(flood.distances, base, engine.shortest_step / unit, flood.trail)
