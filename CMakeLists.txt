@@ -31,9 +31,6 @@ if(VOXPATH_SANITIZE)
   target_compile_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE} -fno-sanitize-recover=all
                                        -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
   target_link_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE})
-  # With these checks its inlined loops take too long to compile. It keeps its assertions.
-  set_source_files_properties(core/tiles.cpp PROPERTIES COMPILE_OPTIONS
-                              -fno-sanitize=address,undefined,float-cast-overflow)
 endif()
 
 install(TARGETS _core LIBRARY DESTINATION voxpath)

@@ -16,7 +16,8 @@
 #include <xmmintrin.h>
 #endif
 
-#ifdef __GNUC__
+// With the address sanitizer, loops that are inlined and unrolled take too long to compile.
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
 // Compiles all that a function calls into it, and so with its instructions.
 #define VOXPATH_FLATTEN __attribute__((flatten))
 // Clang flattens only one level of calls, so those below it need this.
