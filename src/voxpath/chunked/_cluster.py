@@ -8,6 +8,7 @@ import signal
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager, suppress
@@ -74,7 +75,9 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 
 
 def _prepare_worker() -> None:
-    """Hide the modules from the garbage collector, which takes 0.4 s over them as a worker ends."""
+    # A worker writes to the user's terminal, and some libraries get round a filter of warnings.
+    warnings.showwarning = lambda *_, **__: None
+    # Hide the modules from the garbage collector, which takes 0.4 s over them as a worker ends.
     importlib.import_module("zarr")
     gc.freeze()
 
