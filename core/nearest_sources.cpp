@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
-#include <vector>
+#include <utility>
 
 #include "team.h"
 
@@ -53,47 +53,57 @@ void follow_routes(const Trail& trail, Buffer<std::int32_t>& numbers, Monitor& m
     });
 }
 
-// A branch is the cells of a brick whose routes all enter it, or begin, at one cell. There are far
-// fewer branches than cells, and routes are followed from one branch to the next.
+// A branch is the cells of a brick whose routes all enter it, or begin, at one cell: its root.
+// There are far fewer branches than cells, and routes are followed from one branch to the next.
 class Branches {
 public:
-    Branches(const Bricks& bricks, Use use)
-        : bricks_(bricks), firsts_(Buffer<std::uint32_t>::zeroed(bricks.all().size(), use)) {}
-
-    void add_brick(std::uint32_t brick) {
-        std::uint64_t left = bricks_.all()[brick].reached();
-        if (left == 0 || firsts_[brick] != 0) return;
-        firsts_[brick] = static_cast<std::uint32_t>(branches_.size());
-        const Arrivals arrivals = bricks_.arrivals_in(brick);
-        std::uint64_t roots = arrivals.sources;
-        for (const std::uint64_t entries : arrivals.across) roots |= entries;
-        for_each_bit(roots, [&](int root) {
-            const std::uint64_t cells = roots >> root == 1 ? left : grown_from(root, arrivals);
-            left ^= cells;
-            int face = 0;
-            for (int at = 0; at < 6; ++at)
-                face += (at + 1) * static_cast<int>(arrivals.across[at] >> root & 1);
-            branches_.push_back({cells, kUnknown, static_cast<std::uint8_t>(root),
-                                 static_cast<std::uint8_t>(face)});
+    Branches(const Bricks& bricks, const Reach& reach, Monitor& monitor)
+        : bricks_(bricks), by_brick_(Buffer<InBrick>::zeroed(bricks.all().size(), reach.use())) {
+        const auto for_each_reached_brick = [&](const auto& visit) {
+            for (const Box& box : reach.boxes) {
+                for_each_brick_run(box, [&](Cell corner) {
+                    const std::int64_t end = std::min(corner[2] + 64, box.corner[2] + box.shape[2]);
+                    for (; corner[2] < end; corner[2] += 4) {
+                        const std::uint32_t brick = bricks.place_of(corner).brick;
+                        if (bricks.all()[brick].reached() != 0) visit(brick);
+                    }
+                    monitor.worked(64);
+                });
+            }
+        };
+        std::uint32_t count = 0;
+        for_each_reached_brick([&](std::uint32_t brick) {
+            if (by_brick_[brick].count != 0) return;  // the boxes overlap
+            by_brick_[brick] = branches_in(bricks.arrivals_in(brick), count);
+            count += by_brick_[brick].count;
         });
+        branches_ = Buffer<Branch>::uninitialised(count);
+        for_each_reached_brick([&](std::uint32_t brick) { link_to_parents(brick); });
     }
 
     void name_source(const Cell& cell, std::int32_t source) {
         if (!bricks_.is_reached(cell)) return;
-        Branch& branch = branch_at(bricks_.place_of(cell));
-        if (branch.source == kUnknown) branch.source = source;
+        const auto [brick, bit] = bricks_.place_of(cell);
+        Branch& branch = branches_[by_brick_[brick].branch_of(bit)];
+        if (branch.source == kUnreached) branch.source = source;
     }
 
     std::array<std::int32_t, 64> sources_in(std::uint32_t brick, Monitor& monitor) {
+        monitor.worked(64);
+        const InBrick& own = by_brick_[brick];
+        const std::uint64_t reached = bricks_.all()[brick].reached();
+        const std::int32_t usual = reached != 0 ? source_of(own.first, monitor) : kUnreached;
         std::array<std::int32_t, 64> sources;
-        sources.fill(kUnreached);
-        Branch* branch = &branches_[firsts_[brick]];
-        for (std::uint64_t left = bricks_.all()[brick].reached(); left != 0;
-             left ^= branch++->cells) {
-            const std::int32_t source = follow(branch, brick, monitor);
-            for_each_bit(branch->cells, [&](int bit) { sources[bit] = source; });
+        for (int half = 0; half < 64; half += 32) {
+            const auto bits = static_cast<std::uint32_t>(reached >> half);
+            for (int bit = 0; bit < 32; ++bit)
+                sources[half + bit] = (bits >> bit & 1) != 0 ? usual : kUnreached;
         }
-        monitor.worked(sources.size());
+        for (std::uint32_t number = 1; number < own.count; ++number) {
+            const std::int32_t source = source_of(own.first + number, monitor);
+            if (source == usual) continue;
+            for_each_bit(own.cells_of(number), [&](int bit) { sources[bit] = source; });
+        }
         return sources;
     }
 
@@ -101,48 +111,87 @@ private:
     static constexpr std::int32_t kUnknown = -2;
 
     struct Branch {
-        std::uint64_t cells;
+        std::uint32_t parent;
         std::int32_t source;
-        std::uint8_t root;
-        std::uint8_t face;  // 1 + the place in kFaceMoves of the move into the root; 0 at a source
     };
 
-    static std::uint64_t grown_from(int root, const Arrivals& arrivals) {
-        std::uint64_t cells = 0;
-        for (std::uint64_t added = std::uint64_t{1} << root; added != 0;) {
-            cells |= added;
-            const std::array<std::uint64_t, 6>& within = arrivals.within;
-            added = (added >> 16 & within[0]) | (added >> 4 & within[1]) |
-                    (added >> 1 & within[2]) | (added << 1 & within[3]) | (added << 4 & within[4]) |
-                    (added << 16 & within[5]);
+    // A brick's branches are numbered from 0, in the order of their roots.
+    struct InBrick {
+        // Returns the place of a cell's branch among those of all bricks.
+        [[nodiscard]] std::uint32_t branch_of(int bit) const {
+            std::uint32_t number = 0;
+            for (int digit = 0; digit < 6; ++digit) number |= (digits[digit] >> bit & 1) << digit;
+            return first + number;
         }
-        return cells;
+
+        // The number must not be 0, which rock has too.
+        [[nodiscard]] std::uint64_t cells_of(std::uint32_t number) const {
+            std::uint64_t cells = ~std::uint64_t{0};
+            for (int digit = 0; digit < 6; ++digit)
+                cells &= (number >> digit & 1) != 0 ? digits[digit] : ~digits[digit];
+            return cells;
+        }
+
+        std::array<std::uint64_t, 6> digits;  // each holds one binary digit of every cell's number
+        std::uint32_t first;
+        std::uint32_t count;
+    };
+
+    static std::uint64_t roots_in(const Arrivals& arrivals) {
+        std::uint64_t roots = arrivals.sources;
+        for (const std::uint64_t entries : arrivals.across) roots |= entries;
+        return roots;
     }
 
-    Branch& branch_at(const Bricks::Place& place) {
-        Branch* branch = &branches_[firsts_[place.brick]];
-        while ((branch->cells >> place.bit & 1) == 0) ++branch;
-        return *branch;
+    // Numbers the roots, and hands those numbers on along all the routes at once.
+    static InBrick branches_in(const Arrivals& arrivals, std::uint32_t first) {
+        InBrick found{{}, first, 0};
+        for_each_bit(roots_in(arrivals), [&](int root) {
+            for (int digit = 0; digit < 6; ++digit)
+                found.digits[digit] |= std::uint64_t{found.count >> digit & 1} << root;
+            ++found.count;
+        });
+        const auto after = [&within = arrivals.within](std::uint64_t cells) {
+            return (cells >> 16 & within[0]) | (cells >> 4 & within[1]) | (cells >> 1 & within[2]) |
+                   (cells << 1 & within[3]) | (cells << 4 & within[4]) | (cells << 16 & within[5]);
+        };
+        for (std::uint64_t next = after(roots_in(arrivals)); next != 0; next = after(next)) {
+            for (std::uint64_t& digit : found.digits) digit |= after(digit);
+        }
+        return found;
     }
 
-    std::int32_t follow(Branch* branch, std::uint32_t brick, Monitor& monitor) {
+    void link_to_parents(std::uint32_t brick) {
         const auto [level, row, column] = bricks_.strides();
-        const std::array<std::uint32_t, 6> bricks_back = {level,      row,     column,
-                                                          0 - column, 0 - row, 0 - level};
-        constexpr std::array<int, 6> kBitsBack = {-48, -12, -3, 3, 12, 48};
-        for (on_the_way_.clear(); branch->source == kUnknown; monitor.worked(1)) {
-            on_the_way_.push_back(branch);
-            brick += bricks_back[branch->face - 1];
-            branch = &branch_at({brick, branch->root + kBitsBack[branch->face - 1]});
-        }
-        for (Branch* const passed : on_the_way_) passed->source = branch->source;
-        return branch->source;
+        // By face, in the order of kFaceMoves. The last stands for a source, which is its own
+        // parent.
+        const std::array<std::uint32_t, 7> bricks_back = {level,   row,       column, 0 - column,
+                                                          0 - row, 0 - level, 0};
+        constexpr std::array<int, 7> kBitsBack = {-48, -12, -3, 3, 12, 48, 0};
+        const Arrivals arrivals = bricks_.arrivals_in(brick);
+        std::uint32_t branch = by_brick_[brick].first;
+        for_each_bit(roots_in(arrivals), [&](int root) {
+            int face = 6;
+            for (int at = 0; at < 6; ++at)
+                face -= (6 - at) * static_cast<int>(arrivals.across[at] >> root & 1);
+            branches_[branch++] = {
+                by_brick_[brick + bricks_back[face]].branch_of(root + kBitsBack[face]),
+                face == 6 ? kUnreached : kUnknown};
+        });
+    }
+
+    std::int32_t source_of(std::uint32_t branch, Monitor& monitor) {
+        std::uint32_t known = branch;
+        for (; branches_[known].source == kUnknown; known = branches_[known].parent)
+            monitor.worked(1);
+        for (; branch != known; branch = branches_[branch].parent)
+            branches_[branch].source = branches_[known].source;
+        return branches_[known].source;
     }
 
     const Bricks& bricks_;
-    Buffer<std::uint32_t> firsts_;  // of each brick's branches, or 0
-    std::vector<Branch> branches_ = std::vector<Branch>(1);
-    std::vector<Branch*> on_the_way_;
+    Buffer<InBrick> by_brick_;
+    Buffer<Branch> branches_;
 };
 
 }  // namespace
@@ -151,16 +200,8 @@ Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, N
                                      Monitor& monitor) {
     const Lattice& lattice = trail.terrain().lattice();
     Buffer<std::int32_t> numbers = numbers_outside_reach(trail, monitor);
-    Branches branches(bricks, trail.reach().use());
     with_best_instructions([&](auto) {
-        for (const Box& box : trail.reach().boxes) {
-            for_each_brick_run(box, [&](Cell corner) {
-                const std::int64_t end = std::min(corner[2] + 64, box.corner[2] + box.shape[2]);
-                for (; corner[2] < end; corner[2] += 4)
-                    branches.add_brick(bricks.place_of(corner).brick);
-                monitor.worked(64);
-            });
-        }
+        Branches branches(bricks, trail.reach(), monitor);
         for (std::size_t at = 0; at < named.size(); ++at) {
             branches.name_source(lattice.cell_of(named[at]), static_cast<std::int32_t>(at));
             monitor.worked(1);
