@@ -171,7 +171,6 @@ private:
         if (kIsThin && cells == 0) return;
         if (kIsThin && brick.reached() == 0) prefetch_around(where.brick);
         const std::uint64_t arriving = brick.arriving;
-        brick.unseen ^= cells;
         brick.arriving = arriving | cells;
         list[count] = where;
         count += static_cast<std::size_t>(arriving == 0) & static_cast<std::size_t>(cells != 0);
@@ -212,11 +211,12 @@ private:
                     whole_.writer->note(where.corner, brick, brick.arriving);
                 }
                 monitor_.reached(std::popcount(brick.arriving));
-                brick.unseen ^= next;
+                brick.unseen ^= brick.arriving;
                 brick.arriving = next;
             };
             std::uint64_t within = 0;
-            for (; (within = neighbours_within(brick.arriving) & brick.unseen) != 0 &&
+            for (; (within = neighbours_within(brick.arriving) & (brick.unseen ^ brick.arriving)) !=
+                       0 &&
                    (brick.arriving & stops) == 0;
                  ++minute)
                 reach_arriving(within);
@@ -236,7 +236,6 @@ private:
             const int face = std::countr_zero(faces);
             where = where + to_neighbours[face];
             prefetch_around(where.brick);
-            bricks_[where.brick].unseen ^= across[face];
             bricks_[where.brick].arriving = across[face];
         }
     }
@@ -255,6 +254,7 @@ private:
             const BrickAt where = listed[at];
             Brick& brick = bricks_[where.brick];
             const std::uint64_t cells = std::exchange(brick.arriving, 0);
+            brick.unseen ^= cells;
             arrivals[at] = {where, cells};
             brick.set_phase(cells, minute);
             reached += std::popcount(cells);
@@ -293,7 +293,8 @@ private:
                 const std::uint32_t ahead = arrivals[at + kLookAhead].where.brick;
                 bricks_.prefetch(ahead - level.brick);
                 bricks_.prefetch(ahead - row.brick);
-                bricks_.prefetch(ahead);
+                bricks_.prefetch(ahead - column.brick);
+                bricks_.prefetch(ahead + column.brick);
                 bricks_.prefetch(ahead + row.brick);
                 bricks_.prefetch(ahead + level.brick);
             }

@@ -41,8 +41,9 @@ struct Row {
 
 // Works out the minutes of a row from the rows before it along two axes, and from those that were
 // written in `values`. It then puts the distances there.
+template <class ToDistance>
 void work_out_row(Row& __restrict row, const Row& level_before, const Row& row_before,
-                  double step_length, std::uint32_t* __restrict values) {
+                  const ToDistance& to_distance, std::uint32_t* __restrict values) {
     const Phases own = row.phases;
     const std::uint32_t by_level = own.reached() & level_before.phases.reached();
     const std::uint32_t by_row = own.reached() & row_before.phases.reached() & ~by_level;
@@ -61,12 +62,10 @@ void work_out_row(Row& __restrict row, const Row& level_before, const Row& row_b
                                    (values[lane] & ~(from_level | from_row));
         const std::uint32_t minute = base + where(differs, lane) + (where(is_later, lane) & 2);
         row.minutes[lane] = minute;
-        // By way of a signed number, since only those are converted in vectors.
-        const double distance =
-            (static_cast<std::int32_t>(minute ^ 1U << 31) + 0x1p31) * step_length;
+        const float distance = to_distance(minute);
         const std::uint32_t is_reached = where(own.reached(), lane);
-        values[lane] = (std::bit_cast<std::uint32_t>(static_cast<float>(distance)) & is_reached) |
-                       (kUnreached & ~is_reached);
+        values[lane] =
+            (std::bit_cast<std::uint32_t>(distance) & is_reached) | (kUnreached & ~is_reached);
     }
 }
 
@@ -93,11 +92,18 @@ BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, doubl
 Buffer<float> BrickDistances::finish(const Bricks& bricks, Team& team) {
     const std::int64_t runs_in_row = (shape_[2] + 63) / 64;
     const Shape runs = {(shape_[0] + 3) / 4, (shape_[1] + 3) / 4, runs_in_row};
+    const auto as_it_is = [](std::uint32_t minute) { return static_cast<float>(minute); };
+    const auto times_step = [step = step_length_](std::uint32_t minute) {
+        // By way of a signed number, since only those are converted to doubles in vectors.
+        return static_cast<float>((static_cast<std::int32_t>(minute ^ 1U << 31) + 0x1p31) * step);
+    };
     team.in_pieces(is_whole_ ? volume(runs) : 0, 1024, [&](std::size_t first, std::size_t end) {
         with_best_instructions([&](auto) {
             for (; first < end; ++first) {
                 const auto [a, b, c] = cell_at(runs, first);
-                work_out_run(bricks, {4 * a, 4 * b, 64 * c});
+                const Cell corner{4 * a, 4 * b, 64 * c};
+                step_length_ == 1 ? work_out_run(bricks, corner, as_it_is)
+                                  : work_out_run(bricks, corner, times_step);
             }
         });
     });
@@ -105,7 +111,9 @@ Buffer<float> BrickDistances::finish(const Bricks& bricks, Team& team) {
     return Buffer<float>::from_front_of(std::move(values_), size);
 }
 
-void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner) {
+template <class ToDistance>
+void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner,
+                                  const ToDistance& to_distance) {
     static constexpr Row kNoRow{};
     const std::int64_t width = std::min<std::int64_t>(shape_[2] - corner[2], 64);
     const auto lows =
@@ -128,12 +136,12 @@ void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner) {
             const Row& level_before = at >= 4 ? rows[at - 4][half] : kNoRow;
             const Row& row_before = at % 4 > 0 ? rows[at - 1][half] : kNoRow;
             if (width - column >= kLanes) {
-                work_out_row(row, level_before, row_before, step_length_, &values_[position]);
+                work_out_row(row, level_before, row_before, to_distance, &values_[position]);
                 continue;
             }
             Values padded{};
             std::copy_n(&values_[position], width - column, padded.data());
-            work_out_row(row, level_before, row_before, step_length_, padded.data());
+            work_out_row(row, level_before, row_before, to_distance, padded.data());
             std::copy_n(padded.data(), width - column, &values_[position]);
         }
     }

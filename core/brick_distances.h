@@ -44,8 +44,7 @@ public:
         // `corner` is the position of the brick's first cell. The cells lie far apart in memory, so
         // each is written a little after it is prefetched.
         void note(std::uint32_t corner, const Brick& brick, std::uint64_t cells) {
-            const std::uint64_t open =
-                writes_all_ ? 0 : brick.unseen | brick.arriving | brick.reached();
+            const std::uint64_t open = writes_all_ ? 0 : brick.unseen | brick.reached();
             Buffer<std::uint32_t>& values = field_->values_;
             for_each_bit(cells & ~(step_within<0, true>(open) | step_within<1, true>(open)),
                          [&](int bit) {
@@ -79,7 +78,8 @@ public:
     Buffer<float> finish(const Bricks& bricks, Team& team);
 
 private:
-    void work_out_run(const Bricks& bricks, const Cell& corner);
+    template <class ToDistance>
+    void work_out_run(const Bricks& bricks, const Cell& corner, const ToDistance& to_distance);
 
     Shape shape_;
     // If the search covers only a small part of the grid, every cell is written as it is reached.

@@ -20,8 +20,8 @@
 namespace voxpath {
 
 struct Brick {
-    std::uint64_t unseen;    // open, and not yet offered to the frontier
-    std::uint64_t arriving;  // joins the frontier in the next minute
+    std::uint64_t unseen;    // open, and not yet reached
+    std::uint64_t arriving;  // is reached in the next minute
     // The two bits of each cell's phase: 1 + minute % 3, or 0 if it was not reached. Neighbours
     // differ by a minute at most, so that is enough to tell which of them is nearer to a source.
     std::uint64_t phase_low;
