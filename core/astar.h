@@ -37,6 +37,7 @@ public:
 
     // No route is shorter than this key.
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
+    [[nodiscard]] std::size_t frontier_size() const { return heap_.size(); }
     // Needs kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
         return trace(

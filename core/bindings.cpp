@@ -451,6 +451,7 @@ void bind_tuning(nb::module_& module) {
         .def_rw("last_exact_minute", &Tuning::last_exact_minute)
         .def_rw("least_whole_share", &Tuning::least_whole_share)
         .def_rw("filled_per_settled_cell", &Tuning::filled_per_settled_cell)
+        .def_rw("least_frontier_for_fill", &Tuning::least_frontier_for_fill)
         .def_rw("first_slab", &Tuning::first_slab)
         .def_rw("least_staggered_bytes", &Tuning::least_staggered_bytes)
         .def_rw("cells_per_piece", &Tuning::cells_per_piece)

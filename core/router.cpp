@@ -4,7 +4,7 @@
 // breadth-first search takes over: it is far quicker for each cell, but must set up the whole grid.
 //
 // Unjoined ends would make A* settle all of one side. So once it has taken as long as a flood fill
-// would, a fill tells whether to go on.
+// would, a fill tells whether to go on. In passages a fill is little quicker, and is left out.
 #include "router.h"
 
 #include <algorithm>
@@ -31,6 +31,8 @@ constexpr std::uint64_t kTrialGrowth = 16;
 constexpr std::uint64_t kLeadWithEqualSteps = 16;
 // A* on one cell takes about as long as setting up breadth-first search for this many.
 constexpr std::size_t kSetUpPerSettledCell = 64;
+// Theta* takes about this many times as long over a cell as A* does.
+constexpr std::size_t kAnyAngleSlowness = 8;
 
 // Floods up to the limit, and returns the shortest route to the nearest of the cells in reach.
 std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
@@ -122,17 +124,19 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
                     query.limit, monitor);
     };
 
-    std::uint64_t until_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
+    const std::uint64_t before_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
+    std::uint64_t until_fill = before_fill;
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
-        const std::uint64_t before_fill = std::min(budget, until_fill);
-        until_fill -= before_fill;
-        outcome = kept->run(before_fill, monitor);
-        if (outcome == Outcome::kUnfinished && before_fill < budget) {
-            until_fill = UINT64_MAX;
-            outcome = fill_finds_apart(terrain, query, monitor)
-                          ? Outcome::kGivenUp
-                          : kept->run(budget - before_fill, monitor);
+        while (budget > 0 && outcome == Outcome::kUnfinished) {
+            const std::uint64_t cells = std::min(budget, until_fill);
+            outcome = kept->run(cells, monitor);
+            budget -= cells;
+            until_fill -= cells;
+            if (until_fill > 0 || outcome != Outcome::kUnfinished) continue;
+            const bool is_wide = kept->frontier_size() >= tuning.least_frontier_for_fill;
+            until_fill = is_wide ? UINT64_MAX : before_fill;
+            if (is_wide && fill_finds_apart(terrain, query, monitor)) outcome = Outcome::kGivenUp;
         }
         return outcome != Outcome::kUnfinished;
     };
@@ -198,7 +202,8 @@ std::uint64_t Router::cells_before_fill(const Terrain& terrain, const Query& que
     // Breadth-first search is nearly as quick as a fill.
     if (terrain.has_equal_steps() || parts_.are_joined(query.starts, query.goals))
         return UINT64_MAX;
-    return terrain.lattice().size() / tuning.filled_per_settled_cell;
+    const std::size_t slowness = terrain.rules().any_angle ? kAnyAngleSlowness : 1;
+    return terrain.lattice().size() / tuning.filled_per_settled_cell / slowness;
 }
 
 bool Router::fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor) {

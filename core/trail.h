@@ -9,6 +9,7 @@
 #include <optional>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "buffer.h"
 #include "lattice.h"
@@ -51,36 +52,31 @@ template <class MarkAt>
 Route trace(const Terrain& terrain, const MarkAt& mark_at, Node end, Wanted wanted,
             Monitor& monitor) {
     const Steps& steps = terrain.steps();
-    const auto for_each_step_back = [&](const auto& visit) {
+    double length = 0;
+    std::vector<std::uint8_t> moves;  // from the last; kept, as the marks lie far apart in memory
+    const auto follow_back = [&](const auto& costs) {
         Move move = kStay;
-        for (Node node = end;;) {
+        for (Node node = end;; monitor.worked(1)) {
             if (const Mark mark = mark_at(node); is_reached(mark)) move = move_in(mark);
             if (move == kStay) return;
             const Node before = steps.before(node, move);
-            visit(before, move, node);
+            length += step_length(steps.lengths[move], costs[before], costs[node]);
+            if (wanted == Wanted::kCells) moves.push_back(static_cast<std::uint8_t>(move));
             node = before;
-            monitor.worked(1);
         }
     };
-
-    double length = 0;
-    std::size_t count = 0;
-    const auto measure = [&](const auto& costs) {
-        for_each_step_back([&](Node from, Move move, Node to) {
-            length += step_length(steps.lengths[move], costs[from], costs[to]);
-            ++count;
-        });
-    };
-    std::visit(measure, terrain.costs());
+    std::visit(follow_back, terrain.costs());
     if (wanted == Wanted::kLength) return {length, {}};
 
+    std::size_t count = moves.size();
     auto cells = Buffer<Route::Waypoint>::uninitialised(count + 1);
     Cell cell = terrain.lattice().cell_of(end);
     cells[count] = Route::waypoint(cell);
-    for_each_step_back([&](Node /*from*/, Move move, Node /*to*/) {
+    for (const Move move : moves) {
         cell = moved(cell, move, -1);
         cells[--count] = Route::waypoint(cell);
-    });
+        monitor.worked(1);
+    }
     return {length, std::move(cells)};
 }
 

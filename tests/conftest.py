@@ -164,6 +164,7 @@ TUNINGS = {
         "cells_per_log_entry": 1000,
         "first_trial": 0,
         "least_last_budget": 0,
+        "least_frontier_for_fill": 200,
         "least_whole_share": 0.99,
     },
     "tiled": {
@@ -182,6 +183,7 @@ TUNINGS = {
         "first_trial": 0,
         "least_last_budget": 1000,
         "filled_per_settled_cell": 20,
+        "least_frontier_for_fill": 0,
     },
 }
 
