@@ -46,7 +46,7 @@ public:
     void forget();
 
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
-    [[nodiscard]] std::size_t frontier_size() const { return heap_.size(); }
+    [[nodiscard]] std::size_t frontier_size() const { return heap_.size() + overdue_.size(); }
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const;
 
     template <class Visit>

@@ -53,9 +53,9 @@ struct Tuning {
     // The round in which A*'s budget reaches this, or 1/64 of the grid if more, is the last.
     std::uint32_t least_last_budget = 50'000;
     // A flood fill of this many cells, amid rock, takes about as long as A* on one.
-    std::uint32_t filled_per_settled_cell = 64;
+    std::uint32_t filled_per_settled_cell = 128;
     // A search whose frontier holds fewer cells than this is in passages.
-    std::uint32_t least_frontier_for_fill = 4096;
+    std::uint32_t least_frontier_for_fill = 1024;
 };
 
 inline Tuning tuning;

@@ -50,7 +50,19 @@ def test_work_follows_the_limit(neighbours, reports):
 
 
 @pytest.mark.parametrize("neighbours", [26, "any"])
-def test_unjoined_ends_are_told_by_a_fill_and_remembered(neighbours, reports):
+@pytest.mark.parametrize("shape", [(150, 150, 150), (1500, 1500)], ids=str)
+def test_unjoined_ends_in_open_space_search_a_small_share(neighbours, shape, reports, tuning):
+    tuning.cells_between_checks = 1000
+    passable = np.ones(shape, bool)
+    passable[shape[0] // 2] = False
+    grid = Grid(passable, neighbours=8 if (neighbours, len(shape)) == (26, 2) else neighbours)
+    assert grid.route([0] * len(shape), [side - 1 for side in shape]) is None
+    assert 0 < max(done for _, done, _ in reports) < passable.size / 7
+
+
+@pytest.mark.parametrize("neighbours", [26, "any"])
+def test_unjoined_ends_are_told_by_a_fill_and_remembered(neighbours, reports, tuning):
+    tuning.filled_per_settled_cell, tuning.least_frontier_for_fill = 800, 0
     passable = np.ones((60, 60, 60), bool)
     passable[30] = False
     grid, ends = Grid(passable, neighbours=neighbours), [(0, 0, 0), (59, 59, 59)]
