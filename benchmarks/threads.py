@@ -31,8 +31,10 @@ def seconds_on_one_and_two(job, kind, side):
         return best_time(lambda: grid.field(start, threads=threads).distances, once=True)
 
     times = []
-    for _ in range(ROUNDS if side > 64 else 20 * ROUNDS):
-        (one, alone), (two, shared) = timed(1), timed(2)
+    for turn in range(ROUNDS if side > 64 else 20 * ROUNDS):
+        # They take turns to go first too, as the second must find fresh memory.
+        found = {threads: timed(threads) for threads in ((1, 2), (2, 1))[turn % 2]}
+        (one, alone), (two, shared) = found[1], found[2]
         require(np.array_equal(alone, shared, equal_nan=True), f"{job} on {kind}")
         times.append((one, two))
     return np.min(times, axis=0).tolist()
