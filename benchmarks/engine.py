@@ -52,13 +52,14 @@ def draw(results, path):
 
     figure = Figure(figsize=(10, 3.4), layout="constrained")
     panels = figure.subplots(1, len(results), sharey=True)
+    highest = max(theirs / ours for cases in results.values() for theirs, ours in cases.values())
     for panel, (job, cases) in zip(panels, results.items(), strict=True):
         ratios = [theirs / ours for theirs, ours in cases.values()]
         panel.bar_label(
             panel.bar(list(cases), np.subtract(ratios, 1), bottom=1), [f"{r:.1f}" for r in ratios]
         )
         panel.set_title(job, fontsize=10)
-        panel.set(yscale="log", ylim=(0.8, 500))
+        panel.set(yscale="log", ylim=(0.8, 2 * highest))
         panel.axhline(1, color="black", linewidth=0.8)
         panel.tick_params(axis="x", labelsize=8)
     panels[0].set_ylabel("Times faster than the peer")
