@@ -125,19 +125,10 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     };
 
     const std::uint64_t before_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
-    std::uint64_t until_fill = before_fill;
+    FillTimer timer{before_fill, before_fill};
     Outcome outcome = Outcome::kUnfinished;
     const auto ends_within = [&](std::uint64_t budget) {
-        while (budget > 0 && outcome == Outcome::kUnfinished) {
-            const std::uint64_t cells = std::min(budget, until_fill);
-            outcome = kept->run(cells, monitor);
-            budget -= cells;
-            until_fill -= cells;
-            if (until_fill > 0 || outcome != Outcome::kUnfinished) continue;
-            const bool is_wide = kept->frontier_size() >= tuning.least_frontier_for_fill;
-            until_fill = is_wide ? UINT64_MAX : before_fill;
-            if (is_wide && fill_finds_apart(terrain, query, monitor)) outcome = Outcome::kGivenUp;
-        }
+        outcome = run_with_fill(*kept, budget, timer, terrain, query, monitor);
         return outcome != Outcome::kUnfinished;
     };
     for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
@@ -155,6 +146,24 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     }
 
     return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);
+}
+
+// Runs a search on for a budget of cells, and breaks off for a flood fill when one is due.
+template <class Search>
+Outcome Router::run_with_fill(Search& begun, std::uint64_t budget, FillTimer& timer,
+                              const Terrain& terrain, const Query& query, Monitor& monitor) {
+    while (budget > 0) {
+        const std::uint64_t cells = std::min(budget, timer.cells_left);
+        if (const Outcome outcome = begun.run(cells, monitor); outcome != Outcome::kUnfinished)
+            return outcome;
+        budget -= cells;
+        timer.cells_left -= cells;
+        if (timer.cells_left > 0) continue;
+        const bool is_wide = begun.frontier_size() >= tuning.least_frontier_for_fill;
+        timer.cells_left = is_wide ? UINT64_MAX : timer.period;
+        if (is_wide && fill_finds_apart(terrain, query, monitor)) return Outcome::kGivenUp;
+    }
+    return Outcome::kUnfinished;
 }
 
 // Returns the route that a search found, or else keeps what it learnt.

@@ -37,9 +37,18 @@ public:
                                        const Query& query, Monitor& monitor);
 
 private:
+    // Counts settled cells down to the next time that a flood fill is considered.
+    struct FillTimer {
+        std::uint64_t period;
+        std::uint64_t cells_left;
+    };
+
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);
+    template <class Search>
+    AStar::Outcome run_with_fill(Search& begun, std::uint64_t budget, FillTimer& timer,
+                                 const Terrain& terrain, const Query& query, Monitor& monitor);
     template <class Search>
     std::optional<Route> conclude(const Search& ended, AStar::Outcome outcome, bool is_backward,
                                   const Lattice& lattice, const Query& query, Monitor& monitor);
