@@ -77,6 +77,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 def _prepare_worker() -> None:
     # A worker writes to the user's terminal, and some libraries get round a filter of warnings.
     warnings.showwarning = lambda *_, **__: None
+    sys.unraisablehook = lambda _: None
     # Hide the modules from the garbage collector, which takes 0.4 s over them as a worker ends.
     importlib.import_module("zarr")
     gc.freeze()
