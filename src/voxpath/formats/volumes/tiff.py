@@ -35,6 +35,10 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
         if not len(tiff.pages):
             raise Fault(DAMAGED)
         images = [series for series in tiff.series if not series.keyframe.is_reduced] or tiff.series
+        # Of a damaged ImageJ stack, tifffile may return just the first page.
+        is_one_page = len(images) == 1 and images[0].size == images[0].keyframe.size
+        if is_one_page and (claimed := (tiff.imagej_metadata or {}).get("images", 1)) > 1:
+            raise Fault(f"cut short: it holds one of the {claimed:,} images that it claims")
         reversal = reversal_doubts(images[0].keyframe)
         if len(images) == 1 and not pick and _is_colour_picture(images[0]):
             return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True), doubts=reversal)
