@@ -5,6 +5,7 @@
 #include "astar.h"
 
 #include <algorithm>
+#include <bit>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -50,11 +51,7 @@ AStar::AStar(const Terrain& terrain)
               terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_side()),
       pruning_(heuristic_.lengths(), steps_.needs_open_box),
       settled_(lattice_->size()),
-      slots_(lattice_->size()),
-      marks_(Buffer<Mark>::uninitialised(slots_.capacity())),
-      distances_(Buffer<double>::uninitialised(terrain.has_equal_steps() ? 0 : slots_.capacity())) {
-    std::fill_n(marks_.data(), Slots::kPage, 0);
-}
+      slots_(lattice_->size(), !terrain.has_equal_steps()) {}
 
 void AStar::forget() {
     for (const std::uint32_t number : settled_words_) settled_.word(number) = 0;
@@ -71,15 +68,15 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
     last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
     heuristic_.forget_goals();
     for (const Node goal : goals) {
-        marks_[claim_slot(goal)] = kGoal;
+        slots_.mark(slots_.claim(goal)) = kGoal;
         heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
     for (const Node start : starts) {
         const double estimate = heuristic_.estimate(lattice_->cell_of(start));
-        const std::size_t slot =
+        const Slots::Slot slot =
             enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
-        if (!distances_.empty()) distances_[slot] = 0;
+        if (!terrain.has_equal_steps()) slots_.distance(slot) = 0;
         monitor.worked(1);
     }
 }
@@ -103,7 +100,7 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
             if (heap_.key() > last_key_) return Outcome::kGivenUp;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
-            if ((marks_[slots_.find(node)] & kGoal) != 0) {
+            if ((slots_.mark_at(node) & kGoal) != 0) {
                 found_ = node;
                 return Outcome::kFound;
             }
@@ -124,7 +121,7 @@ void AStar::expand_with_equal_steps(Node node) {
     for_each_bit(steps_.legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
         const Node next = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
-        if (const Mark mark = marks_[slots_.find(next)]; is_reached(mark)) {
+        if (const Mark mark = slots_.mark_at(next); is_reached(mark)) {
             const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
             if (move_in(mark) == kStay || waiting_key <= key) return;
         }
@@ -139,13 +136,14 @@ void AStar::expand(Node node, const Costs& costs) {
          {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
         if constexpr (std::is_same_v<Costs, NoCosts>) break;
         const Node next = steps_.after(node, move);
-        marks_.prefetch(slots_.find(next));
-        distances_.prefetch(slots_.find(next));
+        slots_.prefetch(next);
         costs.prefetch(next);
     }
     const Cell cell = lattice_->cell_of(node);
-    const std::size_t own_slot = slots_.find(node);
-    const double here = distances_[own_slot];
+    const Slots::Slot own_slot = slots_.find(node);
+    const double here = slots_.distance(own_slot);
+    // A settled cell's distance is never read, so a long search needs room only near its frontier.
+    if (is_last_unsettled_in_page(node)) slots_.release_distances(node);
     const double cost_here = costs[node];
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_->least_cost();
     const auto try_steps = [&](Move move, std::int64_t count) {
@@ -153,19 +151,19 @@ void AStar::expand(Node node, const Costs& costs) {
         const double distance =
             here + static_cast<double>(count) * step_length(heuristic_.lengths()[move],
                                                             cost_here * scale, costs[next] * scale);
-        if (const std::size_t slot = slots_.find(next);
-            is_reached(marks_[slot]) && distances_[slot] <= distance)
+        if (const Slots::Slot slot = slots_.find(next);
+            is_reached(slots_.mark(slot)) && slots_.distance(slot) <= distance)
             return;
         const double bound = distance + heuristic_.estimate(moved(cell, move, count));
         // With costs, rounding may put the bound a hair below the current key.
         const Key key = std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key());
-        distances_[enqueue(next, move, key)] = distance;
+        slots_.distance(enqueue(next, move, key)) = distance;
     };
     const auto try_move = [&](Move move) { try_steps(move, 1); };
 
     const MoveSet open = steps_.surroundings(lattice_->open(), node);
     const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
-    const Move last = move_in(marks_[own_slot]);
+    const Move last = move_in(slots_.mark(own_slot));
     MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : steps_.legal_moves(open);
     if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
     const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);
@@ -203,7 +201,7 @@ std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
     for (std::int64_t count = 1;; ++count) {
         node = steps_.after(node, move);
         if (settled_[node]) return 0;
-        if (count > most || marks_[slots_.find(node)] != 0 || !is_open_around(node)) return count;
+        if (count > most || slots_.mark_at(node) != 0 || !is_open_around(node)) return count;
         settle(node);
         ++cells_jumped_;
     }
@@ -214,17 +212,18 @@ void AStar::settle(Node node) {
     settled_.set(node);
 }
 
-// Returns the node's slot.
-std::size_t AStar::enqueue(Node node, Move move, Key key) {
-    const std::size_t slot = claim_slot(node);
-    marks_[slot] = static_cast<Mark>(key % 4 << kKeyShift | (marks_[slot] & kGoal) | mark_of(move));
+Slots::Slot AStar::enqueue(Node node, Move move, Key key) {
+    const Slots::Slot slot = slots_.claim(node);
+    Mark& mark = slots_.mark(slot);
+    mark = static_cast<Mark>(key % 4 << kKeyShift | (mark & kGoal) | mark_of(move));
     heap_.push(key, node);
     return slot;
 }
 
-std::size_t AStar::claim_slot(Node node) {
-    return slots_.claim(node,
-                        [&](std::size_t first) { std::fill_n(&marks_[first], Slots::kPage, 0); });
+bool AStar::is_last_unsettled_in_page(Node node) const {
+    const Node first = node - node % Slots::kPage;
+    const std::uint64_t unsettled = lattice_->open().word_from(first) & ~settled_.word_from(first);
+    return std::has_single_bit(unsettled & low_bits(Slots::kPage));
 }
 
 }  // namespace voxpath

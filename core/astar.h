@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "bits.h"
-#include "buffer.h"
 #include "heuristic.h"
 #include "lattice.h"
 #include "monitor.h"
@@ -41,8 +40,7 @@ public:
     // Needs kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
         return trace(
-            *terrain_, [&](Node node) { return marks_[slots_.find(node)]; }, found_, wanted,
-            monitor);
+            *terrain_, [&](Node node) { return slots_.mark_at(node); }, found_, wanted, monitor);
     }
 
     // Needs kTrapped.
@@ -63,8 +61,8 @@ private:
     void expand(Node node, const Costs& costs);
     std::int64_t jump(Node node, const Cell& cell, Move move);
     void settle(Node node);
-    std::size_t enqueue(Node node, Move move, Key key);
-    std::size_t claim_slot(Node node);
+    Slots::Slot enqueue(Node node, Move move, Key key);
+    [[nodiscard]] bool is_last_unsettled_in_page(Node node) const;
 
     const Terrain* terrain_;  // of the latest search
     const Lattice* lattice_;
@@ -78,9 +76,6 @@ private:
     Bits settled_;
     std::vector<std::uint32_t> settled_words_;  // those that are not 0
     Slots slots_;
-    // These two are by slot.
-    Buffer<Mark> marks_;
-    Buffer<double> distances_;  // valid in cells that were reached; empty where steps are equal
     Key last_key_ = 0;
     Node found_ = 0;
 };

@@ -42,7 +42,7 @@ def search_bytes(
         marks = 4 * nodes  # anchors take their place
     if for_field:
         return (4 + bricks if has_equal_steps else distances + marks) + _FRONTIER
-    a_star = distances + marks + 4 * _BIT * nodes  # with its settled bits, its slots and their logs
+    a_star = distances + marks + 5 * _BIT * nodes  # with its settled bits, its slots and their logs
     # Where steps are equal, breadth-first search may take its place.
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
