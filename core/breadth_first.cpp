@@ -10,12 +10,12 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "bands.h"
+#include "brick_frontier.h"
 #include "tuning.h"
 
 namespace voxpath {
@@ -29,19 +29,6 @@ constexpr std::size_t kBricksPerCheck = 1024;
 constexpr std::size_t kThinFrontier = 16;
 // Threads share out the frontier anew after this many minutes.
 constexpr std::int64_t kMinutesPerSharing = 16;
-// The shares are judged from about this many bricks.
-constexpr std::size_t kSampleSize = 500;
-
-// Where a brick is, or how far it is from one brick to another.
-struct BrickAt {
-    std::uint32_t brick;
-    std::uint32_t corner;  // the position of its first cell in the grid, in index order
-
-    BrickAt operator+(const BrickAt& step) const {
-        return {brick + step.brick, corner + step.corner};
-    }
-    BrickAt operator-() const { return {0 - brick, 0 - corner}; }
-};
 
 // The goals as a word for each brick, from the first that holds one to the last.
 class Goals {
@@ -72,28 +59,6 @@ public:
 private:
     std::uint32_t first_ = UINT32_MAX;
     Buffer<std::uint64_t> words_;
-};
-
-struct Arrival {
-    BrickAt where;
-    std::uint64_t cells;
-};
-
-// The frontier, or one thread's share of it. Each lies on cache lines of its own.
-struct alignas(64) Frontier {
-    // Makes room for this many more bricks. `offer` writes one entry past the end of the list.
-    void make_room(std::size_t bricks) {
-        if (listed.size() <= count + bricks) listed.resize(count + bricks + count / 2 + 1);
-    }
-
-    std::vector<BrickAt> listed;  // the bricks that have arriving cells, up to `count`
-    std::size_t count = 0;
-    std::vector<Arrival> arrivals;
-    std::optional<BrickDistances::Writer> writer;
-
-    std::ptrdiff_t first_band = 0;
-    std::ptrdiff_t last_band = 0;
-    std::vector<Arrival> at_ends;
 };
 
 class BreadthFirstSearch {
@@ -260,8 +225,8 @@ private:
             reached += std::popcount(cells);
             if (const std::uint64_t found = cells & goals_.in(where.brick); found != 0) {
                 const int bit = std::countr_zero(found);
-                result_.goal = cell_at(
-                    lattice_.shape(), where.corner + position_of({bit / 16, bit / 4 % 4, bit % 4}));
+                result_.goal =
+                    cell_at(lattice_.shape(), where.corner + position_of(cell_in_brick(bit)));
                 return;
             }
         }
@@ -320,7 +285,8 @@ private:
 
     // Runs for some minutes on several threads, and returns the last of them.
     VOXPATH_RARE std::int64_t run_shared(std::int64_t first_minute) {
-        const Bands bands = share_out();
+        const Bands bands =
+            share_out(whole_, shares_, result_.bricks, job_.distances, team_.size());
         const auto step = [&](std::int64_t minute) {
             team_.run(shares_.size(), [&](std::size_t at, Monitor& monitor) {
                 with_best_instructions(
@@ -330,7 +296,7 @@ private:
             with_best_instructions([&](auto) {
                 for (const Frontier& share : shares_) spread(share.at_ends, whole_, monitor_);
             });
-            hand_out(bands);
+            hand_out(whole_, shares_, bands);
             return std::ranges::any_of(shares_,
                                        [](const Frontier& share) { return share.count > 0; });
         };
@@ -338,44 +304,8 @@ private:
         while (step(minute) && minute + 1 < first_minute + kMinutesPerSharing &&
                static_cast<double>(minute + 1) <= job_.last_minute)
             ++minute;
-        for (Frontier& share : shares_) {
-            if (share.writer) share.writer->finish();
-            whole_.make_room(share.count);
-            std::copy_n(share.listed.data(), share.count, &whole_.listed[whole_.count]);
-            whole_.count += std::exchange(share.count, 0);
-        }
+        gather(shares_, whole_);
         return minute;
-    }
-
-    Bands share_out() {
-        std::vector<std::uint32_t> sample;
-        for (std::size_t at = 0; at < whole_.count; at += whole_.count / kSampleSize + 1)
-            sample.push_back(whole_.listed[at].brick);
-        const Bands bands = Bands::to_spread(sample, bricks_.size(), to_next_brick_[0].brick,
-                                             to_next_brick_[1].brick);
-        const std::vector<std::ptrdiff_t> cuts = bands.cuts_for(
-            sample, std::min<std::size_t>(team_.size(), whole_.count / tuning.least_share));
-        shares_.resize(cuts.size() + 1);
-        for (std::size_t at = 0; at < shares_.size(); ++at) {
-            if (job_.distances != nullptr) shares_[at].writer.emplace(*job_.distances);
-            shares_[at].first_band = at > 0 ? cuts[at - 1] : -1;
-            // The very last band is an end too, as it shares its border with the first.
-            shares_[at].last_band = at < cuts.size() ? cuts[at] - 1 : bands.count() - 1;
-        }
-        hand_out(bands);
-        return bands;
-    }
-
-    // Moves each listed brick to the share whose band it is in.
-    void hand_out(const Bands& bands) {
-        for (const BrickAt& where :
-             std::span(whole_.listed.data(), std::exchange(whole_.count, 0))) {
-            Frontier* share = shares_.data();
-            for (std::size_t at = 1; at < shares_.size(); ++at)
-                share += static_cast<int>(bands.of(where.brick) >= shares_[at].first_band);
-            share->make_room(1);
-            share->listed[share->count++] = where;
-        }
     }
 
     void advance_share(Frontier& share, const Bands bands, std::int64_t minute, Monitor& monitor) {

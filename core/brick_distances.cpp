@@ -80,8 +80,7 @@ BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, doubl
       values_(is_whole_ ? Buffer<std::uint32_t>::zeroed(volume(shape_))
                         : team.filled(volume(shape_), kUnreached)) {
     for (int bit = 0; bit < 64; ++bit)
-        bit_positions_[bit] =
-            static_cast<std::uint32_t>(position_of(shape_, {bit / 16, bit / 4 % 4, bit % 4}));
+        bit_positions_[bit] = static_cast<std::uint32_t>(position_of(shape_, cell_in_brick(bit)));
     if (!is_whole_) return;
     // One write to each page has the system set it up now, on all threads.
     team.in_pieces(values_.size(), 1, [&](std::size_t first, std::size_t end) {

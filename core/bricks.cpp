@@ -120,7 +120,7 @@ Buffer<Route::Waypoint> Bricks::cells_to(Cell cell, std::size_t steps, Monitor& 
     return cells;
 }
 
-Arrivals Bricks::arrivals_in(std::uint32_t number) const {
+LastMoves Bricks::last_moves_in(std::uint32_t number) const {
     const Brick& brick = bricks_[number];
     // The phases before 1, 2 and 3 are 3, 1 and 2.
     const std::uint64_t before_low = brick.phase_low ^ brick.phase_high;
@@ -132,34 +132,34 @@ Arrivals Bricks::arrivals_in(std::uint32_t number) const {
         undecided ^= cells;
         return cells;
     };
-    Arrivals arrivals{};
-    arrivals.within[5] = take(brick, step_within<0, true>);
-    arrivals.within[4] = take(brick, step_within<1, true>);
-    arrivals.within[3] = take(brick, step_within<2, true>);
-    arrivals.within[2] = take(brick, step_within<2, false>);
-    arrivals.within[1] = take(brick, step_within<1, false>);
-    arrivals.within[0] = take(brick, step_within<0, false>);
-    arrivals.across[0] = take(bricks_[number + strides_[0]], step_across<0, false>);
-    arrivals.across[1] = take(bricks_[number + strides_[1]], step_across<1, false>);
-    arrivals.across[2] = take(bricks_[number + strides_[2]], step_across<2, false>);
-    arrivals.across[3] = take(bricks_[number - strides_[2]], step_across<2, true>);
-    arrivals.across[4] = take(bricks_[number - strides_[1]], step_across<1, true>);
-    arrivals.across[5] = take(bricks_[number - strides_[0]], step_across<0, true>);
-    arrivals.sources = undecided;
-    return arrivals;
+    LastMoves last_moves{};
+    last_moves.within[5] = take(brick, step_within<0, true>);
+    last_moves.within[4] = take(brick, step_within<1, true>);
+    last_moves.within[3] = take(brick, step_within<2, true>);
+    last_moves.within[2] = take(brick, step_within<2, false>);
+    last_moves.within[1] = take(brick, step_within<1, false>);
+    last_moves.within[0] = take(brick, step_within<0, false>);
+    last_moves.across[0] = take(bricks_[number + strides_[0]], step_across<0, false>);
+    last_moves.across[1] = take(bricks_[number + strides_[1]], step_across<1, false>);
+    last_moves.across[2] = take(bricks_[number + strides_[2]], step_across<2, false>);
+    last_moves.across[3] = take(bricks_[number - strides_[2]], step_across<2, true>);
+    last_moves.across[4] = take(bricks_[number - strides_[1]], step_across<1, true>);
+    last_moves.across[5] = take(bricks_[number - strides_[0]], step_across<0, true>);
+    last_moves.sources = undecided;
+    return last_moves;
 }
 
 std::array<Mark, 64> Bricks::marks_in(std::uint32_t number) const {
     if (bricks_[number].reached() == 0) return {};
-    const Arrivals arrivals = arrivals_in(number);
+    const LastMoves last_moves = last_moves_in(number);
     std::array<std::uint64_t, 8> eights{};
     const auto add = [&](std::uint64_t cells, Move move) {
         for (int at = 0; at < 8; ++at)
             eights[at] |= kBytesOfBits[cells >> 8 * at & 0xFF] * mark_of(move);
     };
     for (int face = 0; face < 6; ++face)
-        add(arrivals.within[face] | arrivals.across[face], kFaceMoves[face]);
-    add(arrivals.sources, kStay);
+        add(last_moves.within[face] | last_moves.across[face], kFaceMoves[face]);
+    add(last_moves.sources, kStay);
     return std::bit_cast<std::array<Mark, 64>>(eights);
 }
 

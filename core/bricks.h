@@ -54,8 +54,11 @@ inline void transpose(std::array<std::uint64_t, 16>& words) {
     swap_quarters(1, 0x0F0F0F0F0F0F0F0F);
 }
 
+// Returns the cell that a bit stands for, counted from its brick's corner.
+constexpr Cell cell_in_brick(int bit) { return {bit / 16, bit / 4 % 4, bit % 4}; }
+
 // The reached cells of a brick, by the move that led to each.
-struct Arrivals {
+struct LastMoves {
     // In the order of kFaceMoves: from a cell of the same brick, and from one of the next brick.
     std::array<std::uint64_t, 6> within;
     std::array<std::uint64_t, 6> across;
@@ -90,7 +93,7 @@ public:
 
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
     // It makes the same choices as the routes do.
-    [[nodiscard]] Arrivals arrivals_in(std::uint32_t number) const;
+    [[nodiscard]] LastMoves last_moves_in(std::uint32_t number) const;
     // Takes word_in(brick) from up to 16 bricks in a row, and returns a word for each of their 16
     // rows.
     template <class WordIn>

@@ -74,7 +74,7 @@ public:
         std::uint32_t count = 0;
         for_each_reached_brick([&](std::uint32_t brick) {
             if (by_brick_[brick].count != 0) return;  // the boxes overlap
-            by_brick_[brick] = branches_in(bricks.arrivals_in(brick), count);
+            by_brick_[brick] = branches_in(bricks.last_moves_in(brick), count);
             count += by_brick_[brick].count;
         });
         branches_ = Buffer<Branch>::uninitialised(count);
@@ -137,25 +137,25 @@ private:
         std::uint32_t count;
     };
 
-    static std::uint64_t roots_in(const Arrivals& arrivals) {
-        std::uint64_t roots = arrivals.sources;
-        for (const std::uint64_t entries : arrivals.across) roots |= entries;
+    static std::uint64_t roots_in(const LastMoves& last_moves) {
+        std::uint64_t roots = last_moves.sources;
+        for (const std::uint64_t entries : last_moves.across) roots |= entries;
         return roots;
     }
 
     // Numbers the roots, and hands those numbers on along all the routes at once.
-    static InBrick branches_in(const Arrivals& arrivals, std::uint32_t first) {
+    static InBrick branches_in(const LastMoves& last_moves, std::uint32_t first) {
         InBrick found{{}, first, 0};
-        for_each_bit(roots_in(arrivals), [&](int root) {
+        for_each_bit(roots_in(last_moves), [&](int root) {
             for (int digit = 0; digit < 6; ++digit)
                 found.digits[digit] |= std::uint64_t{found.count >> digit & 1} << root;
             ++found.count;
         });
-        const auto after = [&within = arrivals.within](std::uint64_t cells) {
+        const auto after = [&within = last_moves.within](std::uint64_t cells) {
             return (cells >> 16 & within[0]) | (cells >> 4 & within[1]) | (cells >> 1 & within[2]) |
                    (cells << 1 & within[3]) | (cells << 4 & within[4]) | (cells << 16 & within[5]);
         };
-        for (std::uint64_t next = after(roots_in(arrivals)); next != 0; next = after(next)) {
+        for (std::uint64_t next = after(roots_in(last_moves)); next != 0; next = after(next)) {
             for (std::uint64_t& digit : found.digits) digit |= after(digit);
         }
         return found;
@@ -168,12 +168,12 @@ private:
         const std::array<std::uint32_t, 7> bricks_back = {level,   row,       column, 0 - column,
                                                           0 - row, 0 - level, 0};
         constexpr std::array<int, 7> kBitsBack = {-48, -12, -3, 3, 12, 48, 0};
-        const Arrivals arrivals = bricks_.arrivals_in(brick);
+        const LastMoves last_moves = bricks_.last_moves_in(brick);
         std::uint32_t branch = by_brick_[brick].first;
-        for_each_bit(roots_in(arrivals), [&](int root) {
+        for_each_bit(roots_in(last_moves), [&](int root) {
             int face = 6;
             for (int at = 0; at < 6; ++at)
-                face -= (6 - at) * static_cast<int>(arrivals.across[at] >> root & 1);
+                face -= (6 - at) * static_cast<int>(last_moves.across[at] >> root & 1);
             branches_[branch++] = {
                 by_brick_[brick + bricks_back[face]].branch_of(root + kBitsBack[face]),
                 face == 6 ? kUnreached : kUnknown};
