@@ -12,7 +12,7 @@
 
 #include "lattice.h"
 #include "moves.h"
-#include "tile_relaxer.h"
+#include "tile.h"
 
 namespace voxpath {
 

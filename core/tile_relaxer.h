@@ -1,18 +1,14 @@
-// Relaxes tiles of 8 x 8 x 8 cells until no step within them gains, as in fast sweeping (Zhao,
-// 2005).
+// Relaxes tiles until no step within them gains, as in fast sweeping (Zhao, 2005).
 //
-// Each lane of a vector holds another tile, so lanes never wait for each other. A tile is copied in
-// with its halo. All outside the grid is NaN, like rock.
+// Each lane of a vector holds another tile, so lanes never wait for each other.
 #pragma once
 
 #include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <utility>
-#include <variant>
 
 #include "buffer.h"
 #include "lane_steps.h"
@@ -20,36 +16,18 @@
 #include "moves.h"
 #include "processor.h"
 #include "terrain.h"
+#include "tile_copies.h"
 
 namespace voxpath {
 
-inline constexpr int kTileSide = 8;
-inline constexpr Shape kTileShape = {kTileSide, kTileSide, kTileSide};
-
-// One tile's turn, and what came of it.
-struct TileVisit {
-    Cell corner{};
-    // For the tile at each move: the least distance to which a cell of it could now fall, or
-    // infinity. That for kStay is finite if this tile has not come to rest.
-    ByMove<double> wakes{};
-    std::uint32_t sweeps = 0;  // up to the last that changed it
-    std::uint32_t cells_reached = 0;
-    bool has_cells_past_limit = false;
-};
-
 template <class Lanes, Diagonals kDiagonals, bool kHasCosts>
-class TileRelaxer {
+class TileRelaxer : TileCopies<Lanes, kDiagonals, kHasCosts> {
 public:
     // Distances past the limit are not kept.
     TileRelaxer(const Terrain& terrain, Buffer<double>& distances, double unit, double limit)
-        : lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
-          lattice_(terrain.lattice()),
-          narrow_costs_(std::get_if<Buffer<float>>(&terrain.costs())),
-          wide_costs_(std::get_if<Buffer<double>>(&terrain.costs())),
-          all_distances_(distances),
-          limit_(limit),
-          levels_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[0], kTileSide))),
-          rows_(static_cast<int>(std::min<std::int64_t>(lattice_.shape()[1], kTileSide))) {
+        : Copies(terrain, distances),
+          lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
+          limit_(limit) {
         constexpr int kSlant = kDiagonals == Diagonals::kNone ? 1 : 2;
         for (auto& lanes : wakes_) lanes.fill(kInfinity);
         int turn = 0;
@@ -67,8 +45,8 @@ public:
             const std::span<TileVisit> group =
                 visits.first(std::min<std::size_t>(kLanes, visits.size()));
             visits = visits.subspan(group.size());
-            copy_in(group);
-            plan_prefetches(visits.first(std::min<std::size_t>(kLanes, visits.size())));
+            Copies::copy_in(group);
+            Copies::plan_prefetches(visits.first(std::min<std::size_t>(kLanes, visits.size())));
             Lanes before;
             count_reached(before);
             sweep_until_still(group);
@@ -81,22 +59,17 @@ public:
                     static_cast<std::uint32_t>(lane_of(after - before, static_cast<int>(lane)));
                 for (Move move = 0; move < 27; ++move) group[lane].wakes[move] = wakes_[move][lane];
             }
-            copy_out(static_cast<int>(group.size()));
+            Copies::copy_out(static_cast<int>(group.size()));
         }
     }
 
 private:
+    using Copies = TileCopies<Lanes, kDiagonals, kHasCosts>;
+    using Copies::costs_, Copies::distances_, Copies::levels_, Copies::rows_;
+    using Copies::kLanes, Copies::kSide, Copies::place_of;
     using RowSet = std::uint64_t;  // bit 8 * a + b stands for row (a, b)
 
-    static constexpr int kLanes = kLanesIn<Lanes>;
-    static constexpr int kSide = kTileSide + 2;
     static constexpr int kMostSweeps = 32;
-    static constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
-
-    // Indices run from -1, in the halo, to kTileSide.
-    static constexpr int place_of(int a, int b, int c) {
-        return ((a + 1) * kSide + b + 1) * kSide + c + 1;
-    }
 
     // With direction -1 it is mirrored along the first two axes, which changes no step's length.
     struct CellsAt {
@@ -124,80 +97,6 @@ private:
             Lanes candidate;
             by_way_of<kRule, kHasCosts>(candidate, cells, lengths_, move);
             lower_to(distance, candidate);
-        }
-    }
-
-    // Where a tile lies in the lattice, and how much of it and its halo is inside the grid.
-    struct Site {
-        [[nodiscard]] bool has_row(int a, int b) const {
-            return a >= first_a && a < end_a && b >= first_b && b < end_b;
-        }
-
-        std::int64_t corner;
-        int first_a, end_a, first_b, end_b, width;
-    };
-
-    [[nodiscard]] Site site_of(const Cell& corner) const {
-        const auto first = [&](int axis) { return corner[axis] > 0 ? -1 : 0; };
-        const auto end = [&](int axis, int most) {
-            return static_cast<int>(
-                std::min<std::int64_t>(lattice_.shape()[axis] - corner[axis], most));
-        };
-        return {lattice_.node_of(corner), first(0),         end(0, kTileSide + 1), first(1),
-                end(1, kTileSide + 1),    end(2, kTileSide)};
-    }
-
-    [[nodiscard]] std::int64_t offset_of_row(int a, int b) const {
-        return a * std::int64_t{lattice_.strides()[0]} + b * std::int64_t{lattice_.strides()[1]};
-    }
-
-    VOXPATH_INLINE void copy_in(std::span<const TileVisit> group) {
-        // Spare lanes repeat the last tile.
-        for (int lane = 0; lane < kLanes; ++lane)
-            sites_[lane] = site_of(group[std::min<std::size_t>(lane, group.size() - 1)].corner);
-        const bool are_whole = std::ranges::all_of(sites_, [&](const Site& site) {
-            return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileSide;
-        });
-        for (int a = -1; a <= levels_; ++a) {
-            for (int b = -1; b <= rows_; ++b) {
-                const bool is_edge = (a < 0 || a == levels_) && (b < 0 || b == rows_);
-                if (kDiagonals == Diagonals::kNone && is_edge) continue;
-                copy_row_in(a, b, are_whole, all_distances_, &distances_[place_of(a, b, -1)]);
-                if constexpr (kHasCosts) {
-                    Lanes* const into = &costs_[place_of(a, b, -1)];
-                    narrow_costs_ != nullptr ? copy_row_in(a, b, are_whole, *narrow_costs_, into)
-                                             : copy_row_in(a, b, are_whole, *wide_costs_, into);
-                }
-            }
-        }
-    }
-
-    template <class Real>
-    VOXPATH_INLINE void copy_row_in(int a, int b, bool are_whole, const Buffer<Real>& all,
-                                    Lanes* into) const {
-        std::array<std::array<Real, kSide>, kLanes> padded;
-        std::array<const Real*, kLanes> rows;
-        VOXPATH_UNROLL
-        for (int lane = 0; lane < kLanes; ++lane) {
-            const Site& site = sites_[lane];
-            const std::int64_t first = site.corner + offset_of_row(a, b) - 1;
-            if (are_whole || (site.has_row(a, b) && site.width == kTileSide)) [[likely]] {
-                rows[lane] = &all[first];
-                continue;
-            }
-            padded[lane].fill(static_cast<Real>(kNan));
-            if (site.has_row(a, b)) std::copy_n(&all[first], site.width + 1, padded[lane].begin());
-            rows[lane] = padded[lane].data();
-        }
-        VOXPATH_UNROLL
-        for (int at = 0; at < kSide; at += kLanes) {
-            const int first = std::min(at, kSide - kLanes);
-            std::array<Lanes, kLanes> square;
-            VOXPATH_UNROLL
-            for (int lane = 0; lane < kLanes; ++lane) load(square[lane], rows[lane] + first);
-            transpose(square);
-            VOXPATH_UNROLL
-            for (int lane = at - first; lane < kLanes; ++lane) into[first + lane] = square[lane];
         }
     }
 
@@ -231,62 +130,6 @@ private:
     VOXPATH_INLINE void for_each_row_inside(const Visit& visit) const {
         for (int a = 0; a < levels_; ++a) {
             for (int b = 0; b < rows_; ++b) visit(place_of(a, b, 0));
-        }
-    }
-
-    VOXPATH_INLINE void copy_out(int tiles) {
-        for (int a = 0; a < levels_; ++a) {
-            for (int b = 0; b < rows_; ++b) {
-                std::array<std::array<double, kTileSide>, kLanes> cut_short;
-                std::array<double*, kLanes> rows;
-                unsigned short_lanes = 0;
-                VOXPATH_UNROLL
-                for (int lane = 0; lane < kLanes; ++lane) {
-                    const Site& site = sites_[lane];
-                    const bool is_kept = lane < tiles && site.has_row(a, b);
-                    rows[lane] = is_kept && site.width == kTileSide
-                                     ? &all_distances_[site.corner + offset_of_row(a, b)]
-                                     : cut_short[lane].data();
-                    short_lanes |= unsigned{is_kept && site.width < kTileSide} << lane;
-                }
-                VOXPATH_UNROLL
-                for (int at = 0; at < kTileSide; at += kLanes) {
-                    std::array<Lanes, kLanes> square;
-                    VOXPATH_UNROLL
-                    for (int lane = 0; lane < kLanes; ++lane)
-                        square[lane] = distances_[place_of(a, b, at + lane)];
-                    transpose(square);
-                    VOXPATH_UNROLL
-                    for (int lane = 0; lane < kLanes; ++lane) store(rows[lane] + at, square[lane]);
-                }
-                for_each_bit(short_lanes, [&](int lane) {
-                    std::copy_n(cut_short[lane].begin(), sites_[lane].width,
-                                &all_distances_[sites_[lane].corner + offset_of_row(a, b)]);
-                });
-            }
-        }
-    }
-
-    // The next tiles' rows are asked for one at a time, while these are swept.
-    VOXPATH_INLINE void plan_prefetches(std::span<const TileVisit> next) {
-        next_row_ = next.empty() ? kSide * kSide : 0;
-        for (std::size_t lane = 0; lane < next.size(); ++lane)
-            next_corners_[lane] = lattice_.node_of(next[lane].corner);
-    }
-
-    VOXPATH_INLINE void prefetch_row() {
-        if (next_row_ == kSide * kSide) return;
-        const std::int64_t offset = offset_of_row(next_row_ / kSide - 1, next_row_ % kSide - 1) - 1;
-        ++next_row_;
-        VOXPATH_UNROLL
-        for (const std::int64_t corner : next_corners_) {
-            const std::int64_t first = corner + offset;
-            for (const std::int64_t node : {first, first + kSide - 1}) {
-                all_distances_.prefetch(node);
-                if constexpr (kHasCosts)
-                    narrow_costs_ != nullptr ? narrow_costs_->prefetch(node)
-                                             : wide_costs_->prefetch(node);
-            }
         }
     }
 
@@ -330,7 +173,7 @@ private:
         RowSet changed = 0;
         for (int turn = 0; turn < levels_ * rows_; ++turn) {
             const int row = row_order_[direction > 0 ? turn : levels_ * rows_ - 1 - turn];
-            prefetch_row();
+            Copies::prefetch_row();
             if ((due >> row & 1) == 0) continue;
             const std::ptrdiff_t first = place_of(row / kTileSide, row % kTileSide, -1);
             Lanes least = Lanes{} + kInfinity;
@@ -412,24 +255,11 @@ private:
         }
     }
 
-    alignas(64) std::array<Lanes, kSide * kSide * kSide> distances_;
-    alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kSide : 1> costs_;
     alignas(64) ByMove<Lanes> lengths_;
-    // By diagonals, so that a row seldom needs the one just before it, and the two can overlap in
-    // time.
+    // By diagonals, so that a row seldom has to wait for the one just before it.
     std::array<int, kTileSide * kTileSide> row_order_{};
     ByMove<std::array<double, kLanes>> wakes_{};
-    std::array<Site, kLanes> sites_{};
-    std::array<std::int64_t, kLanes> next_corners_{};
-    int next_row_ = 0;
-
-    const Lattice& lattice_;
-    const Buffer<float>* narrow_costs_;  // at most one of these two is there
-    const Buffer<double>* wide_costs_;
-    Buffer<double>& all_distances_;
     double limit_;
-    int levels_;  // in a tile: fewer than its side if the grid is thinner
-    int rows_;
 };
 
 }  // namespace voxpath
