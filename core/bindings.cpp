@@ -441,6 +441,13 @@ void bind_flood(nb::module_& module) {
                        return flood_fill(terrain, nodes, monitor).cells_reached;
                    });
                });
+    module.def("joins", [](const Terrain& terrain, const List<const Node>& starts,
+                           const List<const Node>& goals, nb::handle report) {
+        const Nodes from = open_nodes(terrain.lattice(), starts);
+        const Nodes to = open_nodes(terrain.lattice(), goals);
+        return without_gil(report,
+                           [&](Monitor& monitor) { return joins(terrain, from, to, monitor); });
+    });
 }
 
 void bind_tuning(nb::module_& module) {

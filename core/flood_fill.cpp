@@ -1,6 +1,7 @@
 // Order does not matter here, so each brick is filled as far as it goes before the next is taken.
 #include "flood_fill.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <utility>
@@ -99,6 +100,14 @@ Filled flood_fill(const Terrain& terrain, Nodes sources, Monitor& monitor) {
         return neighbours == 18 ? fill.run<2>(monitor) : fill.run<3>(monitor);
     });
     return filled;
+}
+
+bool joins(const Terrain& terrain, Nodes starts, Nodes goals, Monitor& monitor) {
+    const Filled filled = flood_fill(terrain, starts, monitor);
+    return std::ranges::any_of(goals, [&](Node goal) {
+        monitor.worked(1);
+        return filled.bricks.is_reached(terrain.lattice().cell_of(goal));
+    });
 }
 
 }  // namespace voxpath

@@ -18,4 +18,7 @@ struct Filled {
 // Takes time in proportion to the bricks. That is several times quicker than any search.
 Filled flood_fill(const Terrain& terrain, Nodes sources, Monitor& monitor);
 
+// Tells whether any start is joined to any goal.
+bool joins(const Terrain& terrain, Nodes starts, Nodes goals, Monitor& monitor);
+
 }  // namespace voxpath

@@ -163,6 +163,7 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
         lambda: terrain.set_costs((2**62, 0, 0), block.astype(float)),
         lambda: _core.Router().route(terrain, nodes, np.uint32([2**32 - 1]), 1, print),
         lambda: _core.Router().closest_route(terrain, nodes, np.uint32([2**32 - 1]), 1, print),
+        lambda: _core.joins(terrain, nodes, np.uint32([2**32 - 1]), print),
         lambda: _core.Terrain(terrain, _core.Lattice((2, 3, 3))),
         lambda: lattice.edit(np.uint32([0]), np.uint8([1])),
         lambda: lattice.edit(nodes, np.uint8([1])),

@@ -183,11 +183,7 @@ class Engine:
         _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         cut_corners = cutting_corners or self.moves.cut_corners
         terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
-        from_starts, from_goals, from_both = (
-            _core.count_joined(terrain, sources, self.report)
-            for sources in (starts, goals, np.concatenate([starts, goals]))
-        )
-        return from_both < from_starts + from_goals  # some cells were counted twice
+        return _core.joins(terrain, starts, goals, self.report)
 
     def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
         answers = np.empty(len(firsts), np.uint8)
