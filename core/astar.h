@@ -28,8 +28,8 @@ public:
     // Drops any earlier search. Neither list may be empty. A route may be found a little past the
     // limit, but none within it is missed.
     void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
-    // Goes on until a goal is settled, no cell is left within the limit, or `budget` more cells are
-    // settled.
+    // Goes on until a goal is settled, no cell is left within the limit, or the budget is spent.
+    // The budget counts settled cells.
     Outcome run(std::uint64_t budget, Monitor& monitor);
     // Clears the marks, in time that follows the cells which the search reached.
     void forget();

@@ -33,8 +33,7 @@ public:
 
     [[nodiscard]] std::ptrdiff_t count() const { return static_cast<std::ptrdiff_t>(count_); }
 
-    // The first product is the number's place in its period, as a fraction (Lemire, Kaser and Kurz,
-    // 2019).
+    // The first product is the number's place in its period, as a fraction (Lemire et al., 2019).
     [[nodiscard]] std::ptrdiff_t of(std::uint32_t number) const {
         return static_cast<std::ptrdiff_t>((number * reciprocal_ >> 32) * count_ >> 32);
     }

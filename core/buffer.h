@@ -41,8 +41,7 @@ public:
         return twin;
     }
 
-    // Takes over the front of a buffer that now holds `size` values of our type, and frees the
-    // rest.
+    // Takes over the `size` values of our type at the front of a buffer, and frees the rest.
     template <class Other>
     static Buffer from_front_of(Buffer<Other> other, std::size_t size) {
         assert(size > 0 && size * sizeof(T) <= other.size() * sizeof(Other));

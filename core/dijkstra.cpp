@@ -120,8 +120,7 @@ private:
 
     [[nodiscard]] Key key_at(double distance) const { return key_of(distance * buckets_per_unit_); }
 
-    // Whether a distance that lies in this bucket or beyond lies in it. This is quicker than
-    // key_at.
+    // Tells, sooner than key_at, whether a distance is in this bucket. It may not be before it.
     [[nodiscard]] bool is_within(Key key, double distance) const {
         if (key >= Key{1} << 51) return key_at(distance) == key;
         return distance * buckets_per_unit_ + 0.5 <

@@ -91,8 +91,7 @@ public:
                 times(c - std::max(ac, bc), length(0, 0, 1)));
     }
 
-    // Returns how many times in a row a move through a face lowers the octile estimate by its full
-    // length.
+    // Returns how often in a row a move through a face lowers the octile estimate by its length.
     [[nodiscard]] std::int64_t steps_at_no_loss(const Cell& cell, Move move) const {
         const auto [a, b, c] = kDeltas[move];
         const int axis = a != 0 ? 0 : 1 + static_cast<int>(c != 0);

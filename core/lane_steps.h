@@ -1,5 +1,5 @@
-// Tries one step for several cells at once, each in a lane. Rock is NaN, which neither gains nor
-// gives.
+// Tries one step for several cells at once, each in a lane.
+// Rock is NaN, so no step enters or leaves it.
 #pragma once
 
 #include <cstdint>

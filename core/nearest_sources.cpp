@@ -163,8 +163,7 @@ private:
 
     void link_to_parents(std::uint32_t brick) {
         const auto [level, row, column] = bricks_.strides();
-        // By face, in the order of kFaceMoves. The last stands for a source, which is its own
-        // parent.
+        // By face, in the order of kFaceMoves. The last is for a source: its own parent.
         const std::array<std::uint32_t, 7> bricks_back = {level,   row,       column, 0 - column,
                                                           0 - row, 0 - level, 0};
         constexpr std::array<int, 7> kBitsBack = {-48, -12, -3, 3, 12, 48, 0};

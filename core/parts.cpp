@@ -34,8 +34,7 @@ void Parts::catch_up(const Terrain& terrain) {
                          [&](Move move) { visit(node, label_of(steps.after(node, move))); });
         }
     };
-    // Each opened cell takes a neighbour's label. If another neighbour's differs, it joins two
-    // parts.
+    // Each opened cell takes a neighbour's label. If their labels differ, it joins two parts.
     for_each_opened([&](Node node, Label beside) {
         if (beside != 0) set_label(node, beside);
     });

@@ -28,8 +28,7 @@ public:
     // Both ends must lie in the grid, and `from` must be open.
     Segment(const Terrain& terrain, Node from, const Offset& offset)
         : terrain_(terrain), from_(from), offset_(offset) {
-        // Time runs from 0 to `duration_`, which is chosen so that every crossing is at a whole
-        // time.
+        // Time runs from 0 to `duration_`, chosen so that every crossing is at a whole time.
         const auto count = [&](int axis) { return std::max<Time>(std::abs(offset[axis % 3]), 1); };
         duration_ = 2 * count(0) * count(1) * count(2);
         for (int axis = 0; axis < 3; ++axis) {

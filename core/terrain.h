@@ -36,8 +36,7 @@ public:
 
     Terrain(std::shared_ptr<Lattice> lattice, const Rules& rules)
         : lattice_(std::move(lattice)), rules_(rules), steps_(*lattice_, rules) {}
-    // Makes a copy that stands on a copy of the lattice. The two share their costs until those
-    // change.
+    // Makes a copy on a copy of the lattice. The two share their costs until those change.
     Terrain(const Terrain& other, std::shared_ptr<Lattice> lattice) : Terrain(other) {
         lattice_ = std::move(lattice);
     }
@@ -64,8 +63,7 @@ public:
 
     // Copies the costs if another terrain shares them. Editing them then takes no memory.
     void unshare_costs();
-    // Opens or closes some nodes, and gives some a new cost. It does all that or, if it throws,
-    // none.
+    // Opens or closes some nodes, and gives some a new cost. If it throws, nothing has changed.
     void edit(Nodes nodes, std::span<const std::uint8_t> is_open, Nodes costed,
               std::span<const double> costs);
 

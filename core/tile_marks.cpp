@@ -29,8 +29,7 @@ struct CellsFrom {
     std::size_t node;
 };
 
-// A cell's mark is a move from a neighbour that gives just its distance. If none does, it is a
-// source.
+// A cell's mark is a move from a neighbour that gives just its distance. Only a source has none.
 template <class Lanes, Diagonals kDiagonals, class Costs>
 VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes>& lengths,
                                Mark* marks) {

@@ -12,8 +12,7 @@
 
 namespace voxpath {
 
-// Tells whether a frontier has enough cells in each tile that it meets, and enough room around
-// them.
+// Tells whether a frontier has enough cells in each tile that it meets, and room around them.
 bool suits_tiles(const Terrain& terrain, Nodes frontier);
 
 struct TiledFlood {

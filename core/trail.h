@@ -99,8 +99,7 @@ public:
                                                               Monitor& monitor) const = 0;
     // Writes the marks of a box, in index order.
     virtual void get_marks(const Box& box, Mark* marks) const = 0;
-    // Writes three indices for each cell of a box: its anchor's, or -1. Only any-angle floods have
-    // any.
+    // Writes three indices for each cell of a box: its anchor's, or -1. It is for any-angle floods.
     virtual void get_anchors(const Box& box, std::int32_t* indices) const {
         std::fill_n(indices, 3 * volume(box.shape), -1);
     }

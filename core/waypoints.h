@@ -9,8 +9,7 @@
 
 namespace voxpath {
 
-// By node: the waypoint before each cell, which it sees. A source is its own, and 0 stands for
-// none.
+// By node: the waypoint before each cell, which it sees. A source is its own, and 0 is none.
 using Anchors = Buffer<Node>;
 
 // Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.

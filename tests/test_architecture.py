@@ -73,8 +73,8 @@ def test_no_module_breaks_the_rules():
         ("voxpath.contest.report", "from voxpath import pictures"),
         ("voxpath.formats.text", "from voxpath import Grid"),
         ("voxpath.chunked._field", "import voxpath._core"),
-        ("voxpath.cli.volumes", "from voxpath.chunked import _cluster"),
-        ("voxpath.cli.routes", "grid._engine"),
+        ("voxpath.cli.cluster", "from voxpath.chunked import _cluster"),
+        ("voxpath.cli.route", "grid._engine"),
     ],
 )
 def test_a_breach_is_found(module, source):
