@@ -54,8 +54,9 @@ static int escape(Visit start) {
 #endif
             if (cells[level][row][column] == '#' || seen[level][row][column]) continue;
 #ifdef MARK_WHEN_POPPED
-            /* Take as long as an endless queue would, without its memory. */
-            while (tail - head >= QUEUE) getchar();
+            /* Spin once the queue is longer than a right one can be. A run then ends at once or
+               never, so that the verdict does not depend on the machine's speed. */
+            while (tail - head > SIDE * SIDE * SIDE) getchar();
 #else
             seen[level][row][column] = 1;
 #endif
