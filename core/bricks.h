@@ -94,8 +94,7 @@ public:
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
     // It makes the same choices as the routes do.
     [[nodiscard]] LastMoves last_moves_in(std::uint32_t number) const;
-    // Takes word_in(brick) from up to 16 bricks in a line, and returns a word for each row of
-    // cells.
+    // Takes word_in(brick) from up to 16 bricks in a line. Returns a word for each row of cells.
     template <class WordIn>
     [[nodiscard]] std::array<std::uint64_t, 16> rows_of(const Cell& corner, std::int64_t width,
                                                         const WordIn& word_in) const {
