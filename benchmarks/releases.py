@@ -67,6 +67,9 @@ def peaks(pythons, call, kind):
 
 
 def main(other, *chosen):
+    # The other environment may lack SciPy, so the grids are made in this one.
+    for kind in grids.KINDS:
+        grids.path_of(kind, 256)
     pythons = [other, sys.executable]
     calls = [call for call in scaling.CALLS if call in chosen or not chosen]
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "preexec_fn": cap_memory}
