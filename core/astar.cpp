@@ -5,6 +5,7 @@
 #include "astar.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <type_traits>
 #include <utility>
@@ -24,6 +25,10 @@ constexpr double kMostUnevenForPruning = 100;
 
 // Jumping over this many cells takes about as long as settling one from the heap.
 constexpr std::uint64_t kJumpedPerSettled = 16;
+
+// The moves through faces that lead far away in memory.
+constexpr std::array kToOtherRows = {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0),
+                                     move_of(1, 0, 0)};
 
 // After a move in open space, some shortest route goes on only with that move or a part of it.
 // These are the "natural neighbours" of jump point search (Harabor and Grastien, 2011).
@@ -83,20 +88,21 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
 
 AStar::Outcome AStar::run(std::uint64_t budget, Monitor& monitor) {
     if (terrain_->has_equal_steps()) {
-        return settle_in_order(budget, monitor, [&](Node node) { expand_with_equal_steps(node); });
+        return settle_in_order(budget, monitor, NoCosts{},
+                               [&](Node node) { expand_with_equal_steps(node); });
     }
     const auto search = [&](const auto& costs) {
-        return settle_in_order(budget, monitor, [&](Node node) { expand(node, costs); });
+        return settle_in_order(budget, monitor, costs, [&](Node node) { expand(node, costs); });
     };
     return std::visit(search, terrain_->costs());
 }
 
-template <class Expand>
-AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor,
+template <class Costs, class Expand>
+AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor, const Costs& costs,
                                       const Expand& expand) {
     return with_best_instructions([&](auto) {
         for (std::uint64_t left = budget; left > 0;) {
-            if (!heap_.advance()) return Outcome::kTrapped;
+            if (!heap_.advance([&](Node soon) { prefetch(soon, costs); })) return Outcome::kTrapped;
             if (heap_.key() > last_key_) return Outcome::kGivenUp;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
@@ -129,11 +135,24 @@ void AStar::expand_with_equal_steps(Node node) {
     });
 }
 
+// With costs, the frontier is wide and is served in no order of place, so most reads miss the
+// cache.
+template <class Costs>
+void AStar::prefetch(Node node, const Costs& costs) const {
+    if constexpr (std::is_same_v<Costs, NoCosts>) return;
+    settled_.prefetch(node);
+    slots_.prefetch(node);
+    costs.prefetch(node);
+    for (const Move move : kToOtherRows) {
+        settled_.prefetch(steps_.after(node, move));
+        lattice_->open().prefetch(steps_.after(node, move));
+    }
+}
+
 template <class Costs>
 void AStar::expand(Node node, const Costs& costs) {
     // Asked for together, these arrive in the time that one would take.
-    for (const Move move :
-         {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0), move_of(1, 0, 0)}) {
+    for (const Move move : kToOtherRows) {
         if constexpr (std::is_same_v<Costs, NoCosts>) break;
         const Node next = steps_.after(node, move);
         slots_.prefetch(next);
@@ -142,8 +161,6 @@ void AStar::expand(Node node, const Costs& costs) {
     const Cell cell = lattice_->cell_of(node);
     const Slots::Slot own_slot = slots_.find(node);
     const double here = slots_.distance(own_slot);
-    // A settled cell's distance is never read, so a long search needs room only near its frontier.
-    if (is_last_unsettled_in_page(node)) slots_.release_distances(node);
     const double cost_here = costs[node];
     const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_->least_cost();
     const auto try_steps = [&](Move move, std::int64_t count) {
@@ -164,6 +181,8 @@ void AStar::expand(Node node, const Costs& costs) {
     const MoveSet open = steps_.surroundings(lattice_->open(), node);
     const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
     const Move last = move_in(slots_.mark(own_slot));
+    // A settled cell's distance is never read, so a long search needs room only near its frontier.
+    if (slots_.wants_pages_back() && is_last_unsettled_in_page(node)) slots_.retire(node);
     MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : steps_.legal_moves(open);
     if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
     const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);

@@ -54,11 +54,14 @@ public:
     }
 
 private:
-    template <class Expand>
-    Outcome settle_in_order(std::uint64_t budget, Monitor& monitor, const Expand& expand);
+    template <class Costs, class Expand>
+    Outcome settle_in_order(std::uint64_t budget, Monitor& monitor, const Costs& costs,
+                            const Expand& expand);
     void expand_with_equal_steps(Node node);
     template <class Costs>
     void expand(Node node, const Costs& costs);
+    template <class Costs>
+    void prefetch(Node node, const Costs& costs) const;
     std::int64_t jump(Node node, const Cell& cell, Move move);
     void settle(Node node);
     Slots::Slot enqueue(Node node, Move move, Key key);

@@ -37,6 +37,8 @@ public:
     void clear(std::size_t index) { words_[index / 64] &= ~(std::uint64_t{1} << index % 64); }
     void assign(std::size_t index, bool value) { value ? set(index) : clear(index); }
 
+    void prefetch(std::size_t index) const { words_.prefetch(index / 64); }
+
     // The word that holds the bits from 64 * number on.
     [[nodiscard]] std::uint64_t& word(std::size_t number) { return words_[number]; }
 

@@ -73,11 +73,17 @@ public:
 
     // Raises the current key to the least in the heap. Returns false if the heap is empty.
     bool advance() {
+        return advance([](Node) {});
+    }
+
+    // The same, but calls foresee(node) for some nodes that will soon be taken.
+    template <class Foresee>
+    bool advance(const Foresee& foresee) {
         while (bucket(key_).empty()) {
             occupied_[0] &= ~(std::uint64_t{1} << key_ % 64);
             if (occupied_[0] != 0) {
                 key_ = key_ / 64 * 64 + std::countr_zero(occupied_[0]);
-            } else if (!deal_out_nearest_far_bucket()) {
+            } else if (!deal_out_nearest_far_bucket(foresee)) {
                 return false;
             }
         }
@@ -100,6 +106,9 @@ public:
 
 private:
     static constexpr int kDigits = 11;  // 64 bits, at 6 a digit
+    // In a larger bucket, most nodes wait so long that the cache would drop what was fetched for
+    // them.
+    static constexpr std::size_t kMostForeseen = 128;
 
 #pragma pack(push, 4)  // 12 bytes and not 16
     struct Entry {
@@ -113,15 +122,18 @@ private:
         Key least = ~Key{0};
     };
 
-    bool deal_out_nearest_far_bucket() {
+    template <class Foresee>
+    bool deal_out_nearest_far_bucket(const Foresee& foresee) {
         for (int digit = 1; digit < kDigits; ++digit) {
             std::uint64_t& occupied = occupied_[digit];
             if (occupied == 0) continue;
             FarBucket waiting = std::exchange(far_[digit - 1][std::countr_zero(occupied)], {});
             occupied &= occupied - 1;
             key_ = waiting.least;
+            const std::size_t count = waiting.entries.size();
             while (!waiting.entries.empty()) {
                 const Entry entry = far_pool_.pop(waiting.entries);
+                if (count > 1 && count <= kMostForeseen) foresee(entry.node);
                 push(entry.key, entry.node);
             }
             return true;

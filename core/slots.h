@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "buffer.h"
@@ -17,71 +18,85 @@ namespace voxpath {
 
 class Slots {
 public:
-    static constexpr std::uint32_t kPage = 32;
+    static constexpr std::size_t kPage = 32;
 
     // Where one node's values are.
-    struct Slot {
-        std::uint32_t mark;
-        std::uint32_t distance;
-    };
+    using Slot = std::size_t;
 
     Slots(std::size_t nodes, bool has_distances)
-        : first_slots_(Buffer<Slot>::zeroed(nodes / kPage + 1)),
-          pages_(Buffer<std::uint32_t>::uninitialised(nodes / kPage + 2)),
-          marks_(Buffer<Mark>::uninitialised(pages_.size() * kPage)),
-          distances_(Buffer<double>::uninitialised(has_distances ? marks_.size() : 0)) {
+        : page_of_(Buffer<Page>::zeroed(nodes / kPage + 1)),
+          claimed_(Buffer<Page>::uninitialised(page_of_.size())),
+          marks_(Buffer<Mark>::uninitialised(2 * first_retired() * kPage)),
+          distances_(Buffer<double>::uninitialised(has_distances ? first_retired() * kPage : 0)) {
         std::fill_n(marks_.data(), kPage, 0);
     }
 
-    // Nodes that have no slots share those of the first page, which must never be written.
+    // Nodes that have no slots share those of page 0, which must never be written.
     [[nodiscard]] Slot find(Node node) const {
-        const Slot first = first_slots_[node / kPage];
-        return {first.mark + node % kPage, first.distance + node % kPage};
+        return page_of_[node / kPage] * kPage + node % kPage;
     }
 
     // Returns a slot of the node's own. Its mark begins as 0.
     Slot claim(Node node) {
-        if (Slot& first = first_slots_[node / kPage]; first.mark == 0) {
-            pages_[page_count_] = node / kPage;
-            first = {page_count_++ * kPage, take_distances()};
-            std::fill_n(&marks_[first.mark], kPage, 0);
+        if (Page& page = page_of_[node / kPage]; page == 0) {
+            claimed_[claimed_count_++] = node / kPage;
+            page = take_page();
+            std::fill_n(&marks_[page * kPage], kPage, 0);
         }
         return find(node);
     }
 
-    // Lets another page use the room for the distances of this node's page.
-    void release_distances(Node node) { released_.push_back(first_slots_[node / kPage].distance); }
+    // Retiring a page pays only in a large search, and only if unclaimed nodes are left to use it.
+    [[nodiscard]] bool wants_pages_back() const {
+        return claimed_count_ > page_of_.size() / 2 &&
+               claimed_count_ + free_.size() < page_of_.size();
+    }
 
-    [[nodiscard]] Mark mark_at(Node node) const { return marks_[find(node).mark]; }
-    Mark& mark(Slot slot) { return marks_[slot.mark]; }
-    double& distance(Slot slot) { return distances_[slot.distance]; }
+    // Keeps only the marks of a node's page, and lets other nodes use its slots.
+    void retire(Node node) {
+        Page& page = page_of_[node / kPage];
+        const auto retired = static_cast<Page>(first_retired() + retired_count_++);
+        std::copy_n(&marks_[page * kPage], kPage, &marks_[retired * kPage]);
+        free_.push_back(std::exchange(page, retired));
+    }
+
+    [[nodiscard]] Mark mark_at(Node node) const { return marks_[find(node)]; }
+    Mark& mark(Slot slot) { return marks_[slot]; }
+    double& distance(Slot slot) { return distances_[slot]; }
 
     void prefetch(Node node) const {
-        marks_.prefetch(find(node).mark);
-        distances_.prefetch(find(node).distance);
+        marks_.prefetch(find(node));
+        distances_.prefetch(find(node));
     }
 
     void clear() {
-        while (page_count_ > 1) first_slots_[pages_[--page_count_]] = {};
-        distance_pages_ = 1;
-        released_.clear();
+        while (claimed_count_ > 0) page_of_[claimed_[--claimed_count_]] = 0;
+        next_fresh_ = 1;
+        retired_count_ = 0;
+        free_.clear();
     }
 
 private:
-    std::uint32_t take_distances() {
-        if (released_.empty()) return distance_pages_++ * kPage;
-        const std::uint32_t first = released_.back();
-        released_.pop_back();
-        return first;
+    using Page = std::uint32_t;
+
+    // The pages from this one on have marks but no distances.
+    [[nodiscard]] std::size_t first_retired() const { return page_of_.size() + 1; }
+
+    Page take_page() {
+        if (free_.empty()) return next_fresh_++;
+        const Page page = free_.back();
+        free_.pop_back();
+        return page;
     }
 
-    Buffer<Slot> first_slots_;     // for each page of nodes
-    Buffer<std::uint32_t> pages_;  // those that have slots
-    std::uint32_t page_count_ = 1;
+    Buffer<Page> page_of_;           // for each run of kPage nodes
+    Buffer<std::uint32_t> claimed_;  // the runs that have a page
+    std::size_t claimed_count_ = 0;
     Buffer<Mark> marks_;
     Buffer<double> distances_;
-    std::uint32_t distance_pages_ = 1;     // that were ever used in this search
-    std::vector<std::uint32_t> released_;  // the first slots of those that are free again
+    Page next_fresh_ = 1;
+    std::size_t retired_count_ = 0;
+    std::vector<Page> free_;
 };
 
 }  // namespace voxpath
