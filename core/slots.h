@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -26,7 +27,7 @@ public:
     Slots(std::size_t nodes, bool has_distances)
         : page_of_(Buffer<Page>::zeroed(nodes / kPage + 1)),
           claimed_(Buffer<Page>::uninitialised(page_of_.size())),
-          marks_(Buffer<Mark>::uninitialised(2 * first_retired() * kPage)),
+          marks_(Buffer<Mark>::uninitialised((has_distances ? 2 : 1) * first_retired() * kPage)),
           distances_(Buffer<double>::uninitialised(has_distances ? first_retired() * kPage : 0)) {
         std::fill_n(marks_.data(), kPage, 0);
     }
@@ -54,6 +55,7 @@ public:
 
     // Keeps only the marks of a node's page, and lets other nodes use its slots.
     void retire(Node node) {
+        assert(!distances_.empty());
         Page& page = page_of_[node / kPage];
         const auto retired = static_cast<Page>(first_retired() + retired_count_++);
         std::copy_n(&marks_[page * kPage], kPage, &marks_[retired * kPage]);
