@@ -122,8 +122,9 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     """Check what a caller gave. An error names the `role`, such as "start", and the faulty cell."""
     if isinstance(cells, Selection) and cells.shape == shape:
         return cells
-    if is_plain_cell(cells, shape):  # the usual case, made quick
-        return Selection(shape, np.array([cells], np.int64))
+    only = cells[0] if type(cells) is list and len(cells) == 1 else cells
+    if is_plain_cell(only, shape):  # the usual case, made quick
+        return Selection(shape, np.array([only], np.int64))
     axes = len(shape)
     try:
         array = np.asarray(cells)
