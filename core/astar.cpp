@@ -135,8 +135,7 @@ void AStar::expand_with_equal_steps(Node node) {
     });
 }
 
-// With costs, the frontier is wide and is served in no order of place, so most reads miss the
-// cache.
+// With costs, nodes that leave the heap one after another lie far apart, and miss the cache.
 template <class Costs>
 void AStar::prefetch(Node node, const Costs& costs) const {
     if constexpr (std::is_same_v<Costs, NoCosts>) return;

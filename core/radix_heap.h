@@ -106,8 +106,8 @@ public:
 
 private:
     static constexpr int kDigits = 11;  // 64 bits, at 6 a digit
-    // In a larger bucket, most nodes wait so long that the cache would drop what was fetched for
-    // them.
+    // A lone node is taken at once, too soon for a prefetch to help. In a bucket larger than this,
+    // most nodes wait so long that the cache would drop what was fetched for them.
     static constexpr std::size_t kMostForeseen = 128;
 
 #pragma pack(push, 4)  // 12 bytes and not 16

@@ -26,7 +26,7 @@ public:
 
     Slots(std::size_t nodes, bool has_distances)
         : page_of_(Buffer<Page>::zeroed(nodes / kPage + 1)),
-          claimed_(Buffer<Page>::uninitialised(page_of_.size())),
+          claimed_(Buffer<std::uint32_t>::uninitialised(page_of_.size())),
           marks_(Buffer<Mark>::uninitialised((has_distances ? 2 : 1) * first_retired() * kPage)),
           distances_(Buffer<double>::uninitialised(has_distances ? first_retired() * kPage : 0)) {
         std::fill_n(marks_.data(), kPage, 0);

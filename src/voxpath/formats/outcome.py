@@ -63,7 +63,7 @@ def conditions(limit: float | None, radius: float, has_costs: bool) -> str:
 
 def attempt(grid: Grid, start: Selection, goal: Selection, bounds: Bounds) -> Outcome:
     route = grid.route(start, goal, limit=bounds.limit, closest=bounds.closest)
-    if route and not bounds.closest:
+    if route and not bounds.closest:  # only a closest route can stop short
         return Outcome(route, 0.0)
     return Outcome.of(route, goal, grid.spacing)
 

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from voxpath.grid import boxes
 from voxpath.grid._layers import Layers
+from voxpath.grid._nodes import plain_node
 from voxpath.grid.boxes import Box, Cell
-from voxpath.grid.selection import IN_WORDS, is_plain_cell
+from voxpath.grid.selection import IN_WORDS
 
 _BLOCK_CELLS = 1 << 18
 
@@ -23,10 +24,9 @@ def nearest_open(layers: Layers, given: Any) -> Cell | None:
     if point.shape != (len(layers.shape),) or not (np.abs(point) < 1e15).all():
         count = IN_WORDS[len(layers.shape)]
         raise ValueError(f"point must be {count} finite numbers, in index units, not {given!r:.80}")
-    own = tuple(map(round, point.tolist()))
-    is_centre = list(own) == point.tolist() and is_plain_cell(own, layers.shape)
-    if is_centre and layers.usable.node_of((0, *own)[-3:], False):  # the usual case, made quick
-        return own
+    rounded = tuple(map(round, point.tolist()))
+    if list(rounded) == point.tolist() and plain_node(layers, rounded):
+        return rounded  # the point is the centre of a usable cell
     spacing, last = np.array(layers.spacing), np.subtract(layers.shape, 1)
     # Any cell is at least as far from the point as from this, its nearest place in the grid.
     inside = point.clip(0, last)

@@ -15,13 +15,18 @@ from voxpath.grid.radius import too_near
 Rock = Literal["skip", "refuse", "keep"]
 
 
+def plain_node(layers: Layers, cell: object, keeps_rock: bool = False) -> int:
+    """Return the node of one usable cell given as a tuple of ints, or 0 for anything else."""
+    if not selection.is_plain_cell(cell, layers.shape):
+        return 0
+    return layers.usable.node_of(cell if len(cell) == 3 else (0, *cell), keeps_rock)
+
+
 def nodes_of(layers: Layers, cells: selection.Cells, role: str, rock: Rock) -> Nodes:
     """Return the cells that a caller names, in the order given."""
     keeps_rock = rock == "keep"
-    if selection.is_plain_cell(cells, layers.shape):  # the usual case, made quick
-        cell = cells if len(cells) == 3 else (0, *cells)
-        if node := layers.usable.node_of(cell, keeps_rock):
-            return np.array([node], np.uint32)
+    if node := plain_node(layers, cells, keeps_rock):  # the usual case, made quick
+        return np.array([node], np.uint32)
     chosen = selection.select(cells, layers.shape, role)
 
     def nodes_under(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:
