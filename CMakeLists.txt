@@ -19,11 +19,13 @@ set(VOXPATH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,
 find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
 
-file(GLOB sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS core/*.cpp)
+file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS core/*.cpp)
 # The slowest files compile first, so that none is left to run alone at the end.
-list(PREPEND sources core/dijkstra.cpp core/tiles.cpp core/theta_star.cpp)
+list(PREPEND sources core/dijkstra/dijkstra.cpp core/dijkstra/tiles.cpp
+                     core/any_angle/theta_star.cpp)
 list(REMOVE_DUPLICATES sources)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN voxpath ${sources})
+target_include_directories(_core PRIVATE core)
 
 if(NOT MSVC)
   # A fused multiply-add rounds differently, and routes must not depend on the processor.

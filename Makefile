@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
-CORE := CMakeLists.txt core $(wildcard core/*)
+CORE_FILES := $(wildcard core/*.h core/*.cpp core/*/*.h core/*/*.cpp)
+# The folders are listed too, so that removing a file also starts a build.
+CORE := CMakeLists.txt $(CORE_FILES) $(sort $(dir $(CORE_FILES)))
 
 .PHONY: run test lint benchmark compiler clean
 
@@ -16,8 +18,8 @@ lint: .venv/built
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror core/*
-	ls core/*.cpp | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
+	$(BIN)/clang-format --dry-run --Werror $(CORE_FILES)
+	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
 	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding

@@ -22,15 +22,15 @@
 #include <utility>
 #include <variant>
 
-#include "dungeon.h"
+#include "bfs/dungeon.h"
+#include "bfs/flood_fill.h"
 #include "flood.h"
-#include "flood_fill.h"
-#include "lattice.h"
-#include "reach.h"
+#include "grid/lattice.h"
+#include "grid/reach.h"
+#include "grid/sight.h"
+#include "grid/terrain.h"
 #include "router.h"
-#include "sight.h"
-#include "terrain.h"
-#include "tuning.h"
+#include "support/tuning.h"
 
 namespace nb = nanobind;
 

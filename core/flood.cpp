@@ -9,10 +9,10 @@
 #include <optional>
 #include <utility>
 
-#include "breadth_first.h"
-#include "bricks.h"
-#include "theta_star.h"
-#include "trails.h"
+#include "any_angle/theta_star.h"
+#include "bfs/breadth_first.h"
+#include "bfs/bricks.h"
+#include "flood_predecessors.h"
 
 namespace voxpath {
 namespace {

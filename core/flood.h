@@ -5,11 +5,11 @@
 #include <memory>
 #include <variant>
 
-#include "buffer.h"
-#include "dijkstra.h"
-#include "monitor.h"
-#include "terrain.h"
-#include "trail.h"
+#include "dijkstra/dijkstra.h"
+#include "grid/predecessor_map.h"
+#include "grid/terrain.h"
+#include "support/buffer.h"
+#include "support/monitor.h"
 
 namespace voxpath {
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "team.h"
+#include "support/team.h"
 
 namespace voxpath {
 namespace {

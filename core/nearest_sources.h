@@ -3,11 +3,11 @@
 
 #include <cstdint>
 
-#include "bricks.h"
-#include "buffer.h"
-#include "lattice.h"
-#include "monitor.h"
-#include "trail.h"
+#include "bfs/bricks.h"
+#include "grid/lattice.h"
+#include "grid/predecessor_map.h"
+#include "support/buffer.h"
+#include "support/monitor.h"
 
 namespace voxpath {
 

@@ -12,11 +12,11 @@
 #include <utility>
 #include <vector>
 
-#include "breadth_first.h"
+#include "bfs/breadth_first.h"
+#include "bfs/flood_fill.h"
 #include "flood.h"
-#include "flood_fill.h"
-#include "nearest_cells.h"
-#include "tuning.h"
+#include "grid/nearest_cells.h"
+#include "support/tuning.h"
 
 namespace voxpath {
 namespace {

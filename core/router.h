@@ -5,13 +5,13 @@
 #include <memory>
 #include <optional>
 
-#include "astar.h"
-#include "lattice.h"
-#include "monitor.h"
-#include "parts.h"
-#include "terrain.h"
-#include "theta_star.h"
-#include "trail.h"
+#include "any_angle/theta_star.h"
+#include "astar/astar.h"
+#include "components.h"
+#include "grid/lattice.h"
+#include "grid/predecessor_map.h"
+#include "grid/terrain.h"
+#include "support/monitor.h"
 
 namespace voxpath {
 

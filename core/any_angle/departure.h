@@ -1,0 +1,48 @@
+// Which of a cell's neighbours a segment passes as it leaves that cell.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstdlib>
+
+#include "grid/moves.h"
+#include "grid/sight.h"
+
+namespace voxpath {
+
+struct Departure {
+    MoveSet first_move;
+    MoveSet around;  // the cells around it in the next plane: four, or fewer if it is in line
+};
+
+// A departure depends only on whether each index stays (0), rises most (1) or less (2), or falls
+// most (3) or less (4). The three kinds are the digits of an index into this.
+inline constexpr std::array<Departure, 125> kDepartures = [] {
+    std::array<Departure, 125> departures{};
+    for (int kinds = 0; kinds < 125; ++kinds) {
+        Departure departure{1U << kStay, 1U << kStay};
+        for (int axis = 0, rest = kinds; axis < 3; ++axis, rest /= 5) {
+            if (rest % 5 == 0) continue;
+            const int shift = rest % 5 > 2 ? -kMoveStrides[axis] : kMoveStrides[axis];
+            const bool is_longest = rest % 5 % 2 == 1;
+            departure.first_move = std::rotl(departure.first_move, is_longest ? shift : 0);
+            departure.around =
+                std::rotl(departure.around, shift) | (is_longest ? 0 : departure.around);
+        }
+        departures[kinds] = departure;
+    }
+    return departures;
+}();
+
+inline Departure departure_along(const Offset& offset) {
+    const std::int64_t longest = longest_run(offset);
+    const auto kind = [&](int axis) {
+        const std::int64_t run = offset[axis];
+        return static_cast<int>(run != 0) * (1 + static_cast<int>(std::abs(run) != longest)) +
+               2 * static_cast<int>(run < 0);
+    };
+    return kDepartures[kind(0) + 5 * kind(1) + 25 * kind(2)];
+}
+
+}  // namespace voxpath

@@ -1,0 +1,145 @@
+// Sets up a flood or the search for a route. theta_star_loop.h settles the cells.
+#include "any_angle/theta_star.h"
+
+#include <algorithm>
+#include <numbers>
+#include <variant>
+
+#include "any_angle/theta_star_loop.h"
+#include "support/processor.h"
+
+namespace voxpath {
+namespace {
+
+// A flood's buckets are this narrow so that the four cells that prove a cell's sight of its anchor
+// are settled before it.
+constexpr double kBucketsPerStep = 3;
+// A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
+// On game maps that is up to 20 times quicker than none, for routes about 0.4% longer.
+constexpr double kGreed = 0.55;
+// Keys stay below the length with 26 neighbours. Steps through faces can follow any clear segment,
+// and are at most this many times as long, so a search with a limit must look that much farther.
+// With costs there is no such bound, as a segment may only clip a dear cell: see is_worth_leaving.
+constexpr double kLongestDetour = std::numbers::sqrt3;
+
+}  // namespace
+
+ThetaStar::ThetaStar(const Terrain& terrain, Use use)
+    : terrain_(&terrain),
+      lattice_(&terrain.lattice()),
+      heuristic_(terrain),
+      is_goal_(lattice_->size()),
+      keys_per_unit_(heuristic_.keys_per_unit()),
+      distances_(Buffer<double>::zeroed(lattice_->size(), use)),
+      anchors_(Anchors::zeroed(lattice_->size(), use)),
+      log_(lattice_->size()) {}
+
+void ThetaStar::set_unit(double unit) {
+    for (int axis = 0; axis < 3; ++axis) sides_[axis] = terrain_->rules().spacing[axis] / unit;
+    std::ranges::copy(geometric_lengths(sides_), lengths_.begin());
+}
+
+AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor) {
+    ThetaStar search(terrain, reach.use());
+    search.set_unit(job.unit);
+    search.keys_per_unit_ =
+        kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
+    search.limit_ = job.limit / job.unit;
+    for (const Node source : job.sources) {
+        search.add_source(source, 0);
+        monitor.worked(1);
+    }
+    const auto run = [&]<class Costs>(const Costs& costs) {
+        with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+            Loop<Costs, Instructions>(search, costs, monitor).flood();
+        });
+    };
+    std::visit(run, terrain.costs());
+    reach.for_each_run(
+        tuning.cells_between_checks + 1, monitor, [&](const Cell& cell, std::size_t count) {
+            const std::size_t first = terrain.lattice().node_of(cell);
+            for (std::size_t node = first; node < first + count; ++node) {
+                if (search.anchors_[node] == 0 || -search.distances_[node] > search.limit_) {
+                    if (search.anchors_[node] != 0) search.anchors_[node] = 0;
+                    search.distances_[node] = kInfinity;
+                }
+            }
+        });
+    return {std::move(search.distances_), std::move(search.anchors_)};
+}
+
+void ThetaStar::forget() {
+    if (log_.is_complete()) {
+        for (const Node node : log_.nodes()) {
+            distances_[node] = 0;
+            anchors_[node] = 0;
+        }
+    } else {
+        // Fresh memory is clear already, and takes no room until it is touched.
+        distances_ = {};
+        anchors_ = {};
+        distances_ = Buffer<double>::zeroed(lattice_->size());
+        anchors_ = Anchors::zeroed(lattice_->size());
+    }
+    for (const Node goal : std::exchange(goals_, {})) is_goal_.clear(goal);
+    log_.clear();
+    heap_.clear();
+    overdue_ = {};
+}
+
+void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit,
+                      Monitor& monitor) {
+    terrain_ = &terrain;
+    lattice_ = &terrain.lattice();
+    forget();
+    const double unit = terrain.shortest_side() * terrain.least_cost();
+    set_unit(unit);
+    last_key_ = heuristic_.key_past(kLongestDetour * limit / unit);
+    heuristic_.forget_goals();
+    goals_ = goals;
+    for (const Node goal : goals) {
+        is_goal_.set(goal);
+        heuristic_.add_goal(lattice_->cell_of(goal));
+        monitor.worked(1);
+    }
+    for (const Node start : starts) {
+        log_.add(start);
+        add_source(start, bound_at(lattice_->cell_of(start), 0));
+        monitor.worked(1);
+    }
+}
+
+ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
+    const auto run = [&]<class Costs>(const Costs& costs) {
+        return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+            return Loop<Costs, Instructions>(*this, costs, monitor).find_goal(budget);
+        });
+    };
+    return std::visit(run, terrain_->costs());
+}
+
+Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
+    return trace_straightened(*terrain_, anchors_, found_, monitor);
+}
+
+void ThetaStar::add_source(Node node, Key key) {
+    anchors_[node] = node;
+    enqueue(key, node);
+}
+
+Key ThetaStar::bound_at(const Cell& cell, double distance) const {
+    const double straight = heuristic_.straight_line(cell);
+    return key_of((distance + straight + kGreed * (heuristic_.estimate(cell) - straight)) *
+                  keys_per_unit_);
+}
+
+void ThetaStar::enqueue(Key key, Node node) {
+    if (key < heap_.key()) {
+        overdue_.emplace(key, node);
+    } else {
+        heap_.push(key, node);
+    }
+}
+
+}  // namespace voxpath

@@ -1,0 +1,91 @@
+// Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010). With goals it finds a route,
+// and keeps its memory for the next search. Without any it floods.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <queue>
+#include <utility>
+#include <vector>
+
+#include "any_angle/node_log.h"
+#include "any_angle/waypoints.h"
+#include "astar/astar.h"
+#include "astar/heuristic.h"
+#include "grid/flood_job.h"
+#include "grid/lattice.h"
+#include "grid/predecessor_map.h"
+#include "grid/radix_heap.h"
+#include "grid/reach.h"
+#include "grid/terrain.h"
+#include "support/bits.h"
+#include "support/buffer.h"
+#include "support/monitor.h"
+
+namespace voxpath {
+
+struct AnyAngleFlood {
+    Buffer<double> distances;  // by node in the reach, with either sign; infinite where unreached
+    Anchors anchors;
+};
+
+// Its members are like AStar's.
+class ThetaStar {
+public:
+    using Outcome = AStar::Outcome;
+
+    explicit ThetaStar(const Terrain& terrain, Use use = Use::kDense);
+
+    // The job may have no head starts.
+    static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
+                               Monitor& monitor);
+
+    void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
+    Outcome run(std::uint64_t budget, Monitor& monitor);
+    void forget();
+
+    [[nodiscard]] Key lower_bound() const { return heap_.key(); }
+    [[nodiscard]] std::size_t frontier_size() const { return heap_.size() + overdue_.size(); }
+    [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const;
+
+    template <class Visit>
+    void for_each_reached(Monitor& monitor, const Visit& visit) const {
+        log_.for_each_candidate(monitor, [&](Node node) {
+            if (anchors_[node] != 0) visit(node);
+        });
+    }
+
+private:
+    template <class Costs, class Instructions>
+    class Loop;
+
+    void set_unit(double unit);
+    void add_source(Node node, Key key);
+    [[nodiscard]] Key bound_at(const Cell& cell, double distance) const;
+    void enqueue(Key key, Node node);
+
+    const Terrain* terrain_;  // of the latest search
+    const Lattice* lattice_;
+    Heuristic heuristic_;
+    Nodes goals_;
+    Bits is_goal_;
+
+    Spacing sides_{};                   // in units
+    std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
+    double keys_per_unit_ = 1;
+    double limit_ = kInfinity;
+
+    RadixHeap heap_;
+    // A cell that is settled comes nearer, so its neighbours' keys may lie below the heap's.
+    using Entry = std::pair<Key, Node>;
+    std::priority_queue<Entry, std::vector<Entry>, std::greater<>> overdue_;
+
+    Buffer<double> distances_;  // negated once the cell is settled
+    Anchors anchors_;
+    NodeLog log_;
+    Key last_key_ = 0;
+    Node found_ = 0;
+};
+
+}  // namespace voxpath

@@ -1,0 +1,311 @@
+// Cells wait in the queue at the distance of a step to one of their 26 neighbours. When its turn
+// comes, a cell tries its settled neighbours' anchors, nearest first, and takes one that it sees.
+//
+// So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
+// argument for Dijkstra's search: the first cell on the shortest such route that is not yet settled
+// waits at no more than its own distance there, and the queue always gives the least.
+//
+// Most segments need not be walked. If an anchor sees the four cells around the segment in some
+// plane, it sees all between them too, since no cell of rock fits between those four segments.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cmath>
+#include <cstring>
+#include <tuple>
+#include <type_traits>
+
+#include "any_angle/departure.h"
+#include "any_angle/theta_star.h"
+#include "grid/row_steps.h"
+#include "grid/sight.h"
+#include "support/processor.h"
+
+namespace voxpath {
+
+template <class Test>
+MoveSet moves_passing(const Test& test) {
+    MoveSet moves = 0;
+    for (Move move = 0; move < 27; ++move) moves |= MoveSet{test(move)} << move;
+    return moves;
+}
+
+// The anchors of the cells around a node, by move.
+struct AnchorsAround {
+    alignas(32) std::array<Node, 32> anchors{};
+
+    [[nodiscard]] MoveSet with(Plain /*tag*/, Node anchor) const {
+        return moves_passing([&](Move move) { return anchors[move] == anchor; });
+    }
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node anchor) const {
+        const __m256i wanted = _mm256_set1_epi32(static_cast<int>(anchor));
+        MoveSet moves = 0;
+        for (int first = 0; first < 32; first += 8) {
+            const auto* const eight = reinterpret_cast<const __m256i*>(&anchors[first]);
+            const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), wanted);
+            moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same)))
+                     << first;
+        }
+        return moves;
+    }
+#endif
+};
+
+template <class Costs, class Instructions>
+class ThetaStar::Loop {
+public:
+    Loop(ThetaStar& search, const Costs& costs, Monitor& monitor)
+        : search_(search),
+          steps_(search.terrain_->steps()),
+          costs_(costs),
+          distances_(search.distances_),
+          anchors_(search.anchors_),
+          monitor_(monitor) {}
+
+    Outcome find_goal(std::uint64_t budget) {
+        for (std::uint64_t left = budget; left > 0;) {
+            if (search_.overdue_.empty() && !search_.heap_.advance()) {
+                return search_.heap_.key() > search_.last_key_ ? Outcome::kGivenUp
+                                                               : Outcome::kTrapped;
+            }
+            if (!kHasCosts && search_.heap_.key() > search_.last_key_) return Outcome::kGivenUp;
+            const Node node = search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue();
+            if (!settle<true>(node)) continue;
+            if (search_.is_goal_[node]) {
+                search_.found_ = node;
+                return Outcome::kFound;
+            }
+            --left;
+        }
+        return Outcome::kUnfinished;
+    }
+
+    void flood() {
+        RadixHeap& heap = search_.heap_;
+        std::vector<Node> batch;
+        while (heap.advance()) {
+            RadixHeap::Bucket& bucket = heap.bucket(heap.key());
+            batch.clear();
+            heap.pool().pop_many(bucket, tuning.batch_size,
+                                 [&](Node node) { batch.push_back(node); });
+            is_thin_ = batch.size() < 4 * kLookAhead;
+            for (std::size_t at = 0; at < batch.size(); ++at) {
+                if (at + kLookAhead < batch.size()) prefetch_around(batch[at + kLookAhead]);
+                settle<false>(batch[at]);
+                while (!search_.overdue_.empty()) settle<false>(pop_overdue());
+            }
+        }
+    }
+
+private:
+    static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
+    // With uneven spacing the four cells of the first plane may still be waiting, but seldom the
+    // ones this many cells back.
+    static constexpr std::int64_t kSecondPlane = 4;
+    // With costs, a segment must be walked all the way. This bounds the work for one cell.
+    static constexpr std::int64_t kLongestCostedLeg = 48;
+    static constexpr std::size_t kLookAhead = 6;
+
+    struct Candidate {
+        double distance;
+        Node anchor;
+        Offset offset;
+    };
+
+    Node pop_overdue() {
+        const Node node = search_.overdue_.top().second;
+        search_.overdue_.pop();
+        return node;
+    }
+
+    // Returns false if the node was settled already.
+    template <bool kHasGoals>
+    bool settle(Node node) {
+        if (std::signbit(distances_[node])) return false;
+        const Cell cell = search_.lattice_->cell_of(node);
+        const MoveSet open = steps_.surroundings(search_.lattice_->open(), node);
+        const MoveSet legal = steps_.legal_moves(open);
+        AnchorsAround around;
+        for (Move first = 0; first < 27; first += 3) {
+            std::memcpy(&around.anchors[first], &anchors_[node + steps_.offsets[first + 1] - 1],
+                        4 * sizeof(Node));
+        }
+        const MoveSet settled = settled_around(Instructions{}, node);
+        choose_anchor(node, cell, around, settled, legal);
+
+        const double here = distances_[node];
+        distances_[node] = -here;
+        monitor_.reached(1);
+        if (!is_worth_leaving<kHasGoals>(node, cell, here)) return true;
+        const MoveSet unreached = around.with(Instructions{}, 0);
+        const MoveSet gaining = (unreached | farther_around(Instructions{}, node, here)) & legal;
+        for_each_bit(gaining, [&](Move move) {
+            const Node next = steps_.after(node, move);
+            const double before = distances_[next];
+            const double distance = by_way_of(node, here, move);
+            const bool is_new = (unreached >> move & 1) != 0;
+            distances_[next] = distance;
+            anchors_[next] = node;
+            if constexpr (kHasGoals) {
+                if (is_new) search_.log_.add(next);
+                search_.enqueue(search_.bound_at(moved(cell, move), distance), next);
+            } else {
+                const Key key = key_of(distance * search_.keys_per_unit_);
+                const bool is_queued = !is_new && key == key_of(before * search_.keys_per_unit_);
+                if (!is_queued) search_.enqueue(key, next);
+                // On a thin frontier its turn comes soon, and passages tend to run straight on.
+                if (is_thin_) prefetch_around(next + steps_.offsets[move]);
+            }
+        });
+        return true;
+    }
+
+    // With costs, a cell that is past the limit may pass a better anchor on to one that is not.
+    template <bool kHasGoals>
+    [[nodiscard]] bool is_worth_leaving(Node node, const Cell& cell, double here) const {
+        if constexpr (kHasGoals) {
+            return !kHasCosts || search_.heap_.key() <= search_.last_key_ ||
+                   search_.heuristic_.key_past(search_.heuristic_.straight_line(cell)) <=
+                       search_.last_key_;
+        }
+        if (!kHasCosts || here <= search_.limit_) return here <= search_.limit_;
+        const Offset leg = offset_between(cell, search_.lattice_->cell_of(anchors_[node]));
+        const double at_least_cost =
+            geometric_length(leg, search_.sides_) * search_.terrain_->least_cost();
+        return at_least_cost - distances_[anchors_[node]] <= search_.limit_;
+    }
+
+    void choose_anchor(Node node, const Cell& cell, const AnchorsAround& around, MoveSet settled,
+                       MoveSet legal) {
+        // An anchor that is sure to be seen is taken at once. Others wait, since walking is slow.
+        const double by_step = distances_[node];
+        double least = by_step * kTie;
+        Node chosen = anchors_[node];
+        std::size_t count = 0;
+        for (MoveSet left = settled & legal; left != 0;) {
+            const Node anchor = around.anchors[std::countr_zero(left)];
+            const MoveSet sharing = around.with(Instructions{}, anchor);
+            left &= ~sharing;
+            const Offset offset = offset_between(cell, search_.lattice_->cell_of(anchor));
+            const Departure departure = departure_along(offset);
+            // One that none of the cells on the way has chosen is seldom both seen and best.
+            if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
+            const double distance = by_way_of(anchor, node, offset);
+            if (distance > least) continue;
+            if (kHasCosts || (departure.around & ~sharing) == 0) {
+                std::tie(least, chosen) = std::pair(distance, anchor);
+            } else {
+                candidates_[count++] = {distance, anchor, offset};
+            }
+        }
+        while (count > 0) {
+            Candidate& best = *std::ranges::min_element(
+                candidates_.begin(), candidates_.begin() + count, {}, &Candidate::distance);
+            if (best.distance > least) break;
+            if (sees(node, best.anchor, best.offset)) {
+                std::tie(least, chosen) = std::pair(best.distance, best.anchor);
+                break;
+            }
+            best = candidates_[--count];
+        }
+        anchors_[node] = chosen;
+        distances_[node] = std::min(least, by_step);
+    }
+
+    // Returns the distance by a leg from an anchor. Only with costs does it notice rock.
+    [[nodiscard]] double by_way_of(Node anchor, Node node, const Offset& offset) const {
+        double length = geometric_length(offset, search_.sides_);
+        if constexpr (kHasCosts) {
+            if (longest_run(offset) > kLongestCostedLeg) return kInfinity;
+            length *= Segment(*search_.terrain_, node, offset).mean_cost(costs_);
+            monitor_.worked(1);
+        }
+        return length - distances_[anchor];
+    }
+
+    [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
+        const Node next = steps_.after(node, move);
+        return here + step_length(search_.lengths_[move], costs_[node], costs_[next]);
+    }
+
+    [[nodiscard]] bool sees(Node node, Node anchor, const Offset& offset) const {
+        const Segment segment(*search_.terrain_, node, offset);
+        const std::int64_t longest = longest_run(offset);
+        if (longest > 3 * kSecondPlane &&
+            has_anchor_in_second_plane(node, anchor, offset, longest)) {
+            return segment.is_clear_for(kSecondPlane);
+        }
+        monitor_.worked(longest);
+        return segment.is_clear();
+    }
+
+    [[nodiscard]] bool has_anchor_in_second_plane(Node node, Node anchor, const Offset& offset,
+                                                  std::int64_t longest) const {
+        std::ptrdiff_t corner = node;
+        std::array<std::ptrdiff_t, 3> across{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::ptrdiff_t stride = search_.lattice_->strides()[axis];
+            const std::int64_t run = kSecondPlane * offset[axis];
+            corner += run / longest * stride;
+            if (run % longest != 0) across[axis] = run < 0 ? -stride : stride;
+        }
+        const auto [a, b, c] = across;  // one at least is 0
+        const auto has_it = [&](std::ptrdiff_t part) { return anchors_[corner + part] == anchor; };
+        return has_it(0) && has_it(a + b + c) && has_it(a) && has_it(b) && has_it(c);
+    }
+
+    [[nodiscard]] MoveSet settled_around(Plain /*tag*/, Node node) const {
+        return moves_passing(
+            [&](Move move) { return std::signbit(distances_[steps_.after(node, move)]); });
+    }
+
+    // Returns the neighbours that wait at more than a step from this node would give them.
+    [[nodiscard]] MoveSet farther_around(Plain /*tag*/, Node node, double here) const {
+        return moves_passing([&](Move move) {
+            return by_way_of(node, here, move) < distances_[steps_.after(node, move)];
+        });
+    }
+
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 MoveSet settled_around(Avx2 /*tag*/, Node node) const {
+        MoveSet moves = 0;
+        for (Move first = 0; first < 27; first += 3) {
+            const __m256d row = four_from(distances_, node + steps_.offsets[first + 1] - 1);
+            moves |= (_mm256_movemask_pd(row) & 7U) << first;
+        }
+        return moves;
+    }
+
+    [[nodiscard]] VOXPATH_AVX2 MoveSet farther_around(Avx2 /*tag*/, Node node, double here) const {
+        MoveSet moves = 0;
+        for (Move first = 0; first < 27; first += 3) {
+            const std::size_t left = node + steps_.offsets[first + 1] - 1;
+            moves |= nearer_in_row(&search_.lengths_[first], costs_, distances_, node, left, here)
+                     << first;
+        }
+        return moves;
+    }
+#endif
+
+    void prefetch_around(std::size_t node) const {
+        for (Move middle = 1; middle < 27; middle += 3) {
+            distances_.prefetch(node + steps_.offsets[middle]);
+            anchors_.prefetch(node + steps_.offsets[middle]);
+            costs_.prefetch(node + steps_.offsets[middle]);
+        }
+    }
+
+    ThetaStar& search_;
+    const Steps& steps_;
+    const Costs& costs_;
+    Buffer<double>& distances_;
+    Anchors& anchors_;
+    Monitor& monitor_;
+    std::array<Candidate, 27> candidates_;
+    bool is_thin_ = false;
+};
+
+}  // namespace voxpath

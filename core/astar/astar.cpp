@@ -1,0 +1,247 @@
+// Distances are in units of the shortest and cheapest step.
+//
+// Where steps are equal, no distances are kept. A waiting cell's key is then at most 2 above the
+// current one, so the last two bits of that key, kept in its mark, tell all that is needed.
+#include "astar/astar.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include "support/processor.h"
+
+namespace voxpath {
+namespace {
+
+// The bits of a mark above its move.
+constexpr Mark kGoal = 32;
+constexpr int kKeyShift = 6;
+
+// Beyond this ratio of sides, a detour's excess could be lost in rounding, which spoils pruning.
+constexpr double kMostUnevenForPruning = 100;
+
+// Jumping over this many cells takes about as long as settling one from the heap.
+constexpr std::uint64_t kJumpedPerSettled = 16;
+
+// The moves through faces that lead far away in memory.
+constexpr std::array kToOtherRows = {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0),
+                                     move_of(1, 0, 0)};
+
+// After a move in open space, some shortest route goes on only with that move or a part of it.
+// These are the "natural neighbours" of jump point search (Harabor and Grastien, 2011).
+constexpr ByMove<MoveSet> kOnward = [] {
+    ByMove<MoveSet> onward{};
+    for (Move move = 0; move < 27; ++move) {
+        onward[move] = moves_where([move](const Delta& next) {
+            const auto keeps = [&](int axis) {
+                return next[axis] == 0 || next[axis] == kDeltas[move][axis];
+            };
+            return move == kStay || (keeps(0) && keeps(1) && keeps(2));
+        });
+    }
+    return onward;
+}();
+
+}  // namespace
+
+AStar::AStar(const Terrain& terrain)
+    : terrain_(&terrain),
+      lattice_(&terrain.lattice()),
+      steps_(terrain.steps()),
+      heuristic_(terrain),
+      prunes_(terrain.rules().neighbours == 26 && !terrain.has_costs() &&
+              terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_side()),
+      pruning_(heuristic_.lengths(), steps_.needs_open_box),
+      settled_(lattice_->size()),
+      slots_(lattice_->size(), !terrain.has_equal_steps()) {}
+
+void AStar::forget() {
+    for (const std::uint32_t number : settled_words_) settled_.word(number) = 0;
+    settled_words_.clear();
+    slots_.clear();
+    heap_.clear();
+}
+
+void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit,
+                  Monitor& monitor) {
+    terrain_ = &terrain;
+    lattice_ = &terrain.lattice();
+    forget();
+    last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
+    heuristic_.forget_goals();
+    for (const Node goal : goals) {
+        slots_.mark(slots_.claim(goal)) = kGoal;
+        heuristic_.add_goal(lattice_->cell_of(goal));
+        monitor.worked(1);
+    }
+    for (const Node start : starts) {
+        const double estimate = heuristic_.estimate(lattice_->cell_of(start));
+        const Slots::Slot slot =
+            enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
+        if (!terrain.has_equal_steps()) slots_.distance(slot) = 0;
+        monitor.worked(1);
+    }
+}
+
+AStar::Outcome AStar::run(std::uint64_t budget, Monitor& monitor) {
+    if (terrain_->has_equal_steps()) {
+        return settle_in_order(budget, monitor, NoCosts{},
+                               [&](Node node) { expand_with_equal_steps(node); });
+    }
+    const auto search = [&](const auto& costs) {
+        return settle_in_order(budget, monitor, costs, [&](Node node) { expand(node, costs); });
+    };
+    return std::visit(search, terrain_->costs());
+}
+
+template <class Costs, class Expand>
+AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor, const Costs& costs,
+                                      const Expand& expand) {
+    return with_best_instructions([&](auto) {
+        for (std::uint64_t left = budget; left > 0;) {
+            if (!heap_.advance([&](Node soon) { prefetch(soon, costs); })) return Outcome::kTrapped;
+            if (heap_.key() > last_key_) return Outcome::kGivenUp;
+            const Node node = heap_.pop();
+            if (settled_[node]) continue;
+            if ((slots_.mark_at(node) & kGoal) != 0) {
+                found_ = node;
+                return Outcome::kFound;
+            }
+            expand(node);
+            settle(node);
+            monitor.reached(1 + cells_jumped_);
+            left -= std::min(left, 1 + std::exchange(cells_jumped_, 0) / kJumpedPerSettled);
+        }
+        return Outcome::kUnfinished;
+    });
+}
+
+void AStar::expand_with_equal_steps(Node node) {
+    const Cell cell = lattice_->cell_of(node);
+    const Key current = heap_.key();
+    const Key distance = current - heuristic_.face_steps(cell) + 1;
+    const MoveSet open = steps_.surroundings(lattice_->open(), node);
+    for_each_bit(steps_.legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
+        const Node next = steps_.after(node, move);
+        const Key key = distance + heuristic_.face_steps(moved(cell, move));
+        if (const Mark mark = slots_.mark_at(next); is_reached(mark)) {
+            const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
+            if (move_in(mark) == kStay || waiting_key <= key) return;
+        }
+        enqueue(next, move, key);
+    });
+}
+
+// With costs, nodes that leave the heap one after another lie far apart, and miss the cache.
+template <class Costs>
+void AStar::prefetch(Node node, const Costs& costs) const {
+    if constexpr (std::is_same_v<Costs, NoCosts>) return;
+    settled_.prefetch(node);
+    slots_.prefetch(node);
+    costs.prefetch(node);
+    for (const Move move : kToOtherRows) {
+        settled_.prefetch(steps_.after(node, move));
+        lattice_->open().prefetch(steps_.after(node, move));
+    }
+}
+
+template <class Costs>
+void AStar::expand(Node node, const Costs& costs) {
+    // Asked for together, these arrive in the time that one would take.
+    for (const Move move : kToOtherRows) {
+        if constexpr (std::is_same_v<Costs, NoCosts>) break;
+        const Node next = steps_.after(node, move);
+        slots_.prefetch(next);
+        costs.prefetch(next);
+    }
+    const Cell cell = lattice_->cell_of(node);
+    const Slots::Slot own_slot = slots_.find(node);
+    const double here = slots_.distance(own_slot);
+    const double cost_here = costs[node];
+    const double scale = std::is_same_v<Costs, NoCosts> ? 1 : 1 / terrain_->least_cost();
+    const auto try_steps = [&](Move move, std::int64_t count) {
+        const auto next = static_cast<Node>(node + count * steps_.offsets[move]);
+        const double distance =
+            here + static_cast<double>(count) * step_length(heuristic_.lengths()[move],
+                                                            cost_here * scale, costs[next] * scale);
+        if (const Slots::Slot slot = slots_.find(next);
+            is_reached(slots_.mark(slot)) && slots_.distance(slot) <= distance)
+            return;
+        const double bound = distance + heuristic_.estimate(moved(cell, move, count));
+        // With costs, rounding may put the bound a hair below the current key.
+        const Key key = std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key());
+        slots_.distance(enqueue(next, move, key)) = distance;
+    };
+    const auto try_move = [&](Move move) { try_steps(move, 1); };
+
+    const MoveSet open = steps_.surroundings(lattice_->open(), node);
+    const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
+    const Move last = move_in(slots_.mark(own_slot));
+    // A settled cell's distance is never read, so a long search needs room only near its frontier.
+    if (slots_.wants_pages_back() && is_last_unsettled_in_page(node)) slots_.retire(node);
+    MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : steps_.legal_moves(open);
+    if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
+    const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);
+    // The longest moves go in last, so that among equals they come out first.
+    if (is_in_open_space) {
+        for_each_bit(moves & kFaces, [&](Move move) {
+            if (const std::int64_t count = jump(node, cell, move); count > 0)
+                try_steps(move, count);
+        });
+    } else {
+        for_each_bit(moves & kFaces, try_move);
+    }
+    if (!steps_.has_diagonals) return;
+    for_each_bit(moves & kEdges, try_move);
+    for_each_bit(moves & kCorners, try_move);
+}
+
+// Runs straight on from a cell in open space, and returns how many steps to take at once, or 0 if
+// the run meets a settled cell. The cells that it passes lie in open space too, and have the
+// current key. Each would come out of the heap next, only to go straight on, so it is settled here,
+// with no mark.
+std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
+    const std::int64_t most = heuristic_.steps_at_no_loss(cell, move);
+    const Bits& open = lattice_->open();
+    const std::ptrdiff_t step = steps_.offsets[move];
+    const std::ptrdiff_t across =
+        steps_.offsets[kDeltas[move][0] == 0 ? move_of(1, 0, 0) : move_of(0, 1, 0)];
+    const bool crosses_rows = kDeltas[move][2] == 0 && lattice_->shape()[2] > 1;
+    const auto is_open_around = [&](Node at) {
+        if (!crosses_rows) return (steps_.allowed & ~steps_.surroundings(open, at)) == 0;
+        const std::ptrdiff_t ahead = at + step - 1;  // all behind that is known to be open
+        return (open.three_from(ahead - across) & open.three_from(ahead) &
+                open.three_from(ahead + across)) == 7;
+    };
+    for (std::int64_t count = 1;; ++count) {
+        node = steps_.after(node, move);
+        if (settled_[node]) return 0;
+        if (count > most || slots_.mark_at(node) != 0 || !is_open_around(node)) return count;
+        settle(node);
+        ++cells_jumped_;
+    }
+}
+
+void AStar::settle(Node node) {
+    if (settled_.word(node / 64) == 0) settled_words_.push_back(node / 64);
+    settled_.set(node);
+}
+
+Slots::Slot AStar::enqueue(Node node, Move move, Key key) {
+    const Slots::Slot slot = slots_.claim(node);
+    Mark& mark = slots_.mark(slot);
+    mark = static_cast<Mark>(key % 4 << kKeyShift | (mark & kGoal) | mark_of(move));
+    heap_.push(key, node);
+    return slot;
+}
+
+bool AStar::is_last_unsettled_in_page(Node node) const {
+    const Node first = node - node % Slots::kPage;
+    const std::uint64_t unsettled = lattice_->open().word_from(first) & ~settled_.word_from(first);
+    return std::has_single_bit(unsettled & low_bits(Slots::kPage));
+}
+
+}  // namespace voxpath

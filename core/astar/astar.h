@@ -1,0 +1,86 @@
+// A* (Hart, Nilsson and Raphael, 1968), with memory that is kept from one search to the next.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "astar/heuristic.h"
+#include "astar/pruning.h"
+#include "astar/slots.h"
+#include "grid/lattice.h"
+#include "grid/predecessor_map.h"
+#include "grid/radix_heap.h"
+#include "grid/terrain.h"
+#include "support/bits.h"
+#include "support/monitor.h"
+
+namespace voxpath {
+
+class AStar {
+public:
+    // A search is trapped only if it has settled every cell that is joined to its starts.
+    enum class Outcome : std::uint8_t { kFound, kTrapped, kGivenUp, kUnfinished };
+
+    // It serves this terrain and its edited copies, as long as all or none of them have costs.
+    explicit AStar(const Terrain& terrain);
+
+    // Drops any earlier search. Neither list may be empty. A route may be found a little past the
+    // limit, but none within it is missed.
+    void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
+    // Goes on until a goal is settled, no cell is left within the limit, or the budget is spent.
+    // The budget counts settled cells.
+    Outcome run(std::uint64_t budget, Monitor& monitor);
+    // Clears the marks, in time that follows the cells which the search reached.
+    void forget();
+
+    // No route is shorter than this key.
+    [[nodiscard]] Key lower_bound() const { return heap_.key(); }
+    [[nodiscard]] std::size_t frontier_size() const { return heap_.size(); }
+    // Needs kFound.
+    [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
+        return trace(
+            *terrain_, [&](Node node) { return slots_.mark_at(node); }, found_, wanted, monitor);
+    }
+
+    // Needs kTrapped.
+    template <class Visit>
+    void for_each_reached(Monitor& monitor, const Visit& visit) const {
+        for (const Node number : settled_words_) {
+            for_each_bit(settled_.word_from(64 * std::size_t{number}),
+                         [&](int bit) { visit(64 * number + bit); });
+            monitor.worked(64);
+        }
+    }
+
+private:
+    template <class Costs, class Expand>
+    Outcome settle_in_order(std::uint64_t budget, Monitor& monitor, const Costs& costs,
+                            const Expand& expand);
+    void expand_with_equal_steps(Node node);
+    template <class Costs>
+    void expand(Node node, const Costs& costs);
+    template <class Costs>
+    void prefetch(Node node, const Costs& costs) const;
+    std::int64_t jump(Node node, const Cell& cell, Move move);
+    void settle(Node node);
+    Slots::Slot enqueue(Node node, Move move, Key key);
+    [[nodiscard]] bool is_last_unsettled_in_page(Node node) const;
+
+    const Terrain* terrain_;  // of the latest search
+    const Lattice* lattice_;
+    const Steps steps_;
+    Heuristic heuristic_;
+    bool prunes_;
+    Pruning pruning_;
+    std::uint64_t cells_jumped_ = 0;  // that are not yet counted as work
+
+    RadixHeap heap_;
+    Bits settled_;
+    std::vector<std::uint32_t> settled_words_;  // those that are not 0
+    Slots slots_;
+    Key last_key_ = 0;
+    Node found_ = 0;
+};
+
+}  // namespace voxpath

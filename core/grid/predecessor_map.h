@@ -1,0 +1,112 @@
+// What a search leaves behind, from which routes are traced: a mark in each cell that it reached.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "grid/lattice.h"
+#include "grid/moves.h"
+#include "grid/reach.h"
+#include "grid/terrain.h"
+#include "support/buffer.h"
+#include "support/monitor.h"
+
+namespace voxpath {
+
+// The low five bits are 1 + the move that led to the cell, or 0 if it was not reached. A source was
+// reached by kStay. The stored field format has the same values. A* keeps flags in the other bits.
+// It is not a std::uint8_t, since compilers must assume that writing one may change anything.
+using Mark = char8_t;
+inline constexpr Mark kMoveBits = 31;
+// Reached by an any-angle step, which may be longer than any move.
+inline constexpr Mark kByAnchor = 29;
+
+constexpr Mark mark_of(Move move) { return static_cast<Mark>(move + 1); }
+constexpr bool is_reached(Mark mark) { return (mark & kMoveBits) != 0; }
+constexpr Move move_in(Mark mark) { return (mark & kMoveBits) - 1; }
+
+struct Route {
+    using Waypoint = std::array<std::int32_t, 3>;
+
+    static Waypoint waypoint(const Cell& cell) {
+        return {static_cast<std::int32_t>(cell[0]), static_cast<std::int32_t>(cell[1]),
+                static_cast<std::int32_t>(cell[2])};
+    }
+
+    double length = 0;
+    Buffer<Waypoint> cells;  // with both ends; empty if only the length was wanted
+};
+
+enum class Wanted : std::uint8_t { kLength, kCells };
+
+// Follows marks back from a node that was reached, and returns the route from its source.
+// A cell on the way that has no mark was jumped over, by the same move as the next.
+template <class MarkAt>
+Route trace(const Terrain& terrain, const MarkAt& mark_at, Node end, Wanted wanted,
+            Monitor& monitor) {
+    const Steps& steps = terrain.steps();
+    double length = 0;
+    std::vector<std::uint8_t> moves;  // from the last; kept, as the marks lie far apart in memory
+    const auto follow_back = [&](const auto& costs) {
+        Move move = kStay;
+        for (Node node = end;; monitor.worked(1)) {
+            if (const Mark mark = mark_at(node); is_reached(mark)) move = move_in(mark);
+            if (move == kStay) return;
+            const Node before = steps.before(node, move);
+            length += step_length(steps.lengths[move], costs[before], costs[node]);
+            if (wanted == Wanted::kCells) moves.push_back(static_cast<std::uint8_t>(move));
+            node = before;
+        }
+    };
+    std::visit(follow_back, terrain.costs());
+    if (wanted == Wanted::kLength) return {length, {}};
+
+    std::size_t count = moves.size();
+    auto cells = Buffer<Route::Waypoint>::uninitialised(count + 1);
+    Cell cell = terrain.lattice().cell_of(end);
+    cells[count] = Route::waypoint(cell);
+    for (const Move move : moves) {
+        cell = moved(cell, move, -1);
+        cells[--count] = Route::waypoint(cell);
+        monitor.worked(1);
+    }
+    return {length, std::move(cells)};
+}
+
+// The routes of a field. Each flood keeps them in its own way.
+class Trail {
+public:
+    Trail(std::shared_ptr<const Terrain> terrain, Reach reach)
+        : terrain_(std::move(terrain)), reach_(std::move(reach)) {}
+    virtual ~Trail() = default;
+
+    [[nodiscard]] const Terrain& terrain() const { return *terrain_; }
+    [[nodiscard]] const Reach& reach() const { return reach_; }
+
+    // Returns the cell before this one on its route. A source or an unreached cell is its own.
+    [[nodiscard]] virtual Cell cell_before(const Cell& cell) const = 0;
+    // Returns the route from the nearest source, or nothing if the node was not reached.
+    [[nodiscard]] virtual std::optional<Route> route_to(Node end, Monitor& monitor) const = 0;
+    // See nearest_sources.h.
+    [[nodiscard]] virtual Buffer<std::int32_t> source_numbers(Nodes named,
+                                                              Monitor& monitor) const = 0;
+    // Writes the marks of a box, in index order.
+    virtual void get_marks(const Box& box, Mark* marks) const = 0;
+    // Writes three indices for each cell of a box: its anchor's, or -1. It is for any-angle floods.
+    virtual void get_anchors(const Box& box, std::int32_t* indices) const {
+        std::fill_n(indices, 3 * volume(box.shape), -1);
+    }
+
+private:
+    std::shared_ptr<const Terrain> terrain_;
+    Reach reach_;
+};
+
+}  // namespace voxpath

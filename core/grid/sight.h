@@ -1,0 +1,106 @@
+// The straight segment between two cells' centres: whether rock blocks it, and how long it is.
+//
+// It is followed from cell to cell as by Amanatides and Woo (1987), but in whole numbers, so that
+// passing exactly through an edge or a corner is noticed. That is a diagonal move, under its rule.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <type_traits>
+
+#include "grid/lattice.h"
+#include "grid/moves.h"
+#include "grid/terrain.h"
+
+namespace voxpath {
+
+// Returns the most that any one index changes.
+inline std::int64_t longest_run(const Offset& offset) {
+    return std::max({std::abs(offset[0]), std::abs(offset[1]), std::abs(offset[2])});
+}
+
+class Segment {
+public:
+    // Both ends must lie in the grid, and `from` must be open.
+    Segment(const Terrain& terrain, Node from, const Offset& offset)
+        : terrain_(terrain), from_(from), offset_(offset) {
+        // Time runs from 0 to `duration_`, chosen so that every crossing is at a whole time.
+        const auto count = [&](int axis) { return std::max<Time>(std::abs(offset[axis % 3]), 1); };
+        duration_ = 2 * count(0) * count(1) * count(2);
+        for (int axis = 0; axis < 3; ++axis) {
+            periods_[axis] = 2 * count(axis + 1) * count(axis + 2);
+            strides_[axis] = terrain.lattice().strides()[axis];
+            if (offset[axis] < 0) strides_[axis] = -strides_[axis];
+        }
+    }
+
+    [[nodiscard]] bool is_clear() const {
+        return walk(duration_, [](Node, Time) {});
+    }
+
+    // Looks only as far as this many cells along the axis of the longest run.
+    [[nodiscard]] bool is_clear_for(std::int64_t cells) const {
+        return walk(cells * (duration_ / longest_run(offset_)), [](Node, Time) {});
+    }
+
+    // Returns the mean cost along the segment, or infinity if it is blocked.
+    template <class Costs>
+    [[nodiscard]] double mean_cost(const Costs& costs) const {
+        double sum = 0;
+        const bool is_clear = walk(duration_, [&](Node node, Time time) {
+            sum += costs[node] * static_cast<double>(time);
+        });
+        return is_clear ? sum / static_cast<double>(duration_) : kInfinity;
+    }
+
+private:
+    using Time = std::int64_t;
+
+    // Calls visit(node, the time spent in it) for each cell. Returns false on meeting rock.
+    template <class Visit>
+    [[nodiscard]] bool walk(Time end, const Visit& visit) const {
+        const Bits& open = terrain_.lattice().open();
+        const bool needs_open_box = !terrain_.rules().cut_corners;
+        const auto first_crossing = [&](int axis) {
+            return offset_[axis] == 0 ? duration_ : periods_[axis] / 2;
+        };
+        std::array<Time, 3> next = {first_crossing(0), first_crossing(1), first_crossing(2)};
+        std::ptrdiff_t node = from_;
+        for (Time entered = 0;;) {
+            const Time now = std::min({next[0], next[1], next[2]});
+            visit(static_cast<Node>(node), std::min(now, end) - entered);
+            if (now >= end) return true;
+            // Masks and not branches, since which axis comes next cannot be predicted.
+            const auto cross = [&](int axis) {
+                const std::int64_t mask = -static_cast<std::int64_t>(next[axis] == now);
+                next[axis] += periods_[axis] & mask;
+                return strides_[axis] & mask;
+            };
+            const std::ptrdiff_t a = cross(0);
+            const std::ptrdiff_t b = cross(1);
+            const std::ptrdiff_t c = cross(2);
+            const bool is_diagonal = (a != 0) + (b != 0) + (c != 0) > 1;
+            if (is_diagonal && needs_open_box) {
+                for (const std::ptrdiff_t part : {a, b, c, a + b, a + c, b + c}) {
+                    if (!open[node + part]) return false;
+                }
+            }
+            node += a + b + c;
+            if (!open[node]) return false;
+            entered = now;
+        }
+    }
+
+    const Terrain& terrain_;
+    Node from_;
+    Offset offset_;
+    Time duration_;
+    std::array<Time, 3> periods_{};  // between two crossings along each axis
+    std::array<std::ptrdiff_t, 3> strides_{};
+};
+
+}  // namespace voxpath
