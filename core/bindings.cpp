@@ -1,8 +1,8 @@
-// The module voxpath._core. This is the only file that knows of Python.
+// The module voxpath._core, whose signatures are in src/voxpath/_core.pyi. This is the only file
+// that knows of Python.
 //
-// What users pass is checked in Python, with messages for them. The checks here are the last line:
-// they keep a slip there from reading or writing outside an array. src/voxpath/_core.pyi has the
-// signatures.
+// Users' arguments are checked in Python, with messages meant for users. The checks here only keep
+// a bug there from reading or writing outside an array.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
@@ -40,16 +40,17 @@ namespace {
 template <class T>
 using List = nb::ndarray<T, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 template <class T>
-using Block = nb::ndarray<T, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
+using Array3d = nb::ndarray<T, nb::ndim<3>, nb::c_contig, nb::device::cpu>;
 using CellList = nb::ndarray<const std::int64_t, nb::shape<-1, 3>, nb::c_contig, nb::device::cpu>;
-using CellBlock =
+using CellArray3d =
     nb::ndarray<std::int32_t, nb::shape<-1, -1, -1, 3>, nb::c_contig, nb::device::cpu>;
 
 void require(bool holds, const char* fault) {
     if (!holds) throw std::invalid_argument(fault);
 }
 
-// Lets other Python threads run while it exists, and calls back for progress and Ctrl-C.
+// Releases the GIL while it exists. Its monitor takes the GIL back briefly to report progress and
+// to check for Ctrl-C.
 class WithoutGil {
 public:
     explicit WithoutGil(nb::handle report)
@@ -96,7 +97,7 @@ auto without_gil(nb::handle report, const Search& search) {
     return search(released.monitor);
 }
 
-// From Python.
+// Arguments from Python.
 
 template <class Array>
 Box box_of(const Lattice& lattice, const Cell& corner, const Array& block) {
@@ -132,7 +133,7 @@ std::span<const T> one_each(Nodes nodes, const List<const T>& list) {
 
 bool is_length(double value) { return value > 0 && value < kInfinity; }
 
-// To Python.
+// Results for Python.
 
 // Returns an array that keeps `owner`, which holds its values, alive.
 template <class T, class Owner>
@@ -187,15 +188,15 @@ void bind_lattice(nb::module_& module) {
              })
         .def("count_open", [](const Lattice& self) { return self.open().count(); })
         .def("set_open",
-             [](Lattice& self, const Cell& corner, const Block<const std::uint8_t>& block) {
+             [](Lattice& self, const Cell& corner, const Array3d<const std::uint8_t>& block) {
                  self.set_open(box_of(self, corner, block), block.data(), 0);
              })
         .def("get_open",
-             [](const Lattice& self, const Cell& corner, const Block<std::uint8_t>& block) {
+             [](const Lattice& self, const Cell& corner, const Array3d<std::uint8_t>& block) {
                  self.get_open(box_of(self, corner, block), block.data());
              })
         .def("nodes_in",
-             [](const Lattice& self, const Cell& corner, const Block<const std::uint8_t>& mask,
+             [](const Lattice& self, const Cell& corner, const Array3d<const std::uint8_t>& mask,
                 bool keeps_rock) {
                  auto nodes = self.nodes_in(box_of(self, corner, mask), mask.data(), keeps_rock);
                  const std::size_t count = nodes.size();
@@ -231,13 +232,13 @@ template <class Real>
 void bind_costs(nb::class_<Terrain>& terrain) {
     terrain.def(
         "set_costs",
-        [](Terrain& self, const Cell& corner, const Block<const Real>& block) {
+        [](Terrain& self, const Cell& corner, const Array3d<const Real>& block) {
             self.set_costs(box_of(self.lattice(), corner, block), block.data());
         },
         nb::arg(), nb::arg().noconvert());
     terrain.def(
         "get_costs",
-        [](const Terrain& self, const Cell& corner, const Block<Real>& block) {
+        [](const Terrain& self, const Cell& corner, const Array3d<Real>& block) {
             self.get_costs(box_of(self.lattice(), corner, block), block.data());
         },
         nb::arg(), nb::arg().noconvert());
@@ -351,9 +352,9 @@ void bind_flood(nb::module_& module) {
     nb::enum_<Precision>(module, "Precision")
         .value("FLOAT32", Precision::kFloat32)
         .value("FLOAT64", Precision::kFloat64);
-    nb::class_<Trail>(module, "Trail")
+    nb::class_<PredecessorMap>(module, "PredecessorMap")
         .def("cells_before",
-             [](const Trail& self, const CellList& cells) {
+             [](const PredecessorMap& self, const CellList& cells) {
                  auto before = Buffer<Route::Waypoint>::uninitialised(cells.shape(0));
                  for (std::size_t at = 0; at < before.size(); ++at) {
                      const Cell cell{cells(at, 0), cells(at, 1), cells(at, 2)};
@@ -364,7 +365,7 @@ void bind_flood(nb::module_& module) {
                  return to_numpy<std::int32_t>(std::move(before), {cells.shape(0), 3});
              })
         .def("nearest_sources",
-             [](const Trail& self, const List<const Node>& list, nb::handle report) {
+             [](const PredecessorMap& self, const List<const Node>& list, nb::handle report) {
                  const Lattice& lattice = self.terrain().lattice();
                  const Nodes named = cell_nodes(lattice, list);
                  require(named.size() <= INT32_MAX,
@@ -376,62 +377,69 @@ void bind_flood(nb::module_& module) {
                                   lattice.shape());
              })
         .def("route_to",
-             [](const Trail& self, const List<const Node>& end, nb::handle report) {
+             [](const PredecessorMap& self, const List<const Node>& end, nb::handle report) {
                  require(end.size() == 1, "a route has one end");
                  const Node node = open_nodes(self.terrain().lattice(), end).front();
                  return to_python(without_gil(
                      report, [&](Monitor& monitor) { return self.route_to(node, monitor); }));
              })
-        .def("get_marks",
-             [](const Trail& self, const Cell& corner, const Block<std::uint8_t>& block) {
+        .def(
+            "get_parent_moves",
+            [](const PredecessorMap& self, const Cell& corner, const Array3d<std::uint8_t>& block) {
+                const Box box = box_of(self.terrain().lattice(), corner, block);
+                without_gil(nb::none(), [&](Monitor&) {
+                    self.get_parent_moves(box, reinterpret_cast<ParentMove*>(block.data()));
+                });
+            })
+        .def("get_parents",
+             [](const PredecessorMap& self, const Cell& corner, const CellArray3d& block) {
                  const Box box = box_of(self.terrain().lattice(), corner, block);
-                 without_gil(nb::none(), [&](Monitor&) {
-                     self.get_marks(box, reinterpret_cast<Mark*>(block.data()));
-                 });
-             })
-        .def("get_anchors", [](const Trail& self, const Cell& corner, const CellBlock& block) {
-            const Box box = box_of(self.terrain().lattice(), corner, block);
-            without_gil(nb::none(), [&](Monitor&) { self.get_anchors(box, block.data()); });
-        });
+                 without_gil(nb::none(), [&](Monitor&) { self.get_parents(box, block.data()); });
+             });
 
     module.def(
         "flood",
         [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
-           const List<const double>& head_starts, double unit, double limit, bool always_rises,
-           std::size_t threads, bool needs_trail, Precision precision, nb::handle report) {
+           const List<const double>& initial_distances, double unit, double limit,
+           bool always_rises, std::size_t threads, bool needs_predecessors, Precision precision,
+           nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
-                               {head_starts.data(), head_starts.size()},
+                               {initial_distances.data(), initial_distances.size()},
                                unit,
                                limit,
                                always_rises,
                                threads,
-                               needs_trail};
-            const double latest =
+                               needs_predecessors};
+            const double largest =
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
-            const auto is_head_start = [&](double start) { return start >= 0 && start <= latest; };
+            const auto is_in_range = [&](double initial) {
+                return initial >= 0 && initial <= largest;
+            };
             require(is_length(unit), "the unit is not a length");
             require(threads > 0, "a flood needs a thread");
-            require(job.head_starts.empty() || job.head_starts.size() == job.sources.size(),
-                    "each source needs one head start");
-            require(std::ranges::all_of(job.head_starts, is_head_start),
-                    "a head start is out of range");
+            require(
+                job.initial_distances.empty() || job.initial_distances.size() == job.sources.size(),
+                "each source needs one initial distance");
+            require(std::ranges::all_of(job.initial_distances, is_in_range),
+                    "an initial distance is out of range");
             Flood found = without_gil(
                 report, [&](Monitor& monitor) { return flood(terrain, job, precision, monitor); });
             const auto convert = [&](auto& values) {
                 return to_python(std::move(values), terrain->lattice().shape());
             };
-            return nb::make_tuple(std::visit(convert, found.distances), found.trail, found.fits,
-                                  found.is_exact);
+            return nb::make_tuple(std::visit(convert, found.distances), found.predecessors,
+                                  found.fits, found.is_exact);
         },
-        nb::arg("terrain"), nb::arg("sources"), nb::arg("head_starts"), nb::arg("unit") = 1.0,
+        nb::arg("terrain"), nb::arg("sources"), nb::arg("initial_distances"), nb::arg("unit") = 1.0,
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::arg("threads") = 1,
-        nb::arg("needs_trail") = true, nb::kw_only(), nb::arg("precision"), nb::arg("report"));
+        nb::arg("needs_predecessors") = true, nb::kw_only(), nb::arg("precision"),
+        nb::arg("report"));
 
     module.def("share_in_reach",
                [](const Terrain& terrain, const List<const Node>& sources, double limit) {
                    const Nodes nodes = open_nodes(terrain.lattice(), sources);
                    return without_gil(nb::none(), [&](Monitor& monitor) {
-                       return Reach::around(terrain, nodes, limit, monitor).share;
+                       return Reach::around(terrain, nodes, limit, monitor).fraction;
                    });
                });
     module.def("count_joined",
@@ -455,7 +463,7 @@ void bind_tuning(nb::module_& module) {
         .def_rw("use_avx2", &Tuning::use_avx2)
         .def_rw("cells_between_checks", &Tuning::cells_between_checks)
         .def_rw("seconds_between_reports", &Tuning::seconds_between_reports)
-        .def_rw("last_exact_minute", &Tuning::last_exact_minute)
+        .def_rw("last_exact_level", &Tuning::last_exact_level)
         .def_rw("least_whole_share", &Tuning::least_whole_share)
         .def_rw("filled_per_settled_cell", &Tuning::filled_per_settled_cell)
         .def_rw("least_frontier_for_fill", &Tuning::least_frontier_for_fill)

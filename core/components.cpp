@@ -8,18 +8,18 @@
 namespace voxpath {
 namespace {
 
-// A set of labels is one word.
-constexpr Parts::Label kLastLabel = 63;
+// A set of labels must fit in one 64-bit word.
+constexpr Components::Label kLastLabel = 63;
 
 }  // namespace
 
-void Parts::catch_up(const Terrain& terrain) {
+void Components::apply_edits(const Terrain& terrain) {
     const std::uint64_t count = terrain.change_count();
     const std::uint64_t first = std::exchange(changes_seen_, count);
     if (first == count || digits_.empty()) return;
-    // A search that began before an edit may still bring an older terrain.
+    // The count can fall, since a search that began before an edit may bring an older terrain.
     if (count < first || count - first > Terrain::kRecentChanges) {
-        forget();
+        clear();
         return;
     }
 
@@ -34,29 +34,31 @@ void Parts::catch_up(const Terrain& terrain) {
                          [&](Move move) { visit(node, label_of(steps.after(node, move))); });
         }
     };
-    // Each opened cell takes a neighbour's label. If their labels differ, it joins two parts.
+    // Each opened cell takes a neighbour's label. If its neighbours' labels differ, it has merged
+    // two components.
     for_each_opened([&](Node node, Label beside) {
         if (beside != 0) set_label(node, beside);
     });
-    bool joins_parts = false;
-    for_each_opened([&](Node node, Label beside) { joins_parts |= beside != label_of(node); });
-    in_one_piece_ = 0;
-    if (joins_parts) forget();
+    bool merges_components = false;
+    for_each_opened(
+        [&](Node node, Label beside) { merges_components |= beside != label_of(node); });
+    connected_labels_ = 0;
+    if (merges_components) clear();
 }
 
-void Parts::forget() {
+void Components::clear() {
     digits_.clear();
     last_label_ = 0;
-    in_one_piece_ = 0;
+    connected_labels_ = 0;
 }
 
-std::optional<Parts::Label> Parts::label_of_part(Nodes sources) const {
+std::optional<Components::Label> Components::label_of_component(Nodes sources) const {
     const std::uint64_t labels = labels_of(sources);
-    if (!std::has_single_bit(labels) || (labels & in_one_piece_) == 0) return std::nullopt;
+    if (!std::has_single_bit(labels) || (labels & connected_labels_) == 0) return std::nullopt;
     return std::countr_zero(labels);
 }
 
-std::uint64_t Parts::word_with(Label label, Node first) const {
+std::uint64_t Components::word_with(Label label, Node first) const {
     std::uint64_t word = ~std::uint64_t{0};
     for (std::size_t digit = 0; digit < digits_.size(); ++digit) {
         const std::uint64_t ones = digits_[digit].word_from(first);
@@ -65,22 +67,22 @@ std::uint64_t Parts::word_with(Label label, Node first) const {
     return word;
 }
 
-Parts::Label Parts::new_label(const Lattice& lattice, Nodes sources) {
-    if (last_label_ == kLastLabel) forget();
+Components::Label Components::new_label(const Lattice& lattice, Nodes sources) {
+    if (last_label_ == kLastLabel) clear();
     ++last_label_;
     if (last_label_ >> digits_.size() != 0) digits_.emplace_back(lattice.size());
-    if (sources.size() == 1) in_one_piece_ |= std::uint64_t{1} << last_label_;
+    if (sources.size() == 1) connected_labels_ |= std::uint64_t{1} << last_label_;
     return last_label_;
 }
 
-void Parts::set_label(Node node, Label label) {
+void Components::set_label(Node node, Label label) {
     for (std::size_t digit = 0; digit < digits_.size(); ++digit) {
         digits_[digit].assign(node, (label >> digit & 1) != 0);
     }
 }
 
-void Parts::set_labels(const Lattice& lattice, const Bricks& reached, Label label,
-                       Monitor& monitor) {
+void Components::set_labels(const Lattice& lattice, const Bricks& reached, Label label,
+                            Monitor& monitor) {
     for_each_brick_run(lattice.whole(), [&](const Cell& corner) {
         const auto width = std::min<std::int64_t>(lattice.shape()[2] - corner[2], 64);
         const auto rows =
@@ -99,14 +101,14 @@ void Parts::set_labels(const Lattice& lattice, const Bricks& reached, Label labe
     });
 }
 
-Parts::Label Parts::label_of(Node node) const {
+Components::Label Components::label_of(Node node) const {
     Label label = 0;
     for (std::size_t digit = 0; digit < digits_.size(); ++digit)
         label |= Label{digits_[digit][node]} << digit;
     return label;
 }
 
-std::uint64_t Parts::labels_of(Nodes nodes) const {
+std::uint64_t Components::labels_of(Nodes nodes) const {
     std::uint64_t labels = 0;
     for (const Node node : nodes) labels |= std::uint64_t{1} << label_of(node);
     return labels;

@@ -1,7 +1,7 @@
-// What a router has learnt of which cells are joined.
+// A router's cache of connected components, which answers hopeless queries without a search.
 //
-// Cells that a failed search or a flood fill has reached get a new label; all others have 0. Cells
-// whose labels differ are not joined. When labels run out, all is forgotten.
+// The cells that a failed search or a flood fill has reached get a new label; all others have 0.
+// Cells whose labels differ are not connected. When the labels run out, the cache is cleared.
 #pragma once
 
 #include <cstdint>
@@ -16,22 +16,22 @@
 
 namespace voxpath {
 
-class Parts {
+class Components {
 public:
     using Label = int;
 
-    // Takes in the terrain's edits since the last call. It forgets all if they may join two parts.
-    void catch_up(const Terrain& terrain);
-    void forget();
+    // Applies the terrain's edits since the last call. If they may merge components, it clears all.
+    void apply_edits(const Terrain& terrain);
+    void clear();
 
     [[nodiscard]] bool are_apart(Nodes starts, Nodes goals) const {
         return (labels_of(starts) & labels_of(goals)) == 0;
     }
-    [[nodiscard]] bool are_joined(Nodes starts, Nodes goals) const {
-        return (labels_of(starts) & labels_of(goals) & in_one_piece_) != 0;
+    [[nodiscard]] bool are_connected(Nodes starts, Nodes goals) const {
+        return (labels_of(starts) & labels_of(goals) & connected_labels_) != 0;
     }
-    // Returns a label that marks just the cells which these reach, if one is known.
-    [[nodiscard]] std::optional<Label> label_of_part(Nodes sources) const;
+    // Returns the label of exactly the cells that these sources reach, if one is known.
+    [[nodiscard]] std::optional<Label> label_of_component(Nodes sources) const;
     // Returns a bit for each of 64 nodes in a row, set where it has the label.
     [[nodiscard]] std::uint64_t word_with(Label label, Node first) const;
 
@@ -44,10 +44,11 @@ private:
     [[nodiscard]] Label label_of(Node node) const;
     [[nodiscard]] std::uint64_t labels_of(Nodes nodes) const;
 
-    // The binary digits of each node's label. Most routers need only the first few.
+    // Array i has bit i of each node's label. Arrays are added as needed, and most routers need
+    // few.
     std::vector<Bits> digits_;
     Label last_label_ = 0;
-    std::uint64_t in_one_piece_ = 0;  // a bit for each label whose cells are all joined
+    std::uint64_t connected_labels_ = 0;  // a bit for each label that is a single component
     std::uint64_t changes_seen_ = 0;
 };
 

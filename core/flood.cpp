@@ -31,9 +31,9 @@ std::int64_t is_lost_in(double distance) {
            is_between(std::numeric_limits<Real>::max(), kInfinity);
 }
 
-// Copies the distances of a run of cells in index order, from a search's nodes into a field. The
-// two may overlap, if the field's part comes first. Returns false if one does not fit the field's
-// type.
+// Copies the distances of a run of cells from a search's array, indexed by node, into a field in
+// index order. The two may overlap, if the field's part comes first. Returns false if a distance
+// does not fit the field's type.
 template <class Real>
 bool copy_distances(const Lattice& lattice, const Buffer<double>& by_node, std::size_t first,
                     std::size_t end, std::byte* field) {
@@ -47,7 +47,8 @@ bool copy_distances(const Lattice& lattice, const Buffer<double>& by_node, std::
                                        static_cast<std::size_t>(lattice.shape()[2] - cell[2])});
             const double* const from = &by_node[lattice.node_of(cell)];
             for (std::size_t at = 0; at < count; ++at) {
-                // It drops the sign, and turns NaN into infinity. As integers, that uses vectors.
+                // Drop Theta*'s sign and turn rock's NaN into infinity, as integers so that the
+                // loop is vectorised.
                 const auto size = std::bit_cast<std::int64_t>(from[at]) & INT64_MAX;
                 const auto distance =
                     std::bit_cast<double>(size < kInfinityBits ? size : kInfinityBits);
@@ -65,22 +66,23 @@ bool copy_distances(const Lattice& lattice, const Buffer<double>& by_node, std::
 // field overwrites them from the front, so the two never take memory at once.
 template <class Real>
 void keep_distances(Buffer<double> by_node, Flood& flood, Team& team) {
-    const Lattice& lattice = flood.trail->terrain().lattice();
+    const Lattice& lattice = flood.predecessors->terrain().lattice();
     std::atomic<bool> fits = true;
     const auto copy = [&](std::size_t first, std::size_t end, void* field) {
         if (!copy_distances<Real>(lattice, by_node, first, end, static_cast<std::byte*>(field)))
             fits = false;
     };
-    if (!flood.trail->reach().is_whole()) {
+    if (!flood.predecessors->reach().is_whole()) {
         auto& field = flood.distances.emplace<Buffer<Real>>(
             team.filled(volume(lattice.shape()), std::numeric_limits<Real>::infinity()));
-        flood.trail->reach().for_each_run(
+        flood.predecessors->reach().for_each_run(
             1024, team.monitor(), [&](const Cell& cell, std::size_t count) {
                 const std::size_t first = position_of(lattice.shape(), cell);
                 copy(first, first + count, field.data());
             });
     } else {
-        // Threads may share as many cells as will fit into the memory that has been read.
+        // Each round converts only as many cells as fit into memory that has already been read, so
+        // that no thread overwrites another's input.
         const std::size_t size = volume(lattice.shape());
         for (std::size_t done = 0, end = 0; done < size; done = end) {
             const std::size_t room =
@@ -100,28 +102,28 @@ Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const F
     const Lattice& lattice = terrain->lattice();
     const double step = terrain->shortest_side() / job.unit;
     Flood flood;
-    const double last_minute = job.limit / terrain->shortest_side();
+    const double max_level = job.limit / terrain->shortest_side();
     std::optional<BrickDistances> distances;
-    if (precision == Precision::kFloat32)
-        distances.emplace(lattice, reach, step, last_minute, team);
+    if (precision == Precision::kFloat32) distances.emplace(lattice, reach, step, max_level, team);
     const BreadthFirstJob search{.sources = job.sources,
-                                 .head_starts = job.head_starts,
-                                 .last_minute = last_minute,
+                                 .initial_distances = job.initial_distances,
+                                 .max_level = max_level,
                                  .distances = distances ? &*distances : nullptr,
                                  .reach = &reach};
     BreadthFirstResult result = breadth_first_search(lattice, search, team);
     if (distances) flood.distances = distances->finish(result.bricks, team);
-    flood.trail = std::make_shared<BrickTrail>(terrain, reach, std::move(result.bricks));
-    flood.fits =
-        result.minutes == 0 || (is_lost_in<float>(step) |
-                                is_lost_in<float>(static_cast<double>(result.minutes) * step)) == 0;
-    flood.is_exact = step == 1 && static_cast<double>(result.minutes) <= tuning.last_exact_minute;
+    flood.predecessors =
+        std::make_shared<BrickPredecessors>(terrain, reach, std::move(result.bricks));
+    flood.fits = result.last_level == 0 ||
+                 (is_lost_in<float>(step) |
+                  is_lost_in<float>(static_cast<double>(result.last_level) * step)) == 0;
+    flood.is_exact = step == 1 && static_cast<double>(result.last_level) <= tuning.last_exact_level;
     return flood;
 }
 
-Flood as_field(Buffer<double> by_node, std::shared_ptr<Trail> trail, Precision precision,
-               Team& team) {
-    Flood flood{{}, std::move(trail)};
+Flood as_field(Buffer<double> by_node, std::shared_ptr<PredecessorMap> predecessors,
+               Precision precision, Team& team) {
+    Flood flood{{}, std::move(predecessors)};
     if (precision == Precision::kFloat32) {
         keep_distances<float>(std::move(by_node), flood, team);
     } else if (precision == Precision::kFloat64) {
@@ -139,14 +141,15 @@ Flood flood_by_best_search(const std::shared_ptr<const Terrain>& terrain, const 
         return flood_breadth_first(terrain, job, reach, precision, team);
     }
     if (terrain->rules().any_angle) {
-        auto [distances, anchors] = ThetaStar::flood(*terrain, job, reach, monitor);
+        auto [distances, parents] = ThetaStar::flood(*terrain, job, reach, monitor);
         return as_field(std::move(distances),
-                        std::make_shared<AnchorTrail>(terrain, reach, std::move(anchors)),
+                        std::make_shared<AnyAnglePredecessors>(terrain, reach, std::move(parents)),
                         precision, team);
     }
-    auto [distances, marks] = dijkstra_search(*terrain, job, reach, team);
+    auto [distances, parent_moves] = dijkstra_search(*terrain, job, reach, team);
     return as_field(std::move(distances),
-                    std::make_shared<MarkTrail>(terrain, reach, std::move(marks)), precision, team);
+                    std::make_shared<MovePredecessors>(terrain, reach, std::move(parent_moves)),
+                    precision, team);
 }
 
 }  // namespace
@@ -154,7 +157,7 @@ Flood flood_by_best_search(const std::shared_ptr<const Terrain>& terrain, const 
 Flood flood(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job, Precision precision,
             Monitor& monitor) {
     Flood found = flood_by_best_search(terrain, job, precision, monitor);
-    if (!job.needs_trail) found.trail.reset();  // it may lack marks
+    if (!job.needs_predecessors) found.predecessors.reset();  // tiles may have left it incomplete
     return found;
 }
 

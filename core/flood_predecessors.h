@@ -1,4 +1,5 @@
-// The three ways in which a flood keeps its routes: as phases in bricks, as marks, or as anchors.
+// The predecessor map of each kind of flood: phases in bricks for breadth-first search, parent
+// moves for Dijkstra's search, and parent nodes for Theta*.
 #pragma once
 
 #include <algorithm>
@@ -15,17 +16,17 @@
 
 namespace voxpath {
 
-inline Cell cell_before_mark(const Cell& cell, Mark mark) {
-    return is_reached(mark) ? moved(cell, move_in(mark), -1) : cell;
+inline Cell parent_of(const Cell& cell, ParentMove parent_move) {
+    return is_reached(parent_move) ? moved(cell, move_in(parent_move), -1) : cell;
 }
 
-class BrickTrail : public Trail {
+class BrickPredecessors : public PredecessorMap {
 public:
-    BrickTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Bricks bricks)
-        : Trail(std::move(terrain), reach), bricks_(std::move(bricks)) {}
+    BrickPredecessors(std::shared_ptr<const Terrain> terrain, const Reach& reach, Bricks bricks)
+        : PredecessorMap(std::move(terrain), reach), bricks_(std::move(bricks)) {}
 
     [[nodiscard]] Cell cell_before(const Cell& cell) const override {
-        return cell_before_mark(cell, bricks_.mark_at(cell));
+        return parent_of(cell, bricks_.parent_move_at(cell));
     }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
@@ -41,25 +42,29 @@ public:
         return nearest_sources(*this, bricks_, named, monitor);
     }
 
-    void get_marks(const Box& box, Mark* marks) const override { bricks_.get_marks(box, marks); }
+    void get_parent_moves(const Box& box, ParentMove* parent_moves) const override {
+        bricks_.get_parent_moves(box, parent_moves);
+    }
 
 private:
     Bricks bricks_;
 };
 
-class MarkTrail : public Trail {
+class MovePredecessors : public PredecessorMap {
 public:
-    MarkTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Buffer<Mark> marks)
-        : Trail(std::move(terrain), reach), marks_(std::move(marks)) {}
+    MovePredecessors(std::shared_ptr<const Terrain> terrain, const Reach& reach,
+                     Buffer<ParentMove> parent_moves)
+        : PredecessorMap(std::move(terrain), reach), parent_moves_(std::move(parent_moves)) {}
 
     [[nodiscard]] Cell cell_before(const Cell& cell) const override {
-        return cell_before_mark(cell, marks_[terrain().lattice().node_of(cell)]);
+        return parent_of(cell, parent_moves_[terrain().lattice().node_of(cell)]);
     }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
-        if (!is_reached(marks_[end])) return std::nullopt;
+        if (!is_reached(parent_moves_[end])) return std::nullopt;
         return trace(
-            terrain(), [&](Node node) { return marks_[node]; }, end, Wanted::kCells, monitor);
+            terrain(), [&](Node node) { return parent_moves_[node]; }, end, Wanted::kCells,
+            monitor);
     }
 
     [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
@@ -67,30 +72,31 @@ public:
         return nearest_sources(*this, named, monitor);
     }
 
-    void get_marks(const Box& box, Mark* marks) const override {
+    void get_parent_moves(const Box& box, ParentMove* parent_moves) const override {
         for_each_row(box, [&](const Cell& first, std::size_t position) {
-            std::copy_n(&marks_[terrain().lattice().node_of(first)], box.shape[2],
-                        marks + position);
+            std::copy_n(&parent_moves_[terrain().lattice().node_of(first)], box.shape[2],
+                        parent_moves + position);
         });
     }
 
 private:
-    Buffer<Mark> marks_;
+    Buffer<ParentMove> parent_moves_;
 };
 
-class AnchorTrail : public Trail {
+class AnyAnglePredecessors : public PredecessorMap {
 public:
-    AnchorTrail(std::shared_ptr<const Terrain> terrain, const Reach& reach, Anchors anchors)
-        : Trail(std::move(terrain), reach), anchors_(std::move(anchors)) {}
+    AnyAnglePredecessors(std::shared_ptr<const Terrain> terrain, const Reach& reach,
+                         Parents parents)
+        : PredecessorMap(std::move(terrain), reach), parents_(std::move(parents)) {}
 
     [[nodiscard]] Cell cell_before(const Cell& cell) const override {
-        const Node anchor = anchors_[terrain().lattice().node_of(cell)];
-        return anchor == 0 ? cell : terrain().lattice().cell_of(anchor);
+        const Node parent = parents_[terrain().lattice().node_of(cell)];
+        return parent == 0 ? cell : terrain().lattice().cell_of(parent);
     }
 
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
-        if (anchors_[end] == 0) return std::nullopt;
-        return trace_anchors(terrain(), anchors_, end, monitor);
+        if (parents_[end] == 0) return std::nullopt;
+        return trace_parents(terrain(), parents_, end, monitor);
     }
 
     [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
@@ -98,16 +104,16 @@ public:
         return nearest_sources(*this, named, monitor);
     }
 
-    void get_marks(const Box& box, Mark* marks) const override {
-        for_each_in(box, [&](std::size_t position, Node node, Node anchor) {
-            const Mark reached = anchor == node ? mark_of(kStay) : kByAnchor;
-            marks[position] = anchor == 0 ? 0 : reached;
+    void get_parent_moves(const Box& box, ParentMove* parent_moves) const override {
+        for_each_in(box, [&](std::size_t position, Node node, Node parent) {
+            const ParentMove reached = parent == node ? as_parent_move(kStay) : kAnyAngleStep;
+            parent_moves[position] = parent == 0 ? 0 : reached;
         });
     }
 
-    void get_anchors(const Box& box, std::int32_t* indices) const override {
-        for_each_in(box, [&](std::size_t position, Node /*node*/, Node anchor) {
-            const Cell cell = anchor == 0 ? Cell{-1, -1, -1} : terrain().lattice().cell_of(anchor);
+    void get_parents(const Box& box, std::int32_t* indices) const override {
+        for_each_in(box, [&](std::size_t position, Node /*node*/, Node parent) {
+            const Cell cell = parent == 0 ? Cell{-1, -1, -1} : terrain().lattice().cell_of(parent);
             std::ranges::copy(Route::waypoint(cell), indices + 3 * position);
         });
     }
@@ -118,11 +124,11 @@ private:
         for_each_row(box, [&](const Cell& first, std::size_t position) {
             const Node node = terrain().lattice().node_of(first);
             for (std::int64_t at = 0; at < box.shape[2]; ++at)
-                visit(position + at, static_cast<Node>(node + at), anchors_[node + at]);
+                visit(position + at, static_cast<Node>(node + at), parents_[node + at]);
         });
     }
 
-    Anchors anchors_;
+    Parents parents_;
 };
 
 }  // namespace voxpath

@@ -1,4 +1,5 @@
-// Routes are followed back to a cell whose answer is known, and all on the way take that answer.
+// Labels each cell of a field with its source, by path compression: a route is followed back to a
+// cell whose source is known, and every cell on the way takes that source.
 #include "nearest_sources.h"
 
 #include <algorithm>
@@ -13,34 +14,37 @@ namespace {
 
 constexpr std::int32_t kUnreached = -1;
 
-Buffer<std::int32_t> numbers_outside_reach(const Trail& trail, Monitor& monitor) {
-    const std::size_t size = volume(trail.terrain().lattice().shape());
-    return trail.reach().is_whole() ? Buffer<std::int32_t>::uninitialised(size)
-                                    : Team(1, monitor).filled(size, kUnreached);
+Buffer<std::int32_t> numbers_outside_reach(const PredecessorMap& predecessors, Monitor& monitor) {
+    const std::size_t size = volume(predecessors.terrain().lattice().shape());
+    return predecessors.reach().is_whole() ? Buffer<std::int32_t>::uninitialised(size)
+                                           : Team(1, monitor).filled(size, kUnreached);
 }
 
-// A cell first holds -1 - its mark, which is the answer already where it was not reached.
-void write_marks(const Trail& trail, Buffer<std::int32_t>& numbers, Monitor& monitor) {
-    std::array<Mark, 1024> marks{};
-    trail.reach().for_each_run(marks.size(), monitor, [&](const Cell& first, std::size_t count) {
-        trail.get_marks({first, {1, 1, static_cast<std::int64_t>(count)}}, marks.data());
-        std::transform(marks.data(), marks.data() + count,
-                       &numbers[position_of(trail.terrain().lattice().shape(), first)],
-                       [](Mark mark) { return kUnreached - mark; });
-    });
+// A cell first holds -1 - its parent move. For an unreached cell that is -1, its final answer.
+void write_parent_moves(const PredecessorMap& predecessors, Buffer<std::int32_t>& numbers,
+                        Monitor& monitor) {
+    std::array<ParentMove, 1024> parent_moves{};
+    predecessors.reach().for_each_run(
+        parent_moves.size(), monitor, [&](const Cell& first, std::size_t count) {
+            predecessors.get_parent_moves({first, {1, 1, static_cast<std::int64_t>(count)}},
+                                          parent_moves.data());
+            std::transform(parent_moves.data(), parent_moves.data() + count,
+                           &numbers[position_of(predecessors.terrain().lattice().shape(), first)],
+                           [](ParentMove parent_move) { return kUnreached - parent_move; });
+        });
 }
 
 template <class Before>
-void follow_routes(const Trail& trail, Buffer<std::int32_t>& numbers, Monitor& monitor,
-                   const Before& before) {
-    const Shape& shape = trail.terrain().lattice().shape();
+void follow_routes(const PredecessorMap& predecessors, Buffer<std::int32_t>& numbers,
+                   Monitor& monitor, const Before& before) {
+    const Shape& shape = predecessors.terrain().lattice().shape();
     const auto follow = [&](std::size_t first) {
         std::size_t end = first;
         for (; numbers[end] < kUnreached; end = before(end)) monitor.worked(1);
         for (std::size_t at = first; at != end;)
             numbers[std::exchange(at, before(at))] = numbers[end];
     };
-    trail.reach().for_each_run(1024, monitor, [&](const Cell& cell, std::size_t count) {
+    predecessors.reach().for_each_run(1024, monitor, [&](const Cell& cell, std::size_t count) {
         const std::size_t first = position_of(shape, cell);
         for (std::size_t at = first; at < first + count; ++at) {
             const std::int32_t number = numbers[before(at)];
@@ -53,8 +57,9 @@ void follow_routes(const Trail& trail, Buffer<std::int32_t>& numbers, Monitor& m
     });
 }
 
-// A branch is the cells of a brick whose routes all enter it, or begin, at one cell: its root.
-// There are far fewer branches than cells, and routes are followed from one branch to the next.
+// A branch is a subtree of the shortest-path tree that lies within one brick. Its root is a source,
+// or a cell whose parent is in another brick. There are far fewer branches than cells, so routes
+// are followed from branch to branch.
 class Branches {
 public:
     Branches(const Bricks& bricks, const Reach& reach, Monitor& monitor)
@@ -64,7 +69,7 @@ public:
                 for_each_brick_run(box, [&](Cell corner) {
                     const std::int64_t end = std::min(corner[2] + 64, box.corner[2] + box.shape[2]);
                     for (; corner[2] < end; corner[2] += 4) {
-                        const std::uint32_t brick = bricks.place_of(corner).brick;
+                        const std::uint32_t brick = bricks.address_of(corner).brick;
                         if (bricks.all()[brick].reached() != 0) visit(brick);
                     }
                     monitor.worked(64);
@@ -74,7 +79,7 @@ public:
         std::uint32_t count = 0;
         for_each_reached_brick([&](std::uint32_t brick) {
             if (by_brick_[brick].count != 0) return;  // the boxes overlap
-            by_brick_[brick] = branches_in(bricks.last_moves_in(brick), count);
+            by_brick_[brick] = branches_in(bricks.cells_by_parent_move(brick), count);
             count += by_brick_[brick].count;
         });
         branches_ = Buffer<Branch>::uninitialised(count);
@@ -83,7 +88,7 @@ public:
 
     void name_source(const Cell& cell, std::int32_t source) {
         if (!bricks_.is_reached(cell)) return;
-        const auto [brick, bit] = bricks_.place_of(cell);
+        const auto [brick, bit] = bricks_.address_of(cell);
         Branch& branch = branches_[by_brick_[brick].branch_of(bit)];
         if (branch.source == kUnreached) branch.source = source;
     }
@@ -117,7 +122,7 @@ private:
 
     // A brick's branches are numbered from 0, in the order of their roots.
     struct InBrick {
-        // Returns the place of a cell's branch among those of all bricks.
+        // Returns the index of a cell's branch among those of all bricks.
         [[nodiscard]] std::uint32_t branch_of(int bit) const {
             std::uint32_t number = 0;
             for (int digit = 0; digit < 6; ++digit) number |= (digits[digit] >> bit & 1) << digit;
@@ -132,47 +137,47 @@ private:
             return cells;
         }
 
-        std::array<std::uint64_t, 6> digits;  // each holds one binary digit of every cell's number
+        std::array<std::uint64_t, 6> digits;  // word i has bit i of each cell's branch number
         std::uint32_t first;
         std::uint32_t count;
     };
 
-    static std::uint64_t roots_in(const LastMoves& last_moves) {
-        std::uint64_t roots = last_moves.sources;
-        for (const std::uint64_t entries : last_moves.across) roots |= entries;
+    static std::uint64_t roots_in(const CellsByParentMove& by_move) {
+        std::uint64_t roots = by_move.sources;
+        for (const std::uint64_t entries : by_move.across) roots |= entries;
         return roots;
     }
 
-    // Numbers the roots, and hands those numbers on along all the routes at once.
-    static InBrick branches_in(const LastMoves& last_moves, std::uint32_t first) {
+    // Numbers the roots, and propagates those numbers from parents to children, a word at a time.
+    static InBrick branches_in(const CellsByParentMove& by_move, std::uint32_t first) {
         InBrick found{{}, first, 0};
-        for_each_bit(roots_in(last_moves), [&](int root) {
+        for_each_bit(roots_in(by_move), [&](int root) {
             for (int digit = 0; digit < 6; ++digit)
                 found.digits[digit] |= std::uint64_t{found.count >> digit & 1} << root;
             ++found.count;
         });
-        const auto after = [&within = last_moves.within](std::uint64_t cells) {
+        const auto after = [&within = by_move.within](std::uint64_t cells) {
             return (cells >> 16 & within[0]) | (cells >> 4 & within[1]) | (cells >> 1 & within[2]) |
                    (cells << 1 & within[3]) | (cells << 4 & within[4]) | (cells << 16 & within[5]);
         };
-        for (std::uint64_t next = after(roots_in(last_moves)); next != 0; next = after(next)) {
+        for (std::uint64_t next = after(roots_in(by_move)); next != 0; next = after(next)) {
             for (std::uint64_t& digit : found.digits) digit |= after(digit);
         }
         return found;
     }
 
     void link_to_parents(std::uint32_t brick) {
-        const auto [level, row, column] = bricks_.strides();
+        const auto [plane, row, column] = bricks_.strides();
         // By face, in the order of kFaceMoves. The last is for a source: its own parent.
-        const std::array<std::uint32_t, 7> bricks_back = {level,   row,       column, 0 - column,
-                                                          0 - row, 0 - level, 0};
+        const std::array<std::uint32_t, 7> bricks_back = {plane,   row,       column, 0 - column,
+                                                          0 - row, 0 - plane, 0};
         constexpr std::array<int, 7> kBitsBack = {-48, -12, -3, 3, 12, 48, 0};
-        const LastMoves last_moves = bricks_.last_moves_in(brick);
+        const CellsByParentMove by_move = bricks_.cells_by_parent_move(brick);
         std::uint32_t branch = by_brick_[brick].first;
-        for_each_bit(roots_in(last_moves), [&](int root) {
+        for_each_bit(roots_in(by_move), [&](int root) {
             int face = 6;
             for (int at = 0; at < 6; ++at)
-                face -= (6 - at) * static_cast<int>(last_moves.across[at] >> root & 1);
+                face -= (6 - at) * static_cast<int>(by_move.across[at] >> root & 1);
             branches_[branch++] = {
                 by_brick_[brick + bricks_back[face]].branch_of(root + kBitsBack[face]),
                 face == 6 ? kUnreached : kUnknown};
@@ -195,17 +200,17 @@ private:
 
 }  // namespace
 
-Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, Nodes named,
-                                     Monitor& monitor) {
-    const Lattice& lattice = trail.terrain().lattice();
-    Buffer<std::int32_t> numbers = numbers_outside_reach(trail, monitor);
+Buffer<std::int32_t> nearest_sources(const PredecessorMap& predecessors, const Bricks& bricks,
+                                     Nodes named, Monitor& monitor) {
+    const Lattice& lattice = predecessors.terrain().lattice();
+    Buffer<std::int32_t> numbers = numbers_outside_reach(predecessors, monitor);
     with_best_instructions([&](auto) {
-        Branches branches(bricks, trail.reach(), monitor);
+        Branches branches(bricks, predecessors.reach(), monitor);
         for (std::size_t at = 0; at < named.size(); ++at) {
             branches.name_source(lattice.cell_of(named[at]), static_cast<std::int32_t>(at));
             monitor.worked(1);
         }
-        for (const Box& box : trail.reach().boxes) {
+        for (const Box& box : predecessors.reach().boxes) {
             bricks.write_by_brick(box, lattice.whole(), numbers.data(), [&](std::uint32_t brick) {
                 return branches.sources_in(brick, monitor);
             });
@@ -214,30 +219,31 @@ Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, N
     return numbers;
 }
 
-Buffer<std::int32_t> nearest_sources(const Trail& trail, Nodes named, Monitor& monitor) {
-    const Lattice& lattice = trail.terrain().lattice();
+Buffer<std::int32_t> nearest_sources(const PredecessorMap& predecessors, Nodes named,
+                                     Monitor& monitor) {
+    const Lattice& lattice = predecessors.terrain().lattice();
     const Shape& shape = lattice.shape();
-    Buffer<std::int32_t> numbers = numbers_outside_reach(trail, monitor);
-    with_best_instructions([&](auto) { write_marks(trail, numbers, monitor); });
+    Buffer<std::int32_t> numbers = numbers_outside_reach(predecessors, monitor);
+    with_best_instructions([&](auto) { write_parent_moves(predecessors, numbers, monitor); });
     for (std::size_t at = 0; at < named.size(); ++at) {
         std::int32_t& number = numbers[position_of(shape, lattice.cell_of(named[at]))];
         if (number < kUnreached) number = static_cast<std::int32_t>(at);
         monitor.worked(1);
     }
 
-    // Each `before` leaves a cell whose answer is known where it is.
-    if (trail.terrain().rules().any_angle) {
-        follow_routes(trail, numbers, monitor, [&](std::size_t at) {
+    // Each `before` returns a cell's parent, or the cell itself if its source is known.
+    if (predecessors.terrain().rules().any_angle) {
+        follow_routes(predecessors, numbers, monitor, [&](std::size_t at) {
             return numbers[at] < kUnreached
-                       ? position_of(shape, trail.cell_before(cell_at(shape, at)))
+                       ? position_of(shape, predecessors.cell_before(cell_at(shape, at)))
                        : at;
         });
         return numbers;
     }
     std::array<std::size_t, kMoveBits + 1> back{};
     for (Move move = 0; move < 27; ++move)
-        back[mark_of(move)] = position_of(shape, moved({}, move, -1));
-    follow_routes(trail, numbers, monitor,
+        back[as_parent_move(move)] = position_of(shape, moved({}, move, -1));
+    follow_routes(predecessors, numbers, monitor,
                   [&](std::size_t at) { return at + back[std::max(kUnreached - numbers[at], 0)]; });
     return numbers;
 }

@@ -11,11 +11,13 @@
 
 namespace voxpath {
 
-// Returns, in index order, the first place in `named` of each cell's source, or -1. The named nodes
-// are the flood's sources, with any rock between them. Time follows the cells.
-Buffer<std::int32_t> nearest_sources(const Trail& trail, Nodes named, Monitor& monitor);
-// The same for a trail that is kept as bricks, which is several times quicker.
-Buffer<std::int32_t> nearest_sources(const Trail& trail, const Bricks& bricks, Nodes named,
+// Returns, for each cell in index order, the first index of its source in `named`, or -1 if it was
+// not reached. `named` is the flood's sources as the caller listed them, with any that are rock. It
+// takes time in proportion to the cells.
+Buffer<std::int32_t> nearest_sources(const PredecessorMap& predecessors, Nodes named,
                                      Monitor& monitor);
+// The same for a breadth-first search, whose bricks make it several times quicker.
+Buffer<std::int32_t> nearest_sources(const PredecessorMap& predecessors, const Bricks& bricks,
+                                     Nodes named, Monitor& monitor);
 
 }  // namespace voxpath

@@ -1,10 +1,16 @@
-// A search out of a pocket is far cheaper than one into it, so A* gets a short trial from each end.
-// The end whose lower bound rose higher leads on. If that takes long, both are tried again for
-// longer, up to a last round. Then the leader runs to the end or, where steps are equal,
-// breadth-first search takes over: it is far quicker for each cell, but must set up the whole grid.
+// Finds one route, by running A* or Theta* from whichever end is cheaper.
 //
-// Unjoined ends would make A* settle all of one side. So once it has taken as long as a flood fill
-// would, a fill tells whether to go on. In passages a fill is little quicker, and is left out.
+// A search out of a dead end is far cheaper than one into it, so each end gets a short trial. The
+// search then continues from the end with the higher f-value, with a larger budget. If that runs
+// out, both ends get a longer trial, and so on up to a last round. There the better end runs
+// without a budget or, where steps are equal, breadth-first search takes over: it is far quicker
+// for each cell, but must first set up the whole grid. A better choice has little left to gain: on
+// the Moving AI map Complex, always starting from the better end would make the 99th percentile
+// only about 2.3 times quicker.
+//
+// If the ends are not connected, A* would settle a whole component. So once it has taken as long as
+// a flood fill would, a fill tells whether to go on. In narrow passages a fill is hardly quicker
+// than the search, and is skipped.
 #include "router.h"
 
 #include <algorithm>
@@ -23,33 +29,35 @@ namespace {
 
 using Outcome = AStar::Outcome;
 
-// The leader gets this many times a trial's budget, and each trial this many times the last one's.
-// So trials are a small part of any long search.
-constexpr std::uint64_t kLead = 64;
+// The better end gets kBudgetPerTrial times a trial's budget, and each trial kTrialGrowth times the
+// last one's. So trials are a small part of any long search.
+constexpr std::uint64_t kBudgetPerTrial = 64;
 constexpr std::uint64_t kTrialGrowth = 16;
-// The lead is shorter where breadth-first search can take over, which wastes all of it.
-constexpr std::uint64_t kLeadWithEqualSteps = 16;
+// The budget is smaller where breadth-first search may take over, which discards A*'s work.
+constexpr std::uint64_t kBudgetPerTrialWithEqualSteps = 16;
 // A* on one cell takes about as long as setting up breadth-first search for this many.
 constexpr std::size_t kSetUpPerSettledCell = 64;
 // Theta* takes about this many times as long over a cell as A* does.
 constexpr std::size_t kAnyAngleSlowness = 8;
 
-// Floods up to the limit, and returns the shortest route to the nearest of the cells in reach.
+// Floods up to the limit, and returns the shortest route to the reached cell nearest to a goal.
 std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
                                       const Query& query, NearestCells& nearest, Monitor& monitor) {
     const FloodJob job{.sources = query.starts, .limit = query.limit};
-    const std::shared_ptr<Trail> trail = flood(terrain, job, Precision::kTrailOnly, monitor).trail;
+    const std::shared_ptr<PredecessorMap> predecessors =
+        flood(terrain, job, Precision::kNoDistances, monitor).predecessors;
     const auto reached = [&](const Cell& first, std::size_t count) {
-        std::array<Mark, 64> marks{};
-        trail->get_marks({first, {1, 1, static_cast<std::int64_t>(count)}}, marks.data());
+        std::array<ParentMove, 64> parent_moves{};
+        predecessors->get_parent_moves({first, {1, 1, static_cast<std::int64_t>(count)}},
+                                       parent_moves.data());
         std::uint64_t word = 0;
         for (std::size_t at = 0; at < count; ++at)
-            word |= std::uint64_t{is_reached(marks[at])} << at;
+            word |= std::uint64_t{is_reached(parent_moves[at])} << at;
         return word;
     };
     std::optional<Route> shortest;
-    for (const Node end : nearest.in(reached, trail->reach())) {
-        std::optional<Route> route = trail->route_to(end, monitor);
+    for (const Node end : nearest.in(reached, predecessors->reach())) {
+        std::optional<Route> route = predecessors->route_to(end, monitor);
         if (route && (!shortest || route->length < shortest->length)) shortest = std::move(route);
     }
     return shortest;
@@ -58,26 +66,27 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
 }  // namespace
 
 std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
-    parts_.catch_up(terrain);
-    if (parts_.are_apart(query.starts, query.goals)) return std::nullopt;
+    components_.apply_edits(terrain);
+    if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
     const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
         try {
             if (!kept) kept = std::make_unique<Search>(terrain);
             std::optional<Route> route = search(kept, terrain, query, monitor);
-            if (kept) kept->forget();  // now, so that the next query does not pay for this one
+            if (kept) kept->clear();  // now, so that the next query does not pay for this one
             if (route && route->length > query.limit) route.reset();
             return route;
         } catch (...) {
             kept.reset();
-            parts_.forget();  // a part may be half labelled
+            components_.clear();  // a component may be half labelled
             throw;
         }
     };
     return terrain.rules().any_angle ? search_with(theta_star_) : search_with(astar_);
 }
 
-// It tries ever dearer guesses at the cells in reach: all that are open, those that are joined to
-// the starts, and those that a flood finds.
+// If no goal can be reached, this tries ever more expensive candidates for the nearest cell: any
+// open cell, then those connected to the starts, and then those that a flood finds within the
+// limit.
 std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>& terrain,
                                            const Query& query, Monitor& monitor) {
     if (query.starts.empty() || query.goals.empty()) return std::nullopt;
@@ -98,11 +107,11 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
         if (open_goals.empty()) {
             if (auto found = route_to(nearest.in(open))) return found;
         }
-        const Parts::Label label = label_part(*terrain, query.starts, monitor);
-        const auto joined = [&](const Cell& first, std::size_t count) {
-            return open(first, count) & parts_.word_with(label, lattice.node_of(first));
+        const Components::Label label = label_component(*terrain, query.starts, monitor);
+        const auto connected = [&](const Cell& first, std::size_t count) {
+            return open(first, count) & components_.word_with(label, lattice.node_of(first));
         };
-        if (auto found = route_to(nearest.in(joined))) return found;
+        if (auto found = route_to(nearest.in(connected))) return found;
     }
     return closest_by_flood(terrain, query, nearest, monitor);
 }
@@ -116,7 +125,8 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::uint64_t last_budget =
         std::max<std::size_t>(size / kSetUpPerSettledCell, tuning.least_last_budget);
     const std::uint64_t first_trial = tuning.first_trial + starts.size() + goals.size();
-    const std::uint64_t lead = terrain.has_equal_steps() ? kLeadWithEqualSteps : kLead;
+    const std::uint64_t budget_per_trial =
+        terrain.has_equal_steps() ? kBudgetPerTrialWithEqualSteps : kBudgetPerTrial;
     bool is_backward = true;
     const auto turn_round = [&] {
         is_backward = !is_backward;
@@ -138,17 +148,17 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
         turn_round();
         if (ends_within(trial)) break;
 
-        const bool is_last_round = trial * lead >= last_budget;
+        const bool is_last_round = trial * budget_per_trial >= last_budget;
         if (is_last_round && terrain.has_equal_steps())
             return search_breadth_first(terrain, query, monitor);
         if (kept->lower_bound() < first_bound) turn_round();
-        if (ends_within(is_last_round ? UINT64_MAX : trial * lead)) break;
+        if (ends_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
     }
 
     return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);
 }
 
-// Runs a search on for a budget of cells, and breaks off for a flood fill when one is due.
+// Continues a search for a budget of cells, pausing for a flood fill when one is due.
 template <class Search>
 Outcome Router::run_with_fill(Search& begun, std::uint64_t budget, FillTimer& timer,
                               const Terrain& terrain, const Query& query, Monitor& monitor) {
@@ -166,15 +176,15 @@ Outcome Router::run_with_fill(Search& begun, std::uint64_t budget, FillTimer& ti
     return Outcome::kUnfinished;
 }
 
-// Returns the route that a search found, or else keeps what it learnt.
+// Returns the route that a search found. If it was trapped, this labels the component it explored.
 template <class Search>
 std::optional<Route> Router::conclude(const Search& ended, Outcome outcome, bool is_backward,
                                       const Lattice& lattice, const Query& query,
                                       Monitor& monitor) {
     if (outcome == Outcome::kTrapped) {
-        const Parts::Label label =
-            parts_.new_label(lattice, is_backward ? query.goals : query.starts);
-        ended.for_each_reached(monitor, [&](Node node) { parts_.set_label(node, label); });
+        const Components::Label label =
+            components_.new_label(lattice, is_backward ? query.goals : query.starts);
+        ended.for_each_reached(monitor, [&](Node node) { components_.set_label(node, label); });
     }
     if (outcome != Outcome::kFound) return std::nullopt;
     Route route = ended.route(query.wanted, monitor);
@@ -189,19 +199,20 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
     const Reach reach = Reach::around(terrain, query.starts, query.limit, monitor);
     const BreadthFirstJob job{.sources = query.starts,
                               .goals = query.goals,
-                              .last_minute = query.limit / terrain.shortest_side(),
+                              .max_level = query.limit / terrain.shortest_side(),
                               .reach = &reach};
     Team alone(1, monitor);
     const BreadthFirstResult result = breadth_first_search(lattice, job, alone);
     if (result.goal) {
-        Route route{static_cast<double>(result.minutes) * terrain.shortest_side(), {}};
+        Route route{static_cast<double>(result.last_level) * terrain.shortest_side(), {}};
         if (query.wanted == Wanted::kCells) {
-            route.cells = result.bricks.cells_to(*result.goal, result.minutes, monitor);
+            route.cells = result.bricks.cells_to(*result.goal, result.last_level, monitor);
         }
         return route;
     }
-    if (static_cast<double>(result.minutes + 1) <= job.last_minute) {  // it ran out of cells
-        parts_.set_labels(lattice, result.bricks, parts_.new_label(lattice, query.starts), monitor);
+    if (static_cast<double>(result.last_level + 1) <= job.max_level) {  // it ran out of cells
+        components_.set_labels(lattice, result.bricks, components_.new_label(lattice, query.starts),
+                               monitor);
     }
     return std::nullopt;
 }
@@ -209,7 +220,7 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
 // Returns how many cells a search may settle before a flood fill checks that it can succeed.
 std::uint64_t Router::cells_before_fill(const Terrain& terrain, const Query& query) const {
     // Breadth-first search is nearly as quick as a fill.
-    if (terrain.has_equal_steps() || parts_.are_joined(query.starts, query.goals))
+    if (terrain.has_equal_steps() || components_.are_connected(query.starts, query.goals))
         return UINT64_MAX;
     const std::size_t slowness = terrain.rules().any_angle ? kAnyAngleSlowness : 1;
     return terrain.lattice().size() / tuning.filled_per_settled_cell / slowness;
@@ -218,22 +229,23 @@ std::uint64_t Router::cells_before_fill(const Terrain& terrain, const Query& que
 bool Router::fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor) {
     // Under a short limit, a fill of the whole grid would outweigh the search.
     if (!Reach::around(terrain, query.starts, query.limit, monitor).is_whole()) return false;
-    label_part(terrain, query.starts, monitor);
-    return parts_.are_apart(query.starts, query.goals);
+    label_component(terrain, query.starts, monitor);
+    return components_.are_apart(query.starts, query.goals);
 }
 
-// Returns a label that marks just the cells which the starts reach. It may take a flood fill.
-Parts::Label Router::label_part(const Terrain& terrain, Nodes starts, Monitor& monitor) {
-    if (const auto known = parts_.label_of_part(starts)) return *known;
+// Returns the label of exactly the cells that the starts reach. It may run a flood fill.
+Components::Label Router::label_component(const Terrain& terrain, Nodes starts, Monitor& monitor) {
+    if (const auto known = components_.label_of_component(starts)) return *known;
     Monitor aside = monitor.aside();
     Filled filled = flood_fill(terrain, starts, aside);
     try {
-        const Parts::Label label = parts_.new_label(terrain.lattice(), starts);
-        parts_.set_labels(terrain.lattice(), filled.bricks, label, monitor);
-        filled.bricks.all().give_back();  // or the search that goes on would add to it
+        const Components::Label label = components_.new_label(terrain.lattice(), starts);
+        components_.set_labels(terrain.lattice(), filled.bricks, label, monitor);
+        filled.bricks.all()
+            .release_to_system();  // so that the resumed search does not add to the peak
         return label;
     } catch (...) {
-        parts_.forget();
+        components_.clear();
         throw;
     }
 }

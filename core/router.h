@@ -27,8 +27,8 @@ struct Query {
 // a call throws, the router stays usable.
 class Router {
 public:
-    // Returns a shortest route from any start to any goal, or nothing if there is none. Time
-    // follows the cells that the search visits, not the grid.
+    // Returns a shortest route from any start to any goal, or nothing if there is none. Its time
+    // depends on the cells that the search visits, not on the size of the grid.
     std::optional<Route> route(const Terrain& terrain, const Query& query, Monitor& monitor);
 
     // Returns the shortest route to the cell within the limit that lies nearest to a goal. Goals
@@ -56,12 +56,12 @@ private:
                                               Monitor& monitor);
     [[nodiscard]] std::uint64_t cells_before_fill(const Terrain& terrain, const Query& query) const;
     bool fill_finds_apart(const Terrain& terrain, const Query& query, Monitor& monitor);
-    Parts::Label label_part(const Terrain& terrain, Nodes starts, Monitor& monitor);
+    Components::Label label_component(const Terrain& terrain, Nodes starts, Monitor& monitor);
 
     // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;
     std::unique_ptr<ThetaStar> theta_star_;
-    Parts parts_;
+    Components components_;
 };
 
 }  // namespace voxpath

@@ -1,4 +1,5 @@
-// Which of a cell's neighbours a segment passes as it leaves that cell.
+// Which of a cell's neighbours a segment passes as it leaves that cell. Theta* uses them to prove
+// or rule out a line of sight without walking the segment.
 #pragma once
 
 #include <array>
@@ -13,11 +14,12 @@ namespace voxpath {
 
 struct Departure {
     MoveSet first_move;
-    MoveSet around;  // the cells around it in the next plane: four, or fewer if it is in line
+    MoveSet around;  // the cells around the segment in the next plane: four, or fewer if aligned
 };
 
-// A departure depends only on whether each index stays (0), rises most (1) or less (2), or falls
-// most (3) or less (4). The three kinds are the digits of an index into this.
+// A departure depends only on how each index changes along the segment: not at all (0), up by the
+// longest run (1) or by less (2), or down by the longest run (3) or by less (4). The three codes
+// are the base-5 digits of an index into this table.
 inline constexpr std::array<Departure, 125> kDepartures = [] {
     std::array<Departure, 125> departures{};
     for (int kinds = 0; kinds < 125; ++kinds) {

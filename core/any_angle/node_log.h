@@ -11,7 +11,7 @@
 
 namespace voxpath {
 
-// It keeps only the first so many. Past that, the whole grid may as well be cleared.
+// It has a fixed capacity. Once that overflows, the whole grid may as well be cleared.
 class NodeLog {
 public:
     explicit NodeLog(std::size_t nodes_in_grid)
@@ -26,7 +26,7 @@ public:
     void clear() { count_ = 0; }
 
     [[nodiscard]] bool is_complete() const { return count_ <= first_.size(); }
-    // Needs is_complete.
+    // Call this only if is_complete.
     [[nodiscard]] Nodes nodes() const { return {first_.data(), count_}; }
 
     // Visits every node that was added, and perhaps all the others too.

@@ -11,15 +11,17 @@
 namespace voxpath {
 namespace {
 
-// A flood's buckets are this narrow so that the four cells that prove a cell's sight of its anchor
-// are settled before it.
+// A flood's buckets are a third of a step wide, so that the four cells which prove a cell's line of
+// sight to its parent are settled before that cell.
 constexpr double kBucketsPerStep = 3;
-// A route's estimate lies this share of the way from the straight line to the 26-neighbour bound.
-// On game maps that is up to 20 times quicker than none, for routes about 0.4% longer.
-constexpr double kGreed = 0.55;
-// Keys stay below the length with 26 neighbours. Steps through faces can follow any clear segment,
-// and are at most this many times as long, so a search with a limit must look that much farther.
-// With costs there is no such bound, as a segment may only clip a dear cell: see is_worth_leaving.
+// A route's heuristic lies this fraction of the way from the straight line to the octile distance.
+// On game maps that is up to 20 times quicker than the straight line, for routes about 0.4% longer.
+// A higher weight saves another fifth on the Moving AI map Complex, but adds another 0.4%.
+constexpr double kOctileWeight = 0.55;
+// A key never exceeds the route's length with 26 neighbours. Grid steps can follow any clear
+// segment at no more than this many times its length, so a search with a limit must look that much
+// farther. With costs there is no such bound, as a segment may only clip an expensive cell: see
+// is_worth_expanding.
 constexpr double kLongestDetour = std::numbers::sqrt3;
 
 }  // namespace
@@ -31,7 +33,7 @@ ThetaStar::ThetaStar(const Terrain& terrain, Use use)
       is_goal_(lattice_->size()),
       keys_per_unit_(heuristic_.keys_per_unit()),
       distances_(Buffer<double>::zeroed(lattice_->size(), use)),
-      anchors_(Anchors::zeroed(lattice_->size(), use)),
+      parents_(Parents::zeroed(lattice_->size(), use)),
       log_(lattice_->size()) {}
 
 void ThetaStar::set_unit(double unit) {
@@ -60,27 +62,27 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
         tuning.cells_between_checks + 1, monitor, [&](const Cell& cell, std::size_t count) {
             const std::size_t first = terrain.lattice().node_of(cell);
             for (std::size_t node = first; node < first + count; ++node) {
-                if (search.anchors_[node] == 0 || -search.distances_[node] > search.limit_) {
-                    if (search.anchors_[node] != 0) search.anchors_[node] = 0;
+                if (search.parents_[node] == 0 || -search.distances_[node] > search.limit_) {
+                    if (search.parents_[node] != 0) search.parents_[node] = 0;
                     search.distances_[node] = kInfinity;
                 }
             }
         });
-    return {std::move(search.distances_), std::move(search.anchors_)};
+    return {std::move(search.distances_), std::move(search.parents_)};
 }
 
-void ThetaStar::forget() {
+void ThetaStar::clear() {
     if (log_.is_complete()) {
         for (const Node node : log_.nodes()) {
             distances_[node] = 0;
-            anchors_[node] = 0;
+            parents_[node] = 0;
         }
     } else {
         // Fresh memory is clear already, and takes no room until it is touched.
         distances_ = {};
-        anchors_ = {};
+        parents_ = {};
         distances_ = Buffer<double>::zeroed(lattice_->size());
-        anchors_ = Anchors::zeroed(lattice_->size());
+        parents_ = Parents::zeroed(lattice_->size());
     }
     for (const Node goal : std::exchange(goals_, {})) is_goal_.clear(goal);
     log_.clear();
@@ -92,11 +94,11 @@ void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double 
                       Monitor& monitor) {
     terrain_ = &terrain;
     lattice_ = &terrain.lattice();
-    forget();
+    clear();
     const double unit = terrain.shortest_side() * terrain.least_cost();
     set_unit(unit);
     last_key_ = heuristic_.key_past(kLongestDetour * limit / unit);
-    heuristic_.forget_goals();
+    heuristic_.clear_goals();
     goals_ = goals;
     for (const Node goal : goals) {
         is_goal_.set(goal);
@@ -105,7 +107,7 @@ void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double 
     }
     for (const Node start : starts) {
         log_.add(start);
-        add_source(start, bound_at(lattice_->cell_of(start), 0));
+        add_source(start, key_at(lattice_->cell_of(start), 0));
         monitor.worked(1);
     }
 }
@@ -120,17 +122,17 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    return trace_straightened(*terrain_, anchors_, found_, monitor);
+    return trace_straightened(*terrain_, parents_, found_, monitor);
 }
 
 void ThetaStar::add_source(Node node, Key key) {
-    anchors_[node] = node;
+    parents_[node] = node;
     enqueue(key, node);
 }
 
-Key ThetaStar::bound_at(const Cell& cell, double distance) const {
+Key ThetaStar::key_at(const Cell& cell, double distance) const {
     const double straight = heuristic_.straight_line(cell);
-    return key_of((distance + straight + kGreed * (heuristic_.estimate(cell) - straight)) *
+    return key_of((distance + straight + kOctileWeight * (heuristic_.estimate(cell) - straight)) *
                   keys_per_unit_);
 }
 

@@ -1,5 +1,6 @@
 // Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010). With goals it finds a route,
-// and keeps its memory for the next search. Without any it floods.
+// and reuses its memory for the next search. Without any it floods. theta_star_loop.h has the
+// method.
 #pragma once
 
 #include <cstddef>
@@ -27,23 +28,23 @@ namespace voxpath {
 
 struct AnyAngleFlood {
     Buffer<double> distances;  // by node in the reach, with either sign; infinite where unreached
-    Anchors anchors;
+    Parents parents;
 };
 
-// Its members are like AStar's.
+// Its interface is AStar's, which astar/astar.h describes.
 class ThetaStar {
 public:
     using Outcome = AStar::Outcome;
 
     explicit ThetaStar(const Terrain& terrain, Use use = Use::kDense);
 
-    // The job may have no head starts.
+    // The job must not have initial distances.
     static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
                                Monitor& monitor);
 
     void begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit, Monitor& monitor);
     Outcome run(std::uint64_t budget, Monitor& monitor);
-    void forget();
+    void clear();
 
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     [[nodiscard]] std::size_t frontier_size() const { return heap_.size() + overdue_.size(); }
@@ -52,7 +53,7 @@ public:
     template <class Visit>
     void for_each_reached(Monitor& monitor, const Visit& visit) const {
         log_.for_each_candidate(monitor, [&](Node node) {
-            if (anchors_[node] != 0) visit(node);
+            if (parents_[node] != 0) visit(node);
         });
     }
 
@@ -62,7 +63,7 @@ private:
 
     void set_unit(double unit);
     void add_source(Node node, Key key);
-    [[nodiscard]] Key bound_at(const Cell& cell, double distance) const;
+    [[nodiscard]] Key key_at(const Cell& cell, double distance) const;
     void enqueue(Key key, Node node);
 
     const Terrain* terrain_;  // of the latest search
@@ -72,17 +73,18 @@ private:
     Bits is_goal_;
 
     Spacing sides_{};                   // in units
-    std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
+    std::array<double, 28> lengths_{};  // by move, in units; one spare for vector reads
     double keys_per_unit_ = 1;
     double limit_ = kInfinity;
 
     RadixHeap heap_;
-    // A cell that is settled comes nearer, so its neighbours' keys may lie below the heap's.
+    // Settling a cell may lower its distance, so its neighbours' keys may lie below the radix
+    // heap's current key, which that heap cannot take. They wait here, and are popped first.
     using Entry = std::pair<Key, Node>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> overdue_;
 
     Buffer<double> distances_;  // negated once the cell is settled
-    Anchors anchors_;
+    Parents parents_;
     NodeLog log_;
     Key last_key_ = 0;
     Node found_ = 0;

@@ -1,11 +1,15 @@
-// Cells wait in the queue at the distance of a step to one of their 26 neighbours. When its turn
-// comes, a cell tries its settled neighbours' anchors, nearest first, and takes one that it sees.
+// The loop of the any-angle search, a variant of Lazy Theta* (Nash, Koenig and Tovey, 2010). A
+// cell's parent is the waypoint before it, which may be far away, and a leg is the segment between
+// them.
+//
+// A cell is queued at the distance of a grid step from one of its 26 neighbours. When it is popped,
+// it tries the parents of its settled neighbours, best first, and takes one that it sees.
 //
 // So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
-// argument for Dijkstra's search: the first cell on the shortest such route that is not yet settled
-// waits at no more than its own distance there, and the queue always gives the least.
+// argument for Dijkstra's algorithm: on the shortest such route, the first cell that is not yet
+// settled is queued at no more than its distance along it, and the queue always gives the least.
 //
-// Most segments need not be walked. If an anchor sees the four cells around the segment in some
+// Most segments need not be walked. If a parent sees the four cells around the segment in some
 // plane, it sees all between them too, since no cell of rock fits between those four segments.
 #pragma once
 
@@ -32,19 +36,19 @@ MoveSet moves_passing(const Test& test) {
     return moves;
 }
 
-// The anchors of the cells around a node, by move.
-struct AnchorsAround {
-    alignas(32) std::array<Node, 32> anchors{};
+// The parents of the cells around a node, by move.
+struct ParentsAround {
+    alignas(32) std::array<Node, 32> parents{};
 
-    [[nodiscard]] MoveSet with(Plain /*tag*/, Node anchor) const {
-        return moves_passing([&](Move move) { return anchors[move] == anchor; });
+    [[nodiscard]] MoveSet with(Plain /*tag*/, Node parent) const {
+        return moves_passing([&](Move move) { return parents[move] == parent; });
     }
 #ifdef VOXPATH_AVX2
-    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node anchor) const {
-        const __m256i wanted = _mm256_set1_epi32(static_cast<int>(anchor));
+    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node parent) const {
+        const __m256i wanted = _mm256_set1_epi32(static_cast<int>(parent));
         MoveSet moves = 0;
         for (int first = 0; first < 32; first += 8) {
-            const auto* const eight = reinterpret_cast<const __m256i*>(&anchors[first]);
+            const auto* const eight = reinterpret_cast<const __m256i*>(&parents[first]);
             const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), wanted);
             moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same)))
                      << first;
@@ -62,7 +66,7 @@ public:
           steps_(search.terrain_->steps()),
           costs_(costs),
           distances_(search.distances_),
-          anchors_(search.anchors_),
+          parents_(search.parents_),
           monitor_(monitor) {}
 
     Outcome find_goal(std::uint64_t budget) {
@@ -102,8 +106,8 @@ public:
 
 private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
-    // With uneven spacing the four cells of the first plane may still be waiting, but seldom the
-    // ones this many cells back.
+    // With uneven spacing the four cells in the nearest plane may not be settled yet, but those
+    // this many cells nearer to the parent nearly always are.
     static constexpr std::int64_t kSecondPlane = 4;
     // With costs, a segment must be walked all the way. This bounds the work for one cell.
     static constexpr std::int64_t kLongestCostedLeg = 48;
@@ -111,7 +115,7 @@ private:
 
     struct Candidate {
         double distance;
-        Node anchor;
+        Node parent;
         Offset offset;
     };
 
@@ -128,121 +132,123 @@ private:
         const Cell cell = search_.lattice_->cell_of(node);
         const MoveSet open = steps_.surroundings(search_.lattice_->open(), node);
         const MoveSet legal = steps_.legal_moves(open);
-        AnchorsAround around;
+        ParentsAround around;
         for (Move first = 0; first < 27; first += 3) {
-            std::memcpy(&around.anchors[first], &anchors_[node + steps_.offsets[first + 1] - 1],
+            std::memcpy(&around.parents[first], &parents_[node + steps_.offsets[first + 1] - 1],
                         4 * sizeof(Node));
         }
         const MoveSet settled = settled_around(Instructions{}, node);
-        choose_anchor(node, cell, around, settled, legal);
+        choose_parent(node, cell, around, settled, legal);
 
         const double here = distances_[node];
         distances_[node] = -here;
         monitor_.reached(1);
-        if (!is_worth_leaving<kHasGoals>(node, cell, here)) return true;
+        if (!is_worth_expanding<kHasGoals>(node, cell, here)) return true;
         const MoveSet unreached = around.with(Instructions{}, 0);
-        const MoveSet gaining = (unreached | farther_around(Instructions{}, node, here)) & legal;
-        for_each_bit(gaining, [&](Move move) {
+        const MoveSet improving = (unreached | improved_around(Instructions{}, node, here)) & legal;
+        for_each_bit(improving, [&](Move move) {
             const Node next = steps_.after(node, move);
             const double before = distances_[next];
-            const double distance = by_way_of(node, here, move);
+            const double distance = distance_via(node, here, move);
             const bool is_new = (unreached >> move & 1) != 0;
             distances_[next] = distance;
-            anchors_[next] = node;
+            parents_[next] = node;
             if constexpr (kHasGoals) {
                 if (is_new) search_.log_.add(next);
-                search_.enqueue(search_.bound_at(moved(cell, move), distance), next);
+                search_.enqueue(search_.key_at(moved(cell, move), distance), next);
             } else {
                 const Key key = key_of(distance * search_.keys_per_unit_);
                 const bool is_queued = !is_new && key == key_of(before * search_.keys_per_unit_);
                 if (!is_queued) search_.enqueue(key, next);
-                // On a thin frontier its turn comes soon, and passages tend to run straight on.
+                // A thin frontier reaches this node soon, and passages tend to run straight on.
                 if (is_thin_) prefetch_around(next + steps_.offsets[move]);
             }
         });
         return true;
     }
 
-    // With costs, a cell that is past the limit may pass a better anchor on to one that is not.
+    // With costs, a cell that is past the limit may pass a better parent on to one that is not.
     template <bool kHasGoals>
-    [[nodiscard]] bool is_worth_leaving(Node node, const Cell& cell, double here) const {
+    [[nodiscard]] bool is_worth_expanding(Node node, const Cell& cell, double here) const {
         if constexpr (kHasGoals) {
             return !kHasCosts || search_.heap_.key() <= search_.last_key_ ||
                    search_.heuristic_.key_past(search_.heuristic_.straight_line(cell)) <=
                        search_.last_key_;
         }
         if (!kHasCosts || here <= search_.limit_) return here <= search_.limit_;
-        const Offset leg = offset_between(cell, search_.lattice_->cell_of(anchors_[node]));
+        const Offset leg = offset_between(cell, search_.lattice_->cell_of(parents_[node]));
         const double at_least_cost =
             geometric_length(leg, search_.sides_) * search_.terrain_->least_cost();
-        return at_least_cost - distances_[anchors_[node]] <= search_.limit_;
+        return at_least_cost - distances_[parents_[node]] <= search_.limit_;
     }
 
-    void choose_anchor(Node node, const Cell& cell, const AnchorsAround& around, MoveSet settled,
+    void choose_parent(Node node, const Cell& cell, const ParentsAround& around, MoveSet settled,
                        MoveSet legal) {
-        // An anchor that is sure to be seen is taken at once. Others wait, since walking is slow.
+        // A parent that is known to be visible is taken at once. The others are tried afterwards,
+        // best first, since walking a segment is slow.
         const double by_step = distances_[node];
         double least = by_step * kTie;
-        Node chosen = anchors_[node];
+        Node chosen = parents_[node];
         std::size_t count = 0;
         for (MoveSet left = settled & legal; left != 0;) {
-            const Node anchor = around.anchors[std::countr_zero(left)];
-            const MoveSet sharing = around.with(Instructions{}, anchor);
+            const Node parent = around.parents[std::countr_zero(left)];
+            const MoveSet sharing = around.with(Instructions{}, parent);
             left &= ~sharing;
-            const Offset offset = offset_between(cell, search_.lattice_->cell_of(anchor));
+            const Offset offset = offset_between(cell, search_.lattice_->cell_of(parent));
             const Departure departure = departure_along(offset);
-            // One that none of the cells on the way has chosen is seldom both seen and best.
+            // A parent that no cell along the segment has chosen is seldom both visible and best.
             if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
-            const double distance = by_way_of(anchor, node, offset);
+            const double distance = distance_via(parent, node, offset);
             if (distance > least) continue;
             if (kHasCosts || (departure.around & ~sharing) == 0) {
-                std::tie(least, chosen) = std::pair(distance, anchor);
+                std::tie(least, chosen) = std::pair(distance, parent);
             } else {
-                candidates_[count++] = {distance, anchor, offset};
+                candidates_[count++] = {distance, parent, offset};
             }
         }
         while (count > 0) {
             Candidate& best = *std::ranges::min_element(
                 candidates_.begin(), candidates_.begin() + count, {}, &Candidate::distance);
             if (best.distance > least) break;
-            if (sees(node, best.anchor, best.offset)) {
-                std::tie(least, chosen) = std::pair(best.distance, best.anchor);
+            if (sees(node, best.parent, best.offset)) {
+                std::tie(least, chosen) = std::pair(best.distance, best.parent);
                 break;
             }
             best = candidates_[--count];
         }
-        anchors_[node] = chosen;
+        parents_[node] = chosen;
         distances_[node] = std::min(least, by_step);
     }
 
-    // Returns the distance by a leg from an anchor. Only with costs does it notice rock.
-    [[nodiscard]] double by_way_of(Node anchor, Node node, const Offset& offset) const {
+    // Returns the distance by a leg from a settled parent, whose own distance is stored negated. It
+    // checks the line of sight only if there are costs.
+    [[nodiscard]] double distance_via(Node parent, Node node, const Offset& offset) const {
         double length = geometric_length(offset, search_.sides_);
         if constexpr (kHasCosts) {
             if (longest_run(offset) > kLongestCostedLeg) return kInfinity;
             length *= Segment(*search_.terrain_, node, offset).mean_cost(costs_);
             monitor_.worked(1);
         }
-        return length - distances_[anchor];
+        return length - distances_[parent];
     }
 
-    [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
+    [[nodiscard]] double distance_via(Node node, double here, Move move) const {
         const Node next = steps_.after(node, move);
         return here + step_length(search_.lengths_[move], costs_[node], costs_[next]);
     }
 
-    [[nodiscard]] bool sees(Node node, Node anchor, const Offset& offset) const {
+    [[nodiscard]] bool sees(Node node, Node parent, const Offset& offset) const {
         const Segment segment(*search_.terrain_, node, offset);
         const std::int64_t longest = longest_run(offset);
         if (longest > 3 * kSecondPlane &&
-            has_anchor_in_second_plane(node, anchor, offset, longest)) {
+            has_parent_in_second_plane(node, parent, offset, longest)) {
             return segment.is_clear_for(kSecondPlane);
         }
         monitor_.worked(longest);
         return segment.is_clear();
     }
 
-    [[nodiscard]] bool has_anchor_in_second_plane(Node node, Node anchor, const Offset& offset,
+    [[nodiscard]] bool has_parent_in_second_plane(Node node, Node parent, const Offset& offset,
                                                   std::int64_t longest) const {
         std::ptrdiff_t corner = node;
         std::array<std::ptrdiff_t, 3> across{};
@@ -253,7 +259,7 @@ private:
             if (run % longest != 0) across[axis] = run < 0 ? -stride : stride;
         }
         const auto [a, b, c] = across;  // one at least is 0
-        const auto has_it = [&](std::ptrdiff_t part) { return anchors_[corner + part] == anchor; };
+        const auto has_it = [&](std::ptrdiff_t part) { return parents_[corner + part] == parent; };
         return has_it(0) && has_it(a + b + c) && has_it(a) && has_it(b) && has_it(c);
     }
 
@@ -262,10 +268,10 @@ private:
             [&](Move move) { return std::signbit(distances_[steps_.after(node, move)]); });
     }
 
-    // Returns the neighbours that wait at more than a step from this node would give them.
-    [[nodiscard]] MoveSet farther_around(Plain /*tag*/, Node node, double here) const {
+    // Returns the queued neighbours that a step from this node would improve.
+    [[nodiscard]] MoveSet improved_around(Plain /*tag*/, Node node, double here) const {
         return moves_passing([&](Move move) {
-            return by_way_of(node, here, move) < distances_[steps_.after(node, move)];
+            return distance_via(node, here, move) < distances_[steps_.after(node, move)];
         });
     }
 
@@ -279,11 +285,11 @@ private:
         return moves;
     }
 
-    [[nodiscard]] VOXPATH_AVX2 MoveSet farther_around(Avx2 /*tag*/, Node node, double here) const {
+    [[nodiscard]] VOXPATH_AVX2 MoveSet improved_around(Avx2 /*tag*/, Node node, double here) const {
         MoveSet moves = 0;
         for (Move first = 0; first < 27; first += 3) {
             const std::size_t left = node + steps_.offsets[first + 1] - 1;
-            moves |= nearer_in_row(&search_.lengths_[first], costs_, distances_, node, left, here)
+            moves |= improved_in_row(&search_.lengths_[first], costs_, distances_, node, left, here)
                      << first;
         }
         return moves;
@@ -293,7 +299,7 @@ private:
     void prefetch_around(std::size_t node) const {
         for (Move middle = 1; middle < 27; middle += 3) {
             distances_.prefetch(node + steps_.offsets[middle]);
-            anchors_.prefetch(node + steps_.offsets[middle]);
+            parents_.prefetch(node + steps_.offsets[middle]);
             costs_.prefetch(node + steps_.offsets[middle]);
         }
     }
@@ -302,7 +308,7 @@ private:
     const Steps& steps_;
     const Costs& costs_;
     Buffer<double>& distances_;
-    Anchors& anchors_;
+    Parents& parents_;
     Monitor& monitor_;
     std::array<Candidate, 27> candidates_;
     bool is_thin_ = false;

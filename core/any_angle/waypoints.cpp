@@ -23,11 +23,11 @@ double leg_length(const Terrain& terrain, const Cell& from, const Cell& to) {
            std::visit(mean_cost, terrain.costs());
 }
 
-std::vector<Cell> waypoints_to(const Lattice& lattice, const Anchors& anchors, Node end,
+std::vector<Cell> waypoints_to(const Lattice& lattice, const Parents& parents, Node end,
                                Monitor& monitor) {
     std::vector<Cell> waypoints = {lattice.cell_of(end)};
-    for (Node node = end; anchors[node] != node; node = anchors[node]) {
-        waypoints.push_back(lattice.cell_of(anchors[node]));
+    for (Node node = end; parents[node] != node; node = parents[node]) {
+        waypoints.push_back(lattice.cell_of(parents[node]));
         monitor.worked(1);
     }
     std::ranges::reverse(waypoints);
@@ -44,7 +44,8 @@ Route route_through(const Terrain& terrain, const std::vector<Cell>& waypoints, 
     return route;
 }
 
-// Returns the shortest route through some of these waypoints, in their order.
+// Path smoothing, by dynamic programming: returns the shortest route through some of these
+// waypoints, in their order.
 std::vector<Cell> straightened(const Terrain& terrain, const std::vector<Cell>& waypoints,
                                Monitor& monitor) {
     std::vector<double> least(waypoints.size(), kInfinity);
@@ -72,13 +73,13 @@ std::vector<Cell> straightened(const Terrain& terrain, const std::vector<Cell>& 
 
 }  // namespace
 
-Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor) {
-    return route_through(terrain, waypoints_to(terrain.lattice(), anchors, end, monitor), monitor);
+Route trace_parents(const Terrain& terrain, const Parents& parents, Node end, Monitor& monitor) {
+    return route_through(terrain, waypoints_to(terrain.lattice(), parents, end, monitor), monitor);
 }
 
-Route trace_straightened(const Terrain& terrain, const Anchors& anchors, Node end,
+Route trace_straightened(const Terrain& terrain, const Parents& parents, Node end,
                          Monitor& monitor) {
-    const std::vector<Cell> waypoints = waypoints_to(terrain.lattice(), anchors, end, monitor);
+    const std::vector<Cell> waypoints = waypoints_to(terrain.lattice(), parents, end, monitor);
     return route_through(terrain, straightened(terrain, waypoints, monitor), monitor);
 }
 

@@ -1,4 +1,4 @@
-// Turns the anchors of an any-angle search into a route.
+// Turns the parents that an any-angle search found into a route.
 #pragma once
 
 #include "grid/lattice.h"
@@ -9,16 +9,17 @@
 
 namespace voxpath {
 
-// By node: the waypoint before each cell, which it sees. A source is its own, and 0 is none.
-using Anchors = Buffer<Node>;
+// By node: each cell's parent, the waypoint before it, which it sees. A source is its own parent,
+// and 0 is none.
+using Parents = Buffer<Node>;
 
-// Among anchors that tie but for rounding, the far one makes a route with fewer waypoints.
+// Lengths within this factor tie. The farther parent then wins, which gives fewer waypoints.
 inline constexpr double kTie = 1 + 1e-14;
 
-// Follows anchors back from a node that was reached, and returns the route from its source.
-Route trace_anchors(const Terrain& terrain, const Anchors& anchors, Node end, Monitor& monitor);
+// Follows parents back from a node that was reached, and returns the route from its source.
+Route trace_parents(const Terrain& terrain, const Parents& parents, Node end, Monitor& monitor);
 // The same, but it leaves out waypoints where that makes the route shorter.
-Route trace_straightened(const Terrain& terrain, const Anchors& anchors, Node end,
+Route trace_straightened(const Terrain& terrain, const Parents& parents, Node end,
                          Monitor& monitor);
 
 }  // namespace voxpath

@@ -1,7 +1,14 @@
-// Distances are in units of the shortest and cheapest step.
+// Finds one shortest route by A* (Hart, Nilsson and Raphael, 1968), with a radix heap as its queue.
 //
-// Where steps are equal, no distances are kept. A waiting cell's key is then at most 2 above the
-// current one, so the last two bits of that key, kept in its mark, tell all that is needed.
+// With 26 neighbours and no costs it borrows two ideas from jump point search (Harabor and
+// Grastien, 2011): it prunes moves that a symmetric route covers, and it jumps along straight runs
+// in open space without queueing their cells.
+//
+// Distances are in units of the shortest step at the least cost. A node's key is its f-value, the
+// distance so far plus the heuristic, as an integer. Where steps are equal, no distances are
+// stored: a queued node's key is at most 2 above the current key, so the key modulo 4 identifies
+// it. Each node has one byte: its parent move in bits 0 to 4, a goal flag in bit 5, and its key
+// modulo 4 in bits 6 and 7.
 #include "astar/astar.h"
 
 #include <algorithm>
@@ -16,23 +23,24 @@
 namespace voxpath {
 namespace {
 
-// The bits of a mark above its move.
-constexpr Mark kGoal = 32;
+// The bits of a ParentMove above the move itself.
+constexpr ParentMove kGoal = 32;
 constexpr int kKeyShift = 6;
 
-// Beyond this ratio of sides, a detour's excess could be lost in rounding, which spoils pruning.
+// If a cell's sides differ by more than this factor, rounding could hide a detour's extra length,
+// and pruning would be wrong.
 constexpr double kMostUnevenForPruning = 100;
 
 // Jumping over this many cells takes about as long as settling one from the heap.
 constexpr std::uint64_t kJumpedPerSettled = 16;
 
-// The moves through faces that lead far away in memory.
+// The face moves that leave the current row, and so are likely to miss the cache.
 constexpr std::array kToOtherRows = {move_of(-1, 0, 0), move_of(0, -1, 0), move_of(0, 1, 0),
                                      move_of(1, 0, 0)};
 
 // After a move in open space, some shortest route goes on only with that move or a part of it.
 // These are the "natural neighbours" of jump point search (Harabor and Grastien, 2011).
-constexpr ByMove<MoveSet> kOnward = [] {
+constexpr ByMove<MoveSet> kNaturalMoves = [] {
     ByMove<MoveSet> onward{};
     for (Move move = 0; move < 27; ++move) {
         onward[move] = moves_where([move](const Delta& next) {
@@ -58,7 +66,7 @@ AStar::AStar(const Terrain& terrain)
       settled_(lattice_->size()),
       slots_(lattice_->size(), !terrain.has_equal_steps()) {}
 
-void AStar::forget() {
+void AStar::clear() {
     for (const std::uint32_t number : settled_words_) settled_.word(number) = 0;
     settled_words_.clear();
     slots_.clear();
@@ -69,11 +77,11 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
                   Monitor& monitor) {
     terrain_ = &terrain;
     lattice_ = &terrain.lattice();
-    forget();
+    clear();
     last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
-    heuristic_.forget_goals();
+    heuristic_.clear_goals();
     for (const Node goal : goals) {
-        slots_.mark(slots_.claim(goal)) = kGoal;
+        slots_.parent_move(slots_.claim(goal)) = kGoal;
         heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
@@ -106,7 +114,7 @@ AStar::Outcome AStar::settle_in_order(std::uint64_t budget, Monitor& monitor, co
             if (heap_.key() > last_key_) return Outcome::kGivenUp;
             const Node node = heap_.pop();
             if (settled_[node]) continue;
-            if ((slots_.mark_at(node) & kGoal) != 0) {
+            if ((slots_.parent_move_at(node) & kGoal) != 0) {
                 found_ = node;
                 return Outcome::kFound;
             }
@@ -127,15 +135,15 @@ void AStar::expand_with_equal_steps(Node node) {
     for_each_bit(steps_.legal_moves(open) & ~steps_.surroundings(settled_, node), [&](Move move) {
         const Node next = steps_.after(node, move);
         const Key key = distance + heuristic_.face_steps(moved(cell, move));
-        if (const Mark mark = slots_.mark_at(next); is_reached(mark)) {
-            const Key waiting_key = current + ((mark >> kKeyShift) - current) % 4;
-            if (move_in(mark) == kStay || waiting_key <= key) return;
+        if (const ParentMove parent_move = slots_.parent_move_at(next); is_reached(parent_move)) {
+            const Key waiting_key = current + ((parent_move >> kKeyShift) - current) % 4;
+            if (move_in(parent_move) == kStay || waiting_key <= key) return;
         }
         enqueue(next, move, key);
     });
 }
 
-// With costs, nodes that leave the heap one after another lie far apart, and miss the cache.
+// With costs, consecutive nodes from the heap lie far apart, and miss the cache.
 template <class Costs>
 void AStar::prefetch(Node node, const Costs& costs) const {
     if constexpr (std::is_same_v<Costs, NoCosts>) return;
@@ -150,7 +158,7 @@ void AStar::prefetch(Node node, const Costs& costs) const {
 
 template <class Costs>
 void AStar::expand(Node node, const Costs& costs) {
-    // Asked for together, these arrive in the time that one would take.
+    // Prefetching these together overlaps their cache misses.
     for (const Move move : kToOtherRows) {
         if constexpr (std::is_same_v<Costs, NoCosts>) break;
         const Node next = steps_.after(node, move);
@@ -168,10 +176,10 @@ void AStar::expand(Node node, const Costs& costs) {
             here + static_cast<double>(count) * step_length(heuristic_.lengths()[move],
                                                             cost_here * scale, costs[next] * scale);
         if (const Slots::Slot slot = slots_.find(next);
-            is_reached(slots_.mark(slot)) && slots_.distance(slot) <= distance)
+            is_reached(slots_.parent_move(slot)) && slots_.distance(slot) <= distance)
             return;
         const double bound = distance + heuristic_.estimate(moved(cell, move, count));
-        // With costs, rounding may put the bound a hair below the current key.
+        // With costs, rounding may put the f-value just below the current key.
         const Key key = std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key());
         slots_.distance(enqueue(next, move, key)) = distance;
     };
@@ -179,13 +187,14 @@ void AStar::expand(Node node, const Costs& costs) {
 
     const MoveSet open = steps_.surroundings(lattice_->open(), node);
     const bool is_in_open_space = prunes_ && (steps_.allowed & ~open) == 0;
-    const Move last = move_in(slots_.mark(own_slot));
-    // A settled cell's distance is never read, so a long search needs room only near its frontier.
+    const Move last = move_in(slots_.parent_move(own_slot));
+    // A settled cell's distance is never read again, so its page can be reused near the frontier.
     if (slots_.wants_pages_back() && is_last_unsettled_in_page(node)) slots_.retire(node);
-    MoveSet wanted = is_in_open_space ? steps_.allowed & kOnward[last] : steps_.legal_moves(open);
+    MoveSet wanted =
+        is_in_open_space ? steps_.allowed & kNaturalMoves[last] : steps_.legal_moves(open);
     if (prunes_ && !is_in_open_space) wanted &= pruning_.moves_after(last, open & steps_.allowed);
     const MoveSet moves = wanted & ~steps_.surroundings(settled_, node);
-    // The longest moves go in last, so that among equals they come out first.
+    // The longest moves are pushed last, so that among equal keys they are popped first.
     if (is_in_open_space) {
         for_each_bit(moves & kFaces, [&](Move move) {
             if (const std::int64_t count = jump(node, cell, move); count > 0)
@@ -200,11 +209,11 @@ void AStar::expand(Node node, const Costs& costs) {
 }
 
 // Runs straight on from a cell in open space, and returns how many steps to take at once, or 0 if
-// the run meets a settled cell. The cells that it passes lie in open space too, and have the
-// current key. Each would come out of the heap next, only to go straight on, so it is settled here,
-// with no mark.
+// the run meets a settled cell. The cells that it passes are in open space too and have the current
+// key. Each would be popped next, only to go straight on, so it is settled here, with no parent
+// move.
 std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
-    const std::int64_t most = heuristic_.steps_at_no_loss(cell, move);
+    const std::int64_t most = heuristic_.steps_at_same_key(cell, move);
     const Bits& open = lattice_->open();
     const std::ptrdiff_t step = steps_.offsets[move];
     const std::ptrdiff_t across =
@@ -212,14 +221,14 @@ std::int64_t AStar::jump(Node node, const Cell& cell, Move move) {
     const bool crosses_rows = kDeltas[move][2] == 0 && lattice_->shape()[2] > 1;
     const auto is_open_around = [&](Node at) {
         if (!crosses_rows) return (steps_.allowed & ~steps_.surroundings(open, at)) == 0;
-        const std::ptrdiff_t ahead = at + step - 1;  // all behind that is known to be open
+        const std::ptrdiff_t ahead = at + step - 1;  // the cells behind are known to be open
         return (open.three_from(ahead - across) & open.three_from(ahead) &
                 open.three_from(ahead + across)) == 7;
     };
     for (std::int64_t count = 1;; ++count) {
         node = steps_.after(node, move);
         if (settled_[node]) return 0;
-        if (count > most || slots_.mark_at(node) != 0 || !is_open_around(node)) return count;
+        if (count > most || slots_.parent_move_at(node) != 0 || !is_open_around(node)) return count;
         settle(node);
         ++cells_jumped_;
     }
@@ -232,8 +241,9 @@ void AStar::settle(Node node) {
 
 Slots::Slot AStar::enqueue(Node node, Move move, Key key) {
     const Slots::Slot slot = slots_.claim(node);
-    Mark& mark = slots_.mark(slot);
-    mark = static_cast<Mark>(key % 4 << kKeyShift | (mark & kGoal) | mark_of(move));
+    ParentMove& parent_move = slots_.parent_move(slot);
+    parent_move = static_cast<ParentMove>(key % 4 << kKeyShift | (parent_move & kGoal) |
+                                          as_parent_move(move));
     heap_.push(key, node);
     return slot;
 }

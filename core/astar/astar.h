@@ -1,4 +1,4 @@
-// A* (Hart, Nilsson and Raphael, 1968), with memory that is kept from one search to the next.
+// A* for one route at a time, with scratch memory that is reused. astar.cpp has the method.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,8 @@ namespace voxpath {
 
 class AStar {
 public:
-    // A search is trapped only if it has settled every cell that is joined to its starts.
+    // kTrapped means that every cell connected to the starts is settled. kGivenUp means that the
+    // search stopped short of that, as at its limit. kUnfinished means that the budget ran out.
     enum class Outcome : std::uint8_t { kFound, kTrapped, kGivenUp, kUnfinished };
 
     // It serves this terrain and its edited copies, as long as all or none of them have costs.
@@ -31,19 +32,20 @@ public:
     // Goes on until a goal is settled, no cell is left within the limit, or the budget is spent.
     // The budget counts settled cells.
     Outcome run(std::uint64_t budget, Monitor& monitor);
-    // Clears the marks, in time that follows the cells which the search reached.
-    void forget();
+    // Clears the search's state, in time proportional to the cells that it reached.
+    void clear();
 
-    // No route is shorter than this key.
+    // The least f-value in the queue, as a key. No route is shorter.
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     [[nodiscard]] std::size_t frontier_size() const { return heap_.size(); }
-    // Needs kFound.
+    // Call this only after kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
         return trace(
-            *terrain_, [&](Node node) { return slots_.mark_at(node); }, found_, wanted, monitor);
+            *terrain_, [&](Node node) { return slots_.parent_move_at(node); }, found_, wanted,
+            monitor);
     }
 
-    // Needs kTrapped.
+    // Calls visit(node) for each settled cell. Call this only after kTrapped.
     template <class Visit>
     void for_each_reached(Monitor& monitor, const Visit& visit) const {
         for (const Node number : settled_words_) {
@@ -73,11 +75,11 @@ private:
     Heuristic heuristic_;
     bool prunes_;
     Pruning pruning_;
-    std::uint64_t cells_jumped_ = 0;  // that are not yet counted as work
+    std::uint64_t cells_jumped_ = 0;  // not yet charged to the budget
 
     RadixHeap heap_;
     Bits settled_;
-    std::vector<std::uint32_t> settled_words_;  // those that are not 0
+    std::vector<std::uint32_t> settled_words_;  // the words of settled_ that are not 0
     Slots slots_;
     Key last_key_ = 0;
     Node found_ = 0;

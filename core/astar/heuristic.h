@@ -1,8 +1,8 @@
-// A*'s lower bound: the distance through open space to the goals' bounding box.
+// A*'s heuristic: the distance through open space to the goals' bounding box.
 //
 // Lengths here are in units of the shortest step, rounded to multiples of a tiny power of two so
-// that their sums are exact. Equal routes then tie. Otherwise rounding would send the search
-// through every one of them.
+// that their sums are exact. Routes of equal length then tie exactly. Otherwise rounding errors
+// would break the ties at random, and A* would explore all those routes.
 #pragma once
 
 #include <algorithm>
@@ -29,10 +29,10 @@ public:
         for (double& length : lengths_) length /= terrain.shortest_side();
         if (terrain.has_equal_steps()) return;
 
-        // As fine as lets the longest straight run add up exactly in 52 bits, but never so coarse
-        // as to cost accuracy: 2^-34 is well below the 1e-9 that is promised.
-        const auto [levels, height, width] = terrain.lattice().shape();
-        const double farthest = 2 * static_cast<double>(levels + height + width) * length(1, 1, 1);
+        // Take the finest scale at which the longest straight run still adds up exactly in 52 bits.
+        // It is never coarser than 2^-34, which is well below the promised error of 1e-9.
+        const auto [planes, height, width] = terrain.lattice().shape();
+        const double farthest = 2 * static_cast<double>(planes + height + width) * length(1, 1, 1);
         keys_per_unit_ = std::ldexp(1.0, std::max(51 - std::ilogb(farthest), 34));
         for (double& length : lengths_)
             length = std::round(length * keys_per_unit_) / keys_per_unit_;
@@ -42,12 +42,12 @@ public:
     [[nodiscard]] const ByMove<double>& lengths() const { return lengths_; }
     [[nodiscard]] double keys_per_unit() const { return keys_per_unit_; }
 
-    // Returns a key that no route of this many units can pass, however its steps were rounded.
+    // Returns an upper bound on the key of a route of this many units, allowing for rounding.
     [[nodiscard]] Key key_past(double units) const {
         return key_of(units * keys_per_unit_ * (1 + 1e-9));
     }
 
-    void forget_goals() {
+    void clear_goals() {
         low_.fill(INT64_MAX);
         high_.fill(0);
     }
@@ -59,7 +59,7 @@ public:
         }
     }
 
-    // The steps through faces that a cell lies from the goals.
+    // The Manhattan distance to the goals' box, in steps.
     [[nodiscard]] std::int64_t face_steps(const Cell& cell) const {
         return gap(cell, 0) + gap(cell, 1) + gap(cell, 2);
     }
@@ -91,8 +91,9 @@ public:
                 times(c - std::max(ac, bc), length(0, 0, 1)));
     }
 
-    // Returns how often in a row a move through a face lowers the octile estimate by its length.
-    [[nodiscard]] std::int64_t steps_at_no_loss(const Cell& cell, Move move) const {
+    // Returns how many times a face move can repeat while the f-value stays the same, which is
+    // while each step lowers the octile estimate by its own length.
+    [[nodiscard]] std::int64_t steps_at_same_key(const Cell& cell, Move move) const {
         const auto [a, b, c] = kDeltas[move];
         const int axis = a != 0 ? 0 : 1 + static_cast<int>(c != 0);
         const std::int64_t ahead =

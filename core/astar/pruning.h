@@ -1,9 +1,9 @@
-// Which moves A* need not try from a cell, given the move that led to it: the pruning of jump point
-// search (Harabor and Grastien, 2011), for 26 neighbours and no costs.
+// Which moves A* need not try from a cell, given its parent move: the neighbour pruning of jump
+// point search (Harabor and Grastien, 2011), for 26 neighbours and no costs.
 //
-// A move is pruned if the cell before has another way to its end that is shorter, or as short but
-// with a shorter last step. That way may be pruned in turn, but the last step cannot shrink for
-// ever.
+// A move is pruned if the parent has another way to the move's end that is shorter, or equally
+// short with a shorter last step. That way may be pruned in turn, but the last step cannot keep
+// shrinking, so one shortest route always survives.
 #pragma once
 
 #include <algorithm>
@@ -22,7 +22,7 @@ public:
     Pruning(const ByMove<double>& lengths, bool needs_open_box)
         : lengths_(lengths), needs_open_box_(needs_open_box) {}
 
-    // Returns the moves that are left, given the open cells around.
+    // Returns the moves that are not pruned, given the parent move and the open neighbours.
     MoveSet moves_after(Move last, MoveSet open) {
         if (last == kStay) return ~MoveSet{0};
         if ((known_ >> last & 1) == 0) find_other_ways(last);
@@ -45,7 +45,7 @@ private:
         return bits;
     }();
 
-    // Cells are named by the moves that lead to them from the middle.
+    // A cell of the 3 x 3 x 3 neighbourhood is named by the move that leads to it from the centre.
     static std::optional<Move> move_between(Move from, Move to) {
         const auto change = [&](int axis) { return kDeltas[to][axis] - kDeltas[from][axis]; };
         if (std::max({std::abs(change(0)), std::abs(change(1)), std::abs(change(2))}) > 1)
@@ -64,7 +64,8 @@ private:
         return cells;
     }
 
-    // For each move, keeps the other ways of one or two steps that need the fewest further cells.
+    // For each move, finds the parent's other ways to its end, of one or two steps, and keeps those
+    // that need the fewest further cells to be open.
     VOXPATH_RARE void find_other_ways(Move last) {
         known_ |= MoveSet{1} << last;
         const Move before = reversed(last);
@@ -88,14 +89,14 @@ private:
     void keep(Move last, Move move, MoveSet needed) {
         const auto size = [](MoveSet cells) { return cells == kNoWay ? 32 : std::popcount(cells); };
         for (auto& kept : other_ways_[last]) {
-            if ((kept[move] & ~needed) == 0) return;  // that one is open whenever this is
+            if ((kept[move] & ~needed) == 0) return;  // the kept way needs no more cells
             if (size(needed) < size(kept[move])) std::swap(needed, kept[move]);
         }
     }
 
     ByMove<double> lengths_;
     bool needs_open_box_;
-    MoveSet known_ = 0;  // the last moves whose ways have been found
+    MoveSet known_ = 0;  // the parent moves for which other_ways_ is filled in
     ByMove<std::array<std::array<MoveSet, 32>, kWaysKept>> other_ways_;
 };
 

@@ -1,7 +1,10 @@
-// A*'s marks and distances, kept side by side for the nodes that it touches, a page at a time.
+// A*'s parent moves and distances, in a paged sparse array. A slot holds one node's values, and a
+// page is the slots of 32 consecutive nodes, allocated when the search first touches one.
 //
-// A route's search touches few cells, far apart. Kept by node, each would bring in fresh memory.
-// Kept by slot, search after search reuses the same little memory, which stays in the cache.
+// A route's search touches few cells, far apart. In arrays indexed by node, each would fault in
+// fresh memory. With pages, search after search reuses the same little memory, which stays in the
+// cache. The price is a table look-up on every read: up to 10% on a route that settles much of the
+// grid.
 #pragma once
 
 #include <algorithm>
@@ -21,15 +24,16 @@ class Slots {
 public:
     static constexpr std::size_t kPage = 32;
 
-    // Where one node's values are.
+    // An index into the arrays of values.
     using Slot = std::size_t;
 
     Slots(std::size_t nodes, bool has_distances)
         : page_of_(Buffer<Page>::zeroed(nodes / kPage + 1)),
           claimed_(Buffer<std::uint32_t>::uninitialised(page_of_.size())),
-          marks_(Buffer<Mark>::uninitialised((has_distances ? 2 : 1) * first_retired() * kPage)),
+          parent_moves_(
+              Buffer<ParentMove>::uninitialised((has_distances ? 2 : 1) * first_retired() * kPage)),
           distances_(Buffer<double>::uninitialised(has_distances ? first_retired() * kPage : 0)) {
-        std::fill_n(marks_.data(), kPage, 0);
+        std::fill_n(parent_moves_.data(), kPage, 0);
     }
 
     // Nodes that have no slots share those of page 0, which must never be written.
@@ -37,12 +41,12 @@ public:
         return page_of_[node / kPage] * kPage + node % kPage;
     }
 
-    // Returns a slot of the node's own. Its mark begins as 0.
+    // Returns the node's own slot, allocating its page if need be. Its parent move begins as 0.
     Slot claim(Node node) {
         if (Page& page = page_of_[node / kPage]; page == 0) {
             claimed_[claimed_count_++] = node / kPage;
             page = take_page();
-            std::fill_n(&marks_[page * kPage], kPage, 0);
+            std::fill_n(&parent_moves_[page * kPage], kPage, 0);
         }
         return find(node);
     }
@@ -53,21 +57,21 @@ public:
                claimed_count_ + free_.size() < page_of_.size();
     }
 
-    // Keeps only the marks of a node's page, and lets other nodes use its slots.
+    // Moves the parent moves of a node's page aside, drops its distances, and frees it for reuse.
     void retire(Node node) {
         assert(!distances_.empty());
         Page& page = page_of_[node / kPage];
         const auto retired = static_cast<Page>(first_retired() + retired_count_++);
-        std::copy_n(&marks_[page * kPage], kPage, &marks_[retired * kPage]);
+        std::copy_n(&parent_moves_[page * kPage], kPage, &parent_moves_[retired * kPage]);
         free_.push_back(std::exchange(page, retired));
     }
 
-    [[nodiscard]] Mark mark_at(Node node) const { return marks_[find(node)]; }
-    Mark& mark(Slot slot) { return marks_[slot]; }
+    [[nodiscard]] ParentMove parent_move_at(Node node) const { return parent_moves_[find(node)]; }
+    ParentMove& parent_move(Slot slot) { return parent_moves_[slot]; }
     double& distance(Slot slot) { return distances_[slot]; }
 
     void prefetch(Node node) const {
-        marks_.prefetch(find(node));
+        parent_moves_.prefetch(find(node));
         distances_.prefetch(find(node));
     }
 
@@ -81,7 +85,7 @@ public:
 private:
     using Page = std::uint32_t;
 
-    // The pages from this one on have marks but no distances.
+    // Retired pages are numbered from here. They have parent moves but no distances.
     [[nodiscard]] std::size_t first_retired() const { return page_of_.size() + 1; }
 
     Page take_page() {
@@ -94,7 +98,7 @@ private:
     Buffer<Page> page_of_;           // for each run of kPage nodes
     Buffer<std::uint32_t> claimed_;  // the runs that have a page
     std::size_t claimed_count_ = 0;
-    Buffer<Mark> marks_;
+    Buffer<ParentMove> parent_moves_;
     Buffer<double> distances_;
     Page next_fresh_ = 1;
     std::size_t retired_count_ = 0;

@@ -1,4 +1,5 @@
-// Breadth-first search through faces, for grids whose steps are all equal. A step takes a minute.
+// Breadth-first search through faces, for grids whose steps are all equal. breadth_first.cpp has
+// the method.
 #pragma once
 
 #include <cstdint>
@@ -15,12 +16,12 @@ namespace voxpath {
 
 struct BreadthFirstJob {
     Nodes sources{};
-    // The minute at which each source joins. If there are none, all join at 0.
-    std::span<const double> head_starts{};
-    // The search stops when it reaches one of these, or after the last minute.
+    // The level at which each source joins the search. If this is empty, all join at 0.
+    std::span<const double> initial_distances{};
+    // The search stops when it reaches one of these, or after max_level.
     Nodes goals{};
-    double last_minute = kInfinity;
-    // If given, this is told of each cell that is reached.
+    double max_level = kInfinity;
+    // If given, this records the distance of each cell that is reached.
     BrickDistances* distances = nullptr;
     // If given, the search sets up only this part of the grid.
     const Reach* reach = nullptr;
@@ -28,13 +29,13 @@ struct BreadthFirstJob {
 
 struct BreadthFirstResult {
     Bricks bricks;
-    // The last minute in which a cell was reached.
-    std::int64_t minutes = 0;
+    // The last level at which a cell was reached.
+    std::int64_t last_level = 0;
     std::optional<Cell> goal{};
 };
 
-// Takes time in proportion to the bricks, plus those that the frontier touches in each minute.
-// Only a search without goals uses several threads.
+// Takes time in proportion to all bricks, plus those that the frontier touches at each level. Only
+// a search without goals uses several threads.
 BreadthFirstResult breadth_first_search(const Lattice& lattice, const BreadthFirstJob& job,
                                         Team& team);
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr auto kUnreached = std::bit_cast<std::uint32_t>(std::numeric_limits<float>::infinity());
 constexpr std::size_t kValuesPerPage = 1024;
-// Cells of a row are worked out this many at a time.
+// A row's distances are derived this many cells at a time.
 constexpr int kLanes = 32;
 using Values = std::array<std::uint32_t, kLanes>;
 
@@ -26,7 +26,7 @@ std::uint32_t where(std::uint32_t bits, int lane) {
     return (bits & kLaneBits[lane]) == 0 ? 0 : ~0U;
 }
 
-// The two bits of the phases in part of a row.
+// The phases of kLanes cells in a row: a word of their low bits, and one of their high bits.
 struct Phases {
     [[nodiscard]] std::uint32_t reached() const { return low | high; }
 
@@ -36,33 +36,34 @@ struct Phases {
 
 struct Row {
     Phases phases;
-    Values minutes;
+    Values levels;
 };
 
-// Works out the minutes of a row from the rows before it along two axes, and from those that were
-// written in `values`. It then puts the distances there.
+// Derives the levels of a row's cells. A cell takes the level of its reached neighbour in the plane
+// before or else the row before, plus or minus 1 as their phases say. If it has neither, the search
+// wrote its level in `values`. The levels are then stored in `values` as distances.
 template <class ToDistance>
-void work_out_row(Row& __restrict row, const Row& level_before, const Row& row_before,
-                  const ToDistance& to_distance, std::uint32_t* __restrict values) {
+void derive_row(Row& __restrict row, const Row& plane_before, const Row& row_before,
+                const ToDistance& to_distance, std::uint32_t* __restrict values) {
     const Phases own = row.phases;
-    const std::uint32_t by_level = own.reached() & level_before.phases.reached();
-    const std::uint32_t by_row = own.reached() & row_before.phases.reached() & ~by_level;
+    const std::uint32_t by_plane = own.reached() & plane_before.phases.reached();
+    const std::uint32_t by_row = own.reached() & row_before.phases.reached() & ~by_plane;
     const std::uint32_t low =
-        (level_before.phases.low & by_level) | (row_before.phases.low & by_row);
+        (plane_before.phases.low & by_plane) | (row_before.phases.low & by_row);
     const std::uint32_t high =
-        (level_before.phases.high & by_level) | (row_before.phases.high & by_row);
-    const std::uint32_t differs = ((own.low ^ low) | (own.high ^ high)) & (by_level | by_row);
+        (plane_before.phases.high & by_plane) | (row_before.phases.high & by_row);
+    const std::uint32_t differs = ((own.low ^ low) | (own.high ^ high)) & (by_plane | by_row);
     // The phases before 1, 2 and 3 are 3, 1 and 2.
     const std::uint32_t is_later = differs & ~((own.low ^ own.high ^ low) | (own.low ^ high));
     for (int lane = 0; lane < kLanes; ++lane) {
-        const std::uint32_t from_level = where(by_level, lane);
+        const std::uint32_t from_plane = where(by_plane, lane);
         const std::uint32_t from_row = where(by_row, lane);
-        const std::uint32_t base = (level_before.minutes[lane] & from_level) |
-                                   (row_before.minutes[lane] & from_row) |
-                                   (values[lane] & ~(from_level | from_row));
-        const std::uint32_t minute = base + where(differs, lane) + (where(is_later, lane) & 2);
-        row.minutes[lane] = minute;
-        const float distance = to_distance(minute);
+        const std::uint32_t base = (plane_before.levels[lane] & from_plane) |
+                                   (row_before.levels[lane] & from_row) |
+                                   (values[lane] & ~(from_plane | from_row));
+        const std::uint32_t level = base + where(differs, lane) + (where(is_later, lane) & 2);
+        row.levels[lane] = level;
+        const float distance = to_distance(level);
         const std::uint32_t is_reached = where(own.reached(), lane);
         values[lane] =
             (std::bit_cast<std::uint32_t>(distance) & is_reached) | (kUnreached & ~is_reached);
@@ -72,17 +73,17 @@ void work_out_row(Row& __restrict row, const Row& level_before, const Row& row_b
 }  // namespace
 
 BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, double step_length,
-                               double last_minute, Team& team)
+                               double max_level, Team& team)
     : shape_(lattice.shape()),
       is_whole_(reach.is_whole()),
       step_length_(step_length),
-      last_minute_(last_minute),
+      max_level_(max_level),
       values_(is_whole_ ? Buffer<std::uint32_t>::zeroed(volume(shape_))
                         : team.filled(volume(shape_), kUnreached)) {
     for (int bit = 0; bit < 64; ++bit)
         bit_positions_[bit] = static_cast<std::uint32_t>(position_of(shape_, cell_in_brick(bit)));
     if (!is_whole_) return;
-    // One write to each page has the system set it up now, on all threads.
+    // Touch each page now, so that all threads share the page faults.
     team.in_pieces(values_.size(), 1, [&](std::size_t first, std::size_t end) {
         for (; first < end; first += kValuesPerPage) values_[first] = 0;
     });
@@ -91,18 +92,18 @@ BrickDistances::BrickDistances(const Lattice& lattice, const Reach& reach, doubl
 Buffer<float> BrickDistances::finish(const Bricks& bricks, Team& team) {
     const std::int64_t runs_in_row = (shape_[2] + 63) / 64;
     const Shape runs = {(shape_[0] + 3) / 4, (shape_[1] + 3) / 4, runs_in_row};
-    const auto as_it_is = [](std::uint32_t minute) { return static_cast<float>(minute); };
-    const auto times_step = [step = step_length_](std::uint32_t minute) {
-        // By way of a signed number, since only those are converted to doubles in vectors.
-        return static_cast<float>((static_cast<std::int32_t>(minute ^ 1U << 31) + 0x1p31) * step);
+    const auto as_it_is = [](std::uint32_t level) { return static_cast<float>(level); };
+    const auto times_step = [step = step_length_](std::uint32_t level) {
+        // It goes through a signed integer, since AVX2 converts only those to doubles.
+        return static_cast<float>((static_cast<std::int32_t>(level ^ 1U << 31) + 0x1p31) * step);
     };
     team.in_pieces(is_whole_ ? volume(runs) : 0, 1024, [&](std::size_t first, std::size_t end) {
         with_best_instructions([&](auto) {
             for (; first < end; ++first) {
                 const auto [a, b, c] = cell_at(runs, first);
                 const Cell corner{4 * a, 4 * b, 64 * c};
-                step_length_ == 1 ? work_out_run(bricks, corner, as_it_is)
-                                  : work_out_run(bricks, corner, times_step);
+                step_length_ == 1 ? derive_run(bricks, corner, as_it_is)
+                                  : derive_run(bricks, corner, times_step);
             }
         });
     });
@@ -111,15 +112,15 @@ Buffer<float> BrickDistances::finish(const Bricks& bricks, Team& team) {
 }
 
 template <class ToDistance>
-void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner,
-                                  const ToDistance& to_distance) {
+void BrickDistances::derive_run(const Bricks& bricks, const Cell& corner,
+                                const ToDistance& to_distance) {
     static constexpr Row kNoRow{};
     const std::int64_t width = std::min<std::int64_t>(shape_[2] - corner[2], 64);
     const auto lows =
         bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_low; });
     const auto highs =
         bricks.rows_of(corner, width, [](const Brick& brick) { return brick.phase_high; });
-    // The cells that a run soon after this one will need.
+    // Prefetch this far ahead, where a run soon after this one lies.
     const std::size_t ahead = shape_[2] < 1024 ? 4 * shape_[2] : 256;
     std::array<std::array<Row, 2>, 16> rows;
     for (int at = 0; at < 16; ++at) {
@@ -132,15 +133,15 @@ void BrickDistances::work_out_run(const Bricks& bricks, const Cell& corner,
             Row& row = rows[at][half];
             row.phases = {static_cast<std::uint32_t>(lows[at] >> column),
                           static_cast<std::uint32_t>(highs[at] >> column)};
-            const Row& level_before = at >= 4 ? rows[at - 4][half] : kNoRow;
+            const Row& plane_before = at >= 4 ? rows[at - 4][half] : kNoRow;
             const Row& row_before = at % 4 > 0 ? rows[at - 1][half] : kNoRow;
             if (width - column >= kLanes) {
-                work_out_row(row, level_before, row_before, to_distance, &values_[position]);
+                derive_row(row, plane_before, row_before, to_distance, &values_[position]);
                 continue;
             }
             Values padded{};
             std::copy_n(&values_[position], width - column, padded.data());
-            work_out_row(row, level_before, row_before, to_distance, padded.data());
+            derive_row(row, plane_before, row_before, to_distance, padded.data());
             std::copy_n(padded.data(), width - column, &values_[position]);
         }
     }

@@ -1,9 +1,9 @@
-// Writes the field of a breadth-first search.
+// Writes the distance field of a breadth-first search.
 //
-// Writing each cell as it is reached would scatter over the whole array. But neighbours differ by a
-// minute at most, and their phases tell which way. So only cells that have no open neighbour before
-// them in their brick, along the first two axes, are written then. One pass in order works out the
-// rest.
+// Writing each cell as it is reached would scatter writes over the whole array. But neighbours
+// differ by at most one level, and their phases (see bricks.h) tell which is nearer. So the search
+// writes only the cells that have no open neighbour before them in their brick, along the first two
+// axes. One sequential pass then derives the rest.
 #pragma once
 
 #include <algorithm>
@@ -22,29 +22,28 @@ namespace voxpath {
 
 class BrickDistances {
 public:
-    // A distance is minute * step_length. No cell is reached after the last minute.
-    BrickDistances(const Lattice& lattice, const Reach& reach, double step_length,
-                   double last_minute, Team& team);
+    // A distance is level * step_length. No cell is reached after max_level.
+    BrickDistances(const Lattice& lattice, const Reach& reach, double step_length, double max_level,
+                   Team& team);
 
     // Each thread needs one, and tells it of all the cells that it reaches.
     class Writer {
     public:
         explicit Writer(BrickDistances& field) : field_(&field) {}
 
-        void begin_minute(std::int64_t minute) {
+        void begin_level(std::int64_t level) {
             const auto distance =
-                static_cast<float>(static_cast<double>(minute) * field_->step_length_);
-            value_ = field_->is_whole_ ? static_cast<std::uint32_t>(minute)
+                static_cast<float>(static_cast<double>(level) * field_->step_length_);
+            value_ = field_->is_whole_ ? static_cast<std::uint32_t>(level)
                                        : std::bit_cast<std::uint32_t>(distance);
-            // In the last minute, a cell's open neighbours may never be reached.
-            writes_all_ =
-                !field_->is_whole_ || static_cast<double>(minute + 1) > field_->last_minute_;
+            // At the last level, a cell's open neighbours may never be reached, so none is derived.
+            writes_all_ = !field_->is_whole_ || static_cast<double>(level + 1) > field_->max_level_;
         }
 
-        // `corner` is the position of the brick's first cell. The cells lie far apart in memory, so
-        // each is written a little after it is prefetched.
+        // Records cells reached at the current level. `corner` is the position of their brick's
+        // first cell. They lie far apart in memory, so each is prefetched now and written later.
         void note(std::uint32_t corner, const Brick& brick, std::uint64_t cells) {
-            const std::uint64_t open = writes_all_ ? 0 : brick.unseen | brick.reached();
+            const std::uint64_t open = writes_all_ ? 0 : brick.unvisited | brick.reached();
             Buffer<std::uint32_t>& values = field_->values_;
             for_each_bit(cells & ~(step_within<0, true>(open) | step_within<1, true>(open)),
                          [&](int bit) {
@@ -70,7 +69,7 @@ public:
         BrickDistances* field_;
         std::uint32_t value_ = 0;
         bool writes_all_ = false;
-        std::array<Write, 32> delayed_{};  // a ring
+        std::array<Write, 32> delayed_{};  // a ring buffer of pending writes
         std::size_t count_ = 0;
     };
 
@@ -79,15 +78,15 @@ public:
 
 private:
     template <class ToDistance>
-    void work_out_run(const Bricks& bricks, const Cell& corner, const ToDistance& to_distance);
+    void derive_run(const Bricks& bricks, const Cell& corner, const ToDistance& to_distance);
 
     Shape shape_;
     // If the search covers only a small part of the grid, every cell is written as it is reached.
     bool is_whole_;
     double step_length_;
-    double last_minute_;
+    double max_level_;
     std::array<std::uint32_t, 64> bit_positions_{};  // from a brick's first cell to each other
-    Buffer<std::uint32_t> values_;  // minutes at first, and then the bits of floats
+    Buffer<std::uint32_t> values_;                   // levels at first, and then the bits of floats
 };
 
 }  // namespace voxpath

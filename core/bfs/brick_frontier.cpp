@@ -8,7 +8,7 @@
 namespace voxpath {
 namespace {
 
-// The shares are judged from about this many bricks.
+// The cuts between shares are chosen from a sample of about this many bricks.
 constexpr std::size_t kSampleSize = 500;
 
 }  // namespace
@@ -26,7 +26,7 @@ Bands share_out(Frontier& whole, std::vector<Frontier>& shares, const Bricks& br
     for (std::size_t at = 0; at < shares.size(); ++at) {
         if (distances != nullptr) shares[at].writer.emplace(*distances);
         shares[at].first_band = at > 0 ? cuts[at - 1] : -1;
-        // The very last band is an end too, as it shares its border with the first.
+        // The very last band counts as an end too, as it shares the grid's border with the first.
         shares[at].last_band = at < cuts.size() ? cuts[at] - 1 : bands.count() - 1;
     }
     hand_out(whole, shares, bands);

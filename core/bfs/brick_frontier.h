@@ -24,13 +24,13 @@ struct BrickAt {
     BrickAt operator-() const { return {0 - brick, 0 - corner}; }
 };
 
-// The cells of one brick that were reached in the same minute.
+// The cells of one brick that were reached at the same level.
 struct Arrival {
     BrickAt where;
     std::uint64_t cells;
 };
 
-// The frontier, or one thread's share of it. Each lies on cache lines of its own.
+// The frontier, or one thread's share of it. The alignment prevents false sharing.
 struct alignas(64) Frontier {
     // Makes room for this many more bricks. The search writes one entry past the end of the list.
     void make_room(std::size_t bricks) {
@@ -47,15 +47,15 @@ struct alignas(64) Frontier {
     std::vector<Arrival> at_ends;
 };
 
-// Empties the whole frontier into even shares, a run of bands each, and returns those bands. There
-// are fewer shares than threads if they would be thin.
+// Splits the whole frontier into even shares, a run of bands each, and returns the bands. There are
+// fewer shares than threads if they would be thin.
 Bands share_out(Frontier& whole, std::vector<Frontier>& shares, const Bricks& bricks,
                 BrickDistances* distances, std::size_t threads);
 
 // Moves each brick that the whole frontier lists to the share whose band it is in.
 void hand_out(Frontier& whole, std::span<Frontier> shares, const Bands& bands);
 
-// Moves the shares' bricks back, and writes the distances that they still hold.
+// Moves the shares' bricks back into the whole frontier, and flushes their pending distances.
 void gather(std::span<Frontier> shares, Frontier& whole);
 
 }  // namespace voxpath

@@ -6,14 +6,14 @@
 namespace voxpath {
 namespace {
 
-// For each cell of a brick, its neighbours there.
+// For each cell of a brick, a mask of its neighbours in that brick.
 constexpr auto kNeighbours = [] {
     std::array<std::uint64_t, 64> neighbours{};
     for (int bit = 0; bit < 64; ++bit) neighbours[bit] = neighbours_within(std::uint64_t{1} << bit);
     return neighbours;
 }();
 
-// The move between two neighbours in a brick, by 16 + the difference of their bits.
+// The move between two neighbours in a brick, indexed by 16 + the difference of their bit numbers.
 constexpr auto kMoveByBits = [] {
     std::array<std::uint8_t, 33> moves{};
     for (const Move move : kFaceMoves) {
@@ -23,7 +23,7 @@ constexpr auto kMoveByBits = [] {
     return moves;
 }();
 
-// For each eight bits, a byte for each.
+// Spreads eight bits into eight bytes, each 0 or 1.
 constexpr auto kBytesOfBits = [] {
     std::array<std::uint64_t, 256> bytes{};
     for (std::uint64_t bits = 0; bits < 256; ++bits) {
@@ -70,20 +70,20 @@ void Bricks::copy_open_cells(const Lattice& lattice, const Cell& corner) {
         }
     }
     transpose(words);
-    const std::uint32_t first = place_of(corner).brick;
-    for (std::int64_t at = 0; 4 * at < width; ++at) bricks_[first + at].unseen = words[at];
+    const std::uint32_t first = address_of(corner).brick;
+    for (std::int64_t at = 0; 4 * at < width; ++at) bricks_[first + at].unvisited = words[at];
 }
 
-// Returns a move that leads to this cell from one a minute nearer, or kStay at a source.
+// Returns a move that leads to this cell from the level before, or kStay at a source.
 Move Bricks::move_into(const Cell& cell, int phase) const {
     const int before = phase_before(phase);
-    const auto [number, bit] = place_of(cell);
+    const auto [number, bit] = address_of(cell);
     const Brick& brick = bricks_[number];
     const std::uint64_t nearer = ((before & 1) != 0 ? brick.phase_low : ~brick.phase_low) &
                                  ((before & 2) != 0 ? brick.phase_high : ~brick.phase_high) &
                                  kNeighbours[bit];
     if (nearer != 0) return kMoveByBits[16 + bit - std::countr_zero(nearer)];
-    // Otherwise it lies in the next brick, through the nearer face along one of the axes.
+    // Otherwise the parent is in an adjacent brick, beyond the nearer face along one of the axes.
     MoveSet moves = 0;
     for (int axis = 0; axis < 3; ++axis) {
         const int direction = (cell[axis] & 2) == 0 ? 1 : -1;
@@ -120,7 +120,7 @@ Buffer<Route::Waypoint> Bricks::cells_to(Cell cell, std::size_t steps, Monitor& 
     return cells;
 }
 
-LastMoves Bricks::last_moves_in(std::uint32_t number) const {
+CellsByParentMove Bricks::cells_by_parent_move(std::uint32_t number) const {
     const Brick& brick = bricks_[number];
     // The phases before 1, 2 and 3 are 3, 1 and 2.
     const std::uint64_t before_low = brick.phase_low ^ brick.phase_high;
@@ -132,40 +132,41 @@ LastMoves Bricks::last_moves_in(std::uint32_t number) const {
         undecided ^= cells;
         return cells;
     };
-    LastMoves last_moves{};
-    last_moves.within[5] = take(brick, step_within<0, true>);
-    last_moves.within[4] = take(brick, step_within<1, true>);
-    last_moves.within[3] = take(brick, step_within<2, true>);
-    last_moves.within[2] = take(brick, step_within<2, false>);
-    last_moves.within[1] = take(brick, step_within<1, false>);
-    last_moves.within[0] = take(brick, step_within<0, false>);
-    last_moves.across[0] = take(bricks_[number + strides_[0]], step_across<0, false>);
-    last_moves.across[1] = take(bricks_[number + strides_[1]], step_across<1, false>);
-    last_moves.across[2] = take(bricks_[number + strides_[2]], step_across<2, false>);
-    last_moves.across[3] = take(bricks_[number - strides_[2]], step_across<2, true>);
-    last_moves.across[4] = take(bricks_[number - strides_[1]], step_across<1, true>);
-    last_moves.across[5] = take(bricks_[number - strides_[0]], step_across<0, true>);
-    last_moves.sources = undecided;
-    return last_moves;
+    CellsByParentMove by_move{};
+    by_move.within[5] = take(brick, step_within<0, true>);
+    by_move.within[4] = take(brick, step_within<1, true>);
+    by_move.within[3] = take(brick, step_within<2, true>);
+    by_move.within[2] = take(brick, step_within<2, false>);
+    by_move.within[1] = take(brick, step_within<1, false>);
+    by_move.within[0] = take(brick, step_within<0, false>);
+    by_move.across[0] = take(bricks_[number + strides_[0]], step_across<0, false>);
+    by_move.across[1] = take(bricks_[number + strides_[1]], step_across<1, false>);
+    by_move.across[2] = take(bricks_[number + strides_[2]], step_across<2, false>);
+    by_move.across[3] = take(bricks_[number - strides_[2]], step_across<2, true>);
+    by_move.across[4] = take(bricks_[number - strides_[1]], step_across<1, true>);
+    by_move.across[5] = take(bricks_[number - strides_[0]], step_across<0, true>);
+    by_move.sources = undecided;
+    return by_move;
 }
 
-std::array<Mark, 64> Bricks::marks_in(std::uint32_t number) const {
+std::array<ParentMove, 64> Bricks::parent_moves_in(std::uint32_t number) const {
     if (bricks_[number].reached() == 0) return {};
-    const LastMoves last_moves = last_moves_in(number);
+    const CellsByParentMove by_move = cells_by_parent_move(number);
     std::array<std::uint64_t, 8> eights{};
     const auto add = [&](std::uint64_t cells, Move move) {
         for (int at = 0; at < 8; ++at)
-            eights[at] |= kBytesOfBits[cells >> 8 * at & 0xFF] * mark_of(move);
+            eights[at] |= kBytesOfBits[cells >> 8 * at & 0xFF] * as_parent_move(move);
     };
     for (int face = 0; face < 6; ++face)
-        add(last_moves.within[face] | last_moves.across[face], kFaceMoves[face]);
-    add(last_moves.sources, kStay);
-    return std::bit_cast<std::array<Mark, 64>>(eights);
+        add(by_move.within[face] | by_move.across[face], kFaceMoves[face]);
+    add(by_move.sources, kStay);
+    return std::bit_cast<std::array<ParentMove, 64>>(eights);
 }
 
-void Bricks::get_marks(const Box& box, Mark* marks) const {
+void Bricks::get_parent_moves(const Box& box, ParentMove* parent_moves) const {
     with_best_instructions([&](auto) {
-        write_by_brick(box, box, marks, [&](std::uint32_t number) { return marks_in(number); });
+        write_by_brick(box, box, parent_moves,
+                       [&](std::uint32_t number) { return parent_moves_in(number); });
     });
 }
 

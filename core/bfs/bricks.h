@@ -1,7 +1,8 @@
-// The memory of a breadth-first search: bricks of 4 x 4 x 4 cells, a bit a cell.
+// The memory of a breadth-first search. A brick is 4 x 4 x 4 cells, held as a bit a cell in a few
+// 64-bit words.
 //
 // Bit 16 * a + 4 * b + c of a word is cell (a, b, c) of its brick, so a step is a shift and a mask.
-// Bricks of rock form a border.
+// Bricks of rock form a border. Bricks are not aligned to cache lines, as that gains nothing.
 #pragma once
 
 #include <algorithm>
@@ -20,17 +21,18 @@
 namespace voxpath {
 
 struct Brick {
-    std::uint64_t unseen;    // open, and not yet reached
-    std::uint64_t arriving;  // is reached in the next minute
-    // The two bits of each cell's phase: 1 + minute % 3, or 0 if it was not reached. Neighbours
-    // differ by a minute at most, so that is enough to tell which of them is nearer to a source.
+    std::uint64_t unvisited;  // open, and not yet reached
+    std::uint64_t arriving;   // will be reached at the next level
+    // The two bits of each cell's phase: 1 + level % 3, or 0 if it was not reached. Neighbours
+    // differ by at most one level, so phases tell which is nearer to a source, and no parents are
+    // stored.
     std::uint64_t phase_low;
     std::uint64_t phase_high;
 
     [[nodiscard]] std::uint64_t reached() const { return phase_low | phase_high; }
 
-    void set_phase(std::uint64_t cells, std::int64_t minute) {
-        const std::uint64_t phase = 1 + static_cast<std::uint64_t>(minute) % 3;
+    void set_phase(std::uint64_t cells, std::int64_t level) {
+        const std::uint64_t phase = 1 + static_cast<std::uint64_t>(level) % 3;
         phase_low |= cells * (phase & 1);
         phase_high |= cells * (phase >> 1);
     }
@@ -57,9 +59,10 @@ inline void transpose(std::array<std::uint64_t, 16>& words) {
 // Returns the cell that a bit stands for, counted from its brick's corner.
 constexpr Cell cell_in_brick(int bit) { return {bit / 16, bit / 4 % 4, bit % 4}; }
 
-// The reached cells of a brick, by the move that led to each.
-struct LastMoves {
-    // In the order of kFaceMoves: from a cell of the same brick, and from one of the next brick.
+// The reached cells of a brick, grouped by their parent move.
+struct CellsByParentMove {
+    // In the order of kFaceMoves. The parent is `within` this brick, or `across` in an adjacent
+    // one.
     std::array<std::uint64_t, 6> within;
     std::array<std::uint64_t, 6> across;
     std::uint64_t sources;
@@ -67,12 +70,12 @@ struct LastMoves {
 
 class Bricks {
 public:
-    struct Place {
+    struct Address {
         std::uint32_t brick;
         int bit;
     };
 
-    // Every open cell in the reach begins unseen.
+    // Every open cell in the reach begins unvisited.
     Bricks(const Lattice& lattice, const Reach& reach, Monitor& monitor);
 
     [[nodiscard]] Buffer<Brick>& all() { return bricks_; }
@@ -81,7 +84,7 @@ public:
     [[nodiscard]] const std::array<std::uint32_t, 3>& strides() const { return strides_; }
 
     // The cell may lie one step outside the grid.
-    [[nodiscard]] Place place_of(const Cell& cell) const {
+    [[nodiscard]] Address address_of(const Cell& cell) const {
         const auto [a, b, c] = cell;
         const std::int64_t brick =
             origin_ + (a >> 2) * strides_[0] + (b >> 2) * strides_[1] + (c >> 2) * strides_[2];
@@ -89,40 +92,41 @@ public:
                 static_cast<int>(16 * (a & 3) + 4 * (b & 3) + (c & 3))};
     }
 
-    // What a finished search tells.
+    // The rest is for reading a finished search.
 
     [[nodiscard]] bool is_reached(const Cell& cell) const { return phase_of(cell) != 0; }
-    // It makes the same choices as the routes do.
-    [[nodiscard]] LastMoves last_moves_in(std::uint32_t number) const;
-    // Takes word_in(brick) from up to 16 bricks in a line. Returns a word for each row of cells.
+    // Where a cell has several possible parents, this picks the one that a traced route takes.
+    [[nodiscard]] CellsByParentMove cells_by_parent_move(std::uint32_t number) const;
+    // Takes word_in(brick) from up to 16 bricks in a line, and returns the same bits as a word for
+    // each row of cells.
     template <class WordIn>
     [[nodiscard]] std::array<std::uint64_t, 16> rows_of(const Cell& corner, std::int64_t width,
                                                         const WordIn& word_in) const {
         std::array<std::uint64_t, 16> words{};
-        const std::uint32_t first = place_of(corner).brick;
+        const std::uint32_t first = address_of(corner).brick;
         for (std::int64_t at = 0; 4 * at < width; ++at) words[at] = word_in(bricks_[first + at]);
         transpose(words);
         return words;
     }
-    [[nodiscard]] Mark mark_at(const Cell& cell) const {
+    [[nodiscard]] ParentMove parent_move_at(const Cell& cell) const {
         const int phase = phase_of(cell);
-        return phase != 0 ? mark_of(move_into(cell, phase)) : 0;
+        return phase != 0 ? as_parent_move(move_into(cell, phase)) : 0;
     }
-    // Writes the marks of a box, in index order.
-    void get_marks(const Box& box, Mark* marks) const;
-    // Writes a box's cells into an array that stands for a box around it. values_in(brick's number)
-    // returns the 64 values of a brick.
+    // Writes the parent moves of a box, in index order.
+    void get_parent_moves(const Box& box, ParentMove* parent_moves) const;
+    // Writes a value for each cell of `box` into an array that covers the larger box `around`.
+    // values_in(brick's number) returns the 64 values of a brick.
     template <class T, class ValuesIn>
     void write_by_brick(const Box& box, const Box& around, T* values,
                         const ValuesIn& values_in) const;
-    // Both follow the way back from a cell that was reached.
+    // Both trace the route back from a cell that was reached.
     [[nodiscard]] std::size_t steps_to(Cell cell, Monitor& monitor) const;
     [[nodiscard]] Buffer<Route::Waypoint> cells_to(Cell cell, std::size_t steps,
                                                    Monitor& monitor) const;
 
 private:
     [[nodiscard]] int phase_of(const Cell& cell) const {
-        const auto [brick, bit] = place_of(cell);
+        const auto [brick, bit] = address_of(cell);
         return static_cast<int>((bricks_[brick].phase_low >> bit & 1) |
                                 (bricks_[brick].phase_high >> bit & 1) << 1);
     }
@@ -130,7 +134,7 @@ private:
     template <class Visit>
     void for_each_cell_back(Cell cell, Monitor& monitor, const Visit& visit) const;
     void copy_open_cells(const Lattice& lattice, const Cell& corner);
-    [[nodiscard]] std::array<Mark, 64> marks_in(std::uint32_t number) const;
+    [[nodiscard]] std::array<ParentMove, 64> parent_moves_in(std::uint32_t number) const;
 
     std::array<std::uint32_t, 3> strides_{};
     std::uint32_t origin_ = 0;
@@ -158,7 +162,7 @@ void Bricks::write_by_brick(const Box& box, const Box& around, T* values,
         const auto width = std::min<std::int64_t>(box.corner[2] + box.shape[2] - corner[2], 64);
         std::array<std::array<T, 64>, 16> rows;
         for (std::int64_t column = 0; column < width; column += 4) {
-            const std::array<T, 64> brick = values_in(place_of(corner).brick + column / 4);
+            const std::array<T, 64> brick = values_in(address_of(corner).brick + column / 4);
             for (std::size_t row = 0; row < 16; ++row)
                 std::memcpy(&rows[row][column], &brick[4 * row], 4 * sizeof(T));
         }
@@ -173,7 +177,7 @@ void Bricks::write_by_brick(const Box& box, const Box& around, T* values,
 }
 
 // Returns the cells of a brick that have this index along this axis.
-constexpr std::uint64_t brick_layer(int axis, int index) {
+constexpr std::uint64_t brick_plane(int axis, int index) {
     std::uint64_t cells = 0;
     for (int bit = 0; bit < 64; ++bit) {
         if ((bit >> 2 * (2 - axis) & 3) == index) cells |= std::uint64_t{1} << bit;
@@ -185,7 +189,7 @@ constexpr std::uint64_t brick_layer(int axis, int index) {
 template <int kAxis, bool kForwards>
 constexpr std::uint64_t step_within(std::uint64_t cells) {
     constexpr int kShift = 16 >> 2 * kAxis;
-    constexpr std::uint64_t kLeaving = brick_layer(kAxis, kForwards ? 3 : 0);
+    constexpr std::uint64_t kLeaving = brick_plane(kAxis, kForwards ? 3 : 0);
     return kForwards ? (cells & ~kLeaving) << kShift : (cells & ~kLeaving) >> kShift;
 }
 
@@ -193,7 +197,7 @@ constexpr std::uint64_t step_within(std::uint64_t cells) {
 template <int kAxis, bool kForwards>
 constexpr std::uint64_t step_across(std::uint64_t cells) {
     constexpr int kShift = 3 * (16 >> 2 * kAxis);
-    constexpr std::uint64_t kLeaving = brick_layer(kAxis, kForwards ? 3 : 0);
+    constexpr std::uint64_t kLeaving = brick_plane(kAxis, kForwards ? 3 : 0);
     return kForwards ? (cells & kLeaving) >> kShift : (cells & kLeaving) << kShift;
 }
 

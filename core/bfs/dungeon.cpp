@@ -32,19 +32,19 @@ std::optional<std::int64_t> escape_minutes(const Shape& shape, std::string_view 
     if (exits.empty()) return std::nullopt;
 
     const auto* const bytes = reinterpret_cast<const std::uint8_t*>(cells.data());
-    const auto [levels, height, width] = shape;
+    const auto [planes, height, width] = shape;
     const std::int64_t rows_at_once = tuning.cells_between_checks / width + 1;
-    for (std::int64_t level = 0; level < levels; ++level) {
+    for (std::int64_t plane = 0; plane < planes; ++plane) {
         for (std::int64_t row = 0; row < height; row += rows_at_once) {
-            const Box box{{level, row, 0}, {1, std::min(rows_at_once, height - row), width}};
-            lattice.set_open(box, bytes + (level * height + row) * width, '#');
+            const Box box{{plane, row, 0}, {1, std::min(rows_at_once, height - row), width}};
+            lattice.set_open(box, bytes + (plane * height + row) * width, '#');
             monitor.worked(volume(box.shape));
         }
     }
     Team alone(1, monitor);
     const auto result = breadth_first_search(lattice, {.sources = starts, .goals = exits}, alone);
     if (!result.goal) return std::nullopt;
-    return result.minutes;
+    return result.last_level;
 }
 
 }  // namespace voxpath

@@ -1,4 +1,6 @@
-// Order does not matter here, so each brick is filled as far as it goes before the next is taken.
+// Finds the cells connected to some sources, by a bit-parallel flood fill on bricks. Distances do
+// not matter, so each brick is dilated until it stops changing before the next is taken from a
+// stack.
 #include "bfs/flood_fill.h"
 
 #include <algorithm>
@@ -33,10 +35,10 @@ public:
 
     void offer(std::uint32_t number, std::uint64_t cells) {
         Brick& brick = bricks_[number];
-        cells &= brick.unseen;
+        cells &= brick.unvisited;
         if (cells == 0) return;
         if (brick.arriving == 0) waiting_[count_++] = number;
-        brick.unseen ^= cells;
+        brick.unvisited ^= cells;
         brick.arriving |= cells;
     }
 
@@ -50,8 +52,8 @@ public:
             std::uint64_t filled = 0;
             for (std::uint64_t added = std::exchange(brick.arriving, 0); added != 0;) {
                 filled |= added;
-                added = dilated<kAxes>(added) & brick.unseen;
-                brick.unseen ^= added;
+                added = dilated<kAxes>(added) & brick.unvisited;
+                brick.unvisited ^= added;
             }
             brick.set_phase(filled, 0);
             offer_neighbours<kAxes>(number, filled);
@@ -89,7 +91,7 @@ Filled flood_fill(const Terrain& terrain, Nodes sources, Monitor& monitor) {
     Filled filled{Bricks(terrain.lattice(), Reach::whole(terrain.lattice()), monitor)};
     FloodFill fill(filled.bricks);
     for (const Node source : sources) {
-        const auto [brick, bit] = filled.bricks.place_of(terrain.lattice().cell_of(source));
+        const auto [brick, bit] = filled.bricks.address_of(terrain.lattice().cell_of(source));
         fill.offer(brick, std::uint64_t{1} << bit);
         monitor.worked(1);
     }

@@ -1,4 +1,4 @@
-// Flood fill: which cells are joined to the sources, with no thought for how far they are.
+// Flood fill: which cells are connected to the sources, at any distance.
 #pragma once
 
 #include <cstdint>
@@ -11,14 +11,14 @@
 namespace voxpath {
 
 struct Filled {
-    Bricks bricks;  // they tell only whether a cell is reached
+    Bricks bricks;  // only is_reached has a meaning
     std::uint64_t cells_reached = 0;
 };
 
 // Takes time in proportion to the bricks. That is several times quicker than any search.
 Filled flood_fill(const Terrain& terrain, Nodes sources, Monitor& monitor);
 
-// Tells whether any start is joined to any goal.
+// Tells whether any start is connected to any goal.
 bool joins(const Terrain& terrain, Nodes starts, Nodes goals, Monitor& monitor);
 
 }  // namespace voxpath

@@ -1,13 +1,18 @@
-// The queue is Dial's buckets, each as wide as the shortest step (Dinitz, 1978). No step stays
+// Finds a distance field where steps differ in length, by Dijkstra's algorithm (1959) with a bucket
+// queue (Dial, 1969). Each bucket is as wide as the shortest step (Dinitz, 1978). No step stays
 // within a bucket, so the order inside one does not matter and the result is exact.
 //
-// Rock is NaN, which nothing improves. So one comparison tries a whole row of neighbours, and only
-// the few that gain are visited.
+// Rock has the distance NaN, which no comparison improves. So one vector comparison tests a whole
+// row of neighbours, and only the few that improve are visited. A queue without branches is no
+// quicker.
 //
-// A wide frontier goes to tiles.h. If tiles do not pay, it is swept, as it would not fit the cache:
-// the nodes are cut into bands at least one step thick, and one pass over the bands does
-// kSweptBuckets buckets. Bucket j of a band depends only on earlier buckets of that band and the
-// two beside it, so taking them in order of (band + j, j) is exact.
+// The size of the frontier picks one of four ways to go on, which all give the same distances:
+// - A few cells are kept in a sorted array (passages.h).
+// - A moderate frontier is settled bucket by bucket.
+// - A wide one is relaxed in tiles (tiles.h).
+// - If the rock is too tight for tiles, a wide one is swept in bands, so that the work fits the
+//   cache. One pass over the bands settles kSweptBuckets buckets. Bucket j of a band depends only
+//   on earlier buckets of that band and the two beside it, so the order (band + j, j) is exact.
 #include "dijkstra/dijkstra.h"
 
 #include <algorithm>
@@ -30,7 +35,7 @@ namespace {
 
 // It must divide 64, so that the buckets of one sweep are all near ones in the heap.
 constexpr Key kSweptBuckets = 32;
-// How many nodes ahead to prefetch: about as many as are settled while memory answers.
+// How many nodes ahead to prefetch: about as many as are settled during one cache miss.
 constexpr std::size_t kLookAhead = 8;
 // Narrows the buckets slightly, so that rounding cannot keep a step inside one.
 constexpr double kNarrowing = 1 + 0x1p-20;
@@ -79,7 +84,7 @@ public:
           onward_(moves_onward(terrain)),
           costs_(costs),
           distances_(unreached_distances(terrain.lattice(), reach, team)),
-          marks_(Buffer<Mark>::zeroed(terrain.lattice().size(), reach.use())),
+          parent_moves_(Buffer<ParentMove>::zeroed(terrain.lattice().size(), reach.use())),
           team_(team),
           monitor_(team.monitor()),
           buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
@@ -87,14 +92,15 @@ public:
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
           batch_(tuning.batch_size),
-          bands_(marks_.size(), steps_.offsets[move_of(1, 1, 1)]),
+          bands_(parent_moves_.size(), steps_.offsets[move_of(1, 1, 1)]),
           may_tile_(reach.is_whole() && terrain.lattice().shape()[2] > 2) {
         for (Move move = 0; move < 27; ++move) lengths_[move] = steps_.lengths[move] / job.unit;
     }
 
     DijkstraResult run(const FloodJob& job) {
         for (std::size_t at = 0; at < job.sources.size(); ++at) {
-            add_source(job.sources[at], job.head_starts.empty() ? 0 : job.head_starts[at]);
+            add_source(job.sources[at],
+                       job.initial_distances.empty() ? 0 : job.initial_distances[at]);
         }
         while (heap_.advance()) {
             const Key key = heap_.key();
@@ -104,15 +110,15 @@ public:
             } else if (heap_.bucket(key).size() >= tuning.wide_bucket &&
                        key <= tuning.last_swept_bucket) {
                 sweep();
-            } else if (heap_.holds_at_most(ShortList::kLongest / 3)) {
+            } else if (heap_.holds_at_most(SmallQueue::kLongest / 3)) {
                 follow_passages();
             } else {
                 settle_all<false>(heap_.bucket(key), key);
             }
         }
-        if (tiled_ && job.needs_trail)
-            add_missing_marks(terrain_, job.unit, *tiled_, distances_, marks_, team_);
-        return {std::move(distances_), std::move(marks_)};
+        if (tiled_ && job.needs_predecessors)
+            add_missing_parent_moves(terrain_, job.unit, *tiled_, distances_, parent_moves_, team_);
+        return {std::move(distances_), std::move(parent_moves_)};
     }
 
 private:
@@ -120,7 +126,8 @@ private:
 
     [[nodiscard]] Key key_at(double distance) const { return key_of(distance * buckets_per_unit_); }
 
-    // Tells, sooner than key_at, whether a distance is in this bucket. It may not be before it.
+    // Tells whether a distance is in this bucket, more quickly than key_at. The distance must not
+    // belong to an earlier bucket.
     [[nodiscard]] bool is_within(Key key, double distance) const {
         if (key >= Key{1} << 51) return key_at(distance) == key;
         return distance * buckets_per_unit_ + 0.5 <
@@ -129,18 +136,19 @@ private:
 
     void add_source(Node node, double distance) {
         monitor_.worked(1);
-        if (is_reached(marks_[node])) return;
+        if (is_reached(parent_moves_[node])) return;
         distances_[node] = distance;
-        marks_[node] = mark_of(kStay);
+        parent_moves_[node] = as_parent_move(kStay);
         heap_.push(key_at(distance), node);
     }
 
-    // From here on, a cell that has a distance but no mark is in no bucket.
+    // Empties the queue into the tiles, and queues what they leave unfinished. From here on, a cell
+    // that has a distance but no parent move is not in the queue.
     void hand_to_tiles(const FloodJob& job) {
         const double ceiling = static_cast<double>(tuning.last_swept_bucket) / buckets_per_unit_;
-        may_tile_ =
-            heap_.key() < tuning.last_swept_bucket &&
-            std::ranges::all_of(job.head_starts, [&](double start) { return start <= ceiling; });
+        may_tile_ = heap_.key() < tuning.last_swept_bucket &&
+                    std::ranges::all_of(
+                        job.initial_distances, [&](double initial) { return initial <= ceiling; });
         if (!may_tile_) return;
 
         std::vector<Node> frontier;
@@ -156,7 +164,7 @@ private:
             next_tiles_at_ = 2 * monitor_.cells_reached() + 16 * frontier.size() + 1;
             return;
         }
-        for (const Node node : frontier) marks_[node] = 0;
+        for (const Node node : frontier) parent_moves_[node] = 0;
         const auto [unfinished, covered] =
             flood_by_tiles(terrain_, job, ceiling, std::move(frontier), distances_, team_);
         tiled_ = box_around(tiled_.value_or(covered), covered);
@@ -164,45 +172,48 @@ private:
             for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
                 for (std::int64_t at = 0; at < box.shape[2]; ++at) {
                     const auto node = static_cast<Node>(terrain_.lattice().node_of(first) + at);
-                    if (distances_[node] < kInfinity && gaining_moves(node, distances_[node]) != 0)
+                    if (distances_[node] < kInfinity &&
+                        improving_moves(node, distances_[node]) != 0)
                         heap_.push(key_at(distances_[node]), node);
                 }
                 monitor_.worked(box.shape[2]);
             });
         }
-        // If tiles fail again, they will have cost little beside the work since.
+        // Back off, so that another failed try at tiles costs little beside the work done in
+        // between.
         next_tiles_at_ =
             4 * monitor_.cells_reached() + 16 * std::uint64_t{tuning.tile_allowance} + 1;
     }
 
     // Goes on without the heap, until the frontier grows or dies out.
     void follow_passages() {
-        ShortList waiting;
+        SmallQueue waiting;
         while (heap_.advance()) {
             const Node node = heap_.pop();
             if (key_at(distances_[node]) == heap_.key())
                 waiting.push({distances_[node], node, kStay});
         }
         heap_.clear();
-        int scouted = 0;
-        while (waiting.size() > 0 && waiting.size() <= ShortList::kLongest) {
-            const ShortList::Entry cell = waiting.pop_nearest();
-            if (cell.distance != distances_[cell.node]) continue;  // it has come nearer since
-            if (--scouted < 0 && (kFaces >> cell.move & 1) != 0) {
-                scouted = scout_passage(steps_, open_, cell.node, cell.move, [&](Node ahead) {
-                    distances_.prefetch(ahead);
-                    costs_.prefetch(ahead);
-                    marks_.prefetch(ahead);
-                });
+        int prefetched = 0;
+        while (waiting.size() > 0 && waiting.size() <= SmallQueue::kLongest) {
+            const SmallQueue::Entry cell = waiting.pop_nearest();
+            if (cell.distance != distances_[cell.node]) continue;  // a stale entry
+            if (--prefetched < 0 && (kFaces >> cell.move & 1) != 0) {
+                prefetched =
+                    look_along_passage(steps_, open_, cell.node, cell.move, [&](Node ahead) {
+                        distances_.prefetch(ahead);
+                        costs_.prefetch(ahead);
+                        parent_moves_.prefetch(ahead);
+                    });
             }
             const MoveSet onward =
                 steps_.legal_moves(steps_.surroundings(open_, cell.node)) & onward_[cell.move];
-            for_each_gain(cell.node, cell.distance, onward,
-                          [&](Node next, Move move, double distance) {
-                              distances_[next] = distance;
-                              marks_[next] = mark_of(move);
-                              waiting.push({distance, next, move});
-                          });
+            for_each_improvement(cell.node, cell.distance, onward,
+                                 [&](Node next, Move move, double distance) {
+                                     distances_[next] = distance;
+                                     parent_moves_[next] = as_parent_move(move);
+                                     waiting.push({distance, next, move});
+                                 });
             monitor_.reached(1);
         }
         while (waiting.size() > 0) {
@@ -244,7 +255,7 @@ private:
             std::size_t settled = 0;
             for (std::size_t at = 0; at < count; ++at) {
                 if (at + kLookAhead < count) prefetch_around(batch_[at + kLookAhead]);
-                // A node that has since moved to an earlier bucket was settled there.
+                // Skip a stale entry: the node moved to an earlier bucket, and was settled there.
                 if (key_at(distances_[batch_[at]]) != key) continue;
                 settle<kSweeping>(batch_[at], key, is_thin);
                 ++settled;
@@ -256,52 +267,53 @@ private:
     template <bool kSweeping>
     void settle(Node node, Key current, bool is_thin) {
         const double here = distances_[node];
-        for_each_gain(node, here, gaining_moves(node, here),
-                      [&](Node next, Move move, double distance) {
-                          const double before = std::exchange(distances_[next], distance);
-                          const bool was_waiting = !tiled_ || marks_[next] != 0;
-                          marks_[next] = mark_of(move);
-                          const Key key = key_at(distance);
-                          if (is_within(key, before) && was_waiting)
-                              return;  // in the right bucket already
-                          if (kSweeping && (key ^ current) < kSweptBuckets) {
-                              push_to_sweep(key, next);
-                              return;
-                          }
-                          heap_.push(key, next);
-                          if (is_thin) {
-                              // On a thin frontier its turn comes soon, and passages tend to run
-                              // straight on.
-                              prefetch_around(next);
-                              prefetch_around(next + 2 * steps_.offsets[move]);
-                          }
-                      });
+        for_each_improvement(node, here, improving_moves(node, here),
+                             [&](Node next, Move move, double distance) {
+                                 const double before = std::exchange(distances_[next], distance);
+                                 const bool was_waiting = !tiled_ || parent_moves_[next] != 0;
+                                 parent_moves_[next] = as_parent_move(move);
+                                 const Key key = key_at(distance);
+                                 if (is_within(key, before) && was_waiting)
+                                     return;  // in the right bucket already
+                                 if (kSweeping && (key ^ current) < kSweptBuckets) {
+                                     push_to_sweep(key, next);
+                                     return;
+                                 }
+                                 heap_.push(key, next);
+                                 if (is_thin) {
+                                     // A thin frontier reaches this node soon, and passages tend to
+                                     // run straight on.
+                                     prefetch_around(next);
+                                     prefetch_around(next + 2 * steps_.offsets[move]);
+                                 }
+                             });
     }
 
-    // Calls visit(neighbour, move, distance) for those of the moves that gain within the limit.
+    // Calls visit(neighbour, move, distance) for each move that improves a neighbour's distance and
+    // stays within the limit.
     template <class Visit>
-    void for_each_gain(Node node, double here, MoveSet moves, const Visit& visit) {
+    void for_each_improvement(Node node, double here, MoveSet moves, const Visit& visit) {
         for_each_bit(moves, [&](Move move) {
             const Node next = steps_.after(node, move);
-            const double distance = std::max(by_way_of(node, here, move), here * least_growth_);
+            const double distance = std::max(distance_via(node, here, move), here * least_growth_);
             if (distance <= limit_ && distance < distances_[next]) visit(next, move, distance);
         });
     }
 
-    [[nodiscard]] double by_way_of(Node node, double here, Move move) const {
+    [[nodiscard]] double distance_via(Node node, double here, Move move) const {
         return here +
                step_length(lengths_[move], costs_[node], costs_[node + steps_.offsets[move]]);
     }
 
-    // Returns the legal moves that bring a neighbour nearer.
-    [[nodiscard]] MoveSet gaining_moves(Node node, double here) const {
+    // Returns the legal moves that improve a neighbour's distance.
+    [[nodiscard]] MoveSet improving_moves(Node node, double here) const {
         MoveSet moves = 0;
         if constexpr (kHasDiagonals) {
             for (Move first = 0; first < 27; first += 3) {
-                moves |= gains_in_row(Instructions{}, node, here, first) << first;
+                moves |= improving_in_row(Instructions{}, node, here, first) << first;
             }
         } else {
-            for (const Move move : kFaceMoves) moves |= is_gain(node, here, move) << move;
+            for (const Move move : kFaceMoves) moves |= improves(node, here, move) << move;
         }
         moves &= steps_.allowed;
         if (kHasDiagonals && steps_.needs_open_box && moves != 0) {
@@ -310,21 +322,22 @@ private:
         return moves;
     }
 
-    [[nodiscard]] MoveSet is_gain(Node node, double here, Move move) const {
-        return by_way_of(node, here, move) < distances_[node + steps_.offsets[move]] ? 1 : 0;
+    [[nodiscard]] MoveSet improves(Node node, double here, Move move) const {
+        return distance_via(node, here, move) < distances_[node + steps_.offsets[move]] ? 1 : 0;
     }
 
     // Tries the three moves from `first` on, which lead to three nodes side by side.
-    [[nodiscard]] MoveSet gains_in_row(Plain /*tag*/, Node node, double here, Move first) const {
-        return is_gain(node, here, first) | is_gain(node, here, first + 1) << 1 |
-               is_gain(node, here, first + 2) << 2;
+    [[nodiscard]] MoveSet improving_in_row(Plain /*tag*/, Node node, double here,
+                                           Move first) const {
+        return improves(node, here, first) | improves(node, here, first + 1) << 1 |
+               improves(node, here, first + 2) << 2;
     }
 
 #ifdef VOXPATH_AVX2
     [[nodiscard]]
-    VOXPATH_AVX2 MoveSet gains_in_row(Avx2 /*tag*/, Node node, double here, Move first) const {
+    VOXPATH_AVX2 MoveSet improving_in_row(Avx2 /*tag*/, Node node, double here, Move first) const {
         const std::size_t left = node + steps_.offsets[first + 1] - 1;
-        return nearer_in_row(&lengths_[first], costs_, distances_, node, left, here);
+        return improved_in_row(&lengths_[first], costs_, distances_, node, left, here);
     }
 #endif
 
@@ -333,7 +346,7 @@ private:
             distances_.prefetch(next);
             costs_.prefetch(next);
         };
-        marks_.prefetch(node);
+        parent_moves_.prefetch(node);
         if constexpr (kHasDiagonals) {
             for (Move first = 0; first < 27; first += 3) {
                 prefetch_at(node + steps_.offsets[first]);
@@ -350,11 +363,11 @@ private:
     const ByMove<MoveSet> onward_;
     const Costs& costs_;
     Buffer<double> distances_;
-    Buffer<Mark> marks_;
+    Buffer<ParentMove> parent_moves_;
     Team& team_;
     Monitor& monitor_;
 
-    std::array<double, 28> lengths_{};  // by move, in units; the last row is read as four
+    std::array<double, 28> lengths_{};  // by move, in units; one spare for vector reads
     double buckets_per_unit_;
     double limit_;
     double least_growth_;
@@ -365,7 +378,7 @@ private:
     Bands bands_;
 
     bool may_tile_;
-    std::optional<Box> tiled_;         // holds all the cells that tiles have left without marks
+    std::optional<Box> tiled_;         // holds every cell that tiles left without a parent move
     std::uint64_t next_tiles_at_ = 0;  // in cells reached
 };
 

@@ -1,4 +1,4 @@
-// Dijkstra's search, for floods whose steps differ in length.
+// Dijkstra's algorithm, for floods whose steps differ in length. dijkstra.cpp has the method.
 #pragma once
 
 #include "grid/flood_job.h"
@@ -13,7 +13,7 @@ namespace voxpath {
 struct DijkstraResult {
     // By node, in the reach only: infinite where unreached, and NaN in rock.
     Buffer<double> distances;
-    Buffer<Mark> marks;
+    Buffer<ParentMove> parent_moves;
 };
 
 // Takes time in proportion to the cells in the reach.

@@ -1,5 +1,5 @@
-// Tries one step for several cells at once, each in a lane.
-// Rock is NaN, so no step enters or leaves it.
+// Relaxes one step for several cells at once, one in each lane of a vector. Rock's distance is NaN,
+// so no step enters or leaves it.
 #pragma once
 
 #include <cstdint>
@@ -26,11 +26,11 @@ VOXPATH_INLINE void check_open(Lanes& distance, const Cells& cells, Move one, Mo
     spread_nan(distance, first, second);
 }
 
-// Works out, for several cells at once, the distance by a step from a neighbour. It is NaN if that
-// step is not legal. `cells` reads the distances and costs at a move from those cells.
+// Computes, for several cells at once, the distance through the neighbour at `move`. It is NaN if
+// that step is not legal. `cells` reads the distances and costs at any move from those cells.
 template <Diagonals kDiagonals, bool kHasCosts, class Lanes, class Cells>
-VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<Lanes>& lengths,
-                              Move move) {
+VOXPATH_INLINE void distance_via(Lanes& distance, const Cells& cells, const ByMove<Lanes>& lengths,
+                                 Move move) {
     Lanes length = lengths[move];
     if constexpr (kHasCosts) {
         Lanes first;
@@ -43,7 +43,7 @@ VOXPATH_INLINE void by_way_of(Lanes& distance, const Cells& cells, const ByMove<
     distance += length;
     if constexpr (kDiagonals == Diagonals::kNeedingOpenBox) {
         const auto [a, b, c] = kDeltas[move];
-        // Pairs in one column, where possible, as the next cell in the row then needs them too.
+        // Cells are paired within a column where possible, so the next cell reuses the check.
         if (a != 0 && b != 0) check_open(distance, cells, move_of(a, 0, 0), move_of(0, b, 0));
         if (a != 0 && b != 0 && c != 0)
             check_open(distance, cells, move_of(a, 0, c), move_of(0, b, c));
@@ -56,7 +56,7 @@ constexpr MoveSet moves_under(Diagonals rule) {
     return rule == Diagonals::kNone ? kFaces : kFaces | kEdges | kCorners;
 }
 
-// Returns the lengths that by_way_of takes. Moves that the rules do not allow have NaN.
+// Returns the lengths that distance_via takes. Moves that the rules do not allow have NaN.
 template <class Lanes>
 ByMove<Lanes> lengths_in_lanes(const Terrain& terrain, double unit) {
     ByMove<Lanes> lengths;

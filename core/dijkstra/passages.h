@@ -1,5 +1,7 @@
-// What Dijkstra's search needs where its frontier is only a few cells, as in a maze. There is then
-// nothing else to do while a heap is served or memory answers, so it avoids both.
+// Helps Dijkstra's search where its frontier is only a few cells, as in a maze. A tiny frontier
+// cannot hide the latency of the heap and of cache misses. So a sorted array replaces the heap, and
+// the cells further along a passage are prefetched. Tiles do not help here, as each step waits for
+// the last.
 #pragma once
 
 #include <array>
@@ -14,15 +16,15 @@
 namespace voxpath {
 
 // A priority queue of a few cells, kept in order by insertion sort.
-class ShortList {
+class SmallQueue {
 public:
     struct Entry {
         double distance;
         Node node;
-        Move move;  // that led to it, or kStay if that is not known
+        Move move;  // its parent move, or kStay if that is not known
     };
 
-    // Past this it is slower than a heap. It has room for one more cell's neighbours.
+    // Past this size it is slower than a heap. The arrays have room for one more cell's neighbours.
     static constexpr std::size_t kLongest = 12;
 
     [[nodiscard]] std::size_t size() const { return size_; }
@@ -46,16 +48,18 @@ private:
         moves_[at] = entry.move;
     }
 
-    // An array for each member, since reading an entry whole just after writing its parts stalls.
+    // An array for each member, since loading a whole entry just after storing its parts defeats
+    // the processor's store forwarding.
     std::array<double, kLongest + 27> distances_;
     std::array<Node, kLongest + 27> nodes_;
     std::array<Move, kLongest + 27> moves_;
     std::size_t size_ = 0;
 };
 
-// Returns, for each move that may have led to a cell, those from it that could gain.
+// Returns, for each parent move, the moves from the cell that could improve a neighbour.
 inline ByMove<MoveSet> moves_onward(const Terrain& terrain) {
-    // Under these rules, the cell before has a shorter step of its own to any cell beside it.
+    // Under these rules, any neighbour that a cell shares with its parent is nearer by a direct
+    // step from the parent.
     const bool skips_shared = terrain.rules().neighbours == 26 && terrain.rules().cut_corners &&
                               terrain.has_even_spacing() && !terrain.has_costs();
     ByMove<MoveSet> onward{};
@@ -73,8 +77,9 @@ inline ByMove<MoveSet> moves_onward(const Terrain& terrain) {
 // Runs ahead through faces from a node that `move` led to, while there is only one way on, and
 // calls visit(node) for each cell. It reads only the bits. Returns the number of cells.
 template <class Visit>
-int scout_passage(const Steps& steps, const Bits& open, Node node, Move move, const Visit& visit) {
-    constexpr int kFarthest = 32;  // about as many misses as the caches can wait for at once
+int look_along_passage(const Steps& steps, const Bits& open, Node node, Move move,
+                       const Visit& visit) {
+    constexpr int kFarthest = 32;  // about as many cache misses as can be outstanding at once
     int count = 0;
     for (; count < kFarthest; ++count) {
         const MoveSet onward = steps.allowed & kFaces & steps.surroundings_by_faces(open, node) &

@@ -27,7 +27,7 @@ protected:
     static constexpr int kSide = kTileSide + 2;
 
     TileCopies(const Terrain& terrain, Buffer<double>& distances)
-        : levels_(
+        : planes_(
               static_cast<int>(std::min<std::int64_t>(terrain.lattice().shape()[0], kTileSide))),
           rows_(static_cast<int>(std::min<std::int64_t>(terrain.lattice().shape()[1], kTileSide))),
           lattice_(terrain.lattice()),
@@ -36,7 +36,7 @@ protected:
           all_distances_(distances) {}
 
     // Indices run from -1, in the halo, to kTileSide.
-    static constexpr int place_of(int a, int b, int c) {
+    static constexpr int index_of(int a, int b, int c) {
         return ((a + 1) * kSide + b + 1) * kSide + c + 1;
     }
 
@@ -45,15 +45,15 @@ protected:
         for (int lane = 0; lane < kLanes; ++lane)
             sites_[lane] = site_of(group[std::min<std::size_t>(lane, group.size() - 1)].corner);
         const bool are_whole = std::ranges::all_of(sites_, [&](const Site& site) {
-            return site.has_row(-1, -1) && site.has_row(levels_, rows_) && site.width == kTileSide;
+            return site.has_row(-1, -1) && site.has_row(planes_, rows_) && site.width == kTileSide;
         });
-        for (int a = -1; a <= levels_; ++a) {
+        for (int a = -1; a <= planes_; ++a) {
             for (int b = -1; b <= rows_; ++b) {
-                const bool is_edge = (a < 0 || a == levels_) && (b < 0 || b == rows_);
+                const bool is_edge = (a < 0 || a == planes_) && (b < 0 || b == rows_);
                 if (kDiagonals == Diagonals::kNone && is_edge) continue;
-                copy_row_in(a, b, are_whole, all_distances_, &distances_[place_of(a, b, -1)]);
+                copy_row_in(a, b, are_whole, all_distances_, &distances_[index_of(a, b, -1)]);
                 if constexpr (kHasCosts) {
-                    Lanes* const into = &costs_[place_of(a, b, -1)];
+                    Lanes* const into = &costs_[index_of(a, b, -1)];
                     narrow_costs_ != nullptr ? copy_row_in(a, b, are_whole, *narrow_costs_, into)
                                              : copy_row_in(a, b, are_whole, *wide_costs_, into);
                 }
@@ -62,7 +62,7 @@ protected:
     }
 
     VOXPATH_INLINE void copy_out(int tiles) {
-        for (int a = 0; a < levels_; ++a) {
+        for (int a = 0; a < planes_; ++a) {
             for (int b = 0; b < rows_; ++b) {
                 std::array<std::array<double, kTileSide>, kLanes> cut_short;
                 std::array<double*, kLanes> rows;
@@ -81,7 +81,7 @@ protected:
                     std::array<Lanes, kLanes> square;
                     VOXPATH_UNROLL
                     for (int lane = 0; lane < kLanes; ++lane)
-                        square[lane] = distances_[place_of(a, b, at + lane)];
+                        square[lane] = distances_[index_of(a, b, at + lane)];
                     transpose(square);
                     VOXPATH_UNROLL
                     for (int lane = 0; lane < kLanes; ++lane) store(rows[lane] + at, square[lane]);
@@ -94,7 +94,7 @@ protected:
         }
     }
 
-    // The next tiles' rows are asked for one at a time, while these are swept.
+    // The next tiles' rows are prefetched one at a time, while the current tiles are swept.
     VOXPATH_INLINE void plan_prefetches(std::span<const TileVisit> next) {
         next_row_ = next.empty() ? kSide * kSide : 0;
         for (std::size_t lane = 0; lane < next.size(); ++lane)
@@ -119,7 +119,7 @@ protected:
 
     alignas(64) std::array<Lanes, kSide * kSide * kSide> distances_;
     alignas(64) std::array<Lanes, kHasCosts ? kSide * kSide * kSide : 1> costs_;
-    int levels_;  // in a tile: fewer than its side if the grid is thinner
+    int planes_;  // in a tile: fewer than its side if the grid is thinner
     int rows_;
 
 private:

@@ -11,7 +11,7 @@
 namespace voxpath {
 namespace {
 
-// Cells side by side in a row of the grid.
+// Consecutive cells of a row, one in each lane.
 template <class Costs>
 struct CellsFrom {
     template <class Lanes>
@@ -29,35 +29,37 @@ struct CellsFrom {
     std::size_t node;
 };
 
-// A cell's mark is a move from a neighbour that gives just its distance. Only a source has none.
+// A cell's parent is a neighbour from which one step gives exactly its distance. Only a source has
+// none.
 template <class Lanes, Diagonals kDiagonals, class Costs>
-VOXPATH_INLINE void mark_cells(const CellsFrom<Costs>& cells, const ByMove<Lanes>& lengths,
-                               Mark* marks) {
+VOXPATH_INLINE void derive_parent_moves(const CellsFrom<Costs>& cells, const ByMove<Lanes>& lengths,
+                                        ParentMove* parent_moves) {
     Lanes here;
     cells.distance(here, kStay);
     const unsigned reached = lanes_below(here, Lanes{} + kInfinity);
     if (reached == 0) return;
     std::uint32_t known = 0;
-    std::memcpy(&known, marks, kLanesIn<Lanes>);
-    Lanes found = Lanes{} + static_cast<double>(mark_of(kStay));
+    std::memcpy(&known, parent_moves, kLanesIn<Lanes>);
+    Lanes found = Lanes{} + static_cast<double>(as_parent_move(kStay));
     VOXPATH_UNROLL
     for (Move move = 0; move < 27; ++move) {
         if ((moves_under(kDiagonals) >> move & 1) == 0) continue;
         Lanes candidate;
-        by_way_of<kDiagonals, !std::is_same_v<Costs, NoCosts>>(candidate, cells, lengths, move);
-        found = candidate == here ? static_cast<double>(mark_of(reversed(move))) : found;
+        distance_via<kDiagonals, !std::is_same_v<Costs, NoCosts>>(candidate, cells, lengths, move);
+        found = candidate == here ? static_cast<double>(as_parent_move(reversed(move))) : found;
     }
     found = here < kInfinity ? found : 0;
-    // A mark is below 128, so adding 127 sets the top bit of each byte that has one.
-    const std::uint32_t has_mark = ((known + 0x7F7F7F7F) >> 7 & 0x01010101) * 0xFF;
-    known |= as_bytes(found) & ~has_mark;
-    std::memcpy(marks, &known, kLanesIn<Lanes>);
+    // A parent move is below 128, so adding 127 sets the top bit of each byte that holds one.
+    const std::uint32_t has_parent_move = ((known + 0x7F7F7F7F) >> 7 & 0x01010101) * 0xFF;
+    known |= as_bytes(found) & ~has_parent_move;
+    std::memcpy(parent_moves, &known, kLanesIn<Lanes>);
 }
 
 }  // namespace
 
-void add_missing_marks(const Terrain& terrain, double unit, const Box& box,
-                       const Buffer<double>& distances, Buffer<Mark>& marks, Team& team) {
+void add_missing_parent_moves(const Terrain& terrain, double unit, const Box& box,
+                              const Buffer<double>& distances, Buffer<ParentMove>& parent_moves,
+                              Team& team) {
     constexpr std::size_t kRun = 64;
     const Lattice& lattice = terrain.lattice();
     const auto last = [&](int axis) { return box.corner[axis] + box.shape[axis] - 1; };
@@ -73,9 +75,9 @@ void add_missing_marks(const Terrain& terrain, double unit, const Box& box,
                     const std::size_t own_end = std::min(first_node + end * kRun, end_node);
                     for (std::size_t node = first_node + first * kRun; node < own_end;
                          node += kLanesIn<Lanes>) {
-                        mark_cells<Lanes, kDiagonals>(
+                        derive_parent_moves<Lanes, kDiagonals>(
                             CellsFrom<Costs>{distances, costs, offsets, node}, lengths,
-                            &marks[node]);
+                            &parent_moves[node]);
                     }
                 });
             });

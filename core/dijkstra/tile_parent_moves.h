@@ -1,4 +1,4 @@
-// Tiles leave no marks, so those are worked out from the distances afterwards.
+// Tiles record no parent moves, so those are derived from the distances afterwards.
 #pragma once
 
 #include "grid/lattice.h"
@@ -9,8 +9,9 @@
 
 namespace voxpath {
 
-// Gives a mark to each reached cell of a box that has none. The distances must be final.
-void add_missing_marks(const Terrain& terrain, double unit, const Box& box,
-                       const Buffer<double>& distances, Buffer<Mark>& marks, Team& team);
+// Gives a parent move to each reached cell of a box that has none. The distances must be final.
+void add_missing_parent_moves(const Terrain& terrain, double unit, const Box& box,
+                              const Buffer<double>& distances, Buffer<ParentMove>& parent_moves,
+                              Team& team);
 
 }  // namespace voxpath

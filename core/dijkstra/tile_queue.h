@@ -1,4 +1,5 @@
-// The tiles that could gain, nearest first. A border of tiles that never wake surrounds the others.
+// A priority queue of the active tiles, those with a cell that could improve, nearest first. A
+// border of tiles that are never active surrounds the others.
 #pragma once
 
 #include <algorithm>
@@ -52,21 +53,22 @@ public:
         return tile + offsets_[move];
     }
 
-    void wake(std::size_t tile, double key) {
+    void activate(std::size_t tile, double key) {
         if (key >= keys_[tile]) return;
-        waiting_ += static_cast<std::size_t>(keys_[tile] == kInfinity);
+        active_ += static_cast<std::size_t>(keys_[tile] == kInfinity);
         keys_[tile] = key;
         heap_.emplace(key, tile);
     }
 
-    // A tile that touches a nearer one stays for a later round.
+    // Pops a round: the nearest tiles, no two of which touch. A tile that touches a nearer one
+    // stays for a later round.
     void take_round(std::vector<TileVisit>& visits) {
         visits.clear();
         passed_over_.clear();
         std::vector<std::size_t> taken;
         ++round_;
-        const std::size_t wanted = std::min(
-            std::clamp(waiting_ / kWaitingPerTaken, kSmallestRound, kLargestRound), waiting_);
+        const std::size_t wanted =
+            std::min(std::clamp(active_ / kActivePerTaken, kSmallestRound, kLargestRound), active_);
         for (std::size_t looked_at = 0; looked_at < wanted; heap_.pop()) {
             const auto [key, tile] = heap_.top();
             if (key != keys_[tile]) continue;
@@ -77,7 +79,7 @@ public:
             }
             for (const std::int64_t offset : offsets_) blocked_in_round_[tile + offset] = round_;
             keys_[tile] = kInfinity;
-            --waiting_;
+            --active_;
             taken.push_back(tile);
         }
         std::ranges::sort(taken);  // so that tiles which share pages of memory come together
@@ -85,18 +87,19 @@ public:
         for (const std::size_t tile : passed_over_) heap_.emplace(keys_[tile], tile);
     }
 
-    [[nodiscard]] bool empty() const { return waiting_ == 0; }
+    [[nodiscard]] bool empty() const { return active_ == 0; }
 
     template <class Visit>
-    void for_each_waiting(const Visit& visit) const {
+    void for_each_active(const Visit& visit) const {
         for (std::size_t tile = 0; tile < size_; ++tile) {
             if (keys_[tile] < kInfinity) visit(corner_of(tile));
         }
     }
 
 private:
-    // A round takes this share of the waiting tiles. More would often be relaxed too early.
-    static constexpr std::size_t kWaitingPerTaken = 8;
+    // A round takes one in this many active tiles. If it took more, many would be relaxed too early
+    // and then again. A tile gets 2 to 3 visits, and putting off the second gains nothing.
+    static constexpr std::size_t kActivePerTaken = 8;
     static constexpr std::size_t kSmallestRound = 8;
     static constexpr std::size_t kLargestRound = 4096;
 
@@ -105,8 +108,8 @@ private:
     std::size_t size_ = 1;
     std::array<std::int64_t, 3> strides_{};
     ByMove<std::int64_t> offsets_{};
-    std::vector<double> keys_;  // infinite for a tile that is not waiting
-    std::size_t waiting_ = 0;
+    std::vector<double> keys_;  // infinite for a tile that is not active
+    std::size_t active_ = 0;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> heap_;
     std::uint32_t round_ = 0;
     std::vector<std::uint32_t> blocked_in_round_;

@@ -1,6 +1,7 @@
-// Relaxes tiles until no step within them gains, as in fast sweeping (Zhao, 2005).
+// Relaxes tiles until no step within them improves a cell, as in fast sweeping (Zhao, 2005). A
+// sweep is one pass over a tile's rows, and sweeps go forwards and backwards in turn.
 //
-// Each lane of a vector holds another tile, so lanes never wait for each other.
+// Each lane of a vector holds a different tile, so no lane depends on another.
 #pragma once
 
 #include <algorithm>
@@ -29,10 +30,10 @@ public:
           lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
           limit_(limit) {
         constexpr int kSlant = kDiagonals == Diagonals::kNone ? 1 : 2;
-        for (auto& lanes : wakes_) lanes.fill(kInfinity);
+        for (auto& lanes : activation_keys_) lanes.fill(kInfinity);
         int turn = 0;
-        for (int diagonal = 0; turn < levels_ * rows_; ++diagonal) {
-            for (int a = 0; a < levels_; ++a) {
+        for (int diagonal = 0; turn < planes_ * rows_; ++diagonal) {
+            for (int a = 0; a < planes_; ++a) {
                 const int b = diagonal - kSlant * a;
                 if (b >= 0 && b < rows_) row_order_[turn++] = a * kTileSide + b;
             }
@@ -49,15 +50,16 @@ public:
             Copies::plan_prefetches(visits.first(std::min<std::size_t>(kLanes, visits.size())));
             Lanes before;
             count_reached(before);
-            sweep_until_still(group);
-            find_wakes(std::make_integer_sequence<Move, 27>{});
+            sweep_until_converged(group);
+            find_activation_keys(std::make_integer_sequence<Move, 27>{});
             drop_past_limit(group);
             Lanes after;
             count_reached(after);
             for (std::size_t lane = 0; lane < group.size(); ++lane) {
                 group[lane].cells_reached =
                     static_cast<std::uint32_t>(lane_of(after - before, static_cast<int>(lane)));
-                for (Move move = 0; move < 27; ++move) group[lane].wakes[move] = wakes_[move][lane];
+                for (Move move = 0; move < 27; ++move)
+                    group[lane].activation_keys[move] = activation_keys_[move][lane];
             }
             Copies::copy_out(static_cast<int>(group.size()));
         }
@@ -65,27 +67,28 @@ public:
 
 private:
     using Copies = TileCopies<Lanes, kDiagonals, kHasCosts>;
-    using Copies::costs_, Copies::distances_, Copies::levels_, Copies::rows_;
-    using Copies::kLanes, Copies::kSide, Copies::place_of;
+    using Copies::costs_, Copies::distances_, Copies::planes_, Copies::rows_;
+    using Copies::kLanes, Copies::kSide, Copies::index_of;
     using RowSet = std::uint64_t;  // bit 8 * a + b stands for row (a, b)
 
     static constexpr int kMostSweeps = 32;
 
-    // With direction -1 it is mirrored along the first two axes, which changes no step's length.
+    // Reads a cell's neighbours. With direction -1 they are mirrored along the first two axes,
+    // which changes no step's length, so one loop serves for both directions of a sweep.
     struct CellsAt {
-        [[nodiscard]] VOXPATH_INLINE std::ptrdiff_t place_after(Move move) const {
-            return place + direction * (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide +
+        [[nodiscard]] VOXPATH_INLINE std::ptrdiff_t index_after(Move move) const {
+            return index + direction * (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide +
                    kDeltas[move][2];
         }
         VOXPATH_INLINE void distance(Lanes& value, Move move) const {
-            value = tile->distances_[place_after(move)];
+            value = tile->distances_[index_after(move)];
         }
         VOXPATH_INLINE void cost(Lanes& value, Move move) const {
-            value = tile->costs_[place_after(move)];
+            value = tile->costs_[index_after(move)];
         }
 
         const TileRelaxer* tile;
-        std::ptrdiff_t place;
+        std::ptrdiff_t index;
         std::ptrdiff_t direction = 1;
     };
 
@@ -95,7 +98,7 @@ private:
         for (Move move = 0; move < 27; ++move) {
             if (((kMoves & moves_under(kRule)) >> move & 1) == 0) continue;
             Lanes candidate;
-            by_way_of<kRule, kHasCosts>(candidate, cells, lengths_, move);
+            distance_via<kRule, kHasCosts>(candidate, cells, lengths_, move);
             lower_to(distance, candidate);
         }
     }
@@ -128,22 +131,22 @@ private:
 
     template <class Visit>
     VOXPATH_INLINE void for_each_row_inside(const Visit& visit) const {
-        for (int a = 0; a < levels_; ++a) {
-            for (int b = 0; b < rows_; ++b) visit(place_of(a, b, 0));
+        for (int a = 0; a < planes_; ++a) {
+            for (int b = 0; b < rows_; ++b) visit(index_of(a, b, 0));
         }
     }
 
     [[nodiscard]] VOXPATH_INLINE bool has_rock() const {
         Lanes sum{};
-        for (int a = -1; a <= levels_ && lanes_below(Lanes{} - 1, sum) == low_bits(kLanes); ++a) {
-            for (int at = place_of(a, -1, -1); at <= place_of(a, rows_, kTileSide); ++at)
+        for (int a = -1; a <= planes_ && lanes_below(Lanes{} - 1, sum) == low_bits(kLanes); ++a) {
+            for (int at = index_of(a, -1, -1); at <= index_of(a, rows_, kTileSide); ++at)
                 sum += distances_[at];
         }
         return lanes_below(Lanes{} - 1, sum) != low_bits(kLanes);
     }
 
-    // A sweep forwards and one backwards try every move.
-    VOXPATH_INLINE void sweep_until_still(std::span<TileVisit> group) {
+    // One sweep forwards and one backwards together try every move.
+    VOXPATH_INLINE void sweep_until_converged(std::span<TileVisit> group) {
         // Without rock, no step cuts a corner, and sweeps need not check.
         const bool checks_corners = kDiagonals == Diagonals::kNeedingOpenBox && has_rock();
         constexpr Diagonals kUnchecked = std::min(kDiagonals, Diagonals::kCuttingCorners);
@@ -161,21 +164,22 @@ private:
                 if ((changed >> lane & 1) != 0) group[lane].sweeps = count;
             }
         }
-        store(wakes_[kStay].data(), least_changed);
+        store(activation_keys_[kStay].data(), least_changed);
     }
 
     // Each row takes the steps from the rows before it, and then those along it in both directions.
-    // Only the rows that are due, or come after one that changes, can gain. Returns those that did.
+    // Only rows that are `due`, or follow one that changes, can improve. Returns those that
+    // changed.
     template <Diagonals kRule>
     VOXPATH_INLINE RowSet sweep(int direction, RowSet due, Lanes& least_changed) {
         constexpr MoveSet kFromEarlierRows =
             moves_where([](const Delta& d) { return (d[0] != 0 ? d[0] : d[1]) == -1; });
         RowSet changed = 0;
-        for (int turn = 0; turn < levels_ * rows_; ++turn) {
-            const int row = row_order_[direction > 0 ? turn : levels_ * rows_ - 1 - turn];
+        for (int turn = 0; turn < planes_ * rows_; ++turn) {
+            const int row = row_order_[direction > 0 ? turn : planes_ * rows_ - 1 - turn];
             Copies::prefetch_row();
             if ((due >> row & 1) == 0) continue;
-            const std::ptrdiff_t first = place_of(row / kTileSide, row % kTileSide, -1);
+            const std::ptrdiff_t first = index_of(row / kTileSide, row % kTileSide, -1);
             Lanes least = Lanes{} + kInfinity;
             std::array<Lanes, kSide> now;
             std::array<Lanes, kSide> along;  // the length of the step from the cell before
@@ -219,13 +223,14 @@ private:
     }
 
     template <Move... kTowards>
-    VOXPATH_INLINE void find_wakes(std::integer_sequence<Move, kTowards...> /*all*/) {
-        (find_wake<kTowards>(), ...);
+    VOXPATH_INLINE void find_activation_keys(std::integer_sequence<Move, kTowards...> /*all*/) {
+        (find_activation_key<kTowards>(), ...);
     }
 
-    // Tries the steps into one part of the halo: a face, an edge or a corner.
+    // Finds the least distance that a step would improve in one part of the halo: a face, an edge
+    // or a corner.
     template <Move kTowards>
-    VOXPATH_INLINE void find_wake() {
+    VOXPATH_INLINE void find_activation_key() {
         static constexpr Delta kWay = kDeltas[kTowards];
         constexpr MoveSet kFromInside = moves_where([](const Delta& d) {
             const auto leads_back = [&](int axis) {
@@ -237,28 +242,28 @@ private:
             const auto first = [](int way, int side) { return way > 0 ? side : way; };
             const auto count = [](int way, int side) { return way != 0 ? 1 : side; };
             const std::ptrdiff_t corner =
-                place_of(first(kWay[0], levels_), first(kWay[1], rows_), first(kWay[2], kTileSide));
+                index_of(first(kWay[0], planes_), first(kWay[1], rows_), first(kWay[2], kTileSide));
             const int width = count(kWay[2], kTileSide);
             Lanes least = Lanes{} + kInfinity;
-            for (int a = 0; a < count(kWay[0], levels_); ++a) {
+            for (int a = 0; a < count(kWay[0], planes_); ++a) {
                 for (int b = 0; b < count(kWay[1], rows_); ++b) {
                     VOXPATH_KEEP_LOOP
                     for (int c = 0; c < width; ++c) {
-                        const std::ptrdiff_t place = corner + (a * kSide + b) * kSide + c;
-                        Lanes now = distances_[place];
-                        lower_by<kFromInside>(now, {this, place});
-                        lower_where_less(least, now, distances_[place]);
+                        const std::ptrdiff_t index = corner + (a * kSide + b) * kSide + c;
+                        Lanes now = distances_[index];
+                        lower_by<kFromInside>(now, {this, index});
+                        lower_where_less(least, now, distances_[index]);
                     }
                 }
             }
-            store(wakes_[kTowards].data(), least);
+            store(activation_keys_[kTowards].data(), least);
         }
     }
 
     alignas(64) ByMove<Lanes> lengths_;
-    // By diagonals, so that a row seldom has to wait for the one just before it.
+    // Rows go by diagonals, so that consecutive ones are independent and their work can overlap.
     std::array<int, kTileSide * kTileSide> row_order_{};
-    ByMove<std::array<double, kLanes>> wakes_{};
+    ByMove<std::array<double, kLanes>> activation_keys_{};
     double limit_;
 };
 

@@ -1,8 +1,10 @@
-// This is label correcting: the nearest tile that could gain is relaxed, and wakes its neighbours.
-// Rounding never reverses an order, so it ends on the very same distances as Dijkstra's search.
+// Continues a flood by label correcting on tiles, much like the block-based fast iterative method
+// (Jeong and Whitaker, 2008): the nearest active tile is relaxed until it converges, and activates
+// each neighbour that it could improve. Rounding is monotone, so this ends on the same distances as
+// Dijkstra's algorithm, bit for bit.
 //
-// Tiles are taken in rounds, in which no two touch. Threads share a round, but have no say in what
-// it holds, so their number changes nothing.
+// Tiles are taken in rounds, in which no two touch. Threads share the work of a round, but its
+// tiles are chosen beforehand, so the number of threads changes nothing.
 #include "dijkstra/tiles.h"
 
 #include <algorithm>
@@ -20,12 +22,12 @@ namespace voxpath {
 namespace {
 
 constexpr std::size_t kLeastTilesPerTask = 8;
-// Sweeps that check corners are slower, and need this much more room to pay.
+// Sweeps that check corners are slower, and need this many times as many open faces to pay.
 constexpr double kRoomForCorners = 1.3;
 
 // Returns the time for a visit, counted in cells that a queue would settle in that time. The
 // measured figures are set a little low, since tiles also gain from threads.
-std::int64_t price_of(const Terrain& terrain, const TileVisit& visit) {
+std::int64_t time_for(const Terrain& terrain, const TileVisit& visit) {
     const Steps& steps = terrain.steps();
     const std::int64_t copying = 24;
     const std::int64_t sweep = 6 + (steps.has_diagonals ? 3 : 0) + (steps.needs_open_box ? 7 : 0);
@@ -92,8 +94,8 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
     TiledFlood result{{}, {lattice.cell_of(frontier.front()), {1, 1, 1}}};
     for (const Node node : frontier) {
         result.covered = box_around(result.covered, {lattice.cell_of(node), {1, 1, 1}});
-        queue.wake(queue.tile_of(lattice.cell_of(node)), distances[node]);
-        if (distances[node] > limit) distances[node] = kInfinity;  // its tile will find it again
+        queue.activate(queue.tile_of(lattice.cell_of(node)), distances[node]);
+        if (distances[node] > limit) distances[node] = kInfinity;  // its tile will recompute it
         team.monitor().worked(1);
     }
     frontier = std::vector<Node>();
@@ -102,11 +104,11 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
         result.unfinished.push_back(lattice.widened({corner, kTileShape}, {1, 1, 1}));
     };
     std::vector<TileVisit> visits;
-    // How far the tiles are ahead of a queue of cells. The first that they visit are mostly done
-    // already, so they begin with an allowance.
-    std::int64_t lead = std::min<std::int64_t>(tuning.tile_allowance,
-                                               static_cast<std::int64_t>(lattice.size()) / 16);
-    while (!queue.empty() && lead >= 0) {
+    // The time that tiles have saved over a queue of cells, counted in cells. They give up when it
+    // is negative. The first tiles are mostly settled already, so it begins with an allowance.
+    std::int64_t saved = std::min<std::int64_t>(tuning.tile_allowance,
+                                                static_cast<std::int64_t>(lattice.size()) / 16);
+    while (!queue.empty() && saved >= 0) {
         queue.take_round(visits);
         relax_round(terrain, job.unit, limit, visits, distances, team);
         for (const TileVisit& visit : visits) {
@@ -114,21 +116,21 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
             result.covered = box_around(result.covered, {visit.corner, kTileShape});
             bool meets_limit = visit.has_cells_past_limit;
             for (Move move = 0; move < 27; ++move) {
-                if (visit.wakes[move] == kInfinity) continue;
-                if (visit.wakes[move] <= limit)
-                    queue.wake(queue.after(tile, move), visit.wakes[move]);
-                meets_limit |= visit.wakes[move] > limit;
+                if (visit.activation_keys[move] == kInfinity) continue;
+                if (visit.activation_keys[move] <= limit)
+                    queue.activate(queue.after(tile, move), visit.activation_keys[move]);
+                meets_limit |= visit.activation_keys[move] > limit;
             }
             if (meets_limit && limit == ceiling) {
                 leave_unfinished(visit.corner);
-                lead -= static_cast<std::int64_t>(volume(kTileShape));
+                saved -= static_cast<std::int64_t>(volume(kTileShape));
             }
-            lead += visit.cells_reached - price_of(terrain, visit);
+            saved += visit.cells_reached - time_for(terrain, visit);
             team.monitor().reached(visit.cells_reached);
             team.monitor().worked(kTileSide * kTileSide);
         }
     }
-    queue.for_each_waiting(leave_unfinished);
+    queue.for_each_active(leave_unfinished);
     result.covered = lattice.widened(result.covered, {0, 0, 0});
     return result;
 }

@@ -1,5 +1,5 @@
-// Carries on a flood tile by tile, which is several times quicker than a queue of cells while the
-// frontier is wide and the rock leaves room.
+// Continues a flood tile by tile, which is several times quicker than a queue of cells while the
+// frontier is wide and the rock is sparse. tiles.cpp has the method.
 #pragma once
 
 #include <vector>
@@ -12,19 +12,21 @@
 
 namespace voxpath {
 
-// Tells whether a frontier has enough cells in each tile that it meets, and room around them.
+// Tells whether tiles are likely to pay: the frontier must have enough cells in each tile that it
+// meets, and enough of their faces must be open.
 bool suits_tiles(const Terrain& terrain, Nodes frontier);
 
 struct TiledFlood {
-    // They hold every cell from which a step may still gain.
+    // These hold every cell from which a step may still improve a neighbour.
     std::vector<Box> unfinished;
     // It holds the frontier, and every tile that was relaxed.
     Box covered;
 };
 
-// `distances` is by node, with NaN in rock. Steps may gain only from the cells of the frontier,
-// which must have some. It stops when no step gains, or when a queue of cells would be quicker. It
-// keeps no distance past `ceiling`, below which no step may be lost in rounding.
+// `distances` is by node, with NaN in rock. `frontier` must not be empty, and must hold every cell
+// from which a step can improve a neighbour. This stops when no step improves any, or when a queue
+// of cells would be quicker. It keeps no distance past `ceiling`, which must be so low that
+// rounding loses no step below it.
 TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
                           std::vector<Node> frontier, Buffer<double>& distances, Team& team);
 

@@ -1,4 +1,4 @@
-// What a flood is asked for.
+// The arguments of a flood: a search from some sources to every cell within a limit.
 #pragma once
 
 #include <cstddef>
@@ -11,20 +11,20 @@ namespace voxpath {
 
 struct FloodJob {
     Nodes sources{};
-    // The distance at which each source begins, in units. If there are none, all begin at 0.
-    std::span<const double> head_starts{};
+    // The distance at which each source begins, in units. If this is empty, all begin at 0.
+    std::span<const double> initial_distances{};
     // Distances are counted in multiples of this length. A run of steps that are one unit long
     // then adds up with no rounding.
     double unit = 1;
     // A length, not a number of units. Cells farther than this are not reached.
     double limit = kInfinity;
-    // Lets even a step that is lost in rounding raise the distance, by the least amount. Routes
-    // that are pieced together from several floods need it, or they could run in a circle.
+    // Makes every step raise the distance, even one so short that rounding would lose it. Routes
+    // that are pieced together from several floods need this, or they could run in a circle.
     bool always_rises = false;
-    // The most that may share the work. The result is the same for any number.
+    // The most threads to use. The result is the same for any number.
     std::size_t threads = 1;
-    // If only the distances are wanted, the flood leaves no trail, and may be quicker.
-    bool needs_trail = true;
+    // If false, the flood returns no predecessor map, and may be quicker.
+    bool needs_predecessors = true;
 };
 
 }  // namespace voxpath

@@ -35,7 +35,7 @@ std::uint64_t nonzero_bytes(std::uint64_t word) {
 std::uint64_t pack_eight(const std::uint8_t* bytes, std::uint8_t rock) {
     std::uint64_t word = 0;
     std::memcpy(&word, bytes, 8);
-    // The product adds a copy every 7 bits, which lines the eight up in its last byte.
+    // The product adds a shifted copy every 7 bits, which gathers the eight bits in its top byte.
     return nonzero_bytes(word ^ rock * kEachByte) * 0x0102040810204080 >> 56;
 }
 
@@ -90,10 +90,10 @@ void for_each_run(const Lattice& lattice, const Box& box, const Visit& visit) {
 Lattice::Lattice(const Shape& shape)
     : shape_(checked(shape)),
       row_(with_border(shape[2])),
-      level_(
+      plane_(
           static_cast<Node>(staggered(std::size_t{row_} * with_border(shape[1]), sizeof(double)))),
-      origin_((shape[0] > 1 ? level_ : 0) + (shape[1] > 1 ? row_ : 0) + 1),
-      size_(shape[0] * level_ + 2 * std::size_t{origin_} + kOverread),
+      origin_((shape[0] > 1 ? plane_ : 0) + (shape[1] > 1 ? row_ : 0) + 1),
+      size_(shape[0] * plane_ + 2 * std::size_t{origin_} + kOverread),
       open_(size_) {}
 
 bool Lattice::holds(const Box& box) const {

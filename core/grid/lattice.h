@@ -1,8 +1,9 @@
-// Which cells are open, one bit each, amid a border of rock.
+// Which cells are open, one bit each, inside a border of rock.
 //
-// Cell (a, b, c) is node origin + a * level + b * row + c. One cell of rock ends each row and one
-// row of rock each level, so a step is an offset and needs no bounds check. An axis of length 1
-// has no steps, and so no border.
+// A plane is the cells that share one index, usually the first, and a row those that share the
+// first two. A 2D grid is one plane. Cell (a, b, c) is node origin + a * plane + b * row + c. One
+// cell of rock ends each row and one row of rock each plane, so a step is an offset and needs no
+// bounds check. An axis of length 1 has no steps, and so no border.
 #pragma once
 
 #include <algorithm>
@@ -18,7 +19,7 @@ namespace voxpath {
 
 using Cell = std::array<std::int64_t, 3>;
 using Shape = std::array<std::int64_t, 3>;
-// A cell's number.
+// A cell's flat index in the lattice, which counts the border too. No cell is node 0.
 using Node = std::uint32_t;
 using Nodes = std::span<const Node>;
 
@@ -29,7 +30,7 @@ struct Box {
 
 inline std::size_t volume(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
 
-// Returns the cell at this position in index order.
+// A position is a cell's flat index in a C-ordered array ("index order"), which has no border.
 inline Cell cell_at(const Shape& shape, std::size_t position) {
     const auto at = static_cast<std::int64_t>(position);
     return {at / shape[2] / shape[1], at / shape[2] % shape[1], at % shape[2]};
@@ -70,7 +71,7 @@ public:
 
     [[nodiscard]] const Shape& shape() const { return shape_; }
     [[nodiscard]] Box whole() const { return {{0, 0, 0}, shape_}; }
-    [[nodiscard]] std::array<Node, 3> strides() const { return {level_, row_, 1}; }
+    [[nodiscard]] std::array<Node, 3> strides() const { return {plane_, row_, 1}; }
     // The number of nodes, with the border.
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] const Bits& open() const { return open_; }
@@ -80,11 +81,11 @@ public:
     [[nodiscard]] Box widened(const Box& box, const std::array<double, 3>& margins) const;
 
     [[nodiscard]] Node node_of(const Cell& cell) const {
-        return static_cast<Node>(origin_ + cell[0] * level_ + cell[1] * row_ + cell[2]);
+        return static_cast<Node>(origin_ + cell[0] * plane_ + cell[1] * row_ + cell[2]);
     }
     [[nodiscard]] Cell cell_of(Node node) const {
-        const Node in_level = (node - origin_) % level_;
-        return {(node - origin_) / level_, in_level / row_, in_level % row_};
+        const Node in_plane = (node - origin_) % plane_;
+        return {(node - origin_) / plane_, in_plane / row_, in_plane % row_};
     }
 
     void set_open(Node node, bool is_open) { open_.assign(node, is_open); }
@@ -102,7 +103,7 @@ public:
 private:
     Shape shape_;
     Node row_;
-    Node level_;
+    Node plane_;
     Node origin_;
     std::size_t size_;
     Bits open_;

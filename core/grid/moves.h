@@ -1,7 +1,8 @@
 // The rules of movement: which steps exist, when one is legal, and how long it is.
 //
-// Move 9 * (a + 1) + 3 * (b + 1) + (c + 1) changes a cell's indices by (a, b, c). A set of moves is
-// 27 bits, and so are a cell's 3 x 3 x 3 surroundings, which makes each rule a mask.
+// A move changes each index by -1, 0 or 1, and a step is a move that the rules allow. Move
+// 9 * (a + 1) + 3 * (b + 1) + (c + 1) changes a cell's indices by (a, b, c). A set of moves is 27
+// bits, and so are a cell's 3 x 3 x 3 surroundings, which makes each rule a mask.
 #pragma once
 
 #include <array>
@@ -88,7 +89,7 @@ constexpr MoveSet with_open_box(MoveSet open) {
     return open;
 }
 
-// The length of a step, in two parts: its geometric length under the spacing...
+// A step's length is its geometric length under the spacing, times the mean cost of its two cells.
 inline double geometric_length(const Offset& offset, const Spacing& spacing) {
     const auto squared = [&](int axis) {
         const double run = static_cast<double>(offset[axis]) * spacing[axis];
@@ -99,7 +100,7 @@ inline double geometric_length(const Offset& offset, const Spacing& spacing) {
 
 ByMove<double> geometric_lengths(const Spacing& spacing);
 
-// ...times the mean cost of its two cells. It works in place so that Real may be a vector.
+// Multiplies a geometric length by the mean cost. It works in place so that Real may be a vector.
 template <class Real>
 void apply_costs(Real& length, const Real& cost_here, const Real& cost_there) {
     length *= (cost_here + cost_there) * 0.5;

@@ -65,7 +65,8 @@ std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
         if (cells == 0 || squared_gap_to_goals(run, least_ * kTie) > least_ * kTie) return;
         for_each_bit(cells, [&](int at) { try_cell({first[0], first[1], first[2] + at}); });
     };
-    // A sample comes first. Otherwise, on the way towards the goals, no run could be passed over.
+    // A sample of runs gives a first bound. Without it, each run on the way towards the goals would
+    // be the best so far, and none could be skipped.
     std::size_t runs = 0;
     reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
         if (++runs % kRunsPerSample == 0) try_run(first, count);
@@ -109,7 +110,7 @@ double NearestCells::squared_gap(const Box& first, const Box& second) const {
     return sum;
 }
 
-// The result is exact if it is within the bound. If not, it is only sure to be above that.
+// The result is exact if it is at most `bound`. Otherwise it is some value above `bound`.
 double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
     double least = kInfinity;
     for (waiting_.assign(1, root_); !waiting_.empty();) {

@@ -1,4 +1,5 @@
-// Finds the cells of a set that lie nearest to any goal, in a straight line under the spacing.
+// Finds the cells of a set that lie nearest to any goal, in a straight line under the spacing. That
+// distance is called the gap here, to tell it from the length of a route.
 #pragma once
 
 #include <array>

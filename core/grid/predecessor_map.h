@@ -1,4 +1,5 @@
-// What a search leaves behind, from which routes are traced: a mark in each cell that it reached.
+// What a search leaves behind, from which routes are traced: the predecessor of each cell that it
+// reached. On a grid that is one byte, the move from the cell's parent.
 #pragma once
 
 #include <algorithm>
@@ -22,15 +23,15 @@ namespace voxpath {
 
 // The low five bits are 1 + the move that led to the cell, or 0 if it was not reached. A source was
 // reached by kStay. The stored field format has the same values. A* keeps flags in the other bits.
-// It is not a std::uint8_t, since compilers must assume that writing one may change anything.
-using Mark = char8_t;
-inline constexpr Mark kMoveBits = 31;
+// It is a char8_t because a std::uint8_t may alias anything, so each write would force reloads.
+using ParentMove = char8_t;
+inline constexpr ParentMove kMoveBits = 31;
 // Reached by an any-angle step, which may be longer than any move.
-inline constexpr Mark kByAnchor = 29;
+inline constexpr ParentMove kAnyAngleStep = 29;
 
-constexpr Mark mark_of(Move move) { return static_cast<Mark>(move + 1); }
-constexpr bool is_reached(Mark mark) { return (mark & kMoveBits) != 0; }
-constexpr Move move_in(Mark mark) { return (mark & kMoveBits) - 1; }
+constexpr ParentMove as_parent_move(Move move) { return static_cast<ParentMove>(move + 1); }
+constexpr bool is_reached(ParentMove parent_move) { return (parent_move & kMoveBits) != 0; }
+constexpr Move move_in(ParentMove parent_move) { return (parent_move & kMoveBits) - 1; }
 
 struct Route {
     using Waypoint = std::array<std::int32_t, 3>;
@@ -46,18 +47,19 @@ struct Route {
 
 enum class Wanted : std::uint8_t { kLength, kCells };
 
-// Follows marks back from a node that was reached, and returns the route from its source.
-// A cell on the way that has no mark was jumped over, by the same move as the next.
-template <class MarkAt>
-Route trace(const Terrain& terrain, const MarkAt& mark_at, Node end, Wanted wanted,
+// Follows parent moves back from a node that was reached, and returns the route from its source. A
+// cell on the way that has none was jumped over by A*, with the same move as the cell after it.
+template <class ParentMoveAt>
+Route trace(const Terrain& terrain, const ParentMoveAt& parent_move_at, Node end, Wanted wanted,
             Monitor& monitor) {
     const Steps& steps = terrain.steps();
     double length = 0;
-    std::vector<std::uint8_t> moves;  // from the last; kept, as the marks lie far apart in memory
+    std::vector<std::uint8_t> moves;  // last first; saves a second pass of cache misses
     const auto follow_back = [&](const auto& costs) {
         Move move = kStay;
         for (Node node = end;; monitor.worked(1)) {
-            if (const Mark mark = mark_at(node); is_reached(mark)) move = move_in(mark);
+            if (const ParentMove parent_move = parent_move_at(node); is_reached(parent_move))
+                move = move_in(parent_move);
             if (move == kStay) return;
             const Node before = steps.before(node, move);
             length += step_length(steps.lengths[move], costs[before], costs[node]);
@@ -80,12 +82,12 @@ Route trace(const Terrain& terrain, const MarkAt& mark_at, Node end, Wanted want
     return {length, std::move(cells)};
 }
 
-// The routes of a field. Each flood keeps them in its own way.
-class Trail {
+// The routes of a field. flood_predecessors.h has an implementation for each search.
+class PredecessorMap {
 public:
-    Trail(std::shared_ptr<const Terrain> terrain, Reach reach)
+    PredecessorMap(std::shared_ptr<const Terrain> terrain, Reach reach)
         : terrain_(std::move(terrain)), reach_(std::move(reach)) {}
-    virtual ~Trail() = default;
+    virtual ~PredecessorMap() = default;
 
     [[nodiscard]] const Terrain& terrain() const { return *terrain_; }
     [[nodiscard]] const Reach& reach() const { return reach_; }
@@ -97,10 +99,11 @@ public:
     // See nearest_sources.h.
     [[nodiscard]] virtual Buffer<std::int32_t> source_numbers(Nodes named,
                                                               Monitor& monitor) const = 0;
-    // Writes the marks of a box, in index order.
-    virtual void get_marks(const Box& box, Mark* marks) const = 0;
-    // Writes three indices for each cell of a box: its anchor's, or -1. It is for any-angle floods.
-    virtual void get_anchors(const Box& box, std::int32_t* indices) const {
+    // Writes the parent moves of a box, in index order.
+    virtual void get_parent_moves(const Box& box, ParentMove* parent_moves) const = 0;
+    // For any-angle floods: writes the three indices of each cell's parent in a box, or -1 for
+    // none.
+    virtual void get_parents(const Box& box, std::int32_t* indices) const {
         std::fill_n(indices, 3 * volume(box.shape), -1);
     }
 

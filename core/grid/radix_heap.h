@@ -1,8 +1,8 @@
-// A priority queue of nodes whose keys never fall below the current one: a radix heap in base 64
-// (Ahuja, Mehlhorn, Orlin and Tarjan, 1990).
+// A monotone priority queue of nodes, whose keys never fall below the current one: a radix heap in
+// base 64 (Ahuja, Mehlhorn, Orlin and Tarjan, 1990).
 //
 // A node waits in the bucket named by the highest digit in which its key differs from the current
-// key. So each of the 64 near buckets holds one exact key, and a far bucket is dealt out again when
+// key. So each of the 64 near buckets holds one exact key, and a far bucket is redistributed when
 // its turn comes. Among equal keys, the newest node comes first.
 #pragma once
 
@@ -20,8 +20,8 @@ namespace voxpath {
 
 using Key = std::uint64_t;
 
-// Rounds a value of 0 or more to a key. From 2^53 on every double is whole, and keys go on to count
-// the doubles, so that even infinity has one.
+// Rounds a value of 0 or more to a key. From 2^53 on, each successive double gets the next key, so
+// that keys stay in order and even infinity has one.
 inline Key key_of(double value) {
     constexpr Key kAllWhole = Key{1} << 53;
     constexpr auto kAllWholeValue = static_cast<double>(kAllWhole);
@@ -53,7 +53,7 @@ public:
 
     // The nodes with one key, which may differ from the current one only in its last digit.
     Bucket& bucket(Key key) { return near_[key % 64]; }
-    // Takes nodes from a bucket. Callers may keep further buckets of their own in it.
+    // The pool that pushes to and pops from a bucket. Callers may keep their own buckets in it.
     Pool& pool() { return near_pool_; }
 
     void push(Key key, Node node) {
@@ -76,14 +76,14 @@ public:
         return advance([](Node) {});
     }
 
-    // The same, but calls foresee(node) for some nodes that will soon be taken.
-    template <class Foresee>
-    bool advance(const Foresee& foresee) {
+    // The same, but calls prefetch_node(node) for some nodes that will soon be popped.
+    template <class Prefetch>
+    bool advance(const Prefetch& prefetch_node) {
         while (bucket(key_).empty()) {
             occupied_[0] &= ~(std::uint64_t{1} << key_ % 64);
             if (occupied_[0] != 0) {
                 key_ = key_ / 64 * 64 + std::countr_zero(occupied_[0]);
-            } else if (!deal_out_nearest_far_bucket(foresee)) {
+            } else if (!redistribute_nearest_far_bucket(prefetch_node)) {
                 return false;
             }
         }
@@ -106,9 +106,9 @@ public:
 
 private:
     static constexpr int kDigits = 11;  // 64 bits, at 6 a digit
-    // A lone node is taken at once, too soon for a prefetch to help. In a bucket larger than this,
-    // most nodes wait so long that the cache would drop what was fetched for them.
-    static constexpr std::size_t kMostForeseen = 128;
+    // Only buckets of 2 to this many nodes are prefetched. A lone node is popped too soon for that
+    // to help, and in a larger bucket most nodes wait until the cache has dropped their data.
+    static constexpr std::size_t kMostPrefetched = 128;
 
 #pragma pack(push, 4)  // 12 bytes and not 16
     struct Entry {
@@ -122,8 +122,8 @@ private:
         Key least = ~Key{0};
     };
 
-    template <class Foresee>
-    bool deal_out_nearest_far_bucket(const Foresee& foresee) {
+    template <class Prefetch>
+    bool redistribute_nearest_far_bucket(const Prefetch& prefetch_node) {
         for (int digit = 1; digit < kDigits; ++digit) {
             std::uint64_t& occupied = occupied_[digit];
             if (occupied == 0) continue;
@@ -133,7 +133,7 @@ private:
             const std::size_t count = waiting.entries.size();
             while (!waiting.entries.empty()) {
                 const Entry entry = far_pool_.pop(waiting.entries);
-                if (count > 1 && count <= kMostForeseen) foresee(entry.node);
+                if (count > 1 && count <= kMostPrefetched) prefetch_node(entry.node);
                 push(entry.key, entry.node);
             }
             return true;

@@ -17,24 +17,24 @@ Reach Reach::around(const Terrain& terrain, Nodes sources, double limit, Monitor
         margins[axis] = std::max(limit, 0.0) / cheapest_step * (1 + 1e-9) + 1;
     }
     Reach reach{{}, 0};
-    const auto share_of = [&](const Box& box) {
+    const auto fraction_of = [&](const Box& box) {
         return static_cast<double>(volume(box.shape)) /
                static_cast<double>(volume(lattice.shape()));
     };
     for (const Node source : sources) {
         Box box = lattice.widened({lattice.cell_of(source), {1, 1, 1}}, margins);
-        // Sources often lie side by side, and then one box around them is smaller than their own.
+        // Sources often lie side by side, and then one merged box is smaller than the two together.
         while (!reach.boxes.empty()) {
             const Box& last = reach.boxes.back();
             const Box both = box_around(last, box);
             if (volume(both.shape) > volume(last.shape) + volume(box.shape)) break;
-            reach.share -= share_of(last);
+            reach.fraction -= fraction_of(last);
             reach.boxes.pop_back();
             box = both;
         }
         reach.boxes.push_back(box);
-        reach.share += share_of(box);
-        if (reach.share >= tuning.least_whole_share) return whole(lattice);
+        reach.fraction += fraction_of(box);
+        if (reach.fraction >= tuning.least_whole_share) return whole(lattice);
         monitor.worked(1);
     }
     return reach;

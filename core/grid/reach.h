@@ -1,4 +1,5 @@
-// The part of the grid that a flood with a limit can touch. Only that part need be set up.
+// The reach of a flood: boxes that hold every cell within its limit. Only they need be initialised,
+// so a short flood on a large grid is cheap.
 #pragma once
 
 #include <vector>
@@ -15,7 +16,7 @@ struct Reach {
     // Covers the cells within the limit of a source, and their neighbours.
     static Reach around(const Terrain& terrain, Nodes sources, double limit, Monitor& monitor);
 
-    [[nodiscard]] bool is_whole() const { return share == 1; }
+    [[nodiscard]] bool is_whole() const { return fraction == 1; }
     [[nodiscard]] Use use() const { return is_whole() ? Use::kDense : Use::kSparse; }
 
     // Calls visit(first cell, number of cells) for pieces of rows. A cell may come several times.
@@ -34,7 +35,7 @@ struct Reach {
     }
 
     std::vector<Box> boxes;  // they may overlap
-    double share;            // their cells over the grid's
+    double fraction;         // their volume over the grid's
 };
 
 }  // namespace voxpath

@@ -1,4 +1,4 @@
-// Trying three steps at once, to three nodes side by side. They are read as four, with AVX2.
+// Relaxes three steps at once with AVX2, to three consecutive nodes. The vector reads a fourth too.
 #pragma once
 
 #include <cassert>
@@ -23,11 +23,11 @@ VOXPATH_AVX2 inline __m256d four_from(const Buffer<double>& values, std::size_t 
     return _mm256_loadu_pd(&values[first]);
 }
 
-// Returns a bit for each of the nodes from `left` on that a step from `node` would bring nearer.
+// Returns a bit for each of the three nodes from `left` on, set if a step from `node` improves it.
 template <class Costs>
-VOXPATH_AVX2 MoveSet nearer_in_row(const double* geometric_lengths, const Costs& costs,
-                                   const Buffer<double>& distances, Node node, std::size_t left,
-                                   double here) {
+VOXPATH_AVX2 MoveSet improved_in_row(const double* geometric_lengths, const Costs& costs,
+                                     const Buffer<double>& distances, Node node, std::size_t left,
+                                     double here) {
     __m256d lengths = _mm256_loadu_pd(geometric_lengths);
     if constexpr (!std::is_same_v<Costs, NoCosts>) {
         apply_costs(lengths, _mm256_set1_pd(costs[node]), four_from(costs, left));

@@ -1,7 +1,8 @@
-// The straight segment between two cells' centres: whether rock blocks it, and how long it is.
+// The straight segment between two cells' centres: whether rock blocks it, and its mean cost.
 //
-// It is followed from cell to cell as by Amanatides and Woo (1987), but in whole numbers, so that
-// passing exactly through an edge or a corner is noticed. That is a diagonal move, under its rule.
+// It is walked by voxel traversal (Amanatides and Woo, 1987), but in integers, so that passing
+// exactly through an edge or a corner is noticed. Such a crossing follows the rule for a diagonal
+// move.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,8 @@ public:
     // Both ends must lie in the grid, and `from` must be open.
     Segment(const Terrain& terrain, Node from, const Offset& offset)
         : terrain_(terrain), from_(from), offset_(offset) {
-        // Time runs from 0 to `duration_`, chosen so that every crossing is at a whole time.
+        // Time is the parameter along the segment, from 0 to `duration_`. It is scaled so that
+        // every crossing into another cell is at an integer time.
         const auto count = [&](int axis) { return std::max<Time>(std::abs(offset[axis % 3]), 1); };
         duration_ = 2 * count(0) * count(1) * count(2);
         for (int axis = 0; axis < 3; ++axis) {

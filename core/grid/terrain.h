@@ -1,7 +1,7 @@
 // All that a search needs to know of one grid: its open cells, its rules and its costs.
 //
 // Searches only read a terrain, so threads may share one. It must not be edited while a search or a
-// trail uses it: edit a copy instead.
+// predecessor map uses it: edit a copy instead.
 #pragma once
 
 #include <algorithm>
@@ -55,13 +55,14 @@ public:
         return rules_.neighbours == 6 && has_even_spacing() && !has_costs();
     }
 
-    // Cells that opened or closed are numbered from 0, so that routers can catch up.
+    // A log of the cells that opened or closed, numbered from 0, from which routers update their
+    // cached components.
     [[nodiscard]] std::uint64_t change_count() const { return change_count_; }
     [[nodiscard]] Node changed_node(std::uint64_t change) const {
         return changed_[change % kRecentChanges];
     }
 
-    // Copies the costs if another terrain shares them. Editing them then takes no memory.
+    // Copies the costs if another terrain shares them. A later edit then allocates nothing.
     void unshare_costs();
     // Opens or closes some nodes, and gives some a new cost. If it throws, nothing has changed.
     void edit(Nodes nodes, std::span<const std::uint8_t> is_open, Nodes costed,

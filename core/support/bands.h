@@ -1,5 +1,6 @@
-// Cuts nodes or bricks into bands, so thick that no step skips one. Work in bands that lie apart
-// touches different memory, so it can be done in either order, or on different threads.
+// Cuts a range of nodes or bricks into bands: runs of consecutive numbers, so thick that a step
+// leads at most into the next band. Work in bands that are not adjacent touches different memory,
+// so it can be done in either order, or on different threads.
 #pragma once
 
 #include <algorithm>
@@ -15,25 +16,26 @@ class Bands {
 public:
     using Sample = std::span<const std::uint32_t>;
 
-    // The bands begin again after each `period` numbers.
+    // The bands repeat after each `period` numbers.
     Bands(std::size_t period, std::size_t longest_step)
         : reciprocal_(UINT64_MAX / period + 1),
           count_(std::clamp<std::size_t>(period / (longest_step + 2), 1, kMost)) {}
 
-    // Takes whichever of the first two axes spreads a sample of bricks over more bands. An axis
-    // whose stride is 0 has no steps.
-    static Bands to_spread(Sample sample, std::size_t size, std::size_t level, std::size_t row) {
-        const Bands across_levels(size, std::max(level, row));
-        if (level == 0) return across_levels;
-        const Bands across_rows(level, row);
-        return across_rows.count_used_by(sample) > across_levels.count_used_by(sample)
+    // Cuts along whichever of the first two axes spreads a sample of bricks over more bands.
+    // `plane` and `row` are those axes' strides, which are 0 for an axis that has no steps.
+    static Bands to_spread(Sample sample, std::size_t size, std::size_t plane, std::size_t row) {
+        const Bands across_planes(size, std::max(plane, row));
+        if (plane == 0) return across_planes;
+        const Bands across_rows(plane, row);
+        return across_rows.count_used_by(sample) > across_planes.count_used_by(sample)
                    ? across_rows
-                   : across_levels;
+                   : across_planes;
     }
 
     [[nodiscard]] std::ptrdiff_t count() const { return static_cast<std::ptrdiff_t>(count_); }
 
-    // The first product is the number's place in its period, as a fraction (Lemire et al., 2019).
+    // Returns a number's band without dividing. The first product is the number modulo the period,
+    // as a fraction of the period (Lemire, Kaser and Kurz, 2019).
     [[nodiscard]] std::ptrdiff_t of(std::uint32_t number) const {
         return static_cast<std::ptrdiff_t>((number * reciprocal_ >> 32) * count_ >> 32);
     }

@@ -1,4 +1,4 @@
-// A long row of bits, which can be read from any position.
+// A bit array from which a word can be read at any position, aligned or not.
 #pragma once
 
 #include <bit>
@@ -71,7 +71,8 @@ public:
     }
 
 private:
-    // The bits that a shift moves into the next word. Two steps, as a shift by 64 is undefined.
+    // The bits that a shift carries into the adjacent word. They shift twice, since one shift by 64
+    // is undefined.
     static std::uint64_t spill_down(std::uint64_t word, std::size_t shift) {
         return word << 1 << (63 - shift);
     }

@@ -41,7 +41,7 @@ public:
         return twin;
     }
 
-    // Takes over the `size` values of our type at the front of a buffer, and frees the rest.
+    // Reinterprets the front of another buffer as `size` values of our type, and frees the rest.
     template <class Other>
     static Buffer from_front_of(Buffer<Other> other, std::size_t size) {
         assert(size > 0 && size * sizeof(T) <= other.size() * sizeof(Other));
@@ -51,7 +51,7 @@ public:
     }
 
     // Frees the memory, and returns it to the system, which the allocator alone might not.
-    void give_back() {
+    void release_to_system() {
 #ifdef __linux__
         advise(MADV_DONTNEED);
 #endif
@@ -91,7 +91,7 @@ private:
         choose_page_size(use);
     }
 
-    // A search jumps between levels, which with small pages misses the TLB at nearly every step.
+    // A search jumps between planes, which with small pages misses the TLB at nearly every step.
     void choose_page_size([[maybe_unused]] Use use) {
 #ifdef MADV_HUGEPAGE
         advise(use == Use::kDense ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);

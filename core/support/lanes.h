@@ -1,6 +1,5 @@
-// A few doubles that are worked on at once: four with AVX2, two without, and one if the compiler
-// has no vector types. They go by reference, as code for plain processors cannot pass the widest by
-// value.
+// SIMD vectors of doubles: four lanes with AVX2, two without, and one if the compiler has no vector
+// types. They are passed by reference, as code built without AVX cannot pass four lanes by value.
 #pragma once
 
 #include <array>
@@ -52,7 +51,7 @@ VOXPATH_INLINE void lower_to(Lanes& lanes, const Lanes& candidate) {
     lanes = candidate < lanes ? candidate : lanes;
 }
 
-// Makes each lane NaN in which either of two others is.
+// Makes a lane NaN wherever `first` or `second` is NaN.
 template <class Lanes>
 VOXPATH_INLINE void spread_nan(Lanes& lanes, const Lanes& first, const Lanes& second) {
     lanes = first + second >= 0 ? lanes : std::numeric_limits<double>::quiet_NaN();

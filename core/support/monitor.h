@@ -1,4 +1,4 @@
-// How a long search reports its progress, and how it is stopped: the listener throws.
+// A progress callback for long searches. The callback stops a search by throwing.
 #pragma once
 
 #include <chrono>
@@ -12,7 +12,8 @@
 
 namespace voxpath {
 
-// Belongs to one call on one thread. Every loop that grows with the grid must tell it of its work.
+// Belongs to one call on one thread. Every loop that grows with the grid must call `worked` or
+// `reached`, or Ctrl-C could not stop it.
 class Monitor {
 public:
     using Listener = std::function<void(std::uint64_t cells_reached)>;

@@ -1,7 +1,7 @@
 // What depends on the compiler or the processor.
 //
-// The core is built for the plainest processor of its kind. On x86-64, GCC and Clang compile each
-// hot loop a second time for AVX2, and one is chosen at run time. Both give the same bits.
+// The core is built for the baseline instruction set. On x86-64, GCC and Clang compile each hot
+// loop a second time for AVX2, and one copy is chosen at run time. Both give bit-identical results.
 #pragma once
 
 #include <cstddef>
@@ -18,9 +18,9 @@
 
 // With the address sanitizer, loops that are inlined and unrolled take too long to compile.
 #if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
-// Compiles all that a function calls into it, and so with its instructions.
+// Inlines all that a function calls, so that the callees are compiled for its instruction set too.
 #define VOXPATH_FLATTEN __attribute__((flatten))
-// Clang flattens only one level of calls, so those below it need this.
+// Clang flattens only direct calls, so deeper callees need this.
 #define VOXPATH_INLINE __attribute__((always_inline)) inline
 // These go before a loop.
 #define VOXPATH_UNROLL _Pragma("GCC unroll 27")
@@ -56,9 +56,9 @@ inline void spin_pause() {
 #endif
 }
 
-// Widens the stride between a grid's levels, given in values of `bytes` each, if it is large and
-// close to a multiple of 2048 bytes. The caches would keep all of a cell's neighbours in the same
-// few places, and sides that are powers of two come out so.
+// Pads the stride between a grid's planes, given in values of `bytes` each, if it is large and
+// close to a multiple of 2048 bytes, as it is when the sides are powers of two. Otherwise a cell's
+// neighbours would map to the same few cache sets, and evict each other.
 inline std::size_t staggered(std::size_t stride, std::size_t bytes) {
     constexpr std::size_t kPeriod = 2048;
     constexpr std::size_t kMargin = 256;
@@ -67,7 +67,7 @@ inline std::size_t staggered(std::size_t stride, std::size_t bytes) {
     return is_close ? stride + 2 * kMargin / bytes : stride;
 }
 
-// Tags that tell a loop which instructions it may use.
+// Tags that tell a loop which instructions it may use: the baseline set, or AVX2 too.
 struct Plain {};
 struct Avx2 {};
 

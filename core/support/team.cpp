@@ -9,13 +9,13 @@
 namespace voxpath {
 namespace {
 
-// Ends a helper's task early. Whatever stopped the team is thrown to the caller instead.
+// Ends a worker's task early. The caller gets the exception that stopped the team instead.
 struct Stopped : std::exception {};
 
-// Waking a thread takes longer than many tasks do, so it looks for a while before it sleeps.
+// Waking a thread takes longer than many tasks do, so this spins for a while before it sleeps.
 void wait_for_change(const std::atomic<std::uint32_t>& value, std::uint32_t old) {
-    const auto bedtime = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
-    while (value.load() == old && std::chrono::steady_clock::now() < bedtime) {
+    const auto sleep_at = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
+    while (value.load() == old && std::chrono::steady_clock::now() < sleep_at) {
         for (int look = 0; look < 64 && value.load() == old; ++look) spin_pause();
         if (value.load() == old) std::this_thread::yield();
     }
@@ -28,7 +28,7 @@ Team::~Team() {
     is_stopping_ = true;
     ++round_;
     round_.notify_all();
-    for (std::thread& helper : helpers_) helper.join();
+    for (std::thread& worker : workers_) worker.join();
 }
 
 void Team::run(std::size_t count, const Task& task) {
@@ -36,7 +36,7 @@ void Team::run(std::size_t count, const Task& task) {
         for (std::size_t number = 0; number < count; ++number) task(number, monitor_);
         return;
     }
-    hire(std::min(count, size_) - 1);
+    start_workers(std::min(count, size_) - 1);
     task_ = &task;
     unfinished_ = static_cast<std::uint32_t>(count);
     unclaimed_ = static_cast<std::int64_t>(count);
@@ -45,7 +45,7 @@ void Team::run(std::size_t count, const Task& task) {
     take_tasks(monitor_);
     for (std::uint32_t left = 0; (left = unfinished_) != 0;) wait_for_change(unfinished_, left);
     if (first_error_) std::rethrow_exception(first_error_);
-    monitor_.reached(helpers_reached_.exchange(0));
+    monitor_.reached(workers_reached_.exchange(0));
 }
 
 void Team::in_pieces(std::size_t size, std::size_t cells_each,
@@ -57,15 +57,15 @@ void Team::in_pieces(std::size_t size, std::size_t cells_each,
     });
 }
 
-void Team::hire(std::size_t helpers) {
+void Team::start_workers(std::size_t workers) {
     try {
-        while (helpers_.size() < helpers) helpers_.emplace_back([this] { help(); });
+        while (workers_.size() < workers) workers_.emplace_back([this] { run_worker(); });
     } catch (const std::system_error&) {
-        size_ = helpers_.size() + 1;  // the system allows no more, and these will do
+        size_ = workers_.size() + 1;  // the system allows no more threads, so use these
     }
 }
 
-void Team::help() {
+void Team::run_worker() {
     for (std::uint32_t round = round_; !is_stopping_; round = round_) {
         Monitor monitor([this](std::uint64_t /*cells_reached*/) {
             if (is_stopping_) throw Stopped{};
@@ -85,7 +85,7 @@ void Team::take_tasks(Monitor& monitor) {
             if (!first_error_) first_error_ = std::current_exception();
             is_stopping_ = true;
         }
-        if (&monitor != &monitor_) helpers_reached_ += monitor.cells_reached() - reached_before;
+        if (&monitor != &monitor_) workers_reached_ += monitor.cells_reached() - reached_before;
         if (--unfinished_ == 0) unfinished_.notify_all();
     }
 }

@@ -1,5 +1,5 @@
-// Threads that share the work of one call. They start when first needed and end with the call, so
-// none is left behind by a fork.
+// A fork-join team of threads for one call. They start when first needed and end with the call, so
+// a process that forks between calls has none to lose.
 #pragma once
 
 #include <algorithm>
@@ -33,7 +33,8 @@ public:
     // Runs tasks 0 to count - 1, in any order, and waits for them. If one throws, so does this.
     void run(std::size_t count, const Task& task);
 
-    // Calls work(first, end) on pieces that cover 0 to `size`. Each item stands for so many cells.
+    // Calls work(first, end) on pieces that cover 0 to `size`. Each item is `cells_each` cells of
+    // work, which sets the size of a piece.
     void in_pieces(std::size_t size, std::size_t cells_each,
                    const std::function<void(std::size_t, std::size_t)>& work);
 
@@ -48,19 +49,19 @@ public:
     }
 
 private:
-    void hire(std::size_t helpers);
-    void help();
+    void start_workers(std::size_t workers);
+    void run_worker();
     void take_tasks(Monitor& monitor);
 
     std::size_t size_;
     Monitor& monitor_;
-    std::vector<std::thread> helpers_;
+    std::vector<std::thread> workers_;
 
     const Task* task_ = nullptr;
     std::atomic<std::int64_t> unclaimed_ = 0;
     std::atomic<std::uint32_t> unfinished_ = 0;
-    std::atomic<std::uint32_t> round_ = 0;  // helpers wait for it to change
-    std::atomic<std::uint64_t> helpers_reached_ = 0;
+    std::atomic<std::uint32_t> round_ = 0;  // workers wait for it to change
+    std::atomic<std::uint64_t> workers_reached_ = 0;
     std::atomic<bool> is_stopping_ = false;
     std::mutex mutex_;  // guards first_error_
     std::exception_ptr first_error_;

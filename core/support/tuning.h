@@ -14,13 +14,13 @@ struct Tuning {
     std::int64_t cells_between_checks = 1 << 16;
     double seconds_between_reports = 0.2;
 
-    // Float32 holds every whole number up to 2^24, so breadth-first minutes are exact that far.
-    double last_exact_minute = 1 << 24;
+    // Float32 holds every whole number up to 2^24, so BFS levels are exact that far.
+    double last_exact_level = 1 << 24;
 
-    // Levels of at least this many bytes may be padded, which costs them 0.4% at most.
+    // Planes of at least this many bytes may be padded, which costs them 0.4% at most.
     std::uint32_t least_staggered_bytes = 1 << 17;
 
-    // A flood whose limit lets it touch this share of the grid sets up all of it.
+    // A flood whose limit lets it touch this fraction of the grid sets up all of it.
     double least_whole_share = 0.25;
 
     // A queue begins with room for this many blocks of cells.
@@ -41,12 +41,12 @@ struct Tuning {
     std::uint32_t least_tiled_frontier = 2048;
     // And only if each tile that the frontier meets holds this many of them, on average.
     std::uint32_t least_cells_per_tile = 8;
-    // And if this share of their faces is open. In tighter rock, routes wind too much for sweeps.
+    // And if this fraction of their faces is open. In tighter rock, routes wind too much for tiles.
     double least_open_faces = 0.5;
-    // They hand back when they have fallen behind it by the time that it takes for this many.
+    // Tiles give up once they are behind the queue by the time that it takes for this many cells.
     std::uint32_t tile_allowance = 100'000;
 
-    // Theta* lists the cells that it marks, up to one in this many. Past that it clears them all.
+    // Theta* logs the cells that it touches, up to one in this many. Past that it clears them all.
     std::uint32_t cells_per_log_entry = 32;
     // The cells that A* may settle from each end of a route, in the first trial.
     std::uint32_t first_trial = 200;
@@ -54,7 +54,7 @@ struct Tuning {
     std::uint32_t least_last_budget = 50'000;
     // A flood fill of this many cells, amid rock, takes about as long as A* on one.
     std::uint32_t filled_per_settled_cell = 128;
-    // A search whose frontier holds fewer cells than this is in passages.
+    // A search whose frontier holds fewer cells is in narrow passages, and skips the flood fill.
     std::uint32_t least_frontier_for_fill = 1024;
 };
 

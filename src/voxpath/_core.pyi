@@ -68,7 +68,7 @@ class Terrain:
         costs: NDArray[np.float64],
         /,
     ) -> None:
-        """`costs` may be empty. No search or trail may be using this terrain."""
+        """`costs` may be empty. No search or predecessor map may be using this terrain."""
 
     def costs_at(self, nodes: _Nodes, /) -> NDArray[np.float64]: ...
     def convert_costs(self, to_float64: bool, /) -> None: ...
@@ -100,27 +100,27 @@ class Precision(enum.Enum):
     FLOAT32 = 0
     FLOAT64 = 1
 
-class Trail:
+class PredecessorMap:
     def cells_before(self, cells: NDArray[np.int64], /) -> NDArray[np.int32]: ...
     def nearest_sources(self, named: _Nodes, report: _Report, /) -> NDArray[np.int32]: ...
     def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
-    def get_marks(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
-    def get_anchors(self, corner: Sequence[int], block: NDArray[np.int32], /) -> None:
+    def get_parent_moves(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
+    def get_parents(self, corner: Sequence[int], block: NDArray[np.int32], /) -> None:
         """The block has a fourth axis, for the three indices."""
 
 def flood(
     terrain: Terrain,
     sources: _Nodes,
-    head_starts: NDArray[np.float64],
+    initial_distances: NDArray[np.float64],
     unit: float = ...,
     limit: float = ...,
     always_rises: bool = ...,
     threads: int = ...,
-    needs_trail: bool = ...,
+    needs_predecessors: bool = ...,
     *,
     precision: Precision,
     report: _Report,
-) -> tuple[NDArray[Any], Trail | None, bool, bool]:
+) -> tuple[NDArray[Any], PredecessorMap | None, bool, bool]:
     """The arguments are those of FloodJob in core/grid/flood_job.h, and the result is a Flood."""
 
 def share_in_reach(terrain: Terrain, sources: _Nodes, limit: float, /) -> float: ...
