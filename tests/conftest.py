@@ -149,7 +149,7 @@ TUNINGS = {
     "usual": {},
     "eager": {
         "cells_between_checks": 5,
-        "last_exact_minute": 4,
+        "last_exact_level": 4,
         "first_slab": 1,
         "least_staggered_bytes": 0,
         "cells_per_piece": 50,

@@ -88,7 +88,7 @@ def test_the_contest_solution_needs_only_the_standard_library():
 def test_only_the_bindings_know_of_python():
     knowing = [
         path.name
-        for path in (ROOT / "core").iterdir()
+        for path in (ROOT / "core").rglob("*.*")
         if re.search(r"#include <(nanobind|Python)", path.read_text())
     ]
     assert knowing == ["bindings.cpp"]

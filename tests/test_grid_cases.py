@@ -336,7 +336,7 @@ def test_memory_is_checked_again_when_float32_will_not_do(tuning, monkeypatch):
     grid = Grid(np.ones((250, 250, 250), bool))
     monkeypatch.setattr(_limits, "free_memory", lambda: 7 * 250**3)
     assert grid.tortuosity(0).mean == 1
-    tuning.last_exact_minute = 100
+    tuning.last_exact_level = 100
     with pytest.raises(MemoryError, match="memory that is free"):
         grid.tortuosity(0)
 

@@ -143,8 +143,8 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
     terrain = _core.Terrain(lattice, 6, False, (1, 1, 1), False)
     nodes = lattice.nodes_in((0, 0, 0), block, False)
 
-    def flood(sources, head_starts=(), unit=1.0):
-        job = (np.uint32(sources), np.float64(head_starts), unit, math.inf, False)
+    def flood(sources, initial_distances=(), unit=1.0):
+        job = (np.uint32(sources), np.float64(initial_distances), unit, math.inf, False)
         return _core.flood(terrain, *job, precision=_core.Precision.FLOAT32, report=print)
 
     assert_array_equal(flood(nodes)[0], block * 0)
@@ -155,7 +155,7 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
         lambda: _core.Terrain(lattice, 6, False, (1, 1, 1), True),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 4]]), block[0, 0, :1], print),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 1]]), block[0, 0], print),
-        lambda: flood(nodes)[1].get_anchors((1, 0, 0), np.empty((2, 3, 4, 3), np.int32)),
+        lambda: flood(nodes)[1].get_parents((1, 0, 0), np.empty((2, 3, 4, 3), np.int32)),
         lambda: _core.escape_minutes((1, 1, 3), "SE"),
         lambda: lattice.set_open((0, 0, 1), block),
         lambda: lattice.get_open((-1, 0, 0), block),
@@ -176,7 +176,7 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
         lambda: flood(nodes[:1], [-1]),
         lambda: flood(nodes[:1], [1e300]),
         lambda: flood(nodes, unit=0),
-        lambda: flood(nodes)[1].get_marks((1, 0, 0), block),
+        lambda: flood(nodes)[1].get_parent_moves((1, 0, 0), block),
     ):
         with pytest.raises(ValueError):
             call()

@@ -58,7 +58,7 @@ def dungeon_bytes(shape: Sequence[int]) -> float:
 
 
 def _nodes_a_cell(shape: Sequence[int]) -> float:
-    """Count the border as core/lattice.h lays it out. It tells on thin grids."""
+    """Count the border as core/grid/lattice.h lays it out. It tells on thin grids."""
     levels, height, width = shape
     row = width + (width > 1)
     level = row * (height + (height > 1))

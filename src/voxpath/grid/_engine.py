@@ -21,7 +21,7 @@ from voxpath.grid.selection import Cells
 
 class Flood(NamedTuple):
     distances: NDArray[Any]
-    trail: _core.Trail | None  # unless the job needs none
+    trail: _core.PredecessorMap | None  # unless the job needs none
     fits: bool  # whether the type of `distances` could hold them all
     is_exact: bool
 
@@ -163,7 +163,7 @@ class Engine:
         return flood
 
     def exact_flood(self, sources: Nodes, **job: Any) -> Flood:
-        """Return distances as exact as float64. The options are those in core/flood_job.h."""
+        """Return distances as exact as float64. The options are those in core/grid/flood_job.h."""
         if self.has_equal_steps:  # then float32 takes half the memory, and nearly always will do
             _limits.check_size(self.shape, self._search_bytes(True, for_field=True))
             flood = self._flood(sources, _core.Precision.FLOAT32, **job)
@@ -193,7 +193,7 @@ class Engine:
         return answers.view(bool)
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
-        job.setdefault("head_starts", np.empty(0))
+        job.setdefault("initial_distances", np.empty(0))
         distances, trail, fits, is_exact = _core.flood(
             self.terrain, sources, **job, precision=precision, report=self.report
         )

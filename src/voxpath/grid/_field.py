@@ -20,7 +20,7 @@ class Routes:
     engine: Engine
     sources: Nodes  # as they were named, with any rock in slices and masks
     limit: float
-    known_trail: _core.Trail | None = None
+    known_trail: _core.PredecessorMap | None = None
 
     def __getstate__(self) -> tuple[Engine, NDArray[np.int64], float]:
         return self.engine, self.engine.layers.cells_of(self.sources), self.limit
@@ -30,7 +30,7 @@ class Routes:
         self.sources = self.engine.nodes(cells, "source", rock="keep")
 
     @property
-    def trail(self) -> _core.Trail:
+    def trail(self) -> _core.PredecessorMap:
         if self.known_trail is None:
             usable = self.sources[self.engine.layers.usable.open_at(self.sources)]
             self.known_trail = self.engine.flood(usable, self.limit, _threads.core_count()).trail

@@ -217,7 +217,9 @@ class Grid:
         )
         job = {"unit": self.spacing[axis], "threads": _threads.checked(threads)}
         # A copy, so that the rest is freed before the second flood.
-        arrivals = engine.exact_flood(inlets, needs_trail=False, **job).distances[face].copy()
+        arrivals = (
+            engine.exact_flood(inlets, needs_predecessors=False, **job).distances[face].copy()
+        )
 
         def count_through() -> int:
             return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))

@@ -62,13 +62,13 @@ def is_any_angle(field: Field) -> bool:
 def anchors(field: Field, box: Box) -> NDArray[np.int32]:
     """Return, for each cell of a box, the indices of the waypoint before it, or -1."""
     found = np.empty((*boxes.extent(box), 3), np.int32)
-    field._routes.trail.get_anchors(*_blocks.placed(box, found))
+    field._routes.trail.get_parents(*_blocks.placed(box, found))
     return _blocks.own_cells(found, field._routes.engine.shape)
 
 
-def _marks(trail: _core.Trail, box: Box) -> NDArray[np.uint8]:
+def _marks(trail: _core.PredecessorMap, box: Box) -> NDArray[np.uint8]:
     marks = np.empty(boxes.extent(box), np.uint8)
-    trail.get_marks(*_blocks.placed(box, marks))
+    trail.get_parent_moves(*_blocks.placed(box, marks))
     return marks
 
 
@@ -79,7 +79,7 @@ class PartialField:
     beyond_base: NDArray[Any]  # each cell's distance, less `base`
     base: float  # the least head start, taken off so that float32 stays exact
     shortest_step: float
-    _trail: _core.Trail | None
+    _trail: _core.PredecessorMap | None
 
     def distances(self, beyond_base: NDArray[Any]) -> NDArray[np.float64]:
         """Turn any part of `beyond_base` into distances."""
@@ -122,15 +122,17 @@ def continue_flood(
         is_source = (block < np.inf) & engine.layers.usable_cells(box)
         nodes.append(engine.layers.nodes_in(box, is_source))
         distances.append(block[is_source])
-    head_starts = np.concatenate(distances)
+    initial_distances = np.concatenate(distances)
     # Breadth-first search counts in float32, which is exact only for small numbers.
-    base = float(head_starts.min()) if engine.has_equal_steps and len(head_starts) else 0.0
+    base = (
+        float(initial_distances.min()) if engine.has_equal_steps and len(initial_distances) else 0.0
+    )
     flood = engine.exact_flood(
         np.concatenate(nodes),
-        head_starts=head_starts - base,
+        initial_distances=initial_distances - base,
         unit=unit,
         limit=limit - base * unit,
         always_rises=keeps_routes,
-        needs_trail=needs_marks,
+        needs_predecessors=needs_marks,
     )
     return PartialField(flood.distances, base, engine.shortest_step / unit, flood.trail)

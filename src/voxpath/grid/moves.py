@@ -1,4 +1,4 @@
-"""The rules of movement, as a caller gives them. core/moves.h applies them."""
+"""The rules of movement, as a caller gives them. core/grid/moves.h applies them."""
 
 import itertools
 import math
