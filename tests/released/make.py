@@ -10,9 +10,11 @@ import shutil
 import sys
 import tempfile
 from contextlib import chdir, suppress
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
+import nibabel
 import numpy as np
 from distributed import Client
 
@@ -21,6 +23,8 @@ from voxpath import Grid, chunked, cli
 _INDEX = np.arange(5 * 7 * 9).reshape(5, 7, 9)
 PASSABLE = _INDEX**2 % 11 < 6
 COST = (1 + _INDEX % 7 / 3).astype(np.float32)
+ROOM = np.ones((11, 13), bool)
+ROOM[:6, 7] = False
 START, GOAL = (0, 0, 0), (4, 6, 7)
 RULES = {
     "plain": {},
@@ -28,24 +32,41 @@ RULES = {
     "costs32": {"neighbours": 26, "cost": COST},
     "costs64": {"cost": COST.astype(float) / 3},
 }
+SHEARED = np.array([[1, 0.5, 0, 3], [0, 1, 0, 4], [0, 0, 2, 5], [0, 0, 0, 1]])
 # For each chunked store: its options, and the task at which its run is stopped.
 STORES = {
     "finished": ({"sources": START}, None),
     "searching": (
         {"sources": [np.s_[0, :, :], GOAL], "neighbours": 26, "cost": "cost.npy"},
-        ("update_border", 4),
+        ("search_batch", 3),
     ),
-    "writing": ({"sources": START, "spacing": (2, 2, 2), "limit": 30}, ("write_chunk", 4)),
+    "writing": ({"sources": START, "spacing": (2, 2, 2), "limit": 30}, ("write_chunk", 3)),
+    "radius": ({"path": "room.npy", "sources": (4, 4), "radius": 1}, ("search_batch", 3)),
+    "sheared": (
+        {"path": "sheared.nii", "sources": START, "open": 1, "neighbours": 26},
+        ("search_batch", 3),
+    ),
+    "scan": ({"path": "sheared.nii", "sources": START, "open": 1}, ("search_batch", 3)),
+}
+# For each store that is made in memory: the arguments of `voxpath field`.
+COMMANDS = {
+    "in-memory": "in.npy --from 0,0,0",
+    "any-angle": "in.npy --from 0,0,0 --neighbours any --fill -1",
+    "flat": "room.npy --from 4,4 --radius 1 --neighbours 8",
+    "placed": "sheared.nii --open 1 --from 0,0,0 --neighbours 26",
 }
 
 
 def save_inputs():
     np.save("in.npy", PASSABLE)
     np.save("cost.npy", COST)
+    np.save("room.npy", ROOM)
+    nibabel.save(nibabel.Nifti1Image(PASSABLE.astype(np.uint8), SHEARED), "sheared.nii")
 
 
 def run_chunked(client, name):
-    chunked.field("in.npy", output=f"{name}.zarr", client=client, chunk=4, **STORES[name][0])
+    options = {"path": "in.npy", **STORES[name][0]}
+    chunked.field(output=f"{name}.zarr", client=client, chunk=4, **options)
 
 
 def _stopping(client, task_name, count):
@@ -53,7 +74,8 @@ def _stopping(client, task_name, count):
     submit, sent = client.submit, []
 
     def counting(task, *arguments, **options):
-        sent.append(task.__name__)
+        # Independent tasks are sent in groups.
+        sent.append((task.args[0][0][0] if isinstance(task, partial) else task).__name__)
         if sent.count(task_name) == count:
             raise KeyboardInterrupt
         future = submit(task, *arguments, **options)
@@ -65,7 +87,8 @@ def _stopping(client, task_name, count):
 
 def write_stores(folder):
     save_inputs()
-    cli.run(["field", "in.npy", "--from", "0,0,0", "-o", "in-memory.zarr"])
+    for name, arguments in COMMANDS.items():
+        cli.run(["field", *arguments.split(), "-o", f"{name}.zarr"])
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with Client(processes=False, **loopback) as client:
         for name, (_, stop) in STORES.items():
@@ -79,6 +102,7 @@ def write_pickles(folder):
     grids = {name: Grid(PASSABLE, **rules) for name, rules in RULES.items()}
     kept = {f"grid-{name}": grid for name, grid in grids.items()}
     kept["grid-flat"] = Grid(PASSABLE[:1, :, :1])
+    kept["grid-radius"] = Grid(ROOM, neighbours="any", radius=1)
     kept["route"] = grids["diagonal"].route(START, GOAL)
     kept["tortuosity"] = grids["diagonal"].tortuosity(2)
     for name, value in kept.items():
