@@ -29,12 +29,12 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that take every core from running beside those that have a time limit."""
-    in_turn = ("test_chunked_failures", "test_contest_programs", "test_contest_stress", "browser")
+    in_turn = ("test_failures", "test_programs", "test_stress", "test_browser")
     for item in items:
-        group = "in-turn" if item.path.stem.endswith(in_turn) else item.path.stem
+        group = "in-turn" if item.path.stem in in_turn else item.path.stem
         item.add_marker(pytest.mark.xdist_group(group))
     # The longest groups begin first, so that no core is left idle at the end.
-    items.sort(key=lambda item: not item.path.stem.endswith((*in_turn, "test_docs")))
+    items.sort(key=lambda item: item.path.stem not in (*in_turn, "test_docs"))
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 from voxpath import cli
+from voxpath.scene import openness
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
@@ -28,6 +29,14 @@ def call_voxpath(*arguments):
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
         status = cli.run(list(map(str, arguments)))
     return status, out.getvalue(), err.getvalue()
+
+
+def passable(volume, open):
+    return openness.passable(volume, openness.open_rule(volume, open))
+
+
+def figures_of(tortuosity):
+    return tortuosity.mean, tortuosity.min, tortuosity.porosity, tortuosity.through_fraction
 
 
 def peak_bytes(work):

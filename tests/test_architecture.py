@@ -3,6 +3,7 @@
 import ast
 import importlib.metadata
 import re
+import subprocess
 import sys
 
 import pytest
@@ -15,10 +16,12 @@ SOURCE = ROOT / "src"
 LAYERS = [
     {"__main__"},
     {"cli"},
-    {"pictures", "contest", "chunked", "results"},
+    {"pictures", "contest", "chunked"},
+    {"scene"},
     {"formats"},
-    {"grid", "_solve"},
-    {"_core", "_extras", "_limits", "_messages", "_progress", "judge"},
+    {"results"},
+    {"grid", "frame", "_solve"},
+    {"_core", "_extras", "_lazy", "_limits", "_messages", "_progress", "judge"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 USERS_OF_THE_CORE = {"grid", "_solve"}
@@ -49,6 +52,8 @@ def breaches(module, source):
         other = names[0] if names else "all of voxpath"
         if package != "voxpath" or other in (part, "__version__"):
             continue
+        if part == "cli" and other not in DEPTH:
+            continue  # a public name
         if DEPTH.get(other, -1) <= DEPTH[part]:
             yield f"{part} imports {other}"
         if other == "_core" and part not in USERS_OF_THE_CORE:
@@ -96,3 +101,16 @@ def test_only_the_bindings_know_of_python():
 
 def test_the_package_and_its_metadata_have_one_version():
     assert voxpath.__version__ == importlib.metadata.version("voxpath")
+
+
+def test_nothing_in_formats_searches():
+    searches = re.compile(r"\bGrid\b|\.(route|distances?|field|tortuosity|flood|clearance)\(")
+    assert searches.search(MODULES["voxpath.scene.loaded"])
+    assert not [
+        name for name, text in MODULES.items() if ".formats." in name and searches.search(text)
+    ]
+
+
+def test_the_commands_start_without_numpy():
+    code = "import sys, voxpath.cli; print('numpy' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

@@ -1,35 +1,27 @@
 """The shortest way out of a 3D grid, exactly."""
 
-from __future__ import annotations
+from voxpath._lazy import Exports
 
-TYPE_CHECKING = False
+__version__ = "0.2.0"
+__all__ = ["Field", "Grid", "Line", "Loaded", "Route", "Tortuosity", "load", "load_all", "solve"]
+
+TYPE_CHECKING = False  # the contest problem comes this way, and `typing` is slow to import
 if TYPE_CHECKING:
+    from voxpath import chunked as chunked
+    from voxpath import formats as formats
+    from voxpath import pictures as pictures
     from voxpath._solve import solve
-    from voxpath.formats.loading import Loaded, load
     from voxpath.grid import Field, Grid, Route, Tortuosity
-
-__version__ = "0.1.0"
-__all__ = ["Field", "Grid", "Loaded", "Route", "Tortuosity", "load", "solve"]
-
-# Imported on first use, so that the contest problem never pays for NumPy.
-_HOMES = {
-    "Field": "grid",
-    "Grid": "grid",
-    "Loaded": "formats.loading",
-    "Route": "grid",
-    "Tortuosity": "grid",
-    "load": "formats.loading",
-    "solve": "_solve",
-}
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name: str) -> object:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'voxpath' has no attribute {name!r}")
-        from importlib import import_module
-
-        return getattr(import_module(f"voxpath.{_HOMES[name]}"), name)
+    from voxpath.results import Line
+    from voxpath.scene import Loaded, load, load_all
+else:
+    __getattr__ = Exports(
+        __name__,
+        dict.fromkeys(["Field", "Grid", "Route", "Tortuosity"], "grid")
+        | dict.fromkeys(["Loaded", "load", "load_all"], "scene")
+        | {"Line": "results", "solve": "_solve"}
+        | {package: package for package in ("chunked", "formats", "pictures")},
+    )
 
 
 def __dir__() -> list[str]:

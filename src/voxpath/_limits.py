@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 # The core numbers cells with 32 bits, and that includes a border one cell thick.
 MAX_CELLS = 4_000_000_000
 _NOT_WORTH_ASKING = 64 << 20
+_MOST_FIGURE_ROWS = 27  # three across and nine down; more would be too small to read
 
 _BIT = 1 / 8
 _BRICK_BYTES = 32
@@ -37,12 +38,14 @@ def search_bytes(
 ) -> float:
     """Return the bytes a cell that one search takes, beyond the grid's own."""
     nodes, bricks = _nodes_a_cell(shape), _BRICK_BYTES * _bricks_a_cell(shape)
-    marks, labels, distances = nodes, 6 * _BIT * nodes, 0 if has_equal_steps else 8 * nodes
+    predecessors, labels, distances = nodes, 6 * _BIT * nodes, 0 if has_equal_steps else 8 * nodes
     if is_any_angle:
-        marks = 4 * nodes  # anchors take their place
+        predecessors = 4 * nodes  # a parent cell each, in place of a parent move
     if for_field:
-        return (4 + bricks if has_equal_steps else distances + marks) + _FRONTIER
-    a_star = distances + marks + 5 * _BIT * nodes  # with its settled bits, its slots and their logs
+        return (4 + bricks if has_equal_steps else distances + predecessors) + _FRONTIER
+    a_star = (
+        distances + predecessors + 5 * _BIT * nodes
+    )  # with its settled bits, its slots and their logs
     # Where steps are equal, breadth-first search may take its place.
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
@@ -58,7 +61,7 @@ def dungeon_bytes(shape: Sequence[int]) -> float:
 
 
 def _nodes_a_cell(shape: Sequence[int]) -> float:
-    """Count the border as core/grid/lattice.h lays it out. It tells on thin grids."""
+    """Count the border as core/grid/lattice.h lays it out. It matters most on thin grids."""
     levels, height, width = shape
     row = width + (width > 1)
     level = row * (height + (height > 1))
@@ -85,6 +88,14 @@ def check_size(shape: Sequence[int], bytes_per_cell: float) -> None:
         raise TooLargeError(
             f"a grid of {sides} needs {needed / 1e9:.1f} GB here, "
             f"past the limit of the {free / 1e9:.1f} GB of memory that is free"
+        )
+
+
+def check_figure_rows(count: int) -> None:
+    if count > _MOST_FIGURE_ROWS:
+        raise ValueError(
+            f"a figure holds {_MOST_FIGURE_ROWS} maps at most, not {count}; "
+            "measure fewer files or axes, or write a .csv"
         )
 
 

@@ -1,4 +1,4 @@
-"""How long work tells the command line that it is getting on, with no public argument for it."""
+"""A progress callback for long operations, which the command line sets."""
 
 from collections.abc import Callable
 from contextvars import ContextVar

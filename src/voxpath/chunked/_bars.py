@@ -13,13 +13,13 @@ import numpy as np
 
 from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Tiling
-from voxpath.formats import OpenRule
-from voxpath.formats.seeds import SeedTally, seed_cells
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, checks, selection
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
 from voxpath.grid.radius import too_near, usable
+from voxpath.scene.openness import OpenRule, open_in
+from voxpath.scene.seeds import SeedTally, seed_cells
 
 
 class Unusable(ValueError):
@@ -104,7 +104,7 @@ def survey_bar(bar: Bar, tiling: Tiling, scratch: Scratch | None) -> Survey:
 
 def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
     """Return a bar's open cells, its usable cells and its costs, all without the margin."""
-    is_open = bar.rule(bar.values.read()) if bar.rule else bar.values.read()
+    is_open = open_in(bar.values.read(), bar.rule)
     cost = bar.costs.read() if bar.costs else None
     inner = boxes.counted_from(boxes.corner(bar.values.box), bar.box)
     sources, at_sources = bar.listed + boxes.corner(bar.box), tuple(bar.listed.T)

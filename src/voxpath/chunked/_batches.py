@@ -14,7 +14,7 @@ import numpy as np
 from voxpath.chunked._flooding import ChunkedFlood, ChunkGrid
 from voxpath.chunked._scratch import Array
 from voxpath.chunked._tiling import Chunk
-from voxpath.grid.internal import PartialField
+from voxpath.grid.partial_flood import PartialField
 from voxpath.grid.selection import Selection
 
 # Gains below this share are rounding, and not worth another search.

@@ -4,74 +4,40 @@ import hashlib
 import math
 import os
 import shutil
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from voxpath import formats
 from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
-from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
+from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch, working_in
-from voxpath.chunked._settling import mark_due, settle
+from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, stage, survey
 from voxpath.chunked._tiling import Chunk, around
 from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
-from voxpath.formats.openness import Open
-from voxpath.formats.outputs.fields import checked_fill
-from voxpath.formats.picking import Pick, Raw
-from voxpath.formats.seeds import SeedTally
-from voxpath.formats.volume import FilePath
+from voxpath.formats.outputs.raster import checked_fill
+from voxpath.formats.outputs.whole_file import whole_file
 from voxpath.grid import checks
-from voxpath.grid.selection import Cells, Selection, select
-
-
-def field(
-    path: FilePath,
-    sources: Cells,
-    output: FilePath,
-    *,
-    client: Client,
-    open: Open = None,
-    array: str | None = None,
-    pick: Pick = None,
-    raw: Raw = None,
-    neighbours: int | None = None,
-    neighbors: int | None = None,
-    cut_corners: bool = False,
-    spacing: float | Sequence[float] | None = None,
-    cost: FilePath | None = None,
-    radius: float = 0,
-    limit: float | None = None,
-    chunk: int = DEFAULT_CHUNK,
-) -> None:
-    """Write the distance from the nearest source to every cell, as a Zarr array at `output`.
-
-    The options are those of `voxpath.load` and `Grid.field`. The same call resumes a run that was
-    stopped.
-    """
-    volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
-    moves = volume.moves(neighbours, cut_corners, neighbors)
-    given = checked_input(volume, open, moves, radius, cost, chunk)
-    write_field(client, given, select(sources, volume.shape, "source"), Path(output), limit)
+from voxpath.grid.selection import Selection
+from voxpath.scene.seeds import SeedTally
 
 
 def write_field(
     client: Client,
-    given: Input,
+    given: ChunkedInputs,
     sources: Selection,
     output: Path,
     limit: float | None,
-    fill: float = math.inf,
+    fill: float,
 ) -> SeedTally:
     """Make or finish the store. Return the tally of the seeds, which is empty without any."""
     farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
-        raise FileError(f"{output}: a field that is made chunk by chunk must end in .zarr")
+        raise FileError(output, "a field that is made chunk by chunk must end in .zarr")
     options = _recorded_options(given, sources, limit, fill)
 
     def flood_in(folder: Path) -> ChunkedFlood:
@@ -95,14 +61,12 @@ def write_field(
             _check_same(output, store, {"input": f"{found.fingerprint:064x}"})
             first |= found.seeded_chunks
         else:
-            inputs = [file.source for file in (given.volume, given.costs, given.seeds) if file]
-            with formats.whole_file(output, inputs, is_store=True) as draft:
+            inputs = [*given.files, *(given.seeds.files if given.seeds else ())]
+            with whole_file(output, inputs, is_store=True) as draft:
                 flood = flood_in(FieldStore(draft).own_folder / "work")
                 flood.scratch.folder.mkdir(parents=True)
                 found = stage(client, given, sources, flood.scratch)
                 first |= found.seeded_chunks
-                for chunk in first:
-                    mark_due(flood, chunk)
                 run = {**options, "input": f"{found.fingerprint:064x}"}
                 shape, side, frame = given.tiling.shape, given.tiling.side, given.volume.frame
                 has_costs = bool(given.costs)
@@ -121,7 +85,7 @@ def write_field(
 
 
 def _recorded_options(
-    given: Input, sources: Selection, limit: float | None, fill: float
+    given: ChunkedInputs, sources: Selection, limit: float | None, fill: float
 ) -> dict[str, Any]:
     """Return what a store records of its run, so that only the same call resumes it."""
     options = {
@@ -141,18 +105,18 @@ def _recorded_options(
 
 
 def _check_resumable(
-    output: Path, store: FieldStore, given: Input, options: dict[str, Any]
+    output: Path, store: FieldStore, given: ChunkedInputs, options: dict[str, Any]
 ) -> None:
     """Make the checks that need no pass over the input."""
     _check_same(output, store, {"fill": None, "radius": None} | options)
     if not store.has_frame(given.volume.frame):
-        raise FileError(f"{output}: has other axes, units or origin; choose another output")
+        raise FileError(output, "has other axes, units or origin; choose another output")
     _check_not_in_use(output, store)
 
 
 def _check_not_in_use(output: Path, store: FieldStore) -> None:
     if any(map(is_in_use, store.own_folder.glob("work*"))):
-        raise FileError(f"{output}: another run is making it now; wait for that, or stop it")
+        raise FileError(output, "another run is making it now; wait for that, or stop it")
 
 
 def _fingerprint(sources: Selection) -> str:
@@ -176,15 +140,14 @@ def _fingerprint(sources: Selection) -> str:
 
 def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> None:
     if not store.is_ours:
-        raise FileError(f"{output}: exists, and voxpath did not make it; choose another output")
+        raise FileError(output, "exists, and voxpath did not make it; choose another output")
     store.check_format()
     recorded = store.record().get("run")
     if not recorded:
-        raise FileError(f"{output}: holds a field from another run; choose another output")
+        raise FileError(output, "holds a field from another run; choose another output")
     if other := [name for name, value in expected.items() if recorded.get(name) != value]:
         raise FileError(
-            f"{output}: was made with other {' and '.join(other)}; "
-            "delete it or choose another output"
+            output, f"was made with other {' and '.join(other)}; delete it or choose another output"
         )
 
 

@@ -11,8 +11,8 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Contact
 from voxpath.formats.field_store import FieldStore
 from voxpath.grid import Grid, boxes
-from voxpath.grid.internal import PartialField, continue_flood
 from voxpath.grid.moves import Moves
+from voxpath.grid.partial_flood import PartialField, continue_flood
 from voxpath.grid.selection import Selection
 
 Known = tuple[Sequence[int], Array]  # a corner in a chunk with its halo, and distances from there
@@ -50,12 +50,15 @@ class ChunkGrid:
         self._grid = _with_halo(flood, chunk, self.contacts)
 
     def search(
-        self, halo: Sequence[Array | None], from_sources: bool = True, needs_marks: bool = False
+        self,
+        halo: Sequence[Array | None],
+        from_sources: bool = True,
+        needs_predecessors: bool = False,
     ) -> PartialField:
         """Flood from the distances in the halo, which has a block or None for each contact."""
         flood, known = self._flood, self._known(halo, from_sources)
         return continue_flood(
-            self._grid, known, flood.unit, flood.limit, flood.keeps_routes, needs_marks
+            self._grid, known, flood.unit, flood.limit, flood.keeps_routes, needs_predecessors
         )
 
     def _known(self, halo: Sequence[Array | None], from_sources: bool) -> Iterator[Known]:
@@ -85,16 +88,16 @@ def write_chunk(
         grid = ChunkGrid(flood, chunk, sources)
         found = grid.search(
             [flood.face(at.chunk, at.face, reached)[at.theirs] for at in grid.contacts],
-            needs_marks=True,
+            needs_predecessors=True,
         )
         box = boxes.box_at([1] * len(extent), extent)
-        distances, marks = found.lengths(box, flood.unit), found.marks(box)
+        distances, parent_moves = found.lengths(box, flood.unit), found.parent_moves(box)
         del grid, found
     else:
-        distances, marks = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
+        distances, parent_moves = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
     is_usable = scratch.load_mask("open", chunk)
     is_open = is_usable | scratch.load_mask("near", chunk) if has_radius else is_usable
-    FieldStore(store).write(scratch.tiling.box(chunk), distances, marks, is_open, is_usable)
+    FieldStore(store).write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable)
     scratch.path("written", chunk).touch()
 
 

@@ -25,17 +25,12 @@ _TASKS_BEFORE_WINDING, _WINDING_SECONDS = 8, 2.0
 _BATCH_BYTES, _MOST_CHUNKS_IN_BATCH = 64 << 20, 512
 
 
-def mark_due(flood: ChunkedFlood, chunk: Chunk) -> None:
-    """Format 1 has these files, and the first release resumes from them alone."""
-    flood.scratch.path(f"{flood.name}-due", chunk).touch()
-
-
 def settle(
     client: Client, flood: ChunkedFlood, sources: Selection, first: set[Chunk]
 ) -> set[Chunk]:
     """Search the `first` chunks, and all that they make due. Return the chunks that were reached.
 
-    The borders that a stopped run left are a head start. Each of their chunks is searched once
+    It goes on from the borders that a stopped run left. Each of their chunks is searched once
     more, so the answer never depends on which working files survived.
     """
     left = flood.scratch.intact_chunks_with(flood.name)
@@ -115,9 +110,6 @@ class _Settling:
         return found
 
     def _take(self, batch: Batch, findings: Findings) -> None:
-        for chunk in findings.drafts.keys() | findings.due.keys():
-            if chunk not in self._tasks:
-                mark_due(self._flood, chunk)
         for chunk, draft in findings.drafts.items():
             if draft:
                 self._flood.scratch.publish(draft, self._flood.name, chunk)

@@ -11,16 +11,15 @@ from voxpath._limits import TooLargeError, check_size
 from voxpath._messages import option
 from voxpath.chunked._bars import Bar, Part, Survey, Unusable, is_on_disk, survey_bar
 from voxpath.chunked._cluster import Client, Task, run_all
-from voxpath.chunked._input import Input
+from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch
 from voxpath.chunked._unpacking import is_worth_unpacking, unpacked
-from voxpath.formats import OpenRule
 from voxpath.formats.faults import FileError
-from voxpath.formats.openness import no_match
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, radius
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.selection import Selection
+from voxpath.scene.openness import OpenRule, no_match
 
 # Files that lie row by row are read quickest in bars of several chunks side by side.
 _BAR_CELLS = 1 << 24
@@ -28,17 +27,17 @@ _BAR_CELLS = 1 << 24
 _RADIUS_BYTES = 8
 
 
-def stage(client: Client, given: Input, sources: Selection, scratch: Scratch) -> Survey:
+def stage(client: Client, given: ChunkedInputs, sources: Selection, scratch: Scratch) -> Survey:
     """Survey the input, and copy it to `scratch`."""
     return _read_through(client, given, sources, scratch.folder, scratch)
 
 
-def survey(client: Client, given: Input, sources: Selection, spare_folder: Path) -> Survey:
+def survey(client: Client, given: ChunkedInputs, sources: Selection, spare_folder: Path) -> Survey:
     """Survey the input, leaving nothing behind."""
     return _read_through(client, given, sources, spare_folder, None)
 
 
-def is_staged(given: Input, scratch: Scratch) -> bool:
+def is_staged(given: ChunkedInputs, scratch: Scratch) -> bool:
     is_needed = {"open": True, "cost": given.costs, "near": given.radius, "seeds": given.seeds}
     kinds = [kind for kind, needed in is_needed.items() if needed]
     count = math.prod(given.tiling.counts)
@@ -46,7 +45,11 @@ def is_staged(given: Input, scratch: Scratch) -> bool:
 
 
 def _read_through(
-    client: Client, given: Input, sources: Selection, spare_folder: Path, scratch: Scratch | None
+    client: Client,
+    given: ChunkedInputs,
+    sources: Selection,
+    spare_folder: Path,
+    scratch: Scratch | None,
 ) -> Survey:
     tiling, margins = given.tiling, _margins(given)
     bar = _bar_shape(given, margins)
@@ -78,13 +81,13 @@ def _read_through(
         return _summed(given, run_all(client, tasks, "Reading", total))
 
 
-def _margins(given: Input) -> list[int]:
+def _margins(given: ChunkedInputs) -> list[int]:
     """Return how many cells along each axis can lie between a bar and rock that is too near."""
     reaches = radius.margins(given.moves.spacing, given.radius)
     return [min(reach, side) for reach, side in zip(reaches, given.tiling.shape, strict=True)]
 
 
-def _bar_shape(given: Input, margins: list[int]) -> Shape:
+def _bar_shape(given: ChunkedInputs, margins: list[int]) -> Shape:
     """Return the sides of a bar, unless with its margins it is too large for memory."""
     tiling = given.tiling
     with_margins = np.minimum(tiling.side + 2 * np.array(margins), tiling.shape).tolist()
@@ -102,13 +105,13 @@ def _bar_shape(given: Input, margins: list[int]) -> Shape:
     return (*[tiling.side] * (tiling.axes - 1), tiling.side * chunks)
 
 
-def _summed(given: Input, surveys: Iterator[Survey]) -> Survey:
+def _summed(given: ChunkedInputs, surveys: Iterator[Survey]) -> Survey:
     total = Survey()
     try:
         for part in surveys:
             total.add(part)
     except Unusable as error:
-        raise FileError(f"{given.volume.source}: {error}") from None
+        raise FileError(given.volume.source, error) from None
     if given.rule and not total.open_cells:
         raise no_match(given.volume, given.rule)
     if given.seeds:

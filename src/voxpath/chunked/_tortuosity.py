@@ -10,50 +10,23 @@ from pathlib import Path
 
 import numpy as np
 
-from voxpath import formats
 from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import MACHINE, claimed
 from voxpath.chunked._cluster import Client, run_all, wait_for_a_worker
 from voxpath.chunked._flooding import ChunkedFlood, read_face
-from voxpath.chunked._input import DEFAULT_CHUNK, Input, checked_input
+from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, stage, survey
 from voxpath.formats.faults import FileError
-from voxpath.formats.openness import Open
-from voxpath.formats.picking import Pick, Raw
-from voxpath.formats.volume import FilePath
-from voxpath.grid import Tortuosity, checks
+from voxpath.grid import Tortuosity
 from voxpath.grid.selection import Selection
 from voxpath.grid.tortuosity import summarise
 
 
-def tortuosity(
-    path: FilePath,
-    axis: int,
-    *,
-    client: Client,
-    open: Open = None,
-    array: str | None = None,
-    pick: Pick = None,
-    raw: Raw = None,
-    neighbours: int | None = None,
-    neighbors: int | None = None,
-    cut_corners: bool = False,
-    spacing: float | Sequence[float] | None = None,
-    cost: FilePath | None = None,
-    radius: float = 0,
-    chunk: int = DEFAULT_CHUNK,
-) -> Tortuosity:
-    """Return what `Grid.tortuosity` would. The options are those of `voxpath.load`."""
-    volume = formats.read_one(path, array=array, pick=pick, raw=raw, spacing=spacing)
-    moves = volume.moves(neighbours, cut_corners, neighbors)
-    given = checked_input(volume, open, moves, radius, cost, chunk)
-    return measure_tortuosity(client, given, [axis])[0]
-
-
-def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> list[Tortuosity]:
-    axes = [checks.checked_axis(axis, given.tiling.shape) for axis in axes]
+def measure_tortuosity(
+    client: Client, given: ChunkedInputs, axes: Sequence[int]
+) -> list[Tortuosity]:
     # Runs that differ in any of these must not discard each other's unfinished work.
     files = [(Path(at.source).absolute(), at.choice) for at in (given.volume, given.costs) if at]
     job = (MACHINE, Path.home(), files, given.rule, given.moves, given.radius, given.tiling, axes)
@@ -67,7 +40,7 @@ def measure_tortuosity(client: Client, given: Input, axes: Sequence[int]) -> lis
     return results
 
 
-def _staged(client: Client, given: Input, scratch: Scratch) -> Survey:
+def _staged(client: Client, given: ChunkedInputs, scratch: Scratch) -> Survey:
     """Stage the input, unless a stopped run has left all of the very same."""
     no_sources, home = Selection(given.tiling.shape), scratch.folder.parent
     # Staging ends by leaving a file that is named for the input's fingerprint.
@@ -88,7 +61,9 @@ def _staged(client: Client, given: Input, scratch: Scratch) -> Survey:
     return found
 
 
-def _along(client: Client, given: Input, scratch: Scratch, axis: int, found: Survey) -> Tortuosity:
+def _along(
+    client: Client, given: ChunkedInputs, scratch: Scratch, axis: int, found: Survey
+) -> Tortuosity:
     tiling, moves = given.tiling, given.moves
     inlet, outlet = (Selection.face(tiling.shape, axis, at) for at in (0, tiling.shape[axis] - 1))
     far_face = 2 * axis + 1
@@ -112,7 +87,7 @@ def _along(client: Client, given: Input, scratch: Scratch, axis: int, found: Sur
     )
 
 
-def _shared_folder(client: Client, given: Input, prefix: str) -> Path:
+def _shared_folder(client: Client, given: ChunkedInputs, prefix: str) -> Path:
     """Return where to work: the temporary folder if the workers see it, or else by the input."""
     source = Path(given.volume.source).absolute()
     wait_for_a_worker(client)
@@ -122,6 +97,6 @@ def _shared_folder(client: Client, given: Input, prefix: str) -> Path:
                 for older in parent.glob(f"{prefix}*"):
                     with suppress(FileNotFoundError):  # its run has just ended
                         if older.lstat().st_uid != os.stat(probe.name).st_uid:
-                            raise FileError(f"{older}: belongs to another user")
+                            raise FileError(older, "belongs to another user")
                 return parent
-    raise FileError(f"{source}: the workers do not share this machine's storage")
+    raise FileError(source, "the workers do not share this machine's storage")

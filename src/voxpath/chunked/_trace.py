@@ -28,15 +28,15 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     stored = FieldStore(Path(store))
     with naming_file(str(store), DAMAGED):
         stored.check_finished()
-        distances, marks = stored.distances(), stored.marks()
+        distances, parent_moves = stored.distances(), stored.parent_moves()
         tiling = Tiling(distances.shape, max(distances.chunks))
         moves = Moves.checked(None, True, stored.spacing(), tiling.axes)
         has_costs, near_rock = stored.record()["costs"], too_near(stored.radius)
 
     @lru_cache(_CHUNKS_KEPT)
-    def marks_of(chunk: Chunk) -> Any:
+    def parent_moves_of(chunk: Chunk) -> Any:
         with naming_file(str(store), DAMAGED):
-            return marks[tiling.box(chunk)]
+            return parent_moves[tiling.box(chunk)]
 
     goals = selection.select(goal, tiling.shape, "goal")
     nearest, end = math.inf, None
@@ -44,12 +44,14 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         box = tiling.box(chunk)
         inside = goals.within(box)
         listed = inside.listed + boxes.corner(box)
-        at_listed = marks_of(chunk)[tuple(inside.listed.T)]
+        at_listed = parent_moves_of(chunk)[tuple(inside.listed.T)]
         selection.refuse(listed, at_listed == ROCK, f"{store}: goal", "is in rock")
         selection.refuse(listed, at_listed == NEAR_ROCK, f"{store}: goal", near_rock)
         with naming_file(str(store), DAMAGED):
-            # The marks say what was reached, since the store may have another value for inf.
-            found = np.where(inside.as_mask() & is_reached(marks_of(chunk)), distances[box], np.inf)
+            # The parent moves say what was reached, since the store may have another value for inf.
+            found = np.where(
+                inside.as_mask() & is_reached(parent_moves_of(chunk)), distances[box], np.inf
+            )
         if found.min() < nearest:
             nearest = float(found.min())
             end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
@@ -60,7 +62,7 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         if stored.is_any_angle:
             cells = np.array(_waypoints_back(tiling, stored, tuple(end.tolist()))[::-1], np.int32)
         else:
-            taken = np.array(_moves_back(tiling, marks_of, end.tolist()), int)
+            taken = np.array(_moves_back(tiling, parent_moves_of, end.tolist()), int)
             steps = DELTAS[taken[::-1], -tiling.axes :]
             cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
     geometric = moves.geometric_length(cells)
@@ -69,29 +71,29 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
 
 
 def _waypoints_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[Cell]:
-    anchors = store.anchors()
-    anchors_of = lru_cache(2)(lambda chunk: np.asarray(anchors[tiling.box(chunk)]))
+    parents = store.parents()
+    parents_of = lru_cache(2)(lambda chunk: np.asarray(parents[tiling.box(chunk)]))
     waypoints: dict[Cell, None] = {}  # in order, and quick to search
     while cell not in waypoints:
         if not all(0 <= at < side for at, side in zip(cell, tiling.shape, strict=True)):
             raise Fault(DAMAGED)
         waypoints[cell] = None
         chunk, inside = zip(*(divmod(at, tiling.side) for at in cell), strict=True)
-        cell = tuple(anchors_of(chunk)[inside].tolist())
+        cell = tuple(parents_of(chunk)[inside].tolist())
     if cell != next(reversed(waypoints)):  # only a source leads back, and then to itself
         raise Fault(DAMAGED)
     return list(waypoints)
 
 
-def _moves_back(tiling: Tiling, marks_of: Any, cell: list[int]) -> "array[int]":
-    if tiling.axes == 2:  # its marks are those of a volume with one level
-        one_level = lru_cache(1)(lambda chunk: marks_of(chunk[1:])[np.newaxis])
+def _moves_back(tiling: Tiling, parent_moves_of: Any, cell: list[int]) -> "array[int]":
+    if tiling.axes == 2:  # its parent moves are those of a volume with one level
+        one_level = lru_cache(1)(lambda chunk: parent_moves_of(chunk[1:])[np.newaxis])
         return _moves_back(Tiling((1, *tiling.shape), tiling.side), one_level, [0, *cell])
     (a, b, c), side, deltas, taken = cell, tiling.side, DELTAS.tolist(), array("B")
     landmark = None
     while True:
-        marks = marks_of((a // side, b // side, c // side))
-        move = int(marks[a % side, b % side, c % side]) - 1
+        parent_moves = parent_moves_of((a // side, b // side, c // side))
+        move = int(parent_moves[a % side, b % side, c % side]) - 1
         if move == STAY:
             return taken
         if not 0 <= move < len(deltas) or (a, b, c) == landmark:

@@ -15,10 +15,10 @@ import numpy as np
 
 from voxpath.chunked._cluster import Client, run_all
 from voxpath.chunked._scratch import Array, Scratch, unpack_mask
-from voxpath.formats import OpenRule
 from voxpath.formats.volume import LazyValues, slabs
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
+from voxpath.scene.openness import OpenRule, open_in
 
 _SLAB_CELLS = 1 << 24
 
@@ -54,7 +54,7 @@ class _Slabs:
     dtype: np.dtype[np.generic]
 
     def save(self, values: LazyValues, rule: OpenRule | None, box: Box) -> None:
-        slab = rule(values[box]) if rule else values[box]
+        slab = open_in(values[box], rule) if rule else values[box]
         save = self.scratch.save_mask if self.dtype == bool else self.scratch.save
         save("slab", tuple(boxes.corner(box)), slab)
 

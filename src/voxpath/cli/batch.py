@@ -1,10 +1,10 @@
 """The batch command: a distance for each row of a file of queries."""
 
 import sys
-from contextlib import ExitStack
 
 import click
 
+import voxpath
 from voxpath.cli import feedback
 from voxpath.cli.options import GridFile, reads_grid
 
@@ -23,27 +23,20 @@ def batch(given: GridFile, queries_file: str, output: str | None) -> int:
     Example:
       voxpath batch examples/hangar.3dmap examples/queries.csv
     """
-    from voxpath import formats
-
-    with ExitStack() as stack:
-        table = sys.stdout
-        if output:
-            draft = stack.enter_context(formats.whole_file(output, [*given.inputs, queries_file]))
-            table = stack.enter_context(draft.open("w"))
-        volume = given.volume()
-        queries = formats.read_queries(queries_file, volume.frame, volume.shape)
-        grid = given.grid(volume)
-        with feedback.progress_bar(), queries.naming_lines(queries_file):
-            lengths = grid.distances(queries.starts, queries.goals)
-        queries.write_csv(table, lengths)
-    feedback.say(given.spacing_note(volume))
+    voxpath.formats.check_output(output or None, "distances", [*given.inputs, queries_file])
+    scan = given.load()
+    with feedback.progress_bar():
+        answers = scan.batch(queries_file)
+    if output:
+        scan.save(answers, output)
+    else:
+        voxpath.formats.write_answers(sys.stdout, answers)
+    feedback.say(given.spacing_note(scan))
     if given.cost:
         feedback.say("the lengths are cost-weighted")
-    if queries.lengths is None:
-        return 0
-    wrong = queries.mismatches(lengths)
-    feedback.say(f"{len(lengths) - len(wrong):,} of {len(lengths):,} matched the listed lengths")
-    for row in wrong[:5]:
-        listed, found = queries.lengths[row], lengths[row]
-        feedback.say(f"{queries_file}: line {queries.lines[row]}: lists {listed}, found {found}")
-    return int(len(wrong) > 0)
+    if (wrong := answers.mismatches) is not None:
+        total = len(answers.lengths)
+        feedback.say(f"{total - len(wrong):,} of {total:,} matched the listed lengths")
+        for line, listed, found in wrong[:5]:
+            feedback.say(f"{queries_file}: line {line}: lists {listed}, found {found}")
+    return int(bool(wrong))

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
+import voxpath
+from voxpath._extras import require
 from voxpath.cli.options import Flag, GridFile, flag_group
-
-if TYPE_CHECKING:
-    from voxpath.chunked.internal import Cluster, VolumeOnCluster
-    from voxpath.formats import Volume
 
 
 @dataclass(frozen=True)
@@ -29,15 +28,15 @@ class ClusterFlags:
             raise click.UsageError("--chunk needs --workers N or --scheduler ADDRESS")
         return is_wanted
 
-    def cluster(self) -> Cluster:
-        from voxpath.chunked.internal import Cluster  # Dask is an extra, and slow to load
+    def load(self, given: GridFile) -> voxpath.chunked.ChunkedVolume:
+        chunk = {} if self.chunk is None else {"chunk": self.chunk}
+        return voxpath.chunked.load(given.file, **given.options, **chunk)
 
-        return Cluster(workers=self.workers, scheduler=self.scheduler, chunk=self.chunk)
+    def client(self) -> AbstractContextManager[Any]:
+        require("distributed")
+        from voxpath.cli.dask_cluster import connect  # Dask is an extra, and slow to load
 
-
-def put_on(cluster: Cluster, given: GridFile, volume: Volume) -> VolumeOnCluster:
-    moves = volume.moves(given.neighbours, given.cut_corners)
-    return cluster.take(volume, given.open, moves, given.cost, given.radius)
+        return connect(self.workers, self.scheduler)
 
 
 _CLUSTER_FLAGS: list[Flag] = [

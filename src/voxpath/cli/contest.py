@@ -10,9 +10,11 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+import voxpath
 from voxpath import _progress
-from voxpath.cli import faults, feedback
+from voxpath.cli import feedback
 from voxpath.contest import dungeons, suite, validation
+from voxpath.judge import Dungeon
 
 _KATTIS_STATUSES = {0: 42, 1: 43}  # valid, invalid
 
@@ -87,7 +89,7 @@ def _validate_file(path: str) -> int:
         with click.open_file(path, "rb") as file:
             data = file.read()
     except OSError as error:
-        faults.report(f"{name}: {error.strerror}")
+        feedback.report_error(f"{name}: {error.strerror}")
         return 2
     found = validation.find_faults(data)
     for line, column, cause in found:
@@ -133,6 +135,7 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     Example:
       voxpath stress -- python3 examples/wrong_solution.py
     """
+    # Imported here, since no other command needs what starts and watches a program.
     from voxpath.contest.report import write_report
     from voxpath.contest.stress import find_failure
 
@@ -148,9 +151,10 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
     if not failure:
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0
-    # Imported here, so that clearing a right program never waits for NumPy.
-    from voxpath.pictures.internal import draw_dungeon
-
     width, colour = feedback.terminal()
-    click.echo(write_report(failure, partial(draw_dungeon, width=width, colour=colour), output))
+
+    def draw(dungeon: Dungeon) -> str:
+        return voxpath.pictures.text(voxpath.load(dungeon), width=width, colour=colour)
+
+    click.echo(write_report(failure, draw, output))
     return 1

@@ -4,62 +4,55 @@ from __future__ import annotations
 
 import dataclasses
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from voxpath._messages import with_unit, written
 from voxpath.cli import feedback
 from voxpath.cli.options import Flag, checked_length, flag_group, parts_of
 
 if TYPE_CHECKING:
-    from voxpath.formats import Volume
-    from voxpath.formats.ends import Ground
-    from voxpath.grid.selection import Selection
+    from voxpath.scene.base import Scene
 
-Place = tuple[float | slice, ...]  # a cell, a slice of cells, or a point in the world
+Position = tuple[Any, ...]  # a cell, a slice of cells, or a point in the world
 
 
 @dataclasses.dataclass(frozen=True)
 class Ends:
     world: bool
     snap: float | None
-    starts: list[Place]
-    goals: list[Place] = dataclasses.field(default_factory=list)
+    starts: list[Position]
+    goals: list[Position] = dataclasses.field(default_factory=list)
 
     @property
     def needs_placing(self) -> bool:
         return self.world or self.snap is not None
 
-    def start(self, volume: Volume, ground: Ground, role: str = "start") -> Selection:
-        if not self.starts and volume.start:  # the file's own is a cell, even with --world
-            own = dataclasses.replace(self, starts=[volume.start], world=False)
-            return own.start(volume, ground, role)
-        return self._select(self.starts, volume, ground, role)
+    def start(self, scan: Scene, name: str = "start") -> list[Position] | None:
+        if not self.starts and scan.start:  # the file's own is a cell, even with --world
+            return dataclasses.replace(self, starts=[scan.start], world=False).start(scan, name)
+        return [self._cell(scan, position, name) for position in self.starts] or None
 
-    def goal(self, volume: Volume, ground: Ground, allows_rock: bool) -> Selection:
-        from voxpath.grid.selection import select
+    def goal(self, scan: Scene, allow_rock: bool) -> list[Position] | None:
+        return [self._cell(scan, position, "goal", allow_rock) for position in self.goals] or None
 
-        if not self.goals:
-            return select([] if volume.exits is None else volume.exits, volume.shape, "goal")
-        return self._select(self.goals, volume, ground, "goal", allows_rock)
-
-    def _select(
-        self,
-        places: list[Place],
-        volume: Volume,
-        ground: Ground,
-        role: str,
-        allows_rock: bool = False,
-    ) -> Selection:
-        from voxpath.formats.ends import EndFinder
-        from voxpath.formats.faults import naming_file
-
-        finder = EndFinder(volume, ground, self.world, self.snap, feedback.say, allows_rock)
-        with naming_file(volume.place):
-            return finder.select(places, role)
+    def _cell(self, scan: Scene, at: Position, name: str, allow_rock: bool = False) -> Position:
+        if slice(None) in at:
+            return at  # a slice leaves out its rock
+        world = self.world
+        cell = scan.cell_at(at, snap=self.snap or 0, world=world, allow_rock=allow_rock, name=name)
+        if self.snap and cell != (tuple((scan.to_index(at) + 0.5) // 1) if world else at):
+            distance = math.dist(scan.to_world(cell), at if world else scan.to_world(at))
+            feedback.say(
+                f"moved the {name} {f'at {written(at)}' if world else at} "
+                f"by {with_unit(distance, scan.unit, 4)}, "
+                f"to cell {cell}{f', at {scan.frame.written_point(cell)}' * world}"
+            )
+        return cell
 
 
-def _cell(text: str) -> Place:
+def _cell(text: str) -> Position:
     try:
         return tuple(slice(None) if at == ":" else int(at) for at in parts_of(text))
     except ValueError:
@@ -68,7 +61,7 @@ def _cell(text: str) -> Place:
         raise click.BadParameter(f"{text!r} is not {wanted}{advice}") from None
 
 
-def _point(text: str) -> Place:
+def _point(text: str) -> Position:
     try:
         point = tuple(map(float, parts_of(text)))
         if all(map(math.isfinite, point)):
@@ -79,21 +72,21 @@ def _point(text: str) -> Place:
     raise click.BadParameter(f"{text!r} is not {wanted}")
 
 
-def _places(context: click.Context, option: click.Parameter, texts: list[str]) -> list[Place]:
+def _positions(context: click.Context, option: click.Parameter, texts: list[str]) -> list[Position]:
     # The flag is compared with True, since click may hold a stand-in for one that was not given.
     return list(map(_point if context.params["world"] is True else _cell, texts))
 
 
-def _place_option(flag: str, name: str, help: str) -> Flag:
+def _position_option(flag: str, name: str, help: str) -> Flag:
     help += " It may repeat, and : means every index."
-    return click.option(flag, name, metavar="CELL", multiple=True, callback=_places, help=help)
+    return click.option(flag, name, metavar="CELL", multiple=True, callback=_positions, help=help)
 
 
 _PLACING_FLAGS: list[Flag] = [
     click.option(
         "--world",
         is_flag=True,
-        is_eager=True,  # so that it is known when the places are read
+        is_eager=True,  # so that it is known when the positions are read
         help="Each CELL is x,y,z (x,y in 2D) in the file's unit; RAS for medical formats.",
     ),
     click.option(
@@ -104,9 +97,9 @@ _PLACING_FLAGS: list[Flag] = [
         help="Move an end to the nearest usable cell within this.",
     ),
 ]
-_start_option = _place_option("--from", "starts", "The start; a dungeon's S by default.")
-_goal_option = _place_option("--to", "goals", "The goal; a dungeon's E by default.")
-_source_option = _place_option("--from", "starts", "A source; a dungeon's S by default.")
+_start_option = _position_option("--from", "starts", "The start; a dungeon's S by default.")
+_goal_option = _position_option("--to", "goals", "The goal; a dungeon's E by default.")
+_source_option = _position_option("--from", "starts", "A source; a dungeon's S by default.")
 
 route_ends = flag_group("ends", Ends, [_start_option, _goal_option, *_PLACING_FLAGS])
 field_sources = flag_group("ends", Ends, [_source_option, *_PLACING_FLAGS])

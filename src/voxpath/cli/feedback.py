@@ -1,4 +1,4 @@
-"""What goes to standard error while work is under way."""
+"""What goes to standard error: progress, remarks and errors."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+import click
+
 from voxpath import _progress
 
 if TYPE_CHECKING:
@@ -17,6 +19,15 @@ if TYPE_CHECKING:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def report_error(cause: str) -> None:
+    click.echo(f"voxpath: {' '.join(cause.splitlines())}", err=True)
+
+
+def lack_of_memory(error: MemoryError, can_use_chunks: bool) -> str:
+    advice = "; field and tortuosity work in chunks with --workers N or --scheduler ADDRESS"
+    return (str(error) or "out of memory") + advice * can_use_chunks
 
 
 @contextmanager

@@ -11,10 +11,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import voxpath
+from voxpath._messages import written
+
 if TYPE_CHECKING:
-    from voxpath.formats import Volume
-    from voxpath.grid import Grid
-    from voxpath.grid.moves import Neighbours
+    from voxpath.scene.base import Scene
 
 Command = Callable[..., int]
 Flag = Callable[[Command], Command]  # a decorator that adds a flag, or a group of them
@@ -70,7 +71,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 @dataclasses.dataclass(frozen=True)
 class GridFile:
-    """A file, and how to read it."""
+    """A file, and the options of `voxpath.load` for it."""
 
     file: str
     open: str | None
@@ -78,51 +79,35 @@ class GridFile:
     dungeon: int | None
     pick: str | None
     raw: str | None
-    neighbours: Neighbours | None
+    neighbours: int | str | None
     cut_corners: bool
     spacing: float | tuple[float, ...] | None
     cost: str | None
     radius: float
 
     @property
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "file"}
+
+    @property
     def inputs(self) -> list[str]:
         return [path for path in (self.file, self.cost) if path]
 
     @property
-    def flags(self) -> list[str]:
-        """The flags that were given, as they are typed."""
-        given = [name for name, value in vars(self).items() if value not in (None, False)]
-        return [f"--{name.replace('_', '-')}" for name in given if name != "file"]
+    def is_stored_field(self) -> bool:
+        """With --open, a field is read as a grid like any other array."""
+        return self.open is None and voxpath.formats.is_stored_field(self.file)
 
-    @property
-    def _reading_options(self) -> dict[str, Any]:
-        names = ("dungeon", "array", "pick", "raw", "spacing")
-        return {name: getattr(self, name) for name in names}
+    def load(self) -> voxpath.Loaded:
+        return voxpath.load(self.file, **self.options)
 
-    def volumes(self) -> Iterator[Volume]:
-        from voxpath import formats
+    def load_all(self) -> Iterator[voxpath.Loaded]:
+        return voxpath.load_all(self.file, **self.options)
 
-        return formats.read(self.file, **self._reading_options)
-
-    def volume(self) -> Volume:
-        from voxpath import formats
-
-        return formats.read_one(self.file, **self._reading_options)
-
-    def grid(self, volume: Volume, for_field: bool = False) -> Grid:
-        from voxpath.formats import loading
-
-        moves = volume.moves(self.neighbours, self.cut_corners)
-        return loading.make_grid(volume, self.open, moves, self.cost, for_field, self.radius)
-
-    def spacing_note(self, volume: Volume) -> str:
-        from voxpath.formats.frame import written
-
-        frame = volume.frame
-        origin = (
-            "from --spacing" if self.spacing else "from the file" if frame.spacing else "default"
-        )
-        return " ".join(filter(None, ["spacing", written(frame.sides), frame.unit, f"({origin})"]))
+    def spacing_note(self, scan: Scene) -> str:
+        origin = "from the file" if scan.frame.spacing else "default"
+        words = ["spacing", written(scan.frame.sides), scan.unit]
+        return " ".join(filter(None, [*words, f"({'from --spacing' if self.spacing else origin})"]))
 
 
 _GRID_FLAGS: list[Flag] = [

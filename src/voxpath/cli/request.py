@@ -1,33 +1,17 @@
-"""What `route` and `show` share: their flags, and the question that these put to a grid."""
+"""What `route` and `show` share: their flags, and the line that these ask for."""
 
 from __future__ import annotations
 
 import dataclasses
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import click
 
+import voxpath
+from voxpath.cli import feedback, wording
 from voxpath.cli.ends import Ends, route_ends
 from voxpath.cli.options import Flag, GridFile, checked_length, flag_group, reads_grid
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
-
-    from voxpath.formats import Volume
-    from voxpath.formats.outcome import Bounds
-    from voxpath.grid import Grid
-    from voxpath.grid.selection import Selection
-
-
-class Question(NamedTuple):
-    """A request as it applies to one volume. A file of dungeons holds several."""
-
-    grid: Grid
-    start: Selection
-    goal: Selection
-    clearance: NDArray[np.float32] | None  # only if the route is to be measured
 
 
 @dataclasses.dataclass(frozen=True)
@@ -39,45 +23,35 @@ class Request:
     centreline: bool
 
     @property
-    def bounds(self) -> Bounds:
-        from voxpath.formats.outcome import Bounds
-
-        return Bounds(self.limit, self.closest)
-
-    @property
     def wants_measures(self) -> bool:
         """Whether the route's clearance and geometric length are to be printed."""
         return self.ends.needs_placing or self.centreline
 
     @property
-    def is_for_stored_field(self) -> bool:
-        """With --open, a field is read as a grid like any other array."""
-        from voxpath.formats.field_store import FieldStore
+    def bounds(self) -> dict[str, Any]:
+        return {"limit": self.limit, "closest": self.closest}
 
-        return self.given.open is None and FieldStore(Path(self.given.file)).is_ours
+    def scans(self, only_one: bool) -> Iterator[voxpath.Loaded]:
+        given = self.given
+        if self.centreline:  # so that the distances in its picture are at any angle too
+            given = dataclasses.replace(given, neighbours=given.neighbours or "any")
+        return iter([given.load()]) if only_one else given.load_all()
 
-    def question(
-        self, volume: Volume, is_measured: bool, *, for_field: bool = False, needs_goal: bool = True
-    ) -> Question:
-        from voxpath.formats.centreline import centred_grid
-        from voxpath.formats.ends import Ground
-        from voxpath.formats.faults import naming_file
+    def ends_in(self, scan: voxpath.Loaded) -> tuple[Any, Any]:
+        return self.ends.start(scan), self.ends.goal(scan, allow_rock=self.closest)
 
-        given, ends = self.given, self.ends
-        if volume.start is None and not (ends.starts and (ends.goals or not needs_goal)):
-            flags = "--from and --to" if needs_goal else "--from"
-            raise click.UsageError(f"{volume.source}: marks no start or exit; give {flags}")
-        if self.centreline and given.neighbours is None:
-            given = dataclasses.replace(given, neighbours="any")
-        grid, clearance = given.grid(volume, for_field), None
-        ground = Ground.of(grid)
-        start, goal = ends.start(volume, ground), ends.goal(volume, ground, self.closest)
-        if is_measured:
-            with naming_file(volume.place):
-                clearance = grid.clearance()
-                if self.centreline:
-                    grid = centred_grid(grid, clearance, volume, given.cost)
-        return Question(grid, start, goal, clearance)
+    def line(
+        self, scan: voxpath.Loaded, start: Any, goal: Any, is_measured: bool
+    ) -> voxpath.Line | None:
+        with feedback.progress_bar():
+            if self.centreline:
+                return scan.centreline(start, goal, **self.bounds)
+            return scan.route(start, goal, **self.bounds, clearance=is_measured)
+
+    def advice(self, scan: voxpath.Loaded, start: Any, goal: Any) -> list[str]:
+        """For a search that did not arrive. Under a limit, a longer route may join the ends."""
+        is_parted = self.limit is None and scan.is_parted_by_corners(start, goal)
+        return [f"the start and the goal {wording.CUT_CORNERS_ADVICE}"] * is_parted
 
 
 _REQUEST_FLAGS: list[Flag] = [

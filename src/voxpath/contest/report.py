@@ -38,7 +38,7 @@ def write_report(failure: Failure, draw: Callable[[Dungeon], str], output: Path 
 
 
 def _save(text: str, output: Path) -> None:
-    from voxpath.formats import whole_file  # here, since it loads NumPy
+    from voxpath.formats.outputs.whole_file import whole_file  # here, since it loads NumPy
 
     is_device = output.exists() and not output.is_file()
     with nullcontext(output) if is_device else whole_file(output, []) as draft:

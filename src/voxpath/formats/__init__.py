@@ -1,29 +1,22 @@
-"""Reading grids and queries from files, and writing results to files."""
+"""From files to values and a frame, and from results back to files. Nothing here searches."""
 
-from voxpath.formats.costs import cost_volume
-from voxpath.formats.frame import Frame
-from voxpath.formats.loading import Loaded, load, make_grid
-from voxpath.formats.openness import OpenRule, open_rule, passable
-from voxpath.formats.outputs.fields import field_writer
-from voxpath.formats.outputs.whole_file import whole_file
-from voxpath.formats.queries.pairs import Queries
+from voxpath.formats.faults import FileError
+from voxpath.formats.field_store import is_stored_field
+from voxpath.formats.outputs.distance_table import write_to as write_answers
+from voxpath.formats.outputs.writing import check_field_output, check_output, save, writing
 from voxpath.formats.reading import read, read_one, read_queries
 from voxpath.formats.volume import Volume
 
 __all__ = [
-    "Frame",
-    "Loaded",
-    "OpenRule",
-    "Queries",
+    "FileError",
     "Volume",
-    "cost_volume",
-    "field_writer",
-    "load",
-    "make_grid",
-    "open_rule",
-    "passable",
+    "check_field_output",
+    "check_output",
+    "is_stored_field",
     "read",
     "read_one",
     "read_queries",
-    "whole_file",
+    "save",
+    "write_answers",
+    "writing",
 ]

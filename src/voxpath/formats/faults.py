@@ -1,11 +1,12 @@
 """Whatever goes wrong with a file becomes one line: "FILE: cause"."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 from voxpath._limits import TooLargeError
+from voxpath._messages import shape_text
 
 DAMAGED = "damaged or cut short"
 UNWRITABLE = "cannot be written"
@@ -14,7 +15,14 @@ _logged_errors: ContextVar[list[str] | None] = ContextVar("logged_errors", defau
 
 
 class FileError(ValueError):
-    """A message that begins with the file's name."""
+    """An error whose message begins with the file's name."""
+
+    def __init__(self, file: object, cause: object) -> None:
+        self.file = str(file)
+        super().__init__(self.file, str(cause))
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
 
 
 class Fault(ValueError):
@@ -61,11 +69,11 @@ def naming_file(name: str, if_library_fails: str | None = None) -> Iterator[None
     except ImportError as error:
         raise ImportError(f"{name}: {error}") from None
     except Fault as fault:
-        raise FileError(f"{name}: {if_library_fails if logged else fault}") from fault
+        raise FileError(name, if_library_fails if logged else fault) from fault
     except Exception as error:
         if (cause := _cause_of(error, if_library_fails)) is None:
             raise
-        raise FileError(f"{name}: {cause}") from error
+        raise FileError(name, cause) from error
     finally:
         _logged_errors.reset(token)
 
@@ -78,11 +86,6 @@ def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         return f"{if_library_fails} ({detail})"
     return str(error) if isinstance(error, ValueError) else None
-
-
-def shape_text(shape: Iterable[int]) -> str:
-    """Write a shape for a message, as in "20 x 30"."""
-    return " x ".join(map(str, shape))
 
 
 def check_same_size(

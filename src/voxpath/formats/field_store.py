@@ -13,26 +13,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame, is_usable, usable_spacing
+from voxpath.frame import Frame, is_usable, usable_spacing
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Spacing
 
 if TYPE_CHECKING:
     import zarr
 
-# The later format is used only for what the first release would misread, so that it refuses it.
-FIRST_FORMAT, LATER_FORMAT = 1, 2
-# Of the marks, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is an any-angle step.
+FORMAT = 2  # what we write; all earlier ones are read too
+# Among parent moves, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is a long step.
 ROCK, NEAR_ROCK = 28, 30
 _LABELS = {"holds": "labels"}  # the attribute `voxpath` of an array of ours that is no field
 
 
-def is_usable_mark(marks: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray((marks != ROCK) & (marks != NEAR_ROCK))
+def is_usable_cell(parent_moves: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray((parent_moves != ROCK) & (parent_moves != NEAR_ROCK))
 
 
-def is_reached(marks: NDArray[Any]) -> NDArray[np.bool_]:
-    return np.asarray(is_usable_mark(marks) & (marks != 0))
+def is_reached(parent_moves: NDArray[Any]) -> NDArray[np.bool_]:
+    return np.asarray(is_usable_cell(parent_moves) & (parent_moves != 0))
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,10 @@ class FieldStore:
         return self.record() == _LABELS or (self.is_ours and self.record()["finished"] is True)
 
     def check_format(self) -> None:
-        if (found := self.record()["format"]) not in (FIRST_FORMAT, LATER_FORMAT):
-            raise Fault(f"has format {found}, and this release of voxpath knows only 1 and 2")
+        if (found := self.record()["format"]) not in range(1, FORMAT + 1):
+            raise Fault(
+                f"has format {found}, and this release of voxpath knows them up to {FORMAT}"
+            )
 
     def check_finished(self) -> None:
         self.path.stat()
@@ -92,10 +93,10 @@ class FieldStore:
     def distances(self) -> "zarr.Array[Any]":
         return _open(self.path)
 
-    def marks(self) -> "zarr.Array[Any]":
+    def parent_moves(self) -> "zarr.Array[Any]":
         return _open(self.own_folder / "moves")
 
-    def anchors(self) -> "zarr.Array[Any]":
+    def parents(self) -> "zarr.Array[Any]":
         return _open(self.own_folder / "anchors")
 
     def create(
@@ -112,17 +113,10 @@ class FieldStore:
         """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
         import zarr
 
-        mark: dict[str, Any] = {"format": FIRST_FORMAT, "finished": False, "costs": has_costs}
-        if is_any_angle:
-            mark |= {"format": LATER_FORMAT, "neighbours": "any"}
-        if radius:
-            mark |= {"format": LATER_FORMAT, "radius": radius}
-        if len(shape) == 2:
-            mark |= {"format": LATER_FORMAT}
-        attributes: dict[str, Any] = {
-            **_attributes_of(frame),
-            "voxpath": mark | ({"run": run} if run else {}),
-        }
+        record: dict[str, Any] = {"format": FORMAT, "finished": False, "costs": has_costs}
+        optional = {"neighbours": is_any_angle and "any", "radius": radius, "run": run}
+        record |= {key: value for key, value in optional.items() if value}
+        attributes: dict[str, Any] = {**_attributes_of(frame), "voxpath": record}
         layout = _layout(shape, side)
         zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
@@ -134,22 +128,25 @@ class FieldStore:
         self,
         box: Box,
         distances: NDArray[Any],
-        marks: NDArray[Any],
+        parent_moves: NDArray[Any],
         is_open: NDArray[np.bool_],
         is_usable: NDArray[np.bool_],
     ) -> None:
         """Write one whole chunk."""
         stored = self.distances()
-        if stored.fill_value != np.inf:  # then only the marks tell which cells were reached
+        if stored.fill_value != np.inf:  # then only the parent moves tell which cells were reached
             is_finite = distances < np.inf
-            distances, marks = np.where(is_finite, distances, stored.fill_value), marks * is_finite
-        if marks.any():  # a chunk that nothing reached needs no file
+            distances, parent_moves = (
+                np.where(is_finite, distances, stored.fill_value),
+                parent_moves * is_finite,
+            )
+        if parent_moves.any():  # a chunk that nothing reached needs no file
             _write_chunk(stored, box, distances)
-        marks = marks | ~is_open * np.uint8(ROCK)
+        parent_moves = parent_moves | ~is_open * np.uint8(ROCK)
         if is_usable is not is_open:
-            marks |= (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
-        if marks.any():
-            _write_chunk(self.marks(), box, marks)
+            parent_moves |= (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
+        if parent_moves.any():
+            _write_chunk(self.parent_moves(), box, parent_moves)
 
     def finish(self) -> None:
         for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
@@ -158,6 +155,10 @@ class FieldStore:
 
     def _attributes(self) -> Any:
         return json.loads((self.path / "zarr.json").read_bytes())["attributes"]
+
+
+def is_stored_field(path: str) -> bool:
+    return FieldStore(Path(path)).is_ours
 
 
 def create_labels(

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import DTypeLike
 
-from voxpath._messages import option
-from voxpath.formats.faults import ChoiceNeeded, Fault, shape_text
+from voxpath._messages import option, shape_text
+from voxpath.formats.faults import ChoiceNeeded, Fault
 from voxpath.grid.boxes import Box, Shape
 
 Pick: TypeAlias = Mapping[str, int] | str | None
@@ -21,14 +21,14 @@ _LETTERS = {"channel": "c", "ch": "c", "time": "t"}
 _MOST_LISTED = 20
 
 
-class Layout(NamedTuple):
+class RawLayout(NamedTuple):
     """What a file with no header cannot say for itself."""
 
     shape: Shape
     dtype: np.dtype[Any]
 
     @classmethod
-    def checked(cls, raw: Any) -> "Layout":
+    def checked(cls, raw: Any) -> "RawLayout":
         """Read `"200,300,400:uint16"` or `((200, 300, 400), np.uint16)`."""
         try:
             shape, kind = raw.split(":") if isinstance(raw, str) else raw
@@ -50,7 +50,7 @@ class Choice:
     dungeon: int | None = None
     array: str | int | None = None
     pick: dict[str, int] = field(default_factory=dict)
-    raw: Layout | None = None
+    raw: RawLayout | None = None
 
     @classmethod
     def checked(cls, dungeon: Any, array: Any, pick: Any, raw: Any) -> "Choice":
@@ -65,7 +65,7 @@ class Choice:
         if len(picked) != len(parts):
             example = option("pick", "c=1,t=0", "{'c': 1, 't': 0}")
             raise ValueError(f"name each axis once, with an index from 0, as in {example}")
-        layout = None if raw is None else Layout.checked(raw)
+        layout = None if raw is None else RawLayout.checked(raw)
         return cls(None if dungeon is None else int(dungeon), array, picked, layout)
 
 

@@ -1,16 +1,16 @@
 """Sending a file to the reader of its format."""
 
 import io
+import os
 import sys
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from voxpath._messages import option, warn
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
-from voxpath.formats.frame import Frame
 from voxpath.formats.picking import Choice, Pick, Raw, raw_example
 from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.table import (
@@ -24,10 +24,12 @@ from voxpath.formats.table import (
     Format,
     known_suffix,
 )
-from voxpath.formats.volume import FilePath, Shape, Volume
+from voxpath.formats.volume import FilePath, Shape, Source, Volume
 from voxpath.formats.volumes import folders
 from voxpath.formats.volumes.dungeon import read_all
-from voxpath.grid.moves import Spacing, checked_spacing
+from voxpath.formats.volumes.objects import volume_of_object
+from voxpath.frame import Frame
+from voxpath.grid.moves import checked_spacing
 
 _ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
 _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
@@ -43,43 +45,54 @@ class LayoutNeeded(Fault):
     """The file seems to have no header, and no shape and type were given."""
 
 
-class UnfitSpacing(Fault):
-    """The spacing that was given does not suit a grid with this file's number of axes."""
-
-
 def read(
-    path: FilePath,
+    source: Source,
     *,
     dungeon: int | None = None,
     array: str | int | None = None,
     pick: Pick = None,
     raw: Raw = None,
     spacing: float | Sequence[float] | None = None,
-    as_labels: bool = False,
+    role: Literal["grid", "cost", "seed"] = "grid",
 ) -> Generator[Volume, None, None]:
-    """Yield the volume in a file, or each of its dungeons. The options are those of `load`.
+    """Yield the volume in a file or an object, or each dungeon. The options are those of `load`.
 
-    With `as_labels`, a picture gives the places in its palette, and not the shades that it shows.
+    For seeds, a picture gives the indices in its palette, and not the shades that it shows.
     """
-    source = "standard input" if path == "-" else str(Path(path))
-    with naming_file(source):
+    if is_file := isinstance(source, str | os.PathLike):
+        name = "standard input" if source == "-" else str(Path(source))
+    else:
+        name = "the array" if role == "grid" else f"the {role} array"
+    with naming_file(name):
         choice = Choice.checked(dungeon, array, pick, raw)
-    with closing(_volumes(path, choice, as_labels)) as volumes:
+    with closing(_volumes(source, choice, as_labels=role == "seed")) as volumes:
         while True:
-            with naming_file(source, DAMAGED):  # not around the yield, where the caller runs
+            with naming_file(name, DAMAGED):  # not around the yield, where the caller runs
                 volume = next(volumes, None)
             if volume is None:
                 return
-            with naming_file(source):
-                frame = volume.frame.with_spacing(_spacing_for(volume, spacing))
-            for doubt in filter(None, (*volume.doubts, frame.spacing_doubt)):
-                warn(f"{source}: {doubt}")
-            yield replace(volume, frame=frame, source=source, choice=choice)
+            with naming_file(name):
+                sides = None if spacing is None else checked_spacing(spacing, len(volume.shape))
+            frame = volume.frame.with_spacing(sides)
+            for warning in filter(
+                None, (*volume.warnings, role == "grid" and frame.spacing_warning)
+            ):
+                warn(f"{name}: {warning}")
+            files = (os.fspath(source), *volume.files) if is_file else volume.files
+            files = tuple(file if file == "-" else os.path.abspath(file) for file in files)
+            yield replace(
+                volume,
+                frame=frame,
+                stated_frame=volume.frame,
+                source=name,
+                files=files,
+                choice=choice,
+            )
 
 
-def read_one(path: FilePath, **options: Any) -> Volume:
+def read_one(source: Source, **options: Any) -> Volume:
     """Return the only volume in a file, or the one that is picked."""
-    with closing(read(path, **options)) as volumes:
+    with closing(read(source, **options)) as volumes:
         volume = next(volumes)
         with naming_file(volume.source):
             if next(volumes, None) is not None:
@@ -96,19 +109,15 @@ def read_queries(path: FilePath, frame: Frame, shape: Shape | None = None) -> Qu
         is_plain_text = file.suffix.lower() in ("", ".txt")
         suffix = ".csv" if is_plain_text else known_suffix(file, QUERY_FORMATS, "queries")
         queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file, frame)
-    for doubt in filter(None, [*queries.doubts, shape and queries.size_doubt(shape)]):
-        warn(f"{file}: {doubt}")
+    for warning in filter(None, [*queries.warnings, shape and queries.size_warning(shape)]):
+        warn(f"{file}: {warning}")
     return queries
 
 
-def _spacing_for(volume: Volume, spacing: float | Sequence[float] | None) -> Spacing | None:
-    try:
-        return None if spacing is None else checked_spacing(spacing, axes=len(volume.shape))
-    except ValueError as error:
-        raise UnfitSpacing(str(error)) from None
-
-
-def _volumes(path: FilePath, choice: Choice, as_labels: bool) -> Generator[Volume, None, None]:
+def _volumes(path: Source, choice: Choice, as_labels: bool) -> Generator[Volume, None, None]:
+    if not isinstance(path, str | os.PathLike):
+        yield volume_of_object(path, choice)
+        return
     kind = DUNGEON if path == "-" else _format_of(Path(path), choice)
     given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
     for name in given:

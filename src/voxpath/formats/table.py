@@ -58,7 +58,7 @@ QUERY_FORMATS = {
     ".csv": Format("queries.csv_table"),
     ".tsv": Format("queries.csv_table"),
 }
-FIELD_FORMATS = {
+_RASTER_FORMATS = {
     ".npy": Format("outputs.npy"),
     ".tif": Format("outputs.tiff"),
     ".tiff": Format("outputs.tiff"),
@@ -66,10 +66,20 @@ FIELD_FORMATS = {
     ".nii.gz": Format("outputs.nifti"),
     ".zarr": Format("outputs.zarr_store", library="zarr"),
 }
-ROUTE_FORMATS = {
-    ".csv": Format("outputs.route_csv"),
-    ".vtk": Format("outputs.route_vtk"),
-    ".mrk.json": Format("outputs.route_slicer"),
+# By the kind of result. Each module has `write(path, ...)`, which may return a warning.
+OUTPUT_FORMATS = {
+    "a field": _RASTER_FORMATS,
+    "labels": _RASTER_FORMATS,
+    "a route": {
+        ".csv": Format("outputs.route_csv"),
+        ".vtk": Format("outputs.route_vtk"),
+        ".mrk.json": Format("outputs.route_slicer"),
+    },
+    "tortuosity": {
+        ".csv": Format("outputs.tortuosity_table"),
+        ".png": Format("outputs.tortuosity_figure", library="matplotlib"),
+    },
+    "distances": {"": Format("outputs.distance_table")},  # any name will do
 }
 
 

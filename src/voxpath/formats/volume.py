@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from voxpath.formats.faults import DAMAGED, naming_file
-from voxpath.formats.frame import Frame
 from voxpath.formats.picking import Choice
+from voxpath.frame import Frame
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box as Box
 from voxpath.grid.boxes import Cell as Cell
 from voxpath.grid.boxes import Shape as Shape
-from voxpath.grid.moves import Moves, Neighbours
 
 FilePath: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = Any  # a FilePath, or an array or image in memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,12 @@ class Volume:
 
     values: Values
     frame: Frame = field(default_factory=Frame)
-    source: str = "the grid"
+    stated_frame: Frame | None = None  # the same, before any spacing that the user gave
+    source: str = "the grid"  # its name in messages
+    files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
-    doubts: tuple[str, ...] = ()  # warnings about how the file was read
-    bool_doubt: str | None = None  # one more, unless the user says which values are open
+    warnings: tuple[str, ...] = ()  # warnings about how the file was read
+    bool_warning: str | None = None  # one more, unless the user says which values are open
     neighbours: int | None = None  # if the format has a rule of its own
     dungeon: int | None = None
     start: Cell | None = None
@@ -71,34 +73,33 @@ class Volume:
         return tuple(self.values.shape)
 
     @property
-    def place(self) -> str:
+    def title(self) -> str:
+        """Its name without the folder, if it is a file."""
+        return os.path.basename(self.source) + self.name[len(self.source) :] if self.files else ""
+
+    @property
+    def name(self) -> str:
         return f"{self.source}, dungeon {self.dungeon}" if self.dungeon else self.source
 
-    def moves(
-        self, neighbours: Neighbours | None, cut_corners: bool, neighbors: Neighbours | None = None
-    ) -> Moves:
-        """Return the rules of movement, taking the file's own neighbours for None."""
-        with naming_file(self.source):
-            if neighbours is None and neighbors is None:
-                neighbours = self.neighbours
-            spacing, axes = self.frame.sides, len(self.shape)
-            return Moves.checked(neighbours, cut_corners, spacing, axes, neighbors)
 
-    def turned_like(self, frame: Frame) -> "Volume":
-        """Swap the axes of a 2D image, if it and the frame name x and y in opposite orders."""
-        if not (self.frame.is_flat and frame.is_flat and frame.is_xyz_stated):
-            return self
-        order, turned = self.frame.for_format(frame.runs_along)
-        if order == [0, 1]:
-            return self
-        return replace(self, values=_transposed(self.values), frame=turned)
-
-
-def _transposed(values: Values) -> Values:
+def turned(values: Values, order: Sequence[int], flipped: Sequence[int]) -> Values:
+    """Return the values with the axes in `flipped` reversed, and then transposed into `order`."""
     if not isinstance(values, LazyValues):
-        return values.T
-    read_box = partial(read_transposed, values.read_box)
-    return replace(values, shape=values.shape[::-1], chunks=values.chunks[::-1], read_box=read_box)
+        return np.flip(values, tuple(flipped)).transpose(order)
+    shape, chunks = (
+        tuple(sides[axis] for axis in order) for sides in (values.shape, values.chunks)
+    )
+    read_box = partial(_read_turned, values, order, flipped)
+    return replace(values, shape=shape, chunks=chunks, read_box=read_box)
+
+
+def _read_turned(
+    values: LazyValues, order: Sequence[int], flipped: Sequence[int], box: Box
+) -> NDArray[Any]:
+    own = [box[order.index(axis)] for axis in range(len(order))]
+    for axis in flipped:
+        own[axis] = slice(values.shape[axis] - own[axis].stop, values.shape[axis] - own[axis].start)
+    return np.flip(values.read_box(tuple(own)), tuple(flipped)).transpose(order)
 
 
 def read_transposed(read_box: Callable[[Box], NDArray[Any]], box: Box) -> NDArray[Any]:

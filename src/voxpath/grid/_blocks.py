@@ -54,6 +54,13 @@ def read(lattice: _core.Lattice, shape: Shape, box: Box | None = None) -> NDArra
     return is_open
 
 
+def read_parent_moves(predecessors: _core.PredecessorMap, box: Box) -> NDArray[np.uint8]:
+    """Return, for each cell of a box, 1 + the move that led to it, or 0."""
+    moves = np.empty(boxes.extent(box), np.uint8)
+    predecessors.get_parent_moves(*placed(box, moves))
+    return moves
+
+
 def blocks_of(
     array: NDArray[Any], cells: int, in_order: bool = False
 ) -> Iterator[tuple[Box, NDArray[Any]]]:

@@ -21,13 +21,13 @@ from voxpath.grid.selection import Cells
 
 class Flood(NamedTuple):
     distances: NDArray[Any]
-    trail: _core.PredecessorMap | None  # unless the job needs none
+    predecessors: _core.PredecessorMap | None  # unless the job needs none
     fits: bool  # whether the type of `distances` could hold them all
     is_exact: bool
 
 
 class Engine:
-    """It has the cells, the core's terrain with the rules and the costs, and the idle routers."""
+    """Holds the cells, the core's terrain with the rules and the costs, and the idle routers."""
 
     def __init__(
         self,
@@ -72,8 +72,12 @@ class Engine:
         return cost
 
     @property
+    def has_costs(self) -> bool:
+        return self.cost_type is not None
+
+    @property
     def has_equal_steps(self) -> bool:
-        return self.moves.has_equal_steps(self.cost_type is not None)
+        return self.moves.has_equal_steps(self.has_costs)
 
     @property
     def shortest_step(self) -> float:
@@ -119,8 +123,8 @@ class Engine:
         if found is None:
             return None
         cells, length = self.checked_cells(found[0]), found[1]
-        has_costs = self.cost_type is not None
-        return Route(cells, length, self.moves.geometric_length(cells) if has_costs else length)
+        geometric = self.moves.geometric_length(cells) if self.has_costs else length
+        return Route(cells, length, geometric)
 
     def checked_cells(self, cells: NDArray[np.int32]) -> NDArray[np.int32]:
         if max(self.shape) > 2**31 and cells.min(initial=0) < 0:
@@ -194,10 +198,10 @@ class Engine:
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:
         job.setdefault("initial_distances", np.empty(0))
-        distances, trail, fits, is_exact = _core.flood(
+        distances, predecessors, fits, is_exact = _core.flood(
             self.terrain, sources, **job, precision=precision, report=self.report
         )
-        return Flood(distances.reshape(self.shape), trail, fits, is_exact)
+        return Flood(distances.reshape(self.shape), predecessors, fits, is_exact)
 
     def _search_bytes(self, has_equal_steps: bool, for_field: bool) -> float:
         is_any_angle = self.moves.is_any_angle

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike, NDArray
 from voxpath.grid import _bottleneck, _nearest, _pickling, _threads, checks, tortuosity
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
-from voxpath.grid._field import Field, Routes
+from voxpath.grid._field import Field, Predecessors
 from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid.boxes import Cell, Shape
-from voxpath.grid.moves import Moves, Neighbours, Spacing
+from voxpath.grid.moves import Moves, Neighbours, Spacing, checked_flag
 from voxpath.grid.radius import checked_radius
-from voxpath.grid.selection import Cells, Selection, is_one_cell, select, without_masked
+from voxpath.grid.selection import Cells, Selection, is_one_cell, select
 
 
 class Grid:
@@ -24,8 +24,8 @@ class Grid:
     (and edges) or 26 (and corners); in 2D, 4 or 8. `neighbors` is the same option. A diagonal step
     needs its whole bounding box open, or with `cut_corners` only its two ends. A step's length is
     its Euclidean length under `spacing`, times the mean `cost` of its two cells. A cell that is
-    masked, or whose cost is inf, is rock. Searches also keep out of cells whose clearance is at
-    most `radius`.
+    masked, or whose cost is inf, is rock, so `cost` alone will do. Searches also keep out of cells
+    whose clearance is at most `radius`.
 
     With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
     its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
@@ -46,7 +46,7 @@ class Grid:
 
     def __init__(
         self,
-        passable: ArrayLike,
+        passable: ArrayLike | None = None,
         *,
         neighbours: Neighbours | None = None,
         cut_corners: bool = False,
@@ -55,21 +55,11 @@ class Grid:
         radius: float = 0,
         neighbors: Neighbours | None = None,
     ) -> None:
-        cells = np.asarray(passable)
-        if cells.ndim not in (2, 3) or cells.size == 0:
-            raise ValueError(
-                f"passable must be a 3D array with cells, or a 2D one, not of shape {cells.shape}"
-            )
-        if cells.dtype != bool:
-            raise ValueError(
-                f"passable must be a bool array, not {cells.dtype}, since 1 means rock to some "
-                "and pore to others: pass `a == 0` or `a > 0`"
-            )
-        costs = None if cost is None else np.asarray(cost)
-        if costs is not None and costs.shape != cells.shape:
-            raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
-        cells = without_masked(without_masked(cells, passable), cost)
-        moves = Moves.checked(neighbours, cut_corners, spacing, cells.ndim, neighbors)
+        if neighbours is not None and neighbors is not None:
+            raise ValueError("neighbours and neighbors are one option; give only one of them")
+        cells, costs = checks.checked_arrays(passable, cost)
+        rule = neighbors if neighbours is None else neighbours
+        moves = Moves.checked(rule, cut_corners, spacing, cells.ndim)
         self._editor = Editor(Engine(cells, moves, costs, checked_radius(radius)))
 
     @property
@@ -100,6 +90,15 @@ class Grid:
         """A new copy of the open cells. To change the grid, use `edit`."""
         engine = self._engine
         return engine.layers.open_cells()
+
+    @property
+    def cost(self) -> NDArray[np.floating] | None:
+        """A new copy of the costs, if there are any. Those of rock mean nothing."""
+        return self._engine.cost()
+
+    @property
+    def has_costs(self) -> bool:
+        return self._engine.has_costs
 
     @property
     def neighbours(self) -> Neighbours:
@@ -148,9 +147,8 @@ class Grid:
         >>> Grid(np.array([[1, 1, 1, 0, 1]], bool)).route((0, 0), (0, 4), closest=True).steps
         2
         """
-        if closest not in (False, True):
-            raise ValueError(f"closest must be True or False, not {closest!r}")
         engine = self._engine
+        closest = closest is not False and checked_flag(closest, "closest")
         starts = engine.nodes(start, "start")
         goals = engine.nodes(goal, "goal", rock="keep" if closest else "skip")
         return engine.route(starts, goals, checks.checked_limit(limit), closest)
@@ -206,7 +204,7 @@ class Grid:
         chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
         flood = engine.flood(engine.nodes(chosen, "source"), farthest, _threads.checked(threads))
         named = engine.nodes(chosen, "source", rock="keep")
-        return Field(flood.distances, Routes(engine, named, farthest, flood.trail))
+        return Field(flood.distances, Predecessors(engine, named, farthest, flood.predecessors))
 
     def tortuosity(self, axis: int, *, threads: int | None = None) -> Tortuosity:
         """Return the geodesic tortuosity from the first face along `axis` to the last."""

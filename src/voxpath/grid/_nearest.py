@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import IN_WORDS, brief
 from voxpath.grid import boxes
 from voxpath.grid._layers import Layers
 from voxpath.grid._nodes import plain_node
 from voxpath.grid.boxes import Box, Cell
-from voxpath.grid.selection import IN_WORDS
 
 _BLOCK_CELLS = 1 << 18
 
@@ -23,7 +23,9 @@ def nearest_open(layers: Layers, given: Any) -> Cell | None:
         point = np.empty(0)
     if point.shape != (len(layers.shape),) or not (np.abs(point) < 1e15).all():
         count = IN_WORDS[len(layers.shape)]
-        raise ValueError(f"point must be {count} finite numbers, in index units, not {given!r:.80}")
+        raise ValueError(
+            f"point must be {count} finite numbers, in index units, not {brief(given)}"
+        )
     rounded = tuple(map(round, point.tolist()))
     if list(rounded) == point.tolist() and plain_node(layers, rounded):
         return rounded  # the point is the centre of a usable cell

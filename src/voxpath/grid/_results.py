@@ -1,7 +1,8 @@
 """The results that are plain data."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +26,17 @@ class Route:
         return len(self.cells) - 1
 
 
+def _no_map() -> NDArray[np.float32]:
+    return np.empty((0, 0), np.float32)
+
+
 @dataclass(frozen=True)
 class Tortuosity:
     """Geodesic tortuosity along one axis; `mean` and `min` are inf if nothing gets through.
 
     `values` is the float32 map of the last face, with NaN where unreached. `count` is the number of
-    cells that were reached there, and `std` their population standard deviation.
+    cells that were reached there, and `std` their population standard deviation. `==` compares
+    only the first four.
     """
 
     __module__ = "voxpath"
@@ -39,9 +45,9 @@ class Tortuosity:
     min: float
     porosity: float
     through_fraction: float
+    count: int = field(default=0, compare=False)
+    std: float = field(default=math.nan, compare=False)
+    values: NDArray[np.float32] = field(default_factory=_no_map, repr=False, compare=False)
 
-    # These are no fields, so that a result still compares, prints and unpacks as the four above.
-    # One that is made by hand, or was pickled in the first version, has these stand-ins.
-    values = np.empty((0, 0), np.float32)
-    std = math.nan
-    count = 0
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"values": _no_map()} | state)  # pickles of version 1 have no map

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from voxpath import _progress
+from voxpath._messages import brief
 
 _MOST = 1024
 
@@ -21,7 +22,7 @@ def checked(threads: object) -> int:
     if threads is None:
         return core_count()
     if not isinstance(threads, int | np.integer) or threads < 1:
-        raise ValueError(f"threads must be a whole number, 1 or more, not {threads!r}")
+        raise ValueError(f"threads must be a whole number, 1 or more, not {brief(threads)}")
     return min(int(threads), _MOST)
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import brief
 from voxpath.grid import selection
 from voxpath.grid.boxes import Shape
 from voxpath.grid.moves import Moves
@@ -18,6 +19,32 @@ BEYOND_FLOAT32 = (
     "rescale the spacing or costs, and make walls rock"
 )
 _BEYOND_STEP_RANGE = "spacing, cost and their products must lie between 1e-100 and 1e100"
+
+
+def checked_arrays(passable: Any, cost: Any) -> tuple[NDArray[np.bool_], NDArray[Any] | None]:
+    """Return the passable cells, less any that either array masks, and the costs."""
+    if passable is None and cost is None:
+        raise ValueError("a Grid needs passable, cost or both")
+    costs = None if cost is None else np.asarray(cost)
+    cells = np.asarray(costs == costs if passable is None else passable)  # NaN is not finite
+    if cells.ndim not in (2, 3) or cells.size == 0:
+        name = "cost" if passable is None else "passable"
+        raise ValueError(
+            f"{name} must be a 3D array with cells, or a 2D one, not of shape {cells.shape}"
+        )
+    if cells.dtype != bool:
+        raise ValueError(
+            f"passable must be a bool array, not {cells.dtype}, since 1 means rock to some "
+            "and pore to others: pass `a == 0` or `a > 0`"
+        )
+    if costs is not None and costs.shape != cells.shape:
+        raise ValueError(f"cost has shape {costs.shape}, but passable has {cells.shape}")
+    if getattr(passable, "dims", ()) and getattr(cost, "dims", passable.dims) != passable.dims:
+        raise ValueError(
+            f"cost has the dims {cost.dims}, but passable has {passable.dims}; "
+            "voxpath.load matches them by name"
+        )
+    return selection.without_masked(selection.without_masked(cells, passable), cost), costs
 
 
 def cost_type_for(given: np.dtype[Any]) -> np.dtype[Any]:
@@ -43,14 +70,13 @@ def checked_limit(limit: Any) -> float:
             return float(limit) * (1 + 1e-11)
     except OverflowError:
         raise ValueError("limit is too large for a float; leave it out") from None
-    raise ValueError(f"limit must be a number, 0 or more, not {limit!r}")
+    raise ValueError(f"limit must be a number, 0 or more, not {brief(limit)}")
 
 
 def checked_axis(axis: Any, shape: Shape) -> int:
     if not isinstance(axis, int | np.integer) or not 0 <= axis < len(shape):
-        raise ValueError(
-            f"axis must be {'0, 1 or 2' if len(shape) == 3 else '0 or 1'}, not {axis!r}"
-        )
+        choices = "0, 1 or 2" if len(shape) == 3 else "0 or 1, as the grid is 2D"
+        raise ValueError(f"axis must be {choices}, not {brief(axis)}")
     if shape[axis] < 2:
         raise ValueError(f"tortuosity needs 2 cells or more along axis {axis}, and there is 1")
     return int(axis)

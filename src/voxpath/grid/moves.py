@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core
-from voxpath.grid.selection import IN_WORDS
+from voxpath._messages import IN_WORDS, brief
 
 Neighbours = int | Literal["any"]
 Spacing = tuple[float, ...]
@@ -24,6 +25,17 @@ _NEIGHBOURS = {2: (4, 8), 3: (6, 18, 26)}
 _AXES_CHANGED = {4: 1, 8: 2, 6: 1, 18: 2, 26: 3}
 
 
+def is_one_of(given: Any, choices: Iterable[Any]) -> bool:
+    """Like `in`, which for an array would raise NumPy's error."""
+    return getattr(given, "ndim", 0) == 0 and any(given == choice for choice in choices)
+
+
+def checked_flag(given: Any, name: str) -> bool:
+    if not is_one_of(given, (False, True)):
+        raise ValueError(f"{name} must be True or False, not {brief(given)}")
+    return bool(given)
+
+
 def checked_spacing(spacing: Any, axes: int = 3) -> Spacing:
     try:
         given = np.asarray(spacing, dtype=float)
@@ -33,7 +45,8 @@ def checked_spacing(spacing: Any, axes: int = 3) -> Spacing:
     except (TypeError, ValueError, OverflowError):
         pass
     raise ValueError(
-        f"spacing must be {IN_WORDS[axes]} finite numbers above 0, or one for all, not {spacing!r}"
+        f"spacing must be {IN_WORDS[axes]} finite numbers above 0, or one for all, "
+        f"not {brief(spacing)}"
     )
 
 
@@ -44,24 +57,18 @@ class Moves:
     spacing: Spacing
 
     @classmethod
-    def checked(
-        cls, neighbours: Any, cut_corners: Any, spacing: Any, axes: int = 3, neighbors: Any = None
-    ) -> "Moves":
+    def checked(cls, neighbours: Any, cut_corners: Any, spacing: Any, axes: int = 3) -> "Moves":
         counts = _NEIGHBOURS[axes]
-        if neighbours is None:
-            neighbours = counts[0] if neighbors is None else neighbors
-        elif neighbors is not None:
-            raise ValueError("neighbours and neighbors are one option; give only one of them")
-        if neighbours not in (*counts, "any"):
+        neighbours = counts[0] if neighbours is None else neighbours
+        if not is_one_of(neighbours, (*counts, "any")):
             raise ValueError(
-                f"neighbours must be {', '.join(map(str, counts))} or 'any', not {neighbours!r}"
-                + (f", as the grid is {axes}D" if neighbours in tuple(_AXES_CHANGED) else "")
+                f"neighbours must be {', '.join(map(str, counts))} or 'any', "
+                f"not {brief(neighbours)}"
+                + (f", as the grid is {axes}D" if is_one_of(neighbours, _AXES_CHANGED) else "")
             )
-        if cut_corners not in (False, True):
-            raise ValueError(f"cut_corners must be True or False, not {cut_corners!r}")
         return cls(
             "any" if neighbours == "any" else int(neighbours),
-            bool(cut_corners),
+            checked_flag(cut_corners, "cut_corners"),
             checked_spacing(spacing, axes),
         )
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import brief
 from voxpath.grid._clearance import clearance_of
 from voxpath.grid.moves import Spacing
 
@@ -22,7 +23,7 @@ _SMALL_PADDING = 1 << 20
 
 def checked_radius(radius: Any) -> float:
     if not isinstance(radius, Real) or not 0 <= radius < 1e300:  # type: ignore[operator]
-        raise ValueError(f"radius must be a finite number, 0 or more, not {radius!r:.80}")
+        raise ValueError(f"radius must be a finite number, 0 or more, not {brief(radius)}")
     return float(radius)
 
 

@@ -1,5 +1,6 @@
 """The one way to name cells: a cell, a slice, a sequence of those, or a bool mask."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -9,20 +10,21 @@ from typing import Any, TypeAlias, TypeGuard
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath._messages import warn
+from voxpath._messages import IN_WORDS, brief
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 
 Index: TypeAlias = tuple[int | slice, ...]  # such as np.s_[0, :, 2:5]
-Cells: TypeAlias = "ArrayLike | tuple[Any, ...] | list[Any] | Selection"
-
-IN_WORDS = {2: "two", 3: "three"}
 
 _BLOCK_CELLS = 1 << 20
 
 
 class CellError(ValueError):
     position: int  # of the faulty cell, among those that were listed
+
+
+class _NotCells(ValueError):
+    pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,11 +51,12 @@ class Selection:
         return not len(self.listed) and not self.slices and self.mask is None
 
     def ranges(self, index: Index) -> list[range]:
-        """Return the indices that one of the slices takes along each axis."""
-        return [
+        """Return the indices that one of the slices takes along each axis, rising."""
+        spans = (
             range(side)[part] if isinstance(part, slice) else range(part, part + 1)
             for part, side in zip(index, self.shape, strict=True)
-        ]
+        )
+        return [span if span.step > 0 else span[::-1] for span in spans]
 
     def within(self, box: Box) -> "Selection":
         """Return the part that lies in a box, counted from the box's corner."""
@@ -85,8 +88,17 @@ class Selection:
         first_run, *later_runs = np.split(of_listed, self.listed_before)
         parts = [first_run]
         for index, run in zip(self.slices, later_runs, strict=True):
-            parts += [of_slice(index), run]
+            parts += [self._in_slice_order(index, of_slice(index)), run]
         return np.concatenate(parts)
+
+    def _in_slice_order(self, index: Index, rows: NDArray[Any]) -> NDArray[Any]:
+        """Reverse the rows along axes with a negative step. Order matters only if all are kept."""
+        steps = [part.step or 1 if isinstance(part, slice) else 1 for part in index]
+        extent = [len(span) for span in self.ranges(index)]
+        if min(steps) > 0 or len(rows) != math.prod(extent):
+            return rows
+        falling = tuple(axis for axis, step in enumerate(steps) if step < 0)
+        return np.flip(rows.reshape(*extent, *rows.shape[1:]), falling).reshape(rows.shape)
 
     def _cells_of(self, index: Index) -> NDArray[np.int64]:
         indices = np.meshgrid(*self.ranges(index), indexing="ij")
@@ -99,6 +111,9 @@ class Selection:
             for box in boxes.blocks_in(around, _BLOCK_CELLS):
                 if inside := _clipped(ranges, box):
                     yield box, Selection(boxes.extent(box), slices=(inside,)).as_mask()
+
+
+Cells: TypeAlias = ArrayLike | slice | tuple[Any, ...] | list[Any] | Selection
 
 
 def is_one_cell(given: Any, chosen: Selection) -> bool:
@@ -125,6 +140,66 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
     only = cells[0] if type(cells) is list and len(cells) == 1 else cells
     if is_plain_cell(only, shape):  # the usual case, made quick
         return Selection(shape, np.array([only], np.int64))
+    if _is_slice(cells):
+        return Selection(shape, slices=(_checked_slice(cells, shape, role),), listed_before=(0,))
+    try:
+        return _listed_or_masked(cells, shape, role)
+    except _NotCells:
+        if not isinstance(cells, list | tuple) or not any(
+            _is_slice(item) and not isinstance(item, Real) for item in cells
+        ):
+            raise
+    if len(cells) == len(shape) and all(map(_is_index_part, cells)):
+        raise ValueError(f"{role} {brief(cells)} may be one slice or several; write out each")
+    rows = [row for row, item in enumerate(cells) if _is_slice(item)]
+    slices = tuple(_checked_slice(cells[row], shape, role) for row in rows)
+    listed = _listed_or_masked([item for item in cells if not _is_slice(item)], shape, role).listed
+    listed_before = tuple(row - earlier for earlier, row in enumerate(rows))
+    return Selection(shape, listed, slices, listed_before=listed_before)
+
+
+def _is_index_part(part: Any) -> bool:
+    return part is ... or (isinstance(part, slice | Real) and not isinstance(part, bool))
+
+
+def _is_slice(given: Any) -> bool:
+    """Tell what np.s_ makes from a cell. One bare index is a slice too, but several are a cell."""
+    if not isinstance(given, tuple):
+        return _is_index_part(given)
+    has_range = any(part is ... or isinstance(part, slice) for part in given)
+    return has_range and all(map(_is_index_part, given))
+
+
+def _checked_slice(given: Any, shape: Shape, role: str) -> Index:
+    """Return what NumPy takes a slice for, with a part for each axis and no negative index."""
+    parts = list(given) if isinstance(given, tuple) else [given]
+    subject, axes = f"{role} {name(parts)}", len(shape)
+    if ... not in parts:
+        parts.append(...)
+    if len(parts) > axes + 1:
+        raise ValueError(f"the grid is {axes}D, so {subject} needs {IN_WORDS[axes]} indices")
+    at = parts.index(...)
+    parts[at : at + 1] = [slice(None)] * (axes + 1 - len(parts))
+    try:
+        spans = [range(side)[part] for part, side in zip(parts, shape, strict=True)]
+    except IndexError:
+        raise ValueError(f"{subject} is outside the grid, of shape {shape}") from None
+    except (TypeError, ValueError):
+        raise ValueError(f"{subject} must slice by whole numbers, and not in steps of 0") from None
+    for part, span in zip(parts, spans, strict=True):
+        # Such as x - 1 : x + 2 at the grid's edge, which NumPy would take as no cells at all.
+        if (
+            isinstance(part, slice)
+            and (part.start or 0) < 0 < (part.stop or 0)
+            and not span
+            and span.step > 0
+        ):
+            raise ValueError(f"{subject} begins outside the grid; begin at 0")
+    pairs = zip(parts, spans, strict=True)
+    return tuple(part if isinstance(part, slice) else span for part, span in pairs)
+
+
+def _listed_or_masked(cells: Any, shape: Shape, role: str) -> Selection:
     axes = len(shape)
     try:
         array = np.asarray(cells)
@@ -135,10 +210,9 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
             raise ValueError(f"the {role} mask has shape {array.shape}, but the grid has {shape}")
         return Selection(shape, mask=without_masked(array, cells))
     if array.shape == (axes, axes) and array.dtype.kind == "i" and _may_be_nonzero(cells):
-        warn(
-            f"the {IN_WORDS[axes]} arrays are taken as {IN_WORDS[axes]} {role} cells. If they came "
-            "from np.nonzero or np.where, they are the cells' indices: pass np.argwhere(mask), or "
-            "the mask itself"
+        raise ValueError(
+            f"the {IN_WORDS[axes]} {role} arrays may be cells, or indices from np.nonzero or "
+            "np.where; pass np.argwhere(mask), the mask itself, or a list of cells"
         )
     if is_masked(cells):
         raise ValueError(f"some of the {role} indices are masked; leave those cells out")
@@ -149,22 +223,13 @@ def select(cells: Any, shape: Shape, role: str) -> Selection:
         raise _not_cells(
             cells, role, axes, is_transposed * "; for np.nonzero(mask), use np.argwhere(mask)"
         )
-    is_slice, numbers = np.zeros((0, axes), bool), array
-    if array.dtype == object:  # slices, or integers too large for NumPy
-        if not all(isinstance(part, Real | slice) for part in array.flat):
-            raise _not_cells(cells, role, axes)
-        is_slice = np.array([isinstance(part, slice) for part in array.flat]).reshape(-1, axes)
-        numbers = np.where(is_slice, 0, array).clip(-(2**62), 2**62).astype(float)
+    numbers = array
+    if array.dtype == object and all(isinstance(part, Real) for part in array.flat):
+        numbers = array.clip(-(2**62), 2**62).astype(float)  # integers too large for NumPy
     if numbers.dtype.kind not in "iuf":
         raise _not_cells(cells, role, axes)
     _check_inside(array, numbers, shape, role)
-    listed = np.ascontiguousarray(numbers, np.int64)
-    if not is_slice.any():
-        return Selection(shape, listed)
-    rows = np.flatnonzero(is_slice.any(axis=1))
-    slices = tuple(_checked_index(array[row], shape, role) for row in rows)
-    listed_before = tuple(int(row) - earlier for earlier, row in enumerate(rows))
-    return Selection(shape, np.delete(listed, rows, axis=0), slices, listed_before=listed_before)
+    return Selection(shape, np.ascontiguousarray(numbers, np.int64))
 
 
 def without_masked(cells: NDArray[np.bool_], given: Any) -> NDArray[np.bool_]:
@@ -207,30 +272,14 @@ def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role
         refuse(given, outside.any(axis=1), role, f"is outside the grid, of shape {shape}")
 
 
-def _checked_index(row: NDArray[Any], shape: Shape, role: str) -> Index:
-    try:
-        rises = all(part.indices(0)[2] > 0 for part in row if isinstance(part, slice))
-    except (TypeError, ValueError):
-        rises = False
-    if not rises:
-        raise ValueError(f"{role} {name(row)} must slice by whole numbers, with a step above 0")
-    for part, side in zip(row, shape, strict=True):
-        # Such as x - 1 : x + 2 at the grid's edge, which NumPy would take as no cells at all.
-        if (
-            isinstance(part, slice)
-            and (part.start or 0) < 0 < (part.stop or 0)
-            and not range(side)[part]
-        ):
-            raise ValueError(f"{role} {name(row)} begins outside the grid; begin at 0")
-    return tuple(part if isinstance(part, slice) else int(part) for part in row)
-
-
-def _not_cells(cells: object, role: str, axes: int, advice: str = "") -> ValueError:
-    found = f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else repr(cells)
-    return ValueError(
+def _not_cells(cells: object, role: str, axes: int, advice: str = "") -> _NotCells:
+    found = (
+        f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else brief(cells)
+    )
+    return _NotCells(
         f"{role} must be a cell of {IN_WORDS[axes]} integers, "
         f"a slice such as np.s_[0{', :' * (axes - 1)}], "
-        f"a sequence of those or a bool mask, not {found[:80]}{advice}"
+        f"a sequence of those or a bool mask, not {found}{advice}"
     )
 
 
@@ -242,6 +291,8 @@ def name(cell: Any) -> str:
     """
 
     def typed(part: Any) -> str:
+        if part is ...:
+            return "..."
         if not isinstance(part, slice):
             return str(part) if not isinstance(part, int) or abs(part) < 10**40 else "a huge number"
         ends = ("" if end is None else str(end) for end in (part.start, part.stop))

@@ -27,13 +27,10 @@ def summarise(
     """
     porosity, values = open_count / math.prod(shape), last_face.astype(float) / (shape[axis] - 1)
     reached = values[values < np.inf]
-    if len(reached):
-        through_fraction = count_through() / usable_count
-        result = Tortuosity(float(reached.mean()), float(reached.min()), porosity, through_fraction)
-    else:
-        result = Tortuosity(math.inf, math.inf, porosity, 0.0)
     with np.errstate(over="ignore"):  # huge costs may be past float32
         narrowed = np.where(values < np.inf, values, np.nan).astype(np.float32)
-    std = float(reached.std()) if len(reached) else math.nan
-    vars(result).update(values=narrowed, std=std, count=len(reached))
-    return result
+    if not len(reached):
+        return Tortuosity(math.inf, math.inf, porosity, 0.0, values=narrowed)
+    mean, least, std = float(reached.mean()), float(reached.min()), float(reached.std())
+    through_fraction = count_through() / usable_count
+    return Tortuosity(mean, least, porosity, through_fraction, len(reached), std, narrowed)

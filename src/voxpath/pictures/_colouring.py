@@ -9,15 +9,15 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import (
+from voxpath.pictures._drawing import (
     DISTANCE_COLOUR_MAP,
     DISTANCE_COLOUR_RANGE,
     GROUND_COLOURS,
-    Scene,
+    Drawing,
 )
 
-Image = NDArray[np.uint8]
-Slice = tuple[int, int]  # an axis, and an index along it
+Pixels = NDArray[np.uint8]
+Cut = tuple[int, int]  # an axis, and an index along it
 
 _MOST_PHASES = 8  # a scan with more values than this is greyscale, and not segmented
 _GREY_PERCENTILES = (0.5, 99.5)  # so that a few outliers do not take up the whole scale
@@ -26,35 +26,37 @@ _GREY_PERCENTILES = (0.5, 99.5)  # so that a few outliers do not take up the who
 class Colouring:
     """Makes the images of some slices, and notes what they need a key for."""
 
-    def __init__(self, scene: Scene, slices: Sequence[Slice]) -> None:
-        self._scene = scene
-        self._scanned: dict[Slice, NDArray[Any]] = {}
-        if scene.values is not None and scene.values.dtype != bool:
-            self._scanned = {cut: scene.stage.plane(scene.values, *cut) for cut in slices}
+    def __init__(self, drawing: Drawing, slices: Sequence[Cut]) -> None:
+        self._drawing = drawing
+        self._scanned: dict[Cut, NDArray[Any]] = {}
+        if drawing.values is not None and drawing.values.dtype != bool:
+            self._scanned = {cut: drawing.stage.plane(drawing.values, *cut) for cut in slices}
         self.greys = _grey_scale(list(self._scanned.values()))
         colours = colormaps[DISTANCE_COLOUR_MAP](np.linspace(*DISTANCE_COLOUR_RANGE, 256))
-        self.distances = ScalarMappable(Normalize(0, scene.farthest or 1), ListedColormap(colours))
+        self.distances = ScalarMappable(
+            Normalize(0, drawing.farthest or 1), ListedColormap(colours)
+        )
         self.shows_ground = self.shows_distances = False
 
-    def of_slice(self, axis: int, index: int) -> Image:
-        scene, plane = self._scene, (slice(None),) * axis + (index,)
+    def of_slice(self, axis: int, index: int) -> Pixels:
+        drawing, plane = self._drawing, (slice(None),) * axis + (index,)
         if self.greys is None:
-            return self._tinted(self._ground(scene.ground[plane]), scene.distances[plane])
+            return self._tinted(self._ground(drawing.ground[plane]), drawing.distances[plane])
         image = np.asarray(self.greys.to_rgba(self._scanned[axis, index], bytes=True))
-        is_about_reach = scene.is_trapped or scene.is_numbered
-        return self._tinted(image, scene.distances[plane]) if is_about_reach else image
+        is_about_reach = drawing.is_trapped or drawing.is_numbered
+        return self._tinted(image, drawing.distances[plane]) if is_about_reach else image
 
-    def of_view(self, axis: int) -> Image:
+    def of_view(self, axis: int) -> Pixels:
         """Return the least distance on each line of sight."""
-        scene = self._scene
-        return self._tinted(self._ground(scene.ground.max(axis)), scene.distances.min(axis))
+        drawing = self._drawing
+        return self._tinted(self._ground(drawing.ground.max(axis)), drawing.distances.min(axis))
 
-    def _ground(self, ground: NDArray[np.uint8]) -> Image:
+    def _ground(self, ground: NDArray[np.uint8]) -> Pixels:
         self.shows_ground = True
         plain = (255 * to_rgba_array(list(GROUND_COLOURS.values()))).round().astype(np.uint8)
         return np.asarray(plain[ground])
 
-    def _tinted(self, image: Image, distances: NDArray[np.float32]) -> Image:
+    def _tinted(self, image: Pixels, distances: NDArray[np.float32]) -> Pixels:
         self.shows_distances = True
         reached = np.isfinite(distances)
         image[reached] = self.distances.to_rgba(distances[reached], bytes=True)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from voxpath.grid.boxes import bounds_of
 from voxpath.pictures._colouring import Colouring
+from voxpath.pictures._drawing import ROUTE_COLOUR, Drawing
 from voxpath.pictures._panel import (
     AS_TEXT,
     POINT,
@@ -28,7 +29,6 @@ from voxpath.pictures._panel import (
     fill_panel,
     zoom_to,
 )
-from voxpath.pictures._scene import ROUTE_COLOUR, Scene
 from voxpath.pictures._stage import Indices
 
 MAX_LEVELS = 49
@@ -53,23 +53,23 @@ class _NotebookFigure(Figure):
         return image.getvalue()
 
 
-def write(scene: Scene, path: Path) -> None:
+def write(drawing: Drawing, path: Path) -> None:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # a title in another script
-        draw(scene).savefig(path, format="png", dpi=130)
+        draw(drawing).savefig(path, format="png", dpi=130)
 
 
-def draw(scene: Scene) -> Figure:
-    levels, rows, columns = scene.stage.shape
+def draw(drawing: Drawing) -> Figure:
+    levels, rows, columns = drawing.stage.shape
     figure = _NotebookFigure(layout="compressed")
     cells_across = math.sqrt(levels) * max(rows, columns)
     if levels == 1 or (levels <= MAX_LEVELS and cells_across <= MAX_CELLS_ACROSS):
-        colouring, has_numbers = _draw_levels(figure, scene)
+        colouring, has_numbers = _draw_levels(figure, drawing)
     else:
-        colouring, has_numbers = _draw_volume(figure, scene), False
-    _add_legend(figure, scene, colouring)
-    _add_colour_bars(figure, scene, colouring)
-    lines = [scene.title, scene.summary, _NO_ROOM * (scene.is_numbered and not has_numbers)]
+        colouring, has_numbers = _draw_volume(figure, drawing), False
+    _add_legend(figure, drawing, colouring)
+    _add_colour_bars(figure, drawing, colouring)
+    lines = [drawing.title, drawing.summary, _NO_ROOM * (drawing.is_numbered and not has_numbers)]
     letters = int(figure.get_figwidth() / LETTER_INCHES)
     figure.suptitle(
         "\n".join(part for line in lines for part in textwrap.wrap(line, letters)), **AS_TEXT
@@ -87,42 +87,42 @@ class _Arrangement(NamedTuple):
     panel_height: float
 
 
-def _arrange(scene: Scene) -> _Arrangement:
+def _arrange(drawing: Drawing) -> _Arrangement:
     """Put the levels in a block that is about square, or in one row if they are few."""
-    levels, rows, columns = scene.stage.shape
-    height, width = np.multiply(scene.stage.shape, scene.stage.spacing)[1:]
+    levels, rows, columns = drawing.stage.shape
+    height, width = np.multiply(drawing.stage.shape, drawing.stage.spacing)[1:]
     down = max(1, min(levels, math.floor(math.sqrt(levels * width / height))))
     if levels <= 3 and width < 2 * height:
         down = 1
     across = math.ceil(levels / down)
     down = math.ceil(levels / across)
-    cells_per_inch = 3 if scene.is_numbered else 10
+    cells_per_inch = 3 if drawing.is_numbered else 10
     page_width = float(np.clip(across * max(rows, columns) / cells_per_inch, *PAGE_WIDTHS))
     scale = min((page_width - MARGIN_INCHES) / across / width, MOST_HEIGHT / down / height)
     return _Arrangement(down, across, page_width, scale * width, scale * height)
 
 
-def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
+def _draw_levels(figure: Figure, drawing: Drawing) -> tuple[Colouring, bool]:
     """Draw a panel for each level. Return its colours, and whether there was room for numbers."""
-    levels, rows, columns = scene.stage.shape
-    down, across, page_width, panel_width, panel_height = _arrange(scene)
+    levels, rows, columns = drawing.stage.shape
+    down, across, page_width, panel_width, panel_height = _arrange(drawing)
     # Each row of panels needs room for its titles, and the page for its heading and legend.
     figure.set_size_inches(page_width, down * (max(panel_height, 0.4) + 0.35) + 1.6)
     cell_points = POINTS_PER_INCH * min(panel_width / columns, panel_height / rows)
-    texts = scene.numbers[1]
+    texts = drawing.numbers[1]
     # A digit is about two thirds as wide as its font's size.
     number_points = min(11, 1.3 * cell_points / max([2, *map(len, texts)]))
-    has_numbers = scene.can_be_numbered and number_points >= SMALLEST_NUMBER
-    colouring = Colouring(scene, [(0, level) for level in range(levels)])
-    name, column_label = scene.stage.axes[0].name, scene.stage.axes[2].label
+    has_numbers = drawing.can_be_numbered and number_points >= SMALLEST_NUMBER
+    colouring = Colouring(drawing, [(0, level) for level in range(levels)])
+    name, column_label = drawing.stage.axes[0].name, drawing.stage.axes[2].label
     words_inches = LETTER_INCHES * max(len(f"{name} {levels}"), len(column_label))
     if across > 1 and panel_width < words_inches:
         _spread_panels(figure)
     is_cramped = (page_width - MARGIN_INCHES) / across < words_inches  # even when they are spread
     for level in range(levels):
         axes = figure.add_subplot(down, across, level + 1)
-        title = "" if scene.stage.is_flat else f"{name} {level}"
-        fill_panel(axes, scene, 0, colouring.of_slice(0, level), title)
+        title = "" if drawing.stage.is_flat else f"{name} {level}"
+        fill_panel(axes, drawing, 0, colouring.of_slice(0, level), title)
         if level % across:
             axes.set(ylabel="", yticks=[])
             if is_cramped:  # the first panel of the row has the words
@@ -130,11 +130,11 @@ def _draw_levels(figure: Figure, scene: Scene) -> tuple[Colouring, bool]:
                 axes.set(xlabel="")
         if level + across < levels:
             axes.set(xlabel="", xticks=[])
-        if scene.route is not None:
-            _draw_steps(axes, scene, level, cell_points)
+        if drawing.route is not None:
+            _draw_steps(axes, drawing, level, cell_points)
         if has_numbers:
-            draw_numbers(axes, scene, level, number_points)
-        draw_ends(axes, scene, 0, level)
+            draw_numbers(axes, drawing, level, number_points)
+        draw_ends(axes, drawing, 0, level)
     return colouring, has_numbers
 
 
@@ -146,10 +146,10 @@ def _spread_panels(figure: Figure) -> None:
     figure.set_layout_engine("constrained")
 
 
-def _draw_steps(axes: Axes, scene: Scene, level: int, cell_points: float) -> None:
+def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) -> None:
     """Draw a level's part of the route. A change of level is marked where the line leaves it."""
     size = float(np.clip(cell_points * 0.6, 6, 13))
-    here, there = scene.waypoints[:-1], scene.waypoints[1:]
+    here, there = drawing.waypoints[:-1], drawing.waypoints[1:]
     meets = (np.minimum(here, there)[:, 0] <= level) & (level <= np.maximum(here, there)[:, 0])
     here, there = here[meets], there[meets]
     change = there - here
@@ -163,37 +163,37 @@ def _draw_steps(axes: Axes, scene: Scene, level: int, cell_points: float) -> Non
     first, last, pen_up = within_level(here), within_level(there), np.full(here.shape, np.nan)
     strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
-    aside = 0.3 * scene.is_numbered  # from the middle of the cell, which a number takes
+    aside = 0.3 * drawing.is_numbered  # from the middle of the cell, which a number takes
     arrivals = first[here[:, 0] != level, 1:] - aside
-    label = f"arrives from another {scene.stage.axes[0].name}"
+    label = f"arrives from another {drawing.stage.axes[0].name}"
     hollow = {"markerfacecolor": "white", "markeredgecolor": ROUTE_COLOUR}
     draw_points(axes, arrivals, label, marker="o", markersize=size * 0.7, **hollow)
-    for marker, (climb, label) in zip("^v", scene.stage.climbs, strict=True):
+    for marker, (climb, label) in zip("^v", drawing.stage.climbs, strict=True):
         places = last[np.sign(there[:, 0] - level) == climb, 1:] + aside
         draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
 
 
-def _draw_volume(figure: Figure, scene: Scene) -> Colouring:
+def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
     """Draw the whole route from three sides, above three slices through its middle."""
     _spread_panels(figure)
     figure.set_size_inches(14, 10)
-    cells = scene.starts if scene.route is None else scene.crossed
-    middle = cells[len(cells) // 2] if len(cells) else np.array(scene.stage.shape) // 2
-    colouring, pocket = Colouring(scene, list(enumerate(middle.tolist()))), _pocket(scene)
+    cells = drawing.starts if drawing.route is None else drawing.crossed
+    middle = cells[len(cells) // 2] if len(cells) else np.array(drawing.stage.shape) // 2
+    colouring, pocket = Colouring(drawing, list(enumerate(middle.tolist()))), _pocket(drawing)
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
-        name, index = scene.stage.axes[axis].name, int(middle[axis])
+        name, index = drawing.stage.axes[axis].name, int(middle[axis])
         fill_panel(
-            view, scene, axis, colouring.of_view(axis), f"along {name}, least distance on top"
+            view, drawing, axis, colouring.of_view(axis), f"along {name}, least distance on top"
         )
-        draw_ends(view, scene, axis, None)
+        draw_ends(view, drawing, axis, None)
 
         title = f"slice at {name} {index}" + (", close up" if pocket else "")
-        fill_panel(cut, scene, axis, colouring.of_slice(axis, index), title)
+        fill_panel(cut, drawing, axis, colouring.of_slice(axis, index), title)
         if pocket:
             zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
-        draw_ends(cut, scene, axis, index)
-        if scene.route is not None:
-            flat = np.delete(scene.waypoints, axis, axis=1)
+        draw_ends(cut, drawing, axis, index)
+        if drawing.route is not None:
+            flat = np.delete(drawing.waypoints, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
             label = "route before or behind the slice"
@@ -203,24 +203,24 @@ def _draw_volume(figure: Figure, scene: Scene) -> Colouring:
     return colouring
 
 
-def _pocket(scene: Scene) -> tuple[Indices, Indices] | None:
+def _pocket(drawing: Drawing) -> tuple[Indices, Indices] | None:
     """Return the box round a trapped start's cells, if it is a small part of the grid."""
-    if not (scene.is_trapped and len(scene.starts)):
+    if not (drawing.is_trapped and len(drawing.starts)):
         return None
-    (first, last), shape = np.array(bounds_of(scene.reached)), np.array(scene.stage.shape)
+    (first, last), shape = np.array(bounds_of(drawing.reached)), np.array(drawing.stage.shape)
     first, last = np.maximum(first - POCKET_MARGIN, 0), np.minimum(last + POCKET_MARGIN, shape - 1)
     return (first, last) if (last - first).max() < shape.max() / 2 else None
 
 
-def _add_colour_bars(figure: Figure, scene: Scene, colouring: Colouring) -> None:
+def _add_colour_bars(figure: Figure, drawing: Drawing, colouring: Colouring) -> None:
     scales = {
-        scene.distance_name: colouring.distances if colouring.shows_distances else None,
+        drawing.distance_name: colouring.distances if colouring.shows_distances else None,
         "value in the scan": colouring.greys,
     }
     panels, slenderness = figure.axes, 5 * figure.get_figheight()
     for label, scale in scales.items():
         if scale is not None:
-            ticks = MaxNLocator(6, integer=scene.step_name == "minute", steps=ROUND_STEPS)
+            ticks = MaxNLocator(6, integer=drawing.step_name == "minute", steps=ROUND_STEPS)
             # Without panchor=False, the bar would pull each panel to the right of its share.
             bar = figure.colorbar(
                 scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness, panchor=False
@@ -228,19 +228,19 @@ def _add_colour_bars(figure: Figure, scene: Scene, colouring: Colouring) -> None
             bar.set_label(label, **AS_TEXT)
 
 
-def _add_legend(figure: Figure, scene: Scene, colouring: Colouring) -> None:
+def _add_legend(figure: Figure, drawing: Drawing, colouring: Colouring) -> None:
     entries: dict[str, Any] = {
         end.name: Line2D([], [], marker="o", markersize=11, color=end.colour, **POINT)
-        for end in scene.ends
+        for end in drawing.ends
         if len(end.lettered)
     }
-    if scene.route is not None:
+    if drawing.route is not None:
         entries["route"] = Line2D([], [], linewidth=2.5, **_ROUTE)
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
     if colouring.shows_ground:
-        entries |= {name: Patch(color=colour) for name, colour in scene.ground_legend.items()}
+        entries |= {name: Patch(color=colour) for name, colour in drawing.ground_legend.items()}
     if not entries:
         return
     columns = len(entries) if figure.get_figwidth() >= 14 else 4

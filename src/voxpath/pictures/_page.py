@@ -14,28 +14,28 @@ import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from voxpath.pictures import _plan, _solid
-from voxpath.pictures._marks import dots
-from voxpath.pictures._scene import ROUTE_COLOUR, End, Scene
+from voxpath.pictures._drawing import ROUTE_COLOUR, Drawing, End
+from voxpath.pictures._plotly import dots
 from voxpath.pictures._surface import SHADES
 
 _MOST_POCKET_CELLS = 200  # a larger pocket shows without help
 _SCRIPTS = ["plan", "blocks", "solid", "marks", "gestures", "player", "saving", "main"]
 
 
-def write(scene: Scene, path: Path) -> None:
-    folder, is_flat = files(__package__), scene.stage.is_flat
-    traces = _plan.heat_maps(scene) if is_flat else []
-    figure = go.Figure(traces, _plan.layout(scene) if is_flat else _solid.layout(scene))
+def write(drawing: Drawing, path: Path) -> None:
+    folder, is_flat = files(__package__), drawing.stage.is_flat
+    traces = _plan.heat_maps(drawing) if is_flat else []
+    figure = go.Figure(traces, _plan.layout(drawing) if is_flat else _solid.layout(drawing))
     # The scripts take every gesture, and must know exactly where Plotly draws.
     figure.update_layout(dragmode=False, showlegend=False, margin_autoexpand=False)
     if not is_flat:
         figure.update_scenes(dragmode=False, hovermode=False, uirevision=None)
     page = Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
-        title=html.escape(scene.title or "voxpath"),
-        summary=html.escape(scene.summary),
+        title=html.escape(drawing.title or "voxpath"),
+        summary=html.escape(drawing.summary),
         plotly=get_plotlyjs(),
         figure=_for_script(figure.to_json()),
-        picture=_for_script(json.dumps(_picture(scene), separators=(",", ":"))),
+        picture=_for_script(json.dumps(_picture(drawing), separators=(",", ":"))),
         scripts="\n".join(
             folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in _SCRIPTS
         ),
@@ -48,16 +48,16 @@ def _for_script(json_text: str) -> str:
     return json_text.replace("<", "\\u003c")
 
 
-def _picture(scene: Scene) -> dict[str, Any]:
+def _picture(drawing: Drawing) -> dict[str, Any]:
     """Return all that the scripts need. Cells and axes are by level, row and column."""
-    stage, (cells, texts) = scene.stage, scene.numbers
-    notes = [_plan.note(scene)] if stage.is_flat else []
-    if scene.is_numbered and not scene.can_be_numbered:
+    stage, (cells, texts) = drawing.stage, drawing.numbers
+    notes = [_plan.note(drawing)] if stage.is_flat else []
+    if drawing.is_numbered and not drawing.can_be_numbered:
         notes.append("There are too many cells to number, so only colour shows the distance.")
-    is_tiny_pocket = scene.is_trapped and np.count_nonzero(scene.reached) <= _MOST_POCKET_CELLS
+    is_tiny_pocket = drawing.is_trapped and np.count_nonzero(drawing.reached) <= _MOST_POCKET_CELLS
     return {
-        "title": scene.title or "voxpath",
-        "summary": scene.summary,
+        "title": drawing.title or "voxpath",
+        "summary": drawing.summary,
         "notes": notes,
         "isFlat": stage.is_flat,
         "axes": [
@@ -71,27 +71,27 @@ def _picture(scene: Scene) -> dict[str, Any]:
             for axis in stage.axes
         ],
         "fileOrder": stage.file_order,
-        "stepName": scene.step_name,
-        "route": scene.waypoints.tolist(),
+        "stepName": drawing.step_name,
+        "route": drawing.waypoints.tolist(),
         "routeColour": ROUTE_COLOUR,
-        "ends": [_end(scene, end) for end in scene.ends if len(end.cells)],
+        "ends": [_end(drawing, end) for end in drawing.ends if len(end.cells)],
         "numbers": {"cells": cells, "texts": texts},
-        "pocket": np.argwhere(scene.reached).tolist() if is_tiny_pocket else [],
-        "grounds": scene.ground_legend if stage.is_flat else {},
-        "solids": [] if stage.is_flat else [_packed(solid) for solid in _solid.solids(scene)],
-        "shadeLength": scene.farthest / (SHADES - 1),
-        "firstAngles": {"turn": _solid.first_turn(scene), "tilt": _solid.TILT},
+        "pocket": np.argwhere(drawing.reached).tolist() if is_tiny_pocket else [],
+        "grounds": drawing.ground_legend if stage.is_flat else {},
+        "solids": [] if stage.is_flat else [_packed(solid) for solid in _solid.solids(drawing)],
+        "shadeLength": drawing.farthest / (SHADES - 1),
+        "firstAngles": {"turn": _solid.first_turn(drawing), "tilt": _solid.TILT},
     }
 
 
-def _end(scene: Scene, end: End) -> dict[str, Any]:
-    trace = dots(scene, end)
+def _end(drawing: Drawing, end: End) -> dict[str, Any]:
+    trace = dots(drawing, end)
     return {
         "name": trace["name"],
         "letter": end.letter,
         "colour": end.colour,
         "lettered": end.lettered.tolist(),
-        "isOnRoute": scene.route is not None and (end.name != "exit" or scene.outcome.arrives),
+        "isOnRoute": drawing.route is not None and (end.name != "exit" or drawing.arrives),
         "dots": trace if len(end.cells) > len(end.lettered) else None,
     }
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from voxpath.pictures._scene import Scene
+from voxpath.pictures._drawing import Drawing
 from voxpath.pictures._stage import Axis, Indices
 
 AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # for words from a user's file
@@ -30,9 +30,11 @@ class _LengthLocator(MaxNLocator):
         return [length / self._cell_side for length in lengths]
 
 
-def fill_panel(panel: Axes, scene: Scene, axis: int, image: NDArray[np.uint8], title: str) -> None:
+def fill_panel(
+    panel: Axes, drawing: Drawing, axis: int, image: NDArray[np.uint8], title: str
+) -> None:
     """Fill a panel that looks along `axis`: from above, from the front or from the left."""
-    down, across = (line for other, line in enumerate(scene.stage.axes) if other != axis)
+    down, across = (line for other, line in enumerate(drawing.stage.axes) if other != axis)
     runs_up = down.is_reversed if axis == 0 else not down.is_reversed  # rows fall, levels rise
     panel.imshow(
         image, origin="lower" if runs_up else "upper", aspect=down.spacing / across.spacing
@@ -58,24 +60,26 @@ def draw_points(panel: Axes, places: NDArray[Any], label: str, **style: Any) -> 
         panel.plot(places[:, 1], places[:, 0], label=label, **(POINT | style))
 
 
-def draw_ends(panel: Axes, scene: Scene, axis: int, index: int | None) -> None:
+def draw_ends(panel: Axes, drawing: Drawing, axis: int, index: int | None) -> None:
     """Letter the route's ends, and dot the other starts and exits: in one slice, or in all."""
 
     def visible(cells: Indices) -> Indices:
         cells = cells if index is None else cells[cells[:, axis] == index]
         return np.unique(np.delete(cells, axis, axis=1), axis=0)
 
-    for end in scene.ends:
+    for end in drawing.ends:
         dots = visible(end.cells)
-        hides_the_view = index is None and len(dots) > 2 * max(scene.stage.shape)
+        hides_the_view = index is None and len(dots) > 2 * max(drawing.stage.shape)
         if len(end.cells) > len(end.lettered) and not hides_the_view:
-            size = float(np.clip(150 / max(scene.stage.shape), 3, 8))
+            size = float(np.clip(150 / max(drawing.stage.shape), 3, 8))
             label = f"possible {end.name}s"
             draw_points(panel, dots, label, marker="s", ms=size, mew=0, color=end.colour)
         badge = {"boxstyle": "circle,pad=0.2", "facecolor": end.colour, "edgecolor": "white"}
         for row, column in visible(end.lettered):
             # A trapped start may have less room than its letter takes, so the letter stands aside.
-            aside = _beside(panel, column, row) if scene.is_trapped and end.name == "start" else {}
+            aside = (
+                _beside(panel, column, row) if drawing.is_trapped and end.name == "start" else {}
+            )
             if panel.viewLim.contains(column, row):
                 panel.annotate(end.letter, (column, row), bbox=badge, **_LETTER, **aside)
 
@@ -87,11 +91,11 @@ def _beside(panel: Axes, column: int, row: int) -> dict[str, Any]:
     return {"xytext": offset, "textcoords": "offset points", "arrowprops": line}
 
 
-def draw_numbers(panel: Axes, scene: Scene, level: int, size: float) -> None:
+def draw_numbers(panel: Axes, drawing: Drawing, level: int, size: float) -> None:
     """Write the distances in a level's cells, on patches that the route passes behind."""
     patch = {"boxstyle": "round,pad=0.1", "facecolor": "white", "linewidth": 0, "alpha": 0.85}
-    on_route = set(map(tuple, scene.crossed.tolist()))
-    for cell, text in zip(*scene.numbers, strict=True):
+    on_route = set(map(tuple, drawing.crossed.tolist()))
+    for cell, text in zip(*drawing.numbers, strict=True):
         if cell[0] == level:
             box = patch if tuple(cell) in on_route else None
             panel.text(cell[2], cell[1], text, size=size, bbox=box, in_layout=False, **_CENTRED)

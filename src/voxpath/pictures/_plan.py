@@ -5,23 +5,25 @@ from typing import Any
 
 import numpy as np
 
-from voxpath.pictures._marks import WITHIN_REACH, hover_text, shared_layout, shared_ruler
-from voxpath.pictures._scene import GROUND_COLOURS, Scene
+from voxpath.pictures._drawing import GROUND_COLOURS, Drawing
+from voxpath.pictures._plotly import WITHIN_REACH, hover_text, shared_layout, shared_ruler
 from voxpath.pictures._stage import Axis
 
 MAX_CELLS = 1_500_000  # each adds about 7 bytes to the page
 
 
-def note(scene: Scene) -> str:
-    stride = _stride(scene)
+def note(drawing: Drawing) -> str:
+    stride = _stride(drawing)
     words = f"The grid is drawn coarser than it is, with one cell in {stride} along each side."
     return words if stride > 1 else ""
 
 
-def heat_maps(scene: Scene) -> list[dict[str, Any]]:
+def heat_maps(drawing: Drawing) -> list[dict[str, Any]]:
     """Return the ground, and the distances over it."""
-    stride, (_, row, column) = _stride(scene), scene.stage.axes
-    ground, distances = (both[0, ::stride, ::stride] for both in (scene.ground, scene.distances))
+    stride, (_, row, column) = _stride(drawing), drawing.stage.axes
+    ground, distances = (
+        both[0, ::stride, ::stride] for both in (drawing.ground, drawing.distances)
+    )
     shared: dict[str, Any] = {"type": "heatmap"}
     for letter, axis in (("x", column), ("y", row)):
         shared |= {f"{letter}0": (stride - 1) / 2 * axis.scale, f"d{letter}": stride * axis.scale}
@@ -30,25 +32,25 @@ def heat_maps(scene: Scene) -> list[dict[str, Any]]:
         "name": WITHIN_REACH,
         "z": np.where(np.isfinite(distances), distances, np.nan),
         "coloraxis": "coloraxis",
-        "hovertemplate": f"{hover_text(scene)}: %{{z:.6~g}}<extra></extra>",
+        "hovertemplate": f"{hover_text(drawing)}: %{{z:.6~g}}<extra></extra>",
         "hoverongaps": False,
     }
     return [shared | plain | {"z": ground, "hoverinfo": "skip"}, shared | coloured]
 
 
-def layout(scene: Scene) -> dict[str, Any]:
-    _, row, column = scene.stage.axes
+def layout(drawing: Drawing) -> dict[str, Any]:
+    _, row, column = drawing.stage.axes
 
     def ruler(axis: Axis, sign: int) -> dict[str, Any]:
         ends = [-0.5 * axis.scale, (axis.cells - 0.5) * axis.scale]
         return shared_ruler(axis) | {"range": ends[::sign], "showgrid": False}
 
-    return shared_layout(scene) | {
+    return shared_layout(drawing) | {
         "xaxis": ruler(column, column.sign),
         "yaxis": ruler(row, -row.sign),  # Plotly's y runs up
         "margin": {"l": 55, "r": 10, "t": 10, "b": 105},
     }
 
 
-def _stride(scene: Scene) -> int:
-    return math.ceil(math.sqrt(scene.distances.size / MAX_CELLS))
+def _stride(drawing: Drawing) -> int:
+    return math.ceil(math.sqrt(drawing.distances.size / MAX_CELLS))

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from voxpath.pictures._marks import WITHIN_REACH, shared_layout, shared_ruler
-from voxpath.pictures._scene import Scene
+from voxpath.pictures._drawing import Drawing
+from voxpath.pictures._plotly import WITHIN_REACH, shared_layout, shared_ruler
 from voxpath.pictures._surface import Blocks, Mask, blocks_of
 
 MARGIN = 0.01  # faces that lie on the very edge of an axis are drawn with holes
@@ -47,13 +47,13 @@ class Solid(NamedTuple):
         ]
 
 
-def solids(scene: Scene) -> list[Solid]:
+def solids(drawing: Drawing) -> list[Solid]:
     """Return rock and open space. Only the smaller is shown at first: the other would hide it."""
-    rock, unreached = ~scene.passable, scene.passable & ~scene.reached
-    rock_count, reached_count = np.count_nonzero(rock), np.count_nonzero(scene.reached)
+    rock, unreached = ~drawing.passable, drawing.passable & ~drawing.reached
+    rock_count, reached_count = np.count_nonzero(rock), np.count_nonzero(drawing.reached)
     shows_rock = bool(2 * rock_count < rock.size)
     # A trapped start's pocket is the point of the picture, so nothing may hide it.
-    is_pocket = scene.is_trapped and bool(2 * reached_count < rock.size)
+    is_pocket = drawing.is_trapped and bool(2 * reached_count < rock.size)
 
     def plain(name: str, mask: Mask, colour: str, is_shown: bool) -> Solid:
         blocks = blocks_of(mask)
@@ -65,23 +65,23 @@ def solids(scene: Scene) -> list[Solid]:
 
     found = [plain("rock", rock, "#a39684", shows_rock)] if rock_count else []
     if reached_count:
-        blocks = blocks_of(scene.reached, scene.distances, scene.farthest or 1)
+        blocks = blocks_of(drawing.reached, drawing.distances, drawing.farthest or 1)
         # Without a goal, the distances are all that there is to see.
-        is_shown = is_pocket or not shows_rock or not scene.has_goal
+        is_shown = is_pocket or not shows_rock or not drawing.has_goal
         found.append(Solid(WITHIN_REACH, blocks, None, is_shown, 1))
     if unreached.any():
         found.append(plain("space out of reach", unreached, "#c9c9c9", not shows_rock))
     return found
 
 
-def first_turn(scene: Scene) -> float:
+def first_turn(drawing: Drawing) -> float:
     """Return where the eye is at first, in radians from the front. A body faces the back."""
-    return 0.5 + math.pi * scene.stage.frame.is_anatomical
+    return 0.5 + math.pi * drawing.stage.frame.is_anatomical
 
 
-def layout(scene: Scene) -> dict[str, Any]:
-    sides = np.multiply(scene.stage.shape, scene.stage.spacing)
-    turn, distance = first_turn(scene), 2.4
+def layout(drawing: Drawing) -> dict[str, Any]:
+    sides = np.multiply(drawing.stage.shape, drawing.stage.spacing)
+    turn, distance = first_turn(drawing), 2.4
     eye = math.cos(TILT) * math.sin(turn), -math.cos(TILT) * math.cos(turn), math.sin(TILT)
     view: dict[str, Any] = {
         "aspectmode": "manual",
@@ -89,7 +89,7 @@ def layout(scene: Scene) -> dict[str, Any]:
         "camera": {"eye": {letter: distance * at for letter, at in zip("xyz", eye, strict=True)}},
         "uirevision": "keep the camera",
     }
-    for letter, axis in zip("zyx", scene.stage.axes, strict=True):
+    for letter, axis in zip("zyx", drawing.stage.axes, strict=True):
         room = 0.5 + MARGIN * axis.cells
         ends = [-room * axis.scale, (axis.cells - 1 + room) * axis.scale][:: axis.sign]
         view[f"{letter}axis"] = shared_ruler(axis) | {
@@ -97,4 +97,4 @@ def layout(scene: Scene) -> dict[str, Any]:
             "gridcolor": "#e4e4e4",
             "showspikes": False,
         }
-    return shared_layout(scene) | {"scene": view, "margin": {"l": 0, "r": 0, "t": 0, "b": 60}}
+    return shared_layout(drawing) | {"scene": view, "margin": {"l": 0, "r": 0, "t": 0, "b": 60}}

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats import Frame
+from voxpath._messages import printable
 from voxpath.formats.volume import Values
 from voxpath.formats.volumes.dungeon import FRAME as DUNGEON
+from voxpath.frame import Frame, bearings
 from voxpath.grid import Grid
 
 Indices: TypeAlias = NDArray[np.integer]
@@ -67,11 +68,11 @@ class Stage:
             is_dungeon = max(grid.shape) <= _LONGEST_DUNGEON_SIDE
         else:
             is_dungeon = frame.axes == DUNGEON.axes
-        order, reversals = frame.upright()
+        order, reversals = upright(frame)
         unit = printable(frame.unit or "")
         axes = [Axis("level", 1, 1)] * (3 - count)
         for index, is_reversed in zip(order, reversals, strict=True):
-            world_axis, rises = frame.bearings[index]
+            world_axis, rises = bearings(frame.affine)[index]
             heading = _ANATOMY[world_axis][rises] if frame.is_anatomical else ""
             name, cells = printable(frame.axes[index]), grid.shape[index]
             axes.append(Axis(name, cells, grid.spacing[index], is_reversed, unit, heading))
@@ -126,6 +127,26 @@ class Stage:
         return np.insert(cells, 0, 0, axis=1) if self.is_flat else cells
 
 
-def printable(text: str) -> str:
-    """A name may hold control characters, or bytes that no encoding can write."""
-    return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)
+def upright(frame: Frame) -> tuple[tuple[int, ...], tuple[bool, ...]]:
+    """Return the indices that run up, forwards and right, and whether each is the reverse.
+
+    Forwards is towards the viewer, so down the page when seen from above. 2D has no up. Where z is
+    not up, the file is a stack of pictures: y runs down each, and the first lies on top. An array
+    that does not say which axis is which keeps its order.
+
+    >>> upright(Frame.named("xy"))
+    ((1, 0), (False, False))
+    >>> upright(Frame(is_xyz_stated=True, is_z_up=True))
+    ((2, 1, 0), (False, True, False))
+    """
+    indices, in_world = range(len(frame.axes)), bearings(frame.affine)
+    if not frame.is_xyz_stated:
+        return tuple(indices), (False,) * len(indices)
+    order = sorted(indices, key=lambda index: -in_world[index][0])
+    # Whether z runs up, y forwards, and x right. Neither set is a mirror image of the world.
+    usual = (True, False, True) if frame.knows_up else (False, True, True)
+    pairs = zip(order, usual[-len(order) :], strict=True)
+    reversals = [in_world[index][1] != rises for index, rises in pairs]
+    if frame.is_flat:  # a slice may be seen from either side, so keep the file's own
+        reversals[-1] = False
+    return tuple(order), tuple(reversals)

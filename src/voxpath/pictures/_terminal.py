@@ -13,9 +13,9 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import shape_text
+from voxpath._messages import shape_text, worded
+from voxpath.pictures._drawing import Drawing
 from voxpath.pictures._numbers import written_distances
-from voxpath.pictures._scene import Scene
 from voxpath.pictures._stage import Indices, Stage
 
 ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN = "█·▒░▲▼"
@@ -88,26 +88,26 @@ def lay_out(stage: Stage, width: int) -> Layout:
     if layout.across < 1 or math.ceil(levels / layout.across) * level_lines > MAX_LINES:
         raise ValueError(
             f"a grid of {shape_text(stage.grid.shape)} cells is too large for this terminal; "
-            "draw it with -o FILE.png or -o FILE.html"
+            "draw it with " + worded("-o FILE.png or -o FILE.html", "`figure` or `interactive`")
         )
     return layout
 
 
-def draw(scene: Scene, layout: Layout, colour: bool) -> str:
-    stage = scene.stage
+def draw(drawing: Drawing, layout: Layout, colour: bool) -> str:
+    stage = drawing.stage
     levels = range(stage.shape[0])
     rows, columns = (range(axis.cells)[:: axis.sign] for axis in stage.axes[1:])
     strip = len(columns)
-    if scene.is_numbered:
-        symbols = _numbered_symbols(scene)
+    if drawing.is_numbered:
+        symbols = _numbered_symbols(drawing)
         layout = Layout.of(stage, layout.page, len(symbols.flat[0]))
         if layout.across < 1:  # a level that is too wide goes on below, in strips
             strip = max(1, (layout.page - layout.margin) // layout.cell)
             layout = layout._replace(across=1)
     else:
-        symbols = _symbols(scene).astype(f"U{layout.cell}")
+        symbols = _symbols(drawing).astype(f"U{layout.cell}")
     paint = _PAINT if colour else {}
-    lines = [*textwrap.wrap(scene.summary, max(layout.page, 1)), ""]
+    lines = [*textwrap.wrap(drawing.summary, max(layout.page, 1)), ""]
     lines += _directions(stage, layout)
     for first in levels[:: layout.across]:
         band = levels[first : first + layout.across]
@@ -116,19 +116,19 @@ def draw(scene: Scene, layout: Layout, colour: bool) -> str:
             if not stage.is_flat:
                 names = [f"{stage.axes[0].name} {level}" for level in band]
                 lines += [" " * layout.margin + layout.joined(names)]
-            lines += [_ruler(part, len(band), layout, scene.is_numbered)]
+            lines += [_ruler(part, len(band), layout, drawing.is_numbered)]
             lines += [*_rows(symbols[band][..., part], rows, layout, paint), ""]
-    lines += _wrap_legend(_legend(scene, symbols), layout.page, paint)
+    lines += _wrap_legend(_legend(drawing, symbols), layout.page, paint)
     return "\n".join(lines)
 
 
-def _numbered_symbols(scene: Scene) -> NDArray[np.str_]:
+def _numbered_symbols(drawing: Drawing) -> NDArray[np.str_]:
     """Return a text of one width for each cell: its distance, or else its usual symbol."""
-    symbols = _symbols(scene).astype("U1")
+    symbols = _symbols(drawing).astype("U1")
     # A number says more than an arrow does, or than the letter of an exit that was not taken.
-    has_number = scene.reached & ~np.isin(symbols, [*"Ss@EX"])
-    numbers = written_distances(scene.distances[has_number])
-    width = max(map(len, [*numbers, str(scene.stage.shape[2] - 1)]))
+    has_number = drawing.reached & ~np.isin(symbols, [*"Ss@EX"])
+    numbers = written_distances(drawing.distances[has_number])
+    width = max(map(len, [*numbers, str(drawing.stage.shape[2] - 1)]))
     texts = symbols.astype(f"U{width + 1}")
     texts[has_number] = numbers
     texts = np.strings.add(np.strings.rjust(texts, width), " ")
@@ -137,24 +137,24 @@ def _numbered_symbols(scene: Scene) -> NDArray[np.str_]:
     return texts
 
 
-def _symbols(scene: Scene) -> NDArray[np.str_]:
+def _symbols(drawing: Drawing) -> NDArray[np.str_]:
     """Return two characters for each cell, of which the first can stand alone."""
-    symbols = np.where(scene.passable, OPEN + " ", ROCK * 2)
-    symbols[scene.passable & ~scene.usable] = TOO_NEAR * 2
-    if scene.is_trapped:
-        symbols[scene.reached] = REACHED * 2
-    symbols[tuple(scene.starts.T)] = "s " if scene.route else "S "
-    symbols[tuple(scene.goals.T)] = "e " if scene.outcome.arrives else "E "
-    if scene.route is None:
+    symbols = np.where(drawing.passable, OPEN + " ", ROCK * 2)
+    symbols[drawing.passable & ~drawing.usable] = TOO_NEAR * 2
+    if drawing.is_trapped:
+        symbols[drawing.reached] = REACHED * 2
+    symbols[tuple(drawing.starts.T)] = "s " if drawing.route else "S "
+    symbols[tuple(drawing.goals.T)] = "e " if drawing.arrives else "E "
+    if drawing.route is None:
         return symbols
-    cells = scene.crossed
+    cells = drawing.crossed
     for here, there in pairwise(cells):
-        symbols[tuple(here)] = _step_symbol(scene.stage, there - here).ljust(2)
+        symbols[tuple(here)] = _step_symbol(drawing.stage, there - here).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
-    if scene.outcome.arrives:
-        symbols[tuple(cells[-1])] = "E " if scene.route.steps else "@ "
+    if drawing.arrives:
+        symbols[tuple(cells[-1])] = "E " if drawing.route.steps else "@ "
     else:
-        symbols[tuple(cells[-1])] = "X " if scene.route.steps else "S "
+        symbols[tuple(cells[-1])] = "X " if drawing.route.steps else "S "
     return symbols
 
 
@@ -202,22 +202,22 @@ def _painted(cells: str, paint: dict[int, str]) -> str:
     )
 
 
-def _legend(scene: Scene, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
+def _legend(drawing: Drawing, symbols: NDArray[np.str_]) -> list[tuple[str, str]]:
     """Explain the symbols that the picture holds, and no others."""
     distinct = [str(symbol).strip() for symbol in np.unique(symbols)]
     used = "".join(symbol for symbol in distinct if not symbol[0].isdigit())
-    up, down = scene.stage.climbs
+    up, down = drawing.stage.climbs
     meanings = _MEANINGS | {UP: up.meaning, DOWN: down.meaning}
     legend = [(symbol, meaning) for symbol, meaning in meanings.items() if symbol in used]
     if arrows := "".join(arrow for arrow in "←↑→↓↖↗↘↙" if arrow in used):
         legend.insert(2, (arrows, "the route"))
     if slanted := [symbol for symbol in distinct if symbol[0] in UP + DOWN and symbol[1:]]:
         legend.append((slanted[0], "both moves in one step"))
-    if scene.is_numbered:
-        legend.append(("1 2 3", scene.distance_name))
-    if scene.route is not None and scene.route.steps and not scene.is_numbered:
-        first_step = _step_symbol(scene.stage, scene.crossed[1] - scene.crossed[0])
-        if first_step not in symbols[tuple(scene.waypoints[0])]:  # S leaves no room for it
+    if drawing.is_numbered:
+        legend.append(("1 2 3", drawing.distance_name))
+    if drawing.route is not None and drawing.route.steps and not drawing.is_numbered:
+        first_step = _step_symbol(drawing.stage, drawing.crossed[1] - drawing.crossed[0])
+        if first_step not in symbols[tuple(drawing.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend
 

@@ -1,14 +1,18 @@
 """A field as NumPy's .npy file, which records no frame."""
 
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
+from numpy.lib import format as npy_format
 
-from voxpath.formats.frame import Frame
+from voxpath.formats.outputs.raster import Raster
 
 
-def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
-    with path.open("wb") as file:  # given a name, NumPy would add ".npy" to ".NPY"
-        np.save(file, values)
+def write(path: Path, raster: Raster) -> None:
+    header = {
+        "descr": raster.values.dtype.str,
+        "fortran_order": False,
+        "shape": raster.values.shape,
+    }
+    with path.open("wb") as file:  # np.save may not notice that the disk is full
+        npy_format.write_array_header_1_0(file, header)
+        file.writelines(raster.blocks())

@@ -3,13 +3,13 @@
 import csv
 from pathlib import Path
 
-from voxpath.formats.measures import MeasuredRoute
+from voxpath.frame import Frame
+from voxpath.results import Line
 
 _MEASURES = ("distance", "clearance", "unit", "space")
 
 
-def write(path: Path, measured: MeasuredRoute) -> None:
-    frame, clearance = measured.frame, measured.clearance
+def write(path: Path, line: Line, frame: Frame) -> None:
     unit, space = frame.unit or "", "RAS" if frame.is_anatomical else ""
     if unit and not unit[0].isalnum():  # it is the file's text, and must not run as a formula
         unit = f"'{unit}"
@@ -17,7 +17,7 @@ def write(path: Path, measured: MeasuredRoute) -> None:
         table = csv.writer(file, lineterminator="\n")
         count = len(frame.axes)
         table.writerow([*"xyz"[:count], *"ijk"[:count], *_MEASURES])
-        for row, cell in enumerate(measured.route.cells.tolist()):
-            point = (f"{part:.12g}" for part in measured.points[row])
-            room = f"{clearance.at_waypoints[row]:.7g}" if clearance else ""
-            table.writerow([*point, *cell, f"{measured.distances[row]:.12g}", room, unit, space])
+        for row, cell in enumerate(line.cells.tolist()):
+            point = (f"{part:.12g}" for part in line.points[row])
+            room = "" if line.clearance is None else f"{line.clearance[row]:.7g}"
+            table.writerow([*point, *cell, f"{line.along[row]:.12g}", room, unit, space])

@@ -3,9 +3,9 @@
 import json
 from pathlib import Path
 
-from voxpath.formats.legs import points_along
-from voxpath.formats.measures import MeasuredRoute
-from voxpath.formats.units import NANOMETRES, usual_name
+from voxpath.frame import NANOMETRES, Frame, usual_unit
+from voxpath.grid.legs import points_along
+from voxpath.results import Line
 
 # Slicer tells the format's version from this address.
 _SCHEMA = (
@@ -14,18 +14,18 @@ _SCHEMA = (
 )
 
 
-def write(path: Path, measured: MeasuredRoute) -> str | None:
+def write(path: Path, line: Line, frame: Frame) -> str | None:
     """Return a warning if Slicer may put the curve elsewhere than the scan."""
-    frame, doubts = measured.frame, []
+    warnings = []
     # Slicer draws a spline, which would swing wide of a long leg that had only its two ends.
-    points = frame.with_z(frame.to_world(points_along(measured.route.cells)))
+    points = frame.with_z(frame.to_world(points_along(line.cells)))
     # Slicer works in mm, and does not convert a curve that is in another unit.
-    if (unit := usual_name(frame.unit or "")) in NANOMETRES:
+    if (unit := usual_unit(frame.unit or "")) in NANOMETRES:
         points *= NANOMETRES[unit] / NANOMETRES["mm"]
     elif unit:
-        doubts.append(f"the unit {unit!r} is unknown, so it is written as if it were mm")
+        warnings.append(f"the unit {unit!r} is unknown, so it is written as if it were mm")
     if not frame.is_anatomical:
-        doubts.append(
+        warnings.append(
             "the input has no anatomical directions, so x, y, z are written as LPS, in mm; "
             "check that Slicer gives the scan the same origin and spacing"
         )
@@ -39,4 +39,4 @@ def write(path: Path, measured: MeasuredRoute) -> str | None:
         ],
     }
     path.write_text(json.dumps({"@schema": _SCHEMA, "markups": [curve]}) + "\n", encoding="ascii")
-    return "; ".join(doubts) or None
+    return "; ".join(warnings) or None

@@ -5,29 +5,30 @@ from urllib.parse import quote
 
 import numpy as np
 
-from voxpath.formats.measures import MeasuredRoute
+from voxpath.frame import Frame
+from voxpath.results import Line
 
 _LONGEST_UNIT = 100  # the title has room for 256 characters
 
 
-def write(path: Path, measured: MeasuredRoute) -> None:
-    frame, count = measured.frame, len(measured.points)
+def write(path: Path, line: Line, frame: Frame) -> None:
+    count = len(line.points)
     title = "voxpath route"
     if frame.is_anatomical:
         title += " SPACE=RAS"  # without these words, 3D Slicer takes the points for LPS
     if frame.unit:
         title += f" UNIT={quote(frame.unit, errors='replace')[:_LONGEST_UNIT]}"
-    arrays = {"distance": measured.distances}
+    arrays = {"distance": line.along}
     # Clearance is inf if there is no rock, and VTK cannot read that.
-    if measured.clearance and np.isfinite(measured.clearance.least):
-        arrays["clearance"] = measured.clearance.at_waypoints.astype(float)
-    line = range(count) if count > 1 else (0, 0)  # a line needs two ends
+    if line.clearance is not None and np.isfinite(line.clearance).all():
+        arrays["clearance"] = line.clearance.astype(float)
+    joined = range(count) if count > 1 else (0, 0)  # a line needs two ends
 
     with path.open("w", encoding="ascii", newline="\n") as file:
         file.write(f"# vtk DataFile Version 3.0\n{title}\nASCII\nDATASET POLYDATA\n")
         file.write(f"POINTS {count} double\n")
-        np.savetxt(file, frame.with_z(measured.points), "%.12g")
-        file.write(f"LINES 1 {len(line) + 1}\n{len(line)} {' '.join(map(str, line))}\n")
+        np.savetxt(file, frame.with_z(line.points), "%.12g")
+        file.write(f"LINES 1 {len(joined) + 1}\n{len(joined)} {' '.join(map(str, joined))}\n")
         # As a field, since VTK reads only the first of several SCALARS unless it is told to.
         file.write(f"POINT_DATA {count}\nFIELD measures {len(arrays)}\n")
         for name, values in arrays.items():

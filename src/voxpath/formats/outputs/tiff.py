@@ -10,7 +10,8 @@ import tifffile
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
+from voxpath.formats.outputs.raster import Raster
+from voxpath.frame import Frame
 
 _IMAGEJ_TYPES = ("uint8", "uint16", "int16", "float32")
 _LARGEST_TERM = 2**32 - 1  # of a TIFF rational
@@ -18,9 +19,9 @@ _LARGEST_TERM = 2**32 - 1  # of a TIFF rational
 _IN_ASCII = str.maketrans({"\u00c5": "angstrom", "\u00b5": "u", "\u03bc": "u"})
 
 
-def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
-    order, frame = frame.for_format("zyx")
-    values = values.transpose(order)
+def write(path: Path, raster: Raster) -> None:
+    raster = raster.for_format("zyx")
+    values, frame = raster.values, raster.frame
     if frame.is_flat:  # a stack of one page is a 2D image
         values, frame = values[np.newaxis], frame.with_depth(0)
     samples = values[..., np.newaxis]  # or tifffile would take a width of 1 for the samples
@@ -33,7 +34,7 @@ def write(path: Path, values: NDArray[Any], frame: Frame) -> None:
         return
     # Page by page, so that a transposed field is never copied whole. Past 4 GB, tifffile
     # describes the first page only, as ImageJ itself does.
-    pages = (np.ascontiguousarray(page, dtype) for page in samples)
+    pages = (np.ascontiguousarray(raster.filled(page), dtype) for page in samples)
     tifffile.imwrite(path, pages, shape=samples.shape, dtype=dtype, ome=False, **options)
 
 

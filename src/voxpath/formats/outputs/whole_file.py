@@ -19,7 +19,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 def whole_file(
     path: FilePath, inputs: Iterable[FilePath], is_store: bool = False
 ) -> Iterator[Path]:
-    """Yield a temporary path of the same name, and move it to `path` if all goes well.
+    """Yield a temporary path of the same name, and move it to `path` if it was written.
 
     Only a store may replace a store. A file that the shell has opened for us, such as /dev/stdout,
     is written to and never replaced.
@@ -41,13 +41,15 @@ def whole_file(
         draft = Path(scratch.name, given.name)
         try:
             yield draft
+            if not draft.exists():
+                return
             if descriptor is not None:
                 with draft.open("rb") as content, open(descriptor, "wb", closefd=False) as stream:
                     shutil.copyfileobj(content, stream)
                 return
         except OSError as error:
             if error.errno in _NO_ROOM:
-                raise FileError(f"{name}: {error.strerror}") from error
+                raise FileError(name, error.strerror) from error
             raise
         with naming_file(name, UNWRITABLE):
             _check_replaceable(target, is_store)  # the search may have taken hours

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
+from voxpath.frame import Frame
 
 _START = ("s", "start", "from", "src", "source", "origin", "begin")
 _GOAL = (
@@ -43,7 +43,7 @@ _ROW_LABELS = ("id", "index", "name", "no", "number", "query")
 class Columns(NamedTuple):
     cells: list[int]  # the start's and then the goal's, in index order
     length: int | None = None
-    doubt: str | None = None
+    warning: str | None = None
 
 
 def find_columns(header: list[str], frame: Frame) -> Columns:
@@ -52,8 +52,8 @@ def find_columns(header: list[str], frame: Frame) -> Columns:
         raise Fault("the columns are for a 3D grid, but the grid is 2D")
     length = names.index("length") if "length" in names else None
     start, goal = _by_name(names, count) or _by_position(header, names, count)
-    (first, doubt), (last, _) = in_index_order(start, frame), in_index_order(goal, frame)
-    return Columns(first + last, length, doubt)
+    (first, warning), (last, _) = in_index_order(start, frame), in_index_order(goal, frame)
+    return Columns(first + last, length, warning)
 
 
 def names_the_axes(header: list[str], count: int) -> bool:

@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from voxpath.formats import text, units
+from voxpath._messages import IN_WORDS
+from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import COUNTS, Frame
 from voxpath.formats.queries.columns import Columns, find_columns, names_the_axes
 from voxpath.formats.queries.pairs import Queries, Query, gathered
+from voxpath.frame import NANOMETRES, Frame, usual_unit
 
 Row = tuple[int, list[str]]  # a line's number and its fields
 
@@ -30,7 +31,7 @@ def read_queries(path: Path, frame: Frame) -> Queries:
         above.append(first)
     if not first:
         raise Fault(f"holds no queries; {_rule(needed)}")
-    body, doubts = [first], []
+    body, warnings = [first], []
     if header := _header(above, len(first[1]), separator, needed):
         try:
             columns = find_columns(header[1], frame)
@@ -38,7 +39,7 @@ def read_queries(path: Path, frame: Frame) -> Queries:
             raise Fault(f"line {header[0]}: {fault}") from None
         # Only units or a comment may come between. Any other row is a query, if a faulty one.
         body[:0] = [row for row in above if row[0] > header[0] and not _is_remark(row[1])]
-        doubts.append(_unit_doubt([row for row in above if row[0] >= header[0]], columns))
+        warnings.append(_unit_warning([row for row in above if row[0] >= header[0]], columns))
     else:
         used = [column for column, field in enumerate(first[1]) if field]
         columns = Columns(used[:needed] if len(used) >= needed else list(range(needed)))
@@ -48,17 +49,17 @@ def read_queries(path: Path, frame: Frame) -> Queries:
             if body[-1][1][0] and not first[1][0]:  # the rows are numbered, and this is no row
                 header = body.pop(0)
             else:
-                doubt = f"line {first[0]}: {','.join(numbered)} is taken as a query"
-                doubts.append(f"{doubt}, but may be a header, as pandas writes one")
+                warning = f"line {first[0]}: {','.join(numbered)} is taken as a query"
+                warnings.append(f"{warning}, but may be a header, as pandas writes one")
     width = len(header[1]) if header else None
     return gathered(
-        _queries(chain(body, rows), columns, width, separator), [columns.doubt, *doubts]
+        _queries(chain(body, rows), columns, width, separator), [columns.warning, *warnings]
     )
 
 
 def _rule(needed: int) -> str:
     grid = " on a 2D grid" if needed == 4 else ""
-    return f"a query{grid} is {COUNTS[needed]} whole numbers, the start and then the goal"
+    return f"a query{grid} is {IN_WORDS[needed]} whole numbers, the start and then the goal"
 
 
 def _queries(
@@ -116,11 +117,11 @@ def _header(above: list[Row], width: int, separator: str, needed: int) -> Row | 
     return max(candidates, key=lambda row: len(row[1]) == width, default=None)
 
 
-def _unit_doubt(header_rows: list[Row], columns: Columns) -> str | None:
+def _unit_warning(header_rows: list[Row], columns: Columns) -> str | None:
     for line, fields in header_rows:
         for title in (fields[column] for column in columns.cells if column < len(fields)):
             last_word = re.split(r"[\W_]+", title.strip(" )]"))[-1]
-            if (unit := units.usual_name(last_word)) in units.NANOMETRES:
+            if (unit := usual_unit(last_word)) in NANOMETRES:
                 return f"line {line}: the coordinates are taken as indices of cells, not as {unit}"
     return None
 
@@ -168,5 +169,5 @@ def _is_remark(fields: list[str]) -> bool:
 
 def _are_units(fields: list[str]) -> bool:
     """Tell a row of units, or a ruled line."""
-    words = {units.usual_name(field.strip("[]()-=: ").lower()) for field in fields}
-    return words <= {*_CELL_UNITS, *units.NANOMETRES}
+    words = {usual_unit(field.strip("[]()-=: ").lower()) for field in fields}
+    return words <= {*_CELL_UNITS, *NANOMETRES}

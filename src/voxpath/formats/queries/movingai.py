@@ -6,9 +6,9 @@ from pathlib import Path
 
 from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
 from voxpath.formats.queries.columns import in_index_order
 from voxpath.formats.queries.pairs import Queries, Query, gathered
+from voxpath.frame import Frame
 
 _VERSION = re.compile(r"version\s+\d+(\.\d+)?", re.IGNORECASE)
 
@@ -18,8 +18,8 @@ def read_queries(path: Path, frame: Frame) -> Queries:
     if frame.is_flat:
         raise Fault("these scenarios are for a 3D grid, but the grid is 2D")
     rows = rows_after_version(path)
-    start, doubt = in_index_order(dict(enumerate("xyz")), frame)
-    return gathered(_queries(rows, start + [3 + column for column in start]), [doubt])
+    start, warning = in_index_order(dict(enumerate("xyz")), frame)
+    return gathered(_queries(rows, start + [3 + column for column in start]), [warning])
 
 
 def rows_after_version(path: Path) -> Iterator[tuple[int, list[str]]]:

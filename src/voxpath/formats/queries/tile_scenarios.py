@@ -6,10 +6,10 @@ from pathlib import Path
 
 from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
 from voxpath.formats.queries.columns import in_index_order
 from voxpath.formats.queries.movingai import rows_after_version
 from voxpath.formats.queries.pairs import Queries, Query, Tolerance, gathered
+from voxpath.frame import Frame
 
 _COLUMNS = ("bucket", "map", "width", "height", "sx", "sy", "gx", "gy", "length")
 # Lengths are printed to six digits, or in some files to two decimals.
@@ -19,7 +19,7 @@ _SIX_DIGITS, _TWO_DECIMALS = Tolerance(1e-5), Tolerance(1e-5, 0.005)
 def read_queries(path: Path, frame: Frame) -> Queries:
     if not frame.is_flat:
         raise Fault("these scenarios are for a 2D grid, but the grid is 3D")
-    axes, doubt = in_index_order(dict(enumerate("xy")), frame)
+    axes, warning = in_index_order(dict(enumerate("xy")), frame)
     map_shapes, decimals = set(), set()
 
     def each_query() -> Iterator[Query]:
@@ -37,6 +37,6 @@ def read_queries(path: Path, frame: Frame) -> Queries:
             decimals.add(len(length.partition(".")[2]))
             yield line, start + goal, text.length(length, line)
 
-    queries = gathered(each_query(), [doubt])
+    queries = gathered(each_query(), [warning])
     tolerance = _TWO_DECIMALS if decimals == {2} else _SIX_DIGITS
     return replace(queries, tolerance=tolerance, map_shapes=frozenset(map_shapes))

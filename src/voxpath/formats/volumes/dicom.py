@@ -14,15 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath._messages import option
-from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file, shape_text
-from voxpath.formats.frame import shear_doubt
+from voxpath._messages import option, shape_text
+from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
 from voxpath.formats.picking import pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
-from voxpath.formats.volumes.dicom_slices import dicom_header, is_image, slices_in, value_doubt
+from voxpath.formats.volumes.dicom_slices import dicom_header, is_image, slices_in, value_warning
 from voxpath.formats.volumes.dicom_stack import stacked
 from voxpath.formats.volumes.folders import dicom_files
 from voxpath.formats.volumes.itk_files import Header, read_values
+from voxpath.frame import shear_warning
 from voxpath.grid import boxes
 
 _SERIES_UID, _SERIES_NUMBER, _DESCRIPTION = "0020|000e", "0020|0011", "0008|103e"
@@ -49,12 +49,12 @@ def read(
     values = LazyValues(
         str(path), view.shape, dtype, (width, height, 1), stack.read, decodes_whole_chunks=True
     )
-    doubts = tuple(filter(None, [shear_doubt(frame.affine), value_doubt(slices[0])]))
+    warnings = tuple(filter(None, [shear_warning(frame.affine), value_warning(slices[0])]))
     if len(series) == depth:
-        return Volume(values, frame, doubts=doubts)
+        return Volume(values, frame, warnings=warnings)
     # ITK decodes all of a file's frames at once. There are its copy, ours, and the stack.
     check_size(view.shape, (2 * header.channels + 1) * dtype.itemsize)
-    return Volume(np.asarray(values), frame, doubts=doubts)
+    return Volume(np.asarray(values), frame, warnings=warnings)
 
 
 def _all_series(files: list[Path]) -> list[Series]:

@@ -103,7 +103,7 @@ def slices_in(file: Path, header: Header) -> list[Slice]:
     return [Slice(file, index, header, *part) for index, part in enumerate(parts)]
 
 
-def value_doubt(one: Slice) -> str | None:
+def value_warning(one: Slice) -> str | None:
     """Return a warning if ITK's values are not those that the file stands for."""
     tags, nested = one.header.tags, _nested_tags(one.file)
     if tags.get(_PHOTOMETRIC) == "MONOCHROME1":

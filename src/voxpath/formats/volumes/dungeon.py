@@ -4,14 +4,13 @@ import io
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from voxpath import judge
 from voxpath._limits import check_size
 from voxpath._messages import option
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
 from voxpath.formats.volume import Volume
+from voxpath.frame import Frame
 
 FRAME = Frame(("level", "row", "column"), "zyx")
 
@@ -24,7 +23,7 @@ def read_all(stream: io.BufferedIOBase, wanted: int | None) -> Iterator[Volume]:
     try:
         for number, dungeon in enumerate(judge.read_dungeons(stream), 1):
             if wanted in (None, number):
-                yield _volume(dungeon, number)
+                yield volume_of(dungeon, number)
             if wanted == number:
                 return
     except judge.InputError as error:
@@ -35,13 +34,9 @@ def read_all(stream: io.BufferedIOBase, wanted: int | None) -> Iterator[Volume]:
         raise Fault(f"there is no dungeon {wanted}; {option('dungeon')} goes from 1 to {number}")
 
 
-def letters_of(dungeon: judge.Dungeon) -> NDArray[np.uint8]:
+def volume_of(dungeon: judge.Dungeon, number: int) -> Volume:
     check_size(dungeon.shape, 3)
-    return np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
-
-
-def _volume(dungeon: judge.Dungeon, number: int) -> Volume:
-    letters = letters_of(dungeon)
+    letters = np.frombuffer("".join(dungeon.rows).encode(), np.uint8).reshape(dungeon.shape)
     rows_before, column = next(
         (at, row.index("S")) for at, row in enumerate(dungeon.rows) if "S" in row
     )

@@ -10,10 +10,11 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import IN_WORDS
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import COUNTS, Frame, no_spacing_doubt, usable_spacing
 from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
+from voxpath.frame import Frame, no_spacing_warning, usable_spacing
 
 _SIZE = "element_size_um"  # as Fiji and ilastik write it: z, y, x
 _SCALING = {"scale_factor": 1, "add_offset": 0}  # netCDF's attributes, and their neutral values
@@ -37,12 +38,12 @@ def read(
             _Dataset(path.absolute(), name, view).read,
             decodes_whole_chunks=dataset.id.get_create_plist().get_nfilters() > 0,
         )
-        doubts = tuple(
+        warnings = tuple(
             f"the attribute {key} is not applied; the values are the stored ones"
             for key, neutral in _SCALING.items()
             if np.any(dataset.attrs.get(key, neutral) != neutral)
         )
-        return Volume(values, _frame(dataset, view, names), doubts=doubts)
+        return Volume(values, _frame(dataset, view, names), warnings=warnings)
 
 
 def _chosen_dataset(file: h5py.File, wanted: str | int | None) -> str:
@@ -81,8 +82,8 @@ def _frame(dataset: h5py.Dataset, view: View, names: list[str]) -> Frame:
         lengths = [float(str(sizes[::-1]["xyz".index(name)])) for name in frame.axes]
         if spacing := usable_spacing(lengths):
             return replace(frame, spacing=spacing, unit="um")
-    doubt = no_spacing_doubt(f"{_SIZE} is not {COUNTS[count]} lengths")
-    return replace(frame, spacing_doubt=doubt)
+    warning = no_spacing_warning(f"{_SIZE} is not {IN_WORDS[count]} lengths")
+    return replace(frame, spacing_warning=warning)
 
 
 def _check_readable(dataset: h5py.Dataset) -> None:

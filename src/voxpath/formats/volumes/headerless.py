@@ -4,24 +4,24 @@ import math
 import re
 from pathlib import Path
 
-from voxpath._messages import option
-from voxpath.formats.faults import Fault, shape_text
-from voxpath.formats.frame import Frame
-from voxpath.formats.picking import Layout, view_of
+from voxpath._messages import option, shape_text
+from voxpath.formats.faults import Fault
+from voxpath.formats.picking import RawLayout, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.raw import raw_values
+from voxpath.frame import Frame
 
 _TYPES_BY_SIZE = {1: "uint8", 2: "uint16", 4: "float32", 8: "float64"}
 
 
-def read(path: Path, raw: Layout) -> Volume:
+def read(path: Path, raw: RawLayout) -> Volume:
     view = view_of(raw.shape, raw.dtype)
     _check_size(path.stat().st_size, raw)
     values, frame = raw_values(path, 0, view, raw.dtype), Frame.unnamed(len(raw.shape))
-    return Volume(values, frame, doubts=_order_doubts(path, raw))
+    return Volume(values, frame, warnings=_order_warnings(path, raw))
 
 
-def _check_size(size: int, raw: Layout) -> None:
+def _check_size(size: int, raw: RawLayout) -> None:
     """The size is all that can show a wrong shape or type, so it must be exact."""
     cells = math.prod(raw.shape)
     needed = cells * raw.dtype.itemsize
@@ -39,7 +39,7 @@ def _check_size(size: int, raw: Layout) -> None:
     )
 
 
-def _order_doubts(path: Path, raw: Layout) -> tuple[str, ...]:
+def _order_warnings(path: Path, raw: RawLayout) -> tuple[str, ...]:
     """Names such as foot_256x256x128.raw put the fastest axis first, and NumPy puts it last."""
     as_in_name = r"(?<!\d)0*" + r"\D{1,2}0*".join(map(str, raw.shape)) + r"(?!\d)"
     if raw.shape == raw.shape[::-1] or not re.search(as_in_name, path.name):

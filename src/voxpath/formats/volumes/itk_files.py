@@ -15,7 +15,7 @@ import SimpleITK
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import DAMAGED, Fault
-from voxpath.formats.frame import Affine
+from voxpath.frame import Affine
 
 # ITK's x and y point left and posterior, and ours right and anterior.
 LPS_TO_RAS = np.diag([-1.0, -1.0, 1.0, 1.0])
@@ -39,6 +39,11 @@ def read_header(path: Path, format_name: str) -> Header:
     reader = _reader(path, format_name)
     with _quietly():
         reader.ReadImageInformation()
+    return header_of(reader, reader.GetNumberOfComponents())
+
+
+def header_of(reader: Any, channels: int) -> Header:
+    """An image answers the same questions as a file's reader does."""
     count = reader.GetDimension()
     directions = np.reshape(reader.GetDirection(), (count, count))
     # A direction that was rounded is not quite 1 long, and must not change the spacing.
@@ -48,13 +53,16 @@ def read_header(path: Path, format_name: str) -> Header:
     affine[:kept, :kept], affine[:kept, 3] = steps[:kept, :kept], reader.GetOrigin()[:kept]
     dtype = SimpleITK.GetArrayFromImage(SimpleITK.Image([1, 1], reader.GetPixelID())).dtype
     tags = {key: reader.GetMetaData(key).strip(" \0") for key in reader.GetMetaDataKeys()}
-    return Header(reader.GetSize(), reader.GetNumberOfComponents(), dtype, affine, tags)
+    return Header(reader.GetSize(), channels, dtype, affine, tags)
 
 
 def read_values(path: Path, format_name: str) -> NDArray[Any]:
-    """Return the values by i, j, k and any more axes, and last by channel, even if there is one."""
     with _quietly():
-        image = _reader(path, format_name).Execute()
+        return values_of(_reader(path, format_name).Execute())
+
+
+def values_of(image: Any) -> NDArray[Any]:
+    """Return the values by i, j, k and any more axes, and last by channel, even if there is one."""
     values = SimpleITK.GetArrayFromImage(image).reshape(*image.GetSize()[::-1], -1)
     return np.moveaxis(values.T, 0, -1)
 

@@ -1,18 +1,23 @@
-"""What NRRD and MetaImage share: a header in text, and then one block of values."""
+"""What NRRD, MetaImage and a SimpleITK image share: a header, and then one block of values."""
 
 import math
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import Fault, naming_file, shape_text
-from voxpath.formats.frame import Affine, Frame, is_usable, shear_doubt, sides_of, usable_spacing
-from voxpath.formats.picking import View, view_of
+from voxpath._messages import shape_text
+from voxpath.formats.faults import Fault, naming_file
+from voxpath.formats.picking import Choice, View, view_of
 from voxpath.formats.volume import Volume
-from voxpath.formats.volumes.itk_files import Header, read_values
+from voxpath.formats.volumes.itk_files import LPS_TO_RAS, Header, header_of, values_of
+from voxpath.frame import Affine, Frame, is_usable, shear_warning, sides_of, usable_spacing
 
 _BLOCK_BYTES = 1 << 14  # of compressed data, which can unpack to a thousand times as much
+_DICOM_MODALITY = "0008|0060"
 _ZLIB_OR_GZIP = zlib.MAX_WBITS | 32
 
 
@@ -42,12 +47,23 @@ def frame_of(affine: Affine, unit: str | None, has_spacing: bool = True) -> Fram
     )
 
 
-def volume_of(path: Path, format_name: str, view: View, frame: Frame, doubts: list[str]) -> Volume:
-    values = read_values(path, format_name)[view.index()]
+def read_object(image: Any, choice: Choice) -> Volume:
+    """An image has no unit of its own. ITK's readers of NIfTI and DICOM give mm."""
+    header = header_of(image, image.GetNumberOfComponentsPerPixel())
+    view = checked_view(header, choice.pick)
+    is_in_mm = header.tags.get("xyzt_units", "0") != "0" or _DICOM_MODALITY in header.tags
+    frame = frame_of(LPS_TO_RAS @ header.affine, "mm" if is_in_mm else None)
+    return volume_of(values_of(image), view, frame, [])
+
+
+def volume_of(stored: NDArray[Any], view: View, frame: Frame, warnings: list[str]) -> Volume:
+    values = stored[view.index()]
     if math.prod(view.stored_shape) > values.size:
         values = values.copy(order="K")  # so that the other channels are freed
     frame = frame.without_depth() if values.ndim == 2 else frame
-    return Volume(values, frame, doubts=tuple(filter(None, [*doubts, shear_doubt(frame.affine)])))
+    return Volume(
+        values, frame, warnings=tuple(filter(None, [*warnings, shear_warning(frame.affine)]))
+    )
 
 
 def names_many_files(data_file: str) -> bool:

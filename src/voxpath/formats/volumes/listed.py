@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.frame import Frame
 from voxpath.formats.volume import Box, LazyValues, Shape
+from voxpath.frame import Frame
 from voxpath.grid import boxes
 
 FRAME = Frame(("x", "y", "z"), "xyz", is_xyz_stated=True, is_z_up=True)

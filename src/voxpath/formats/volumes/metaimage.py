@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from voxpath.formats import units
 from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
-from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
+from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header, read_values
 from voxpath.formats.volumes.itk_volume import (
     check_data,
     checked_view,
@@ -14,6 +13,7 @@ from voxpath.formats.volumes.itk_volume import (
     names_many_files,
     volume_of,
 )
+from voxpath.frame import usual_unit
 
 _DATA_FILE = "ElementDataFile"  # always the last field
 _LONGEST_LINE = 1 << 16
@@ -24,16 +24,16 @@ _DIRECTIONS = {"TransformMatrix", "Rotation", "Orientation"}  # three names for 
 def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     fields, end = _read_fields(path)
     header = read_header(path, "Meta")
-    view, doubts = checked_view(header, pick), _doubts(fields)
+    view, warnings = checked_view(header, pick), _warnings(fields)
     data_file = fields[_DATA_FILE]
     is_binary = _is_true(fields.get("BinaryData", "True"))
     if is_binary and fields.get("HeaderSize", "0") == "0" and not names_many_files(data_file):
         file, start = (path, end) if data_file.upper() == "LOCAL" else (path.parent / data_file, 0)
-        doubts += check_data(file, start, header, _is_true(fields.get("CompressedData", "")))
-    unit = units.usual_name(fields.get("DistanceUnits", "").strip("?")) or None
+        warnings += check_data(file, start, header, _is_true(fields.get("CompressedData", "")))
+    unit = usual_unit(fields.get("DistanceUnits", "").strip("?")) or None
     has_spacing = "ElementSpacing" in fields or "ElementSize" in fields
     frame = frame_of(LPS_TO_RAS @ header.affine, unit, has_spacing)
-    return volume_of(path, "Meta", view, frame, doubts)
+    return volume_of(read_values(path, "Meta"), view, frame, warnings)
 
 
 def _read_fields(path: Path) -> tuple[dict[str, str], int]:
@@ -53,8 +53,8 @@ def _is_true(text: str) -> bool:
     return text.startswith(("T", "t", "1"))
 
 
-def _doubts(fields: dict[str, str]) -> list[str]:
-    doubts = [
+def _warnings(fields: dict[str, str]) -> list[str]:
+    warnings = [
         f"{name} is not applied, as in ITK; the values are the stored ones"
         for name, neutral in _SCALING.items()
         if float(fields.get(name, neutral)) != neutral
@@ -62,8 +62,8 @@ def _doubts(fields: dict[str, str]) -> list[str]:
     # The format names where each axis comes from, so RAI is ITK's plain LPS.
     orientation = fields.get("AnatomicalOrientation", "RAI")
     if orientation not in ("RAI", "???") and not _DIRECTIONS & fields.keys():
-        doubts.append(
+        warnings.append(
             f"AnatomicalOrientation {orientation} is ignored, as in ITK, "
             "so world coordinates may be mirrored or swapped"
         )
-    return doubts
+    return warnings

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
+from voxpath._messages import shape_text
 from voxpath.formats import text
-from voxpath.formats.faults import Fault, shape_text
+from voxpath.formats.faults import Fault
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Shape, Volume
 from voxpath.formats.volumes.listed import FRAME, listed_values

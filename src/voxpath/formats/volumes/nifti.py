@@ -5,6 +5,7 @@ import io
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +15,13 @@ from nibabel.arrayproxy import ArrayProxy
 from nibabel.spatialimages import HeaderDataError
 
 from voxpath._limits import check_size
+from voxpath._messages import written
 from voxpath.formats.faults import COLOUR, Fault
-from voxpath.formats.frame import (
-    Form,
-    Frame,
-    is_usable,
-    shear_doubt,
-    sides_of,
-    usable_spacing,
-    written,
-)
-from voxpath.formats.picking import view_of
+from voxpath.formats.picking import Choice, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.rounding import roundest
 from voxpath.formats.volumes.scaling import scaled
+from voxpath.frame import Form, Frame, is_usable, shear_warning, sides_of, usable_spacing
 
 _AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components
 UNITS = {1: "m", 2: "mm", 3: "um"}  # by the low three bits of xyzt_units
@@ -48,26 +42,42 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
         if kind is None:
             raise Fault("not a NIfTI file, or cut short in its header")
         header = kind(opening[: kind.sizeof_hdr])
-        shape, dtype, start = (
-            header.get_data_shape(),
-            header.get_data_dtype(),
-            header.get_data_offset(),
-        )
-        if dtype.names:
-            raise Fault(COLOUR)
-        view = view_of(shape, dtype, _AXES[: len(shape)], pick)
+        shape, dtype = header.get_data_shape(), header.get_data_dtype()
+        start = header.get_data_offset()
+        stored = ArrayProxy(file, (shape, dtype, start), mmap=False)
         slope, offset = header.get_slope_inter()
-        is_scaled = (slope, offset) not in ((None, None), (1, 0))
-        check_size(view.shape, 2 * dtype.itemsize + 8 * is_scaled)
-        values = ArrayProxy(file, (shape, dtype, start), mmap=False)[view.index()]
+        volume = _volume(header, stored, slope, offset, pick)
         file.seek(start + math.prod(shape) * dtype.itemsize - 1)
         if not file.read(2):  # gzip compares its checksum only on reaching the end
             raise Fault("cut short after the volume that was picked")
-    values = values.astype(dtype.newbyteorder("="), copy=False)
+    return volume
+
+
+def read_object(image: Any, choice: Choice) -> Volume:
+    is_nifti = isinstance(image, nibabel.Nifti1Pair)
+    # This copies the header, and brings it up to date with the affine, as saving does.
+    header = (type(image) if is_nifti else nibabel.Nifti1Image).from_image(image).header
+    stored, slope, offset = image.dataobj, None, None
+    if type(stored) is ArrayProxy:  # unscaled, so that it is scaled as its file would be
+        slope, offset = stored.slope, stored.inter
+        spec = (stored.shape, stored.dtype, stored.offset)
+        stored = ArrayProxy(stored.file_like, spec, mmap=False, order=stored.order)
+    files = tuple(filter(None, (holder.filename for holder in image.file_map.values())))
+    return replace(_volume(header, stored, slope, offset, choice.pick), files=files)
+
+
+def _volume(header: Any, stored: Any, slope: Any, offset: Any, pick: Any) -> Volume:
+    if stored.dtype.names:
+        raise Fault(COLOUR)
+    view = view_of(stored.shape, stored.dtype, _AXES[: len(stored.shape)], pick)
+    is_scaled = (slope, offset) not in ((None, None), (1, 0))
+    check_size(view.shape, 2 * stored.dtype.itemsize + 8 * is_scaled)
+    values = stored[view.index()]
+    values = values.astype(values.dtype.newbyteorder("="), copy=False)
     frame = _frame(header, is_flat=values.ndim == 2)
-    shear = shear_doubt(frame.affine)
+    shear = shear_warning(frame.affine)
     values = scaled(values, slope, offset) if is_scaled else values
-    return Volume(values, frame, doubts=(shear,) if shear else ())
+    return Volume(values, frame, warnings=(shear,) if shear else ())
 
 
 def _frame(header: Any, is_flat: bool) -> Frame:
@@ -76,13 +86,13 @@ def _frame(header: Any, is_flat: bool) -> Frame:
     pixdim = usable_spacing([float(str(side)) for side in header["pixdim"][1:4]])
     count = 2 if is_flat else 3
     qform, sform = forms = _form(header, "qform", pixdim), _form(header, "sform", pixdim)
-    spacing, doubt = pixdim, None
+    spacing, warning = pixdim, None
     sform_sides = sides_of(sform.affine)[:count]
     if sform.code and not np.allclose(sform_sides, (pixdim or (0,))[:count], rtol=1e-4, atol=0):
         error = float(np.finfo(np.float32).eps)  # of the sform's numbers
         spacing = usable_spacing([roundest(side, error * side) for side in sform_sides])
-        doubt = (
-            f"the sform gives the spacing {written(spacing)} and pixdim gives "
+        warning = (
+            f"the sform gives the spacing {written(spacing or ())} and pixdim gives "
             f"{written(header['pixdim'][1 : count + 1])}; the sform's is taken"
         )
     placement = sform.affine if sform.code else qform.affine
@@ -95,7 +105,7 @@ def _frame(header: Any, is_flat: bool) -> Frame:
         placement=placement,
         is_anatomical=bool(sform.code or qform.code),
         nifti_forms=forms,
-        spacing_doubt=doubt,
+        spacing_warning=warning,
         is_z_up=True,  # even with no form, as in Analyze
     )
     return frame.without_depth() if is_flat else frame

@@ -6,10 +6,10 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy_format
 
-from voxpath.formats.frame import Frame
 from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.raw import raw_values
+from voxpath.frame import Frame
 
 
 def read(path: Path) -> Volume:

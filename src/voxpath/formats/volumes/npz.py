@@ -6,10 +6,10 @@ from pathlib import Path
 from numpy.lib import format as npy_format
 
 from voxpath._limits import check_size
-from voxpath.formats.frame import Frame
 from voxpath.formats.picking import pick_array
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.npy import read_header
+from voxpath.frame import Frame
 
 
 def read(path: Path, array: str | int | None = None) -> Volume:

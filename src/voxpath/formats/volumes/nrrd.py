@@ -7,11 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from voxpath.formats import units
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Affine, Frame, no_spacing_doubt, sides_of
 from voxpath.formats.volume import Volume
-from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header
+from voxpath.formats.volumes.itk_files import LPS_TO_RAS, read_header, read_values
 from voxpath.formats.volumes.itk_volume import (
     check_data,
     checked_view,
@@ -20,6 +18,13 @@ from voxpath.formats.volumes.itk_volume import (
     volume_of,
 )
 from voxpath.formats.volumes.rounding import last_place, roundest
+from voxpath.frame import (
+    Affine,
+    Frame,
+    in_one_unit,
+    no_spacing_warning,
+    sides_of,
+)
 
 # ITK turns the other anatomical spaces into LPS, but leaves these as they are.
 _TIMED_SPACES_TO_RAS = {
@@ -31,18 +36,18 @@ _TIMED_SPACES_TO_RAS = {
 def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     fields, end = _read_fields(path)
     header = read_header(path, "Nrrd")
-    view, doubts = checked_view(header, pick), []
+    view, warnings = checked_view(header, pick), []
     encoding, data_file = fields.get("encoding", "").lower(), fields.get("datafile", "")
     is_skipping = any(fields.get(key, "0") != "0" for key in ("byteskip", "lineskip"))
     if encoding in ("raw", "gz", "gzip") and not is_skipping and not names_many_files(data_file):
         file, start = (path.parent / data_file, 0) if data_file else (path, end)
-        doubts = check_data(file, start, header, is_compressed=encoding != "raw")
+        warnings = check_data(file, start, header, is_compressed=encoding != "raw")
     if len(header.size) == 3 and "time" in fields.get("kinds", "").split():
-        doubts.append("one of the three axes is time, which is taken as a length")
+        warnings.append("one of the three axes is time, which is taken as a length")
     space = re.sub(r"[- ]", "", fields.get("space", "").lower())
     affine = _TIMED_SPACES_TO_RAS.get(space, LPS_TO_RAS) @ header.affine
     frame = _frame(affine, fields, header.tags, len(view.shape))
-    return volume_of(path, "Nrrd", view, frame, doubts)
+    return volume_of(read_values(path, "Nrrd"), view, frame, warnings)
 
 
 def _read_fields(path: Path) -> tuple[dict[str, str], int]:
@@ -66,9 +71,9 @@ def _frame(affine: Affine, fields: dict[str, str], tags: dict[str, str], axis_co
         spellings = [tags.get(f"NRRD_units[{axis}]", "") for axis in range(axis_count)]
         known = [word for word in fields.get("spacings", "").split() if word.lower() != "nan"]
         if len(known) < axis_count:  # ITK puts 1 for each that is unknown
-            doubt = f"gives only {len(known)} of the {axis_count} spacings" if known else None
-            return _counting_cells(affine, doubt)
-    if (converted := units.in_one_unit(spellings or [""] * 3)) is None:
+            warning = f"gives only {len(known)} of the {axis_count} spacings" if known else None
+            return _counting_cells(affine, warning)
+    if (converted := in_one_unit(spellings or [""] * 3)) is None:
         return _counting_cells(affine, f"the units {', '.join(spellings)} do not fit together")
     factors, unit = converted
     scaling = np.diag([*factors, 1.0, 1.0][:4])  # a 2D file has only two units
@@ -87,4 +92,4 @@ def _without_rounding(affine: Affine) -> Affine:
 
 def _counting_cells(affine: Affine, cause: str | None) -> Frame:
     frame = frame_of(affine / [*sides_of(affine), 1.0], None, has_spacing=False)
-    return replace(frame, spacing_doubt=no_spacing_doubt(cause) if cause else None)
+    return replace(frame, spacing_warning=no_spacing_warning(cause) if cause else None)

@@ -8,20 +8,19 @@ from typing import Any
 import numpy as np
 
 from voxpath._messages import option
-from voxpath.formats import units
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame, in_world_order, usable_spacing
 from voxpath.formats.picking import SPACE, View, axis_letter
+from voxpath.frame import Frame, in_one_unit, in_world_order, usable_spacing
 
 
 @dataclass(frozen=True)
-class Image:
+class Multiscale:
     """One image at several resolutions. Each is an array, and is called a level."""
 
     multiscale: dict[str, Any]
 
     @classmethod
-    def described_by(cls, attributes: Mapping[str, Any]) -> "Image | None":
+    def described_by(cls, attributes: Mapping[str, Any]) -> "Multiscale | None":
         multiscales = attributes.get("ome", attributes).get("multiscales")  # under "ome" from 0.5
         return cls(multiscales[0]) if multiscales else None
 
@@ -62,7 +61,7 @@ class Image:
         if not self.levels[level]:
             return frame
         placed = _composed(self.levels[level], count)
-        converted = units.in_one_unit([axis.get("unit") or "" for axis in axes])
+        converted = in_one_unit([axis.get("unit") or "" for axis in axes])
         if placed and converted:
             factors, unit = converted
             scale, shift = (np.multiply(view.kept(list(part)), factors) for part in placed)
@@ -71,8 +70,10 @@ class Image:
                 affine[:-1, -1] = shift
                 placement = in_world_order(affine, runs_along)
                 return replace(frame, spacing=spacing, unit=unit, placement=placement)
-        doubt = f"lengths count cells, unless you give {option('spacing')}"
-        return replace(frame, spacing_doubt=f"its transforms or units cannot be used, so {doubt}")
+        warning = f"lengths count cells, unless you give {option('spacing')}"
+        return replace(
+            frame, spacing_warning=f"its transforms or units cannot be used, so {warning}"
+        )
 
     def _axes(self, count: int) -> list[dict[str, Any]]:
         # Before version 0.4 an axis was a bare name, and before 0.3 the names were fixed.

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
+from voxpath._messages import shape_text
 from voxpath.formats import text
-from voxpath.formats.faults import Fault, shape_text
+from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.shades import COLOURS, one_channel, picked_channel, picture_frame
 

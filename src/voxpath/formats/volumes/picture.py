@@ -1,21 +1,18 @@
 """One PNG or BMP picture."""
 
-import struct
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import imagecodecs
+import numpy as np
 from numpy.typing import NDArray
+from PIL import BmpImagePlugin, ImageFile, PngImagePlugin
 
 from voxpath._limits import check_size
 from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
-from voxpath.formats.volumes.palettes import bmp_of_places, png_of_places
 from voxpath.formats.volumes.shades import COLOURS, one_channel, picked_channel, picture_frame
-
-_PNG, _BMP = b"\x89PNG\r\n\x1a\n", b"BM"
-_HEADER_BYTES = 30  # enough to reach the bits of a pixel, in either format
 
 
 def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
@@ -27,21 +24,27 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
 
 def read_header(file: Path) -> tuple[tuple[int, int], int]:
     """Return the rows and columns, and the bits of each value once it is decoded."""
-    with file.open("rb") as stream:
-        header = stream.read(_HEADER_BYTES)
-    if header.startswith(_PNG):
-        width, height, bits = struct.unpack_from(">IIB", header, 16)
-        return (height, width), max(bits, 8)
-    if header.startswith(_BMP):
-        width, height = struct.unpack_from("<ii", header, 18)
-        return (abs(height), width), 8  # the height's sign says which row is stored first
-    raise Fault("not a PNG or BMP image")
+    with _opened(file) as image:
+        has_16_bits = image.format == "PNG" and "16" in str(image.tile[0].args)
+        return (image.height, image.width), 16 if has_16_bits else 8
 
 
 def decoded(file: Path, channel: int | None, as_labels: bool) -> NDArray[Any]:
-    content = file.read_bytes()
-    if content.startswith(_PNG):
-        pixels = imagecodecs.png_decode(png_of_places(content) if as_labels else content)
-    else:
-        pixels = imagecodecs.bmp_decode(bmp_of_places(content) if as_labels else content)
-    return one_channel(pixels, channel)
+    with _opened(file) as image:
+        if as_labels and image.mode == "P":
+            return np.asarray(image)
+        if image.format == "PNG":  # Pillow would cut colours of 16 bits down to 8
+            return one_channel(imagecodecs.png_decode(file.read_bytes()), channel)
+        shades = image.convert({"P": "RGB", "1": "L"}.get(image.mode, image.mode))
+        return one_channel(np.asarray(shades), channel)
+
+
+def _opened(file: Path) -> ImageFile.ImageFile:
+    """Image.open would refuse a picture of 180 million cells, which we have a guard for."""
+    with file.open("rb") as stream:
+        signature = stream.read(4)
+    if signature == b"\x89PNG":
+        return PngImagePlugin.PngImageFile(file)
+    if signature.startswith(b"BM"):
+        return BmpImagePlugin.BmpImageFile(file)
+    raise Fault("not a PNG or BMP image")

@@ -19,7 +19,7 @@ from voxpath.grid import boxes
 
 
 def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
-    files, doubts = in_order(files_ending(path, PICTURE_SUFFIXES))
+    files, warnings = in_order(files_ending(path, PICTURE_SUFFIXES))
     size, bits = _header(files[0])
     for file in files[1:]:
         its_size, its_bits = _header(file)
@@ -33,7 +33,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
     places = tuple(file.absolute() for file in files)
     slices = _Slices(places, size, dtype, picked_channel(size, pick), as_labels)
     values = LazyValues(str(path), shape, dtype, (1, *size), slices.read, decodes_whole_chunks=True)
-    return Volume(values, picture_frame(3), doubts=tuple(doubts))
+    return Volume(values, picture_frame(3), warnings=tuple(warnings))
 
 
 def _header(file: Path) -> tuple[tuple[int, int], int]:

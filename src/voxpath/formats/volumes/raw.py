@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.formats.faults import Fault, shape_text
+from voxpath._messages import shape_text
+from voxpath.formats.faults import Fault
 from voxpath.formats.picking import View
 from voxpath.formats.volume import Box, LazyValues, read_flat, read_transposed
 from voxpath.grid import boxes

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import COLOUR, ChannelNeeded, Fault
-from voxpath.formats.frame import Frame
 from voxpath.formats.picking import pick_example, view_of
+from voxpath.frame import Frame
 
 COLOURS = 3
 

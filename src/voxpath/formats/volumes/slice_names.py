@@ -34,22 +34,22 @@ def in_order(files: list[Path]) -> tuple[list[Path], list[str]]:
     if len(names) == 1:
         return files, []
     counter = _counter(names)
-    steps, doubts = _steps(names, counter), []
+    steps, warnings = _steps(names, counter), []
     if _are_uneven(steps):
         # Where most numbers are unused, they are labels and not a count.
         if sum(steps) < 2 * len(steps) * min(steps):
             before, after = names[steps.index(max(steps)) :][:2]
             raise Fault(f"a slice is missing between {before.file.name} and {after.file.name}")
         if any(step.denominator > 1 for step in steps):
-            doubts.append("the slices' numbers rise unevenly, but all are taken as equally deep")
+            warnings.append("the slices' numbers rise unevenly, but all are taken as equally deep")
     for at in _varying(names):
         if len({name.numbers[at] for name in names}) <= len(names) / 2:
-            doubts.append(
+            warnings.append(
                 f"the number after {names[0].words[at]!r} repeats, but all are taken as depth"
             )
     if word := _NOT_DEPTH.search(names[0].words[counter]):
-        doubts.append(f"the slices are numbered by {word[1]!r}, which is taken as the depth")
-    return [name.file for name in names], doubts
+        warnings.append(f"the slices are numbered by {word[1]!r}, which is taken as the depth")
+    return [name.file for name in names], warnings
 
 
 def _are_uneven(steps: list[Fraction]) -> bool:

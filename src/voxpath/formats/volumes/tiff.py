@@ -11,18 +11,19 @@ import tifffile
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault, shape_text
+from voxpath._messages import shape_text
+from voxpath.formats.faults import COLOUR, DAMAGED, ChannelNeeded, Fault
 from voxpath.formats.picking import View, view_of
 from voxpath.formats.volume import LazyValues, Volume
 from voxpath.formats.volumes.raw import raw_values
 from voxpath.formats.volumes.shades import channel_needed, one_channel
 from voxpath.formats.volumes.tiff_frame import read_frame
-from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
+from voxpath.formats.volumes.tiff_pages import address_of, check_alike, paged_values
 from voxpath.formats.volumes.tiff_values import (
     Calibration,
-    bool_doubt,
-    palette_doubts,
-    reversal_doubts,
+    bool_warning,
+    palette_warnings,
+    reversal_warnings,
 )
 
 _MEANINGS = {"t": "time points", "c": "channels"}
@@ -39,20 +40,20 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
         is_one_page = len(images) == 1 and images[0].size == images[0].keyframe.size
         if is_one_page and (claimed := (tiff.imagej_metadata or {}).get("images", 1)) > 1:
             raise Fault(f"cut short: it holds one of the {claimed:,} images that it claims")
-        reversal = reversal_doubts(images[0].keyframe)
+        reversal = reversal_warnings(images[0].keyframe)
         if len(images) == 1 and not pick and _is_colour_picture(images[0]):
-            return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True), doubts=reversal)
+            return Volume(_grey_in(images[0]), read_frame(tiff, is_flat=True), warnings=reversal)
         if len(images) == 1:
-            values, doubts = _one_image(path, tiff, images[0], pick or {})
+            values, warnings = _one_image(path, tiff, images[0], pick or {})
         else:
-            values, doubts = _joined(path, images, pick or {})
+            values, warnings = _joined(path, images, pick or {})
         calibration, is_flat = Calibration.of(tiff), len(values.shape) == 2
-        doubts += palette_doubts(images[0].keyframe) if is_flat and not as_labels else []
+        warnings += palette_warnings(images[0].keyframe) if is_flat and not as_labels else []
         return Volume(
             calibration.applied_to(values),
             read_frame(tiff, is_flat=is_flat),
-            doubts=(*doubts, *reversal, *calibration.doubts),
-            bool_doubt=bool_doubt(tiff.pages.first),
+            warnings=(*warnings, *reversal, *calibration.warnings),
+            bool_warning=bool_warning(tiff.pages.first),
         )
 
 
@@ -66,7 +67,7 @@ def _grey_in(series: tifffile.TiffPageSeries) -> NDArray[Any]:
     is_rgb = page.photometric == tifffile.PHOTOMETRIC.RGB or page.is_jfif
     if page.samplesperpixel not in ((3, 4) if is_rgb else (2,)):
         raise ChannelNeeded(COLOUR)
-    place_of(page)  # refuses a file that is cut short
+    address_of(page)  # refuses a file that is cut short
     check_size(
         (page.imagelength, page.imagewidth), 2 * page.samplesperpixel * series.dtype.itemsize
     )
@@ -81,16 +82,16 @@ def _one_image(
         is_stack = series.size > series.keyframe.size
         raise channel_needed() if is_stack else ChannelNeeded(COLOUR)
     view = view_of(series.shape, series.dtype, names, pick)
-    doubts = list(filter(None, [_depth_doubt(tiff, view, view.kept(names))]))
+    warnings = list(filter(None, [_depth_warning(tiff, view, view.kept(names))]))
     if not series.is_multifile and series.dataoffset is not None:
         stored_type = series.dtype.newbyteorder(tiff.byteorder)
-        return raw_values(path, series.dataoffset, view, stored_type), doubts
-    places = [place_of(page) for page in series if page is not None]
-    if len(places) * series.keyframe.size != math.prod(series.shape):
+        return raw_values(path, series.dataoffset, view, stored_type), warnings
+    addresses = [address_of(page) for page in series if page is not None]
+    if len(addresses) * series.keyframe.size != math.prod(series.shape):
         raise Fault(
             f"cut short: pages are missing from the {shape_text(series.shape)} cells it claims"
         )
-    return paged_values(path, view, series.dtype, places, series.keyframe.size), doubts
+    return paged_values(path, view, series.dtype, addresses, series.keyframe.size), warnings
 
 
 def _has_colour_samples(series: tifffile.TiffPageSeries) -> bool:
@@ -106,7 +107,7 @@ def _axis_names(series: tifffile.TiffPageSeries) -> list[str]:
     return [{"Q": "", "I": "", "S": samples}.get(axis, axis.lower()) for axis in series.axes]
 
 
-def _depth_doubt(tiff: tifffile.TiffFile, view: View, names: list[str]) -> str | None:
+def _depth_warning(tiff: tifffile.TiffFile, view: View, names: list[str]) -> str | None:
     """Return a warning if one of the axes is not one of space."""
     for name, length in zip(names, view.shape, strict=True):
         if name in ("", "x", "y", "z") or length == 1:
@@ -145,9 +146,9 @@ def _joined(
         check_alike(f"page {series.keyframe.index}", series.keyframe, f"page {first.index}", first)
         if series.kind != "generic" and series.size != first.size:
             raise Fault(f"holds {len(images)} separate images; save the one you want by itself")
-    places = sorted(place_of(page) for series in images for page in series if page is not None)
-    view = view_of((len(places), *first.shape), images[0].dtype, pick=pick)
+    addresses = sorted(address_of(page) for series in images for page in series if page is not None)
+    view = view_of((len(addresses), *first.shape), images[0].dtype, pick=pick)
     are_separate = images[0].kind not in ("generic", "shaped")
-    doubt = f"holds {len(images)} separate images, which are taken as the depth"
-    doubts = [doubt] if are_separate else []
-    return paged_values(path, view, images[0].dtype, places, first.size), doubts
+    warning = f"holds {len(images)} separate images, which are taken as the depth"
+    warnings = [warning] if are_separate else []
+    return paged_values(path, view, images[0].dtype, addresses, first.size), warnings

@@ -11,30 +11,32 @@ from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.folders import TIFF_SUFFIXES, files_ending
 from voxpath.formats.volumes.slice_names import in_order
 from voxpath.formats.volumes.tiff_frame import read_frame
-from voxpath.formats.volumes.tiff_pages import check_alike, paged_values, place_of
-from voxpath.formats.volumes.tiff_values import Calibration, bool_doubt, reversal_doubts
+from voxpath.formats.volumes.tiff_pages import address_of, check_alike, paged_values
+from voxpath.formats.volumes.tiff_values import Calibration, bool_warning, reversal_warnings
 
 
 def read(path: Path) -> Volume:
-    files, doubts = in_order(files_ending(path, TIFF_SUFFIXES))
-    places, first = [], None
+    files, warnings = in_order(files_ending(path, TIFF_SUFFIXES))
+    addresses, first = [], None
     for file in files:
         with naming_file(str(file), DAMAGED), tifffile.TiffFile(file) as tiff:
             page, its_calibration = _only_page(tiff), Calibration.of(tiff)
-            places.append(place_of(page))
-            doubts += [doubt for doubt in reversal_doubts(page) if doubt not in doubts]
+            addresses.append(address_of(page))
+            warnings += [warning for warning in reversal_warnings(page) if warning not in warnings]
             if first is None:
                 first, frame, calibration = page, read_frame(tiff, is_slice=True), its_calibration
         check_alike(file.name, page, files[0].name, first)
         if its_calibration != calibration:
             raise Fault(f"ImageJ calibrates the values of {file.name} unlike {files[0].name}'s")
     dtype = np.dtype(page.dtype)
-    stored = paged_values(path, view_of((len(files), *page.shape), dtype), dtype, places, page.size)
+    stored = paged_values(
+        path, view_of((len(files), *page.shape), dtype), dtype, addresses, page.size
+    )
     return Volume(
         calibration.applied_to(stored),
         frame,
-        doubts=(*doubts, *calibration.doubts),
-        bool_doubt=bool_doubt(page),
+        warnings=(*warnings, *calibration.warnings),
+        bool_warning=bool_warning(page),
     )
 
 

@@ -9,10 +9,16 @@ from xml.etree import ElementTree
 import numpy as np
 import tifffile
 
-from voxpath._messages import option
-from voxpath.formats import units
-from voxpath.formats.frame import Frame, no_spacing_doubt, placed_at, usable_spacing, written
+from voxpath._messages import option, written
 from voxpath.formats.volumes.shades import picture_frame
+from voxpath.frame import (
+    Frame,
+    in_one_unit,
+    no_spacing_warning,
+    placed_at,
+    usable_spacing,
+    usual_unit,
+)
 
 _TAG_UNITS = {2: "inch", 3: "cm"}  # by the tag ResolutionUnit
 _PER_INCH = {"inch": 1, "cm": 2.54}
@@ -52,7 +58,7 @@ def _imagej_frame(tiff: tifffile.TiffFile, letters: str, is_slice: bool) -> Fram
         pixel, tag_unit = [float(f"{side * 10_000:.12g}") for side in pixel], ""
     spellings = [_unescaped(imagej.get(key, spelling)) for key in ("zunit", "yunit", "unit")]
     spellings = spellings[-len(letters) :]
-    unit = units.usual_name(spellings[-1])
+    unit = usual_unit(spellings[-1])
 
     # ImageJ leaves out a depth of 1. But it saves no depth with a single slice, and takes
     # inches and centimetres from a resolution for printing, which says nothing of depth.
@@ -67,12 +73,12 @@ def _imagej_frame(tiff: tifffile.TiffFile, letters: str, is_slice: bool) -> Fram
     depth = [] if is_flat else [abs(float(imagej.get("spacing", 1)))]
     frame = _sized([*depth, *pixel], spellings)
     if frame.spacing and tag_unit and unit not in ("", tag_unit):
-        doubt = (
+        warning = (
             f"the resolution is per {tag_unit}, but the unit is {unit}; as in ImageJ, it is "
             f"taken per {unit}, for a spacing of {written(frame.spacing)}; "
             f"{option('spacing')} overrides it"
         )
-        frame = replace(frame, spacing_doubt=doubt)
+        frame = replace(frame, spacing_warning=warning)
     origin = [float(imagej.get(f"{axis}origin", 0)) for axis in letters[::-1]]  # in pixels
     return placed_at(-np.multiply(origin, frame.sides[::-1]), frame) if any(origin) else frame
 
@@ -88,9 +94,9 @@ def _unescaped(text: object) -> str:
 def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     """Return the frame with these sides, each in its own unit. 0 stands for unknown."""
     uncalibrated, names = picture_frame(len(lengths)), ("depth", "height", "width")[-len(lengths) :]
-    if (converted := units.in_one_unit(spellings)) is None:
-        doubt = f"the units {', '.join(spellings)} do not fit together; give {option('spacing')}"
-        return replace(uncalibrated, spacing_doubt=doubt)
+    if (converted := in_one_unit(spellings)) is None:
+        warning = f"the units {', '.join(spellings)} do not fit together; give {option('spacing')}"
+        return replace(uncalibrated, spacing_warning=warning)
     factors, unit = converted
     sides = [length * factor for length, factor in zip(lengths, factors, strict=True)]
     if spacing := usable_spacing(sides):
@@ -105,5 +111,5 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     parts = [known.get(name, name.upper()) for name in names]
     missing = " and ".join(part.lower() for part in parts if part.isalpha())
     sizes = " and ".join(f"a {name} of {side} {unit}" for name, side in known.items())
-    doubt = no_spacing_doubt(f"cells have {sizes}, but an unknown {missing}", parts)
-    return replace(uncalibrated, unit=unit, spacing_doubt=doubt)
+    warning = no_spacing_warning(f"cells have {sizes}, but an unknown {missing}", parts)
+    return replace(uncalibrated, unit=unit, spacing_warning=warning)

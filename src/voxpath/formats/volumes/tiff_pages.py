@@ -19,13 +19,13 @@ from voxpath.formats.volume import Box, LazyValues, Shape, read_flat
 Page = tifffile.TiffPage | tifffile.TiffFrame
 
 
-class Place(NamedTuple):
+class PageAddress(NamedTuple):
     file: str
     number: int
     offset: int | None  # of its tags; it saves walking there from the first page
 
 
-def place_of(page: Page) -> Place:
+def address_of(page: Page) -> PageAddress:
     """Return where to find the page again, having checked that all its data are there."""
     file = page.parent.filehandle
     ends = [sum(span) for span in zip(page.dataoffsets, page.databytecounts, strict=True)]
@@ -33,7 +33,7 @@ def place_of(page: Page) -> Place:
         raise Fault(f"cut short in page {page.index}")
     # tifffile mends the tags of some microscopes' files, as it walks them.
     is_mended = page.is_virtual or page.parent.is_lsm or page.parent.is_ndpi
-    return Place(file.path, page.index, None if is_mended else page.offset)
+    return PageAddress(file.path, page.index, None if is_mended else page.offset)
 
 
 def check_alike(name: str, page: Page, first_name: str, first: Page) -> None:
@@ -45,16 +45,16 @@ def check_alike(name: str, page: Page, first_name: str, first: Page) -> None:
 
 
 def paged_values(
-    path: Path, view: View, dtype: np.dtype[Any], places: list[Place], page_size: int
+    path: Path, view: View, dtype: np.dtype[Any], addresses: list[PageAddress], page_size: int
 ) -> LazyValues:
     """Return a view of the array that these pages make up, in this order."""
     stored, index = view.stored_shape, view.index()
     # The first axes number the pages, and the others lie within each.
     split = next(at for at in range(len(stored), -1, -1) if math.prod(stored[at:]) >= page_size)
-    numbers = np.arange(len(places)).reshape(stored[:split])[index[:split]]
+    numbers = np.arange(len(addresses)).reshape(stored[:split])[index[:split]]
     if np.ndim(numbers) > 1 and np.size(numbers) > len(numbers):
         raise Fault("its pages do not hold whole slices; save it with the axes in the order ZCYX")
-    chosen = tuple(places[number] for number in np.ravel(numbers))
+    chosen = tuple(addresses[number] for number in np.ravel(numbers))
     is_flat = len(view.shape) == 2
     depth, height, width = (1, *view.shape) if is_flat else view.shape
     part = (depth // len(chosen), height, width)
@@ -66,7 +66,7 @@ def paged_values(
 @dataclass(frozen=True)
 class _Pages:
     source: str
-    places: tuple[Place, ...]
+    addresses: tuple[PageAddress, ...]
     page_shape: tuple[int, ...]
     index_in_page: tuple[int | slice, ...]
     part_shape: Shape  # of what each page gives, which is nearly always one plane
@@ -76,15 +76,15 @@ class _Pages:
         planes, rows, columns = box
         check_size(self.page_shape, self.dtype.itemsize)
         depth = self.part_shape[0]
-        places = self.places[planes.start // depth : (planes.stop - 1) // depth + 1]
-        extent = (len(places), depth, rows.stop - rows.start, columns.stop - columns.start)
+        addresses = self.addresses[planes.start // depth : (planes.stop - 1) // depth + 1]
+        extent = (len(addresses), depth, rows.stop - rows.start, columns.stop - columns.start)
         block = np.empty(extent, self.dtype)
         targets = iter(block)
-        for file, group in itertools.groupby(places, key=lambda place: place.file):
+        for file, group in itertools.groupby(addresses, key=lambda address: address.file):
             name = self.source if Path(file).name == Path(self.source).name else file
             with naming_file(name, DAMAGED), tifffile.TiffFile(file) as tiff:
-                for place in group:
-                    next(targets)[...] = self._decode(_page_at(tiff, place))[:, rows, columns]
+                for address in group:
+                    next(targets)[...] = self._decode(_page_at(tiff, address))[:, rows, columns]
         return block.reshape(-1, *extent[2:])[planes.start % depth :][: planes.stop - planes.start]
 
     def _decode(self, page: Page) -> NDArray[Any]:
@@ -97,8 +97,8 @@ class _Pages:
         return whole[self.index_in_page].reshape(self.part_shape)
 
 
-def _page_at(tiff: tifffile.TiffFile, place: Place) -> Page:
-    if place.offset is None or not place.number:
-        return tiff.pages[place.number]
-    tiff.filehandle.seek(place.offset)
-    return tifffile.TiffPage(tiff, index=place.number)
+def _page_at(tiff: tifffile.TiffFile, address: PageAddress) -> Page:
+    if address.offset is None or not address.number:
+        return tiff.pages[address.number]
+    tiff.filehandle.seek(address.offset)
+    return tifffile.TiffPage(tiff, index=address.number)

@@ -38,7 +38,7 @@ class Calibration:
         return cls(_STRAIGHT_LINE, offset, slope, bool(imagej.get("zeroclip")))
 
     @property
-    def doubts(self) -> tuple[str, ...]:
+    def warnings(self) -> tuple[str, ...]:
         if self.function in (_STRAIGHT_LINE, _NO_FUNCTION):
             return ()
         return (
@@ -65,7 +65,7 @@ class Calibration:
         return np.where(values < 0, 0, values) if self.clips_at_zero else values
 
 
-def palette_doubts(page: tifffile.TiffPage) -> list[str]:
+def palette_warnings(page: tifffile.TiffPage) -> list[str]:
     """Warn of a picture that shows other shades than its values, as a PNG never does."""
     if page.photometric != tifffile.PHOTOMETRIC.PALETTE or page.colormap is None:
         return []
@@ -75,8 +75,8 @@ def palette_doubts(page: tifffile.TiffPage) -> list[str]:
     return ["the values are places in the image's palette, and not the shades that it shows"]
 
 
-def reversal_doubts(page: tifffile.TiffPage) -> tuple[str, ...]:
-    """Warn of an image that shows as the negative of its values. `bool_doubt` covers 1 bit."""
+def reversal_warnings(page: tifffile.TiffPage) -> tuple[str, ...]:
+    """Warn of an image that shows as the negative of its values. `bool_warning` covers 1 bit."""
     # Where the tag is missing, `page.photometric` would say the same.
     stated = page.tags.valueof("PhotometricInterpretation")
     if stated != tifffile.PHOTOMETRIC.MINISWHITE or page.dtype == bool:
@@ -84,7 +84,7 @@ def reversal_doubts(page: tifffile.TiffPage) -> tuple[str, ...]:
     return ("0 is white here (WhiteIsZero); the values are the stored ones, so high ones are dark",)
 
 
-def bool_doubt(page: tifffile.TiffPage) -> str | None:
+def bool_warning(page: tifffile.TiffPage) -> str | None:
     """Return the warning for a 1-bit image, in which either value may stand for the pores."""
     if page.dtype != bool:
         return None

@@ -9,8 +9,8 @@ import numpy as np
 from voxpath._limits import check_size
 from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import Frame
 from voxpath.formats.volume import Volume
+from voxpath.frame import Frame
 
 # Ground and swamp are open. Trees and what is out of bounds are not, nor is water, since it
 # cannot be entered from the ground.

@@ -13,8 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from voxpath._limits import check_size
-from voxpath._messages import option
-from voxpath.formats.faults import ChoiceNeeded, Fault, shape_text
+from voxpath._messages import option, shape_text
+from voxpath.formats.faults import ChoiceNeeded, Fault
 from voxpath.formats.picking import view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.listed import FRAME, listed_values
@@ -54,7 +54,7 @@ def _whole_scene(
         raise Fault("damaged: the scene places a model that the file lacks")
     scene = scene_volume(path, {at: _read_model(*models[at]) for at in used}, placements)
     if graph.is_animated:
-        return replace(scene, doubts=("the scene is animated; its first frame was read",))
+        return replace(scene, warnings=("the scene is animated; its first frame was read",))
     return scene
 
 

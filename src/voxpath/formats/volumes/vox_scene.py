@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from voxpath._limits import check_size
 from voxpath.formats.faults import Fault
-from voxpath.formats.frame import placed_at
 from voxpath.formats.volume import Box, LazyValues, Shape, Volume
 from voxpath.formats.volumes.listed import FRAME, index_in_box
 from voxpath.formats.volumes.vox_graph import Placement
+from voxpath.frame import placed_at
 from voxpath.grid import boxes
 
 _MOST_VOXELS = 1_000_000_000

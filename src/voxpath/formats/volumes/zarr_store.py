@@ -17,11 +17,11 @@ from zarr.storage import LocalStore
 
 from voxpath._messages import option
 from voxpath.formats.faults import Fault, naming_file
-from voxpath.formats.field_store import FieldStore, frame_in
-from voxpath.formats.frame import Frame
-from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
+from voxpath.formats.field_store import FieldStore
+from voxpath.formats.picking import View, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
-from voxpath.formats.volumes.ome_zarr import Image
+from voxpath.formats.volumes.labelled import Coordinate, labelled_frame, labelled_view
+from voxpath.formats.volumes.ome_zarr import Multiscale
 
 # imagecodecs has codecs for Zarr 2, and in its later releases for Zarr 3, but must be asked.
 for _codecs in filter(find_spec, ("imagecodecs.numcodecs", "imagecodecs.zarr")):
@@ -30,7 +30,8 @@ for _codecs in filter(find_spec, ("imagecodecs.numcodecs", "imagecodecs.zarr")):
 
 class _Node(NamedTuple):
     is_array: bool
-    image: Image | None  # if it is a group that describes one
+    is_grid: bool  # an array of two axes or more, unlike a coordinate
+    image: Multiscale | None  # if it is a group that describes one
 
 
 def read(
@@ -40,40 +41,41 @@ def read(
     if (store := FieldStore(folder)).is_ours:
         store.check_finished()
     with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
-        stored = zarr.open_array(LocalStore(folder, read_only=True), mode="r")
-    doubts: list[str] = []
+        stored = _open(folder)
+    warnings: tuple[str, ...] = ()
     if level := _level_at(folder):
         image, name = level
         names = image.axis_names(stored.ndim)
         view = view_of(stored.shape, stored.dtype, names, pick, is_flat="z" not in names)
         frame = image.frame(name, view)
     else:
-        view, frame, doubts = _plain_array(stored, pick)
+        dims = _dimension_names(stored)
+        view = labelled_view(stored.shape, stored.dtype, dims, pick)
+        coordinates = _coordinates(folder, dims, stored.shape)
+        frame, warnings = labelled_frame(view, dims, coordinates, dict(stored.attrs))
     chunks = tuple(view.kept(stored.chunks))
     dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
+    if stored.attrs.get("dtype") == "bool":  # xarray saves those as bytes
+        dtype = np.dtype(bool)
     values = LazyValues(str(path), view.shape, dtype, chunks, read_box, decodes_whole_chunks=True)
-    return Volume(values, frame, doubts=tuple(doubts))
+    return Volume(values, frame, warnings=warnings)
 
 
-def _plain_array(
-    stored: "zarr.Array[Any]", pick: Mapping[str, int] | None
-) -> tuple[View, Frame, list[str]]:
-    """Return what an array that is no part of an OME image says of itself, and any warnings."""
-    given, attributes = _dimension_names(stored), dict(stored.attrs)
-    # Three axes are a volume whatever their names, unless one of them is picked.
-    is_flat = name_a_plane(given) and (stored.ndim != 3 or bool(pick))
-    names = given if is_flat or set("xyz") <= set(given) else None
-    view = view_of(stored.shape, stored.dtype, names, pick, is_flat)
-    if isinstance(spacing := attributes.get("spacing"), list):
-        spacing = view.kept(spacing) if len(spacing) == stored.ndim else spacing
-        attributes["spacing"] = spacing if len(spacing) == len(view.shape) else None
-    frame = Frame.named(view.kept(names)) if names else Frame.unnamed(len(view.shape))
-    doubts = [
-        f"the array has no depth; its axis {name} is taken as the depth"
-        for name, length in zip(view.kept(given), view.shape, strict=True)
-        if name in ("c", "t") and length > 1
-    ]
-    return view, frame_in(attributes, frame), doubts
+def _open(folder: Path) -> "zarr.Array[Any]":
+    return zarr.open_array(LocalStore(folder, read_only=True), mode="r")
+
+
+def _coordinates(folder: Path, dims: list[str], shape: tuple[int, ...]) -> dict[str, Coordinate]:
+    """xarray saves each as an array beside this one, under the name of its axis."""
+    beside = (
+        {file.name: file for file in folder.parent.iterdir()} if _node_at(folder.parent) else {}
+    )
+    found = {}
+    for dim, length in zip(dims, shape, strict=True):
+        node = _node_at(beside[dim]) if dim in beside else None
+        if node and node.is_array and (stored := _open(beside[dim])).shape == (length,):
+            found[dim] = Coordinate(np.asarray(stored[:]), dict(stored.attrs))
+    return found
 
 
 def _node_at(folder: Path) -> _Node | None:
@@ -82,11 +84,13 @@ def _node_at(folder: Path) -> _Node | None:
         metadata = json.loads((folder / "zarr.json").read_bytes())
         is_array, attributes = metadata.get("node_type") == "array", metadata.get("attributes")
     elif (is_array := (folder / ".zarray").is_file()) or (folder / ".zgroup").is_file():
+        metadata = json.loads((folder / ".zarray").read_bytes()) if is_array else {}
         has_attributes = not is_array and (folder / ".zattrs").is_file()
         attributes = json.loads((folder / ".zattrs").read_bytes()) if has_attributes else None
     else:
         return None
-    return _Node(is_array, None if is_array else Image.described_by(attributes or {}))
+    image = None if is_array else Multiscale.described_by(attributes or {})
+    return _Node(is_array, len(metadata.get("shape", ())) >= 2, image)
 
 
 def _chosen_array(root: Path, wanted: str | int | None) -> Path:
@@ -105,13 +109,13 @@ def _members(group: Path, enters_images: bool, prefix: str = "") -> Iterator[tup
     """Yield the name of each array and image under a group."""
     for folder in group.iterdir():
         if node := _node_at(folder):
-            if node.is_array or node.image:
+            if node.is_grid or node.image:
                 yield prefix + folder.name, node
             if not node.is_array and (enters_images or not node.image):
                 yield from _members(folder, enters_images, f"{prefix}{folder.name}/")
 
 
-def _level_at(folder: Path) -> tuple[Image, str] | None:
+def _level_at(folder: Path) -> tuple[Multiscale, str] | None:
     """Return the image that this array is a level of, and the level's name."""
     for group in folder.parents:
         if (node := _node_at(group)) is None:
@@ -125,7 +129,7 @@ def _dimension_names(stored: "zarr.Array[Any]") -> list[str]:
     """Return the names that Zarr 3 or xarray gives the axes, which may be empty."""
     given: Any = getattr(stored.metadata, "dimension_names", None)
     given = given or stored.attrs.get("_ARRAY_DIMENSIONS", ())
-    names = [axis_letter(name or "") for name in given]
+    names = [str(name or "") for name in given]
     return names if len(names) == stored.ndim else [""] * stored.ndim
 
 

@@ -1,0 +1,277 @@
+"""What a file says about its array: its axes, spacing and unit, and its place in the world."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._messages import IN_WORDS, brief, option
+
+# From a cell's indices and 1 to x, y, z and 1. In 2D there is no z, and it is 3 x 3.
+Affine = NDArray[np.float64]
+Spacing = tuple[float, ...]
+
+_METRIC = {"k": 1e12, "": 1e9, "d": 1e8, "c": 1e7, "m": 1e6, "u": 1e3, "n": 1, "p": 1e-3}
+_PREFIXES = ("kilo", "", "deci", "centi", "milli", "micro", "nano", "pico")
+NANOMETRES = {f"{letter}m": size for letter, size in _METRIC.items()}
+NANOMETRES |= {"foot": 3.048e8, "inch": 2.54e7, "\u00c5": 0.1}
+_SPELLINGS = {
+    **{
+        f"{prefix}{metre}": f"{letter}m"
+        for prefix, letter in zip(_PREFIXES, _METRIC, strict=True)
+        for metre in ("meter", "meters", "metre", "metres")
+    },
+    **dict.fromkeys(("micron", "microns", "\u00b5m", "\u03bcm"), "um"),
+    **dict.fromkeys(("angstrom", "\u00e5"), "\u00c5"),
+    **dict.fromkeys(("in", "inches"), "inch"),
+    **dict.fromkeys(("pixel", "pixels"), ""),
+}
+
+
+class Form(NamedTuple):
+    """One of the two placements in a NIfTI header. Code 0 says that it is not to be used."""
+
+    affine: Affine
+    code: int
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A reader fills this in once, and every output takes it from here. All is in index order."""
+
+    axes: tuple[str, ...] = ("i", "j", "k")
+    runs_along: str = "xyz"  # which of the image's x, y and z each index is
+    is_xyz_stated: bool = False  # by the file or its format, and not just by our convention
+    spacing: Spacing | None = None
+    unit: str | None = None
+    placement: Affine | None = None  # if the file gives an origin or a direction
+    is_anatomical: bool = False  # the world's x, y and z then point right, anterior and superior
+    nifti_forms: tuple[Form, Form] | None = None  # the qform and the sform
+    spacing_warning: str | None = None  # a warning, unless the user gives the spacing
+    plane_z: float = 0.0  # where a 2D image lies, for the outputs that must have a z
+    is_z_up: bool = False  # as in a voxel model; an anatomical frame need not say so
+
+    @classmethod
+    def unnamed(cls, axis_count: int) -> "Frame":
+        """Return the frame of an array that says nothing about itself."""
+        return cls(tuple("ijk"[:axis_count]), "xyz"[:axis_count])
+
+    @classmethod
+    def named(cls, letters: Sequence[str]) -> "Frame":
+        """Return the frame of an array that calls its axes x, y and perhaps z, in any order."""
+        return cls(tuple(letters), "".join(letters), is_xyz_stated=True)
+
+    @property
+    def is_flat(self) -> bool:
+        return len(self.axes) == 2
+
+    @property
+    def sides(self) -> Spacing:
+        """The spacing to search with."""
+        return self.spacing or (1.0,) * len(self.axes)
+
+    @property
+    def affine(self) -> Affine:
+        return self.plain_affine if self.placement is None else self.placement.copy()
+
+    @property
+    def plain_affine(self) -> Affine:
+        """The affine of cells that begin at the origin and run along the world's axes."""
+        return in_world_order(np.diag([*self.sides, 1.0]), self.runs_along)
+
+    @property
+    def knows_up(self) -> bool:
+        return self.is_z_up or self.is_anatomical
+
+    def with_spacing(self, spacing: Spacing | None) -> "Frame":
+        """Return the frame to work in, given a user's spacing, which is in the file's unit."""
+        if spacing is None:
+            return self if self.spacing or not self.unit else replace(self, unit=None)
+        frame = replace(self, spacing=spacing, spacing_warning=None)
+        if spacing == self.spacing or self.placement is None:
+            return frame
+        frame = replace(frame, placement=_resized(self.placement, spacing))
+        if self.nifti_forms:
+            first, second = (Form(_resized(at, spacing), code) for at, code in self.nifti_forms)
+            frame = replace(frame, nifti_forms=(first, second))
+        return frame
+
+    def for_format(self, runs_along: str) -> tuple[list[int], "Frame"]:
+        """Return how to transpose the array for a format whose indices run so, and its frame then.
+
+        An array that does not say which axis is which keeps its order.
+        """
+        runs_along = runs_along.replace("z", "") if self.is_flat else runs_along
+        if not self.is_xyz_stated or runs_along == self.runs_along:
+            return list(range(len(self.axes))), self
+        order = [self.runs_along.index(axis) for axis in runs_along]
+        return order, replace(
+            self,
+            axes=tuple(self.axes[axis] for axis in order),
+            runs_along=runs_along,
+            spacing=self.spacing and tuple(self.spacing[axis] for axis in order),
+            placement=None if self.placement is None else self.placement[:, [*order, -1]],
+            nifti_forms=None,
+        )
+
+    def with_depth(self, axis: int) -> "Frame":
+        """Return a 2D frame as that of a volume one cell deep, with z as this axis."""
+        if not self.is_flat:
+            return self
+
+        def inserted(items: Sequence[Any], item: Any) -> tuple[Any, ...]:
+            return (*items[:axis], item, *items[axis:])
+
+        placement = np.insert(np.insert(self.affine, 2, 0, axis=0), axis, 0, axis=1)
+        placement[2, [axis, 3]] = 1, self.plane_z
+        return replace(
+            self,
+            axes=inserted(self.axes, "z"),
+            runs_along="".join(inserted(self.runs_along, "z")),
+            spacing=self.spacing and inserted(self.spacing, 1.0),
+            placement=placement,
+        )
+
+    def without_depth(self) -> "Frame":
+        """Return the frame of a 2D medical image, whose header gives it a third index too.
+
+        It keeps its place in the world only if it lies in a plane of one z.
+        """
+        affine = self.affine
+        is_level = bool(np.abs(affine[2, :2] / sides_of(affine)[:2]).max() < 1e-6)
+        return replace(
+            self,
+            axes=self.axes[:2],
+            runs_along=self.runs_along[:2],
+            spacing=self.spacing and self.spacing[:2],
+            placement=np.delete(np.delete(affine, 2, axis=0), 2, axis=1) if is_level else None,
+            is_anatomical=self.is_anatomical and is_level,
+            plane_z=float(affine[2, 3]) if is_level else 0.0,
+        )
+
+    def with_z(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Give a list of points in the world a z, if they have none."""
+        return np.insert(points, 2, self.plane_z, axis=1) if self.is_flat else points
+
+    def to_world(self, cells: Any) -> NDArray[np.float64]:
+        return _apply(self.affine, cells, "cells")
+
+    def written_point(self, cell: Any) -> str:
+        """Write a cell's x, y and z as they would be typed, without noise far below its size."""
+        decimals = 4 - math.floor(math.log10(min(self.sides)))
+        return ",".join(f"{round(float(at), decimals) + 0.0:.12g}" for at in self.to_world(cell))
+
+    def to_index(self, points: Any) -> NDArray[np.float64]:
+        indices = _apply(np.linalg.inv(self.affine), points, "points")
+        # A cell's centre comes back as whole numbers, in spite of rounding.
+        return np.where(np.abs(indices - indices.round()) < 1e-6, indices.round() + 0.0, indices)
+
+
+def in_world_order(affine: Affine, runs_along: str) -> Affine:
+    """Turn an affine with a row for each index into one with rows for x, y and z."""
+    return affine[[*map(runs_along.index, sorted(runs_along)), -1]]
+
+
+def bearings(affine: Affine) -> list[tuple[int, bool]]:
+    """For each index: the world's axis that it lies nearest, and whether both rise together.
+
+    No two indices get the same axis, however the cells are tilted.
+    """
+    directions, indices = affine[:-1, :-1], range(len(affine) - 1)
+    directions = directions / np.abs(directions).max(axis=0)
+    nearest = max(
+        itertools.permutations(indices), key=lambda axes: abs(directions[axes, indices].prod())
+    )
+    return [(axis, bool(directions[axis, index] > 0)) for index, axis in enumerate(nearest)]
+
+
+def placed_at(origin: Any, frame: Frame) -> Frame:
+    """Move a frame's first cell to this x, y and z."""
+    affine = frame.affine
+    affine[:-1, -1] = origin
+    return replace(frame, placement=affine) if np.isfinite(affine).all() else frame
+
+
+def sides_of(affine: Affine) -> NDArray[np.float64]:
+    """Return how far one step along each index goes."""
+    return np.asarray(np.linalg.norm(affine[:-1, :-1], axis=0))
+
+
+def is_usable(affine: Affine) -> bool:
+    """Tell whether an affine gives every cell a place of its own."""
+    if affine.shape not in ((3, 3), (4, 4)) or not np.isfinite(affine).all():
+        return False
+    sides = sides_of(affine)
+    return bool(sides.all() and abs(np.linalg.det(affine[:-1, :-1] / sides)) > 1e-6)
+
+
+def shear_warning(affine: Affine) -> str | None:
+    """Return a warning if the axes are not at right angles, as after a tilted CT gantry."""
+    # The singular values bound how much the directions stretch any length.
+    most, *_, least = np.linalg.svd(affine[:-1, :-1] / sides_of(affine), compute_uv=False)
+    if most - least < 2e-3:  # headers are rounded
+        return None
+    return (
+        "the axes are sheared, and lengths ignore that: a true length may be up to "
+        f"{most - 1:.1%} longer or {1 - least:.1%} shorter; resample the scan to avoid it"
+    )
+
+
+def no_spacing_warning(cause: str, example: Sequence[str] = ()) -> str:
+    """Return the warning for a file whose spacing cannot be used.
+
+    >>> no_spacing_warning("the depth is unknown", ["DEPTH", "2", "2"])
+    'the depth is unknown, so lengths count cells; give spacing=(DEPTH, 2, 2)'
+    """
+    in_python = f"({', '.join(example)})" if example else ""
+    advice = option("spacing", ",".join(example), in_python)
+    return f"{cause}, so lengths count cells; give {advice}"
+
+
+def usable_spacing(lengths: object) -> Spacing | None:
+    """Return two or three lengths above 0, or None if the file's metadata are anything else."""
+    if not isinstance(lengths, list | tuple) or len(lengths) not in (2, 3):
+        return None
+    if all(isinstance(length, int | float) and 0 < length < math.inf for length in lengths):
+        return tuple(map(float, lengths))
+    return None
+
+
+def usual_unit(spelling: str) -> str:
+    """Return the short name of a unit, which is empty if it is no length at all.
+
+    >>> usual_unit("micrometer"), usual_unit("pixels"), usual_unit("parsec")
+    ('um', '', 'parsec')
+    """
+    return _SPELLINGS.get(spelling.lower(), spelling)
+
+
+def in_one_unit(spellings: Sequence[str]) -> tuple[list[float], str | None] | None:
+    """Return what turns each of these units into the last, and its name; None if nothing can."""
+    units = [usual_unit(spelling) for spelling in spellings]
+    if len(set(units)) == 1:
+        return [1.0] * len(units), units[-1] or None
+    if not set(units) <= NANOMETRES.keys():
+        return None
+    return [NANOMETRES[unit] / NANOMETRES[units[-1]] for unit in units], units[-1]
+
+
+def _resized(affine: Affine, spacing: Spacing) -> Affine:
+    factors, count = np.ones(len(affine)), len(spacing)  # a 2D NIfTI's forms have a third axis
+    factors[:count] = np.divide(spacing, sides_of(affine)[:count])
+    return np.asarray(affine * factors)
+
+
+def _apply(affine: NDArray[Any], given: Any, role: str) -> NDArray[np.float64]:
+    try:
+        points = np.asarray(given, float)
+    except (TypeError, ValueError, OverflowError):
+        points = np.empty(0)
+    if points.shape[-1:] != (len(affine) - 1,):
+        wanted = f"{IN_WORDS[len(affine) - 1]} numbers, or a sequence of such"
+        raise ValueError(f"{role} must be {wanted}, not {brief(given)}")
+    return np.asarray(points @ affine[:-1, :-1].T + affine[:-1, -1])

@@ -1,0 +1,27 @@
+"""Which cells are joined to which, whatever the distance. This explains a route that fails."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath.grid._grid import Grid
+from voxpath.grid.selection import Cells
+
+
+def usable_among(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
+    """Return the usable cells that a caller names, a row for each."""
+    engine = grid._engine
+    return engine.layers.cells_of(engine.nodes(cells, role))
+
+
+def count_reachable(grid: Grid, start: Cells) -> int:
+    engine = grid._engine
+    return engine.count_joined(engine.nodes(start, "start"))
+
+
+def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool:
+    """For ends that have no route, tell whether only the rule for corners keeps them apart."""
+    engine = grid._engine
+    if not engine.moves.has_diagonals or grid.cut_corners:
+        return False
+    starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal", rock="keep")
+    return engine.joins(starts, goals[engine.layers.usable.open_at(goals)], cutting_corners=True)

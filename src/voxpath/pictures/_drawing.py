@@ -1,0 +1,189 @@
+"""What every picture shows: a route, what the start can reach, and the words and colours."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath._messages import conditions, counted
+from voxpath.formats.volume import Values
+from voxpath.grid import Grid
+from voxpath.grid.legs import cells_crossed
+from voxpath.grid.radius import usable
+from voxpath.pictures._numbers import written_distances
+from voxpath.pictures._stage import Indices, Stage
+from voxpath.results import Line
+
+ROUTE_COLOUR = "#e6194b"
+# For the cells that have no distance, in the order of `Drawing.ground`.
+GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reached": "#d9d4cf"}
+# A colour map, and the part of it that is used. Its darkest blues would look like rock.
+DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE = "YlGnBu", (0.05, 0.7)
+_MAX_NUMBERS = 30**3  # a whole dungeon
+_MAX_LETTERED = 6
+
+
+class End(NamedTuple):
+    """The starts, the exits or where a route stops, and those of them that get a letter."""
+
+    name: str
+    letter: str
+    colour: str
+    cells: Indices
+    lettered: Indices
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """Arrays and cells are as the stage lays them out. Only the route keeps the grid's indices."""
+
+    stage: Stage
+    passable: NDArray[np.bool_]  # the grid makes a new copy each time it is asked
+    starts: Indices
+    goals: Indices
+    distances: NDArray[np.float32]
+    route: Line | None
+    limit: float | None
+    title: str
+    has_goal: bool  # whether one was asked for; a picture of distances needs none
+    is_numbered: bool  # whether cells show their distances as numbers
+    values: Values | None  # those in the file, in its own order
+
+    @property
+    def grid(self) -> Grid:
+        return self.stage.grid
+
+    @property
+    def arrives(self) -> bool:
+        return self.route is not None and not self.route.gap
+
+    @property
+    def is_trapped(self) -> bool:
+        return self.has_goal and not self.arrives
+
+    @cached_property
+    def reached(self) -> NDArray[np.bool_]:
+        return np.isfinite(self.distances)
+
+    @cached_property
+    def farthest(self) -> float:
+        return float(self.distances.max(where=self.reached, initial=0))
+
+    @cached_property
+    def usable(self) -> NDArray[np.bool_]:
+        """The open cells that are not too near rock."""
+        radius = self.grid.radius
+        return usable(self.passable, self.stage.spacing, radius) if radius else self.passable
+
+    @cached_property
+    def ground(self) -> NDArray[np.uint8]:
+        """0 for rock, 1 for a cell that is too near it, and 2 for a usable one."""
+        return np.add(self.passable, self.usable, dtype=np.uint8)
+
+    @property
+    def ground_legend(self) -> dict[str, str]:
+        """The names and colours of rock, and of any other ground that shows."""
+        shows = (True, (self.ground == 1).any(), (self.usable & ~self.reached).any())
+        return dict(compress(GROUND_COLOURS.items(), shows))
+
+    @cached_property
+    def waypoints(self) -> Indices:
+        return np.empty((0, 3), int) if self.route is None else self.stage.cells(self.route.cells)
+
+    @cached_property
+    def crossed(self) -> Indices:
+        """Every cell along the route. An any-angle route's own cells are only its waypoints."""
+        has_legs = (np.abs(np.diff(self.waypoints, axis=0)) > 1).any()
+        return cells_crossed(self.waypoints) if has_legs else self.waypoints
+
+    @property
+    def step_name(self) -> str:
+        """Steps are minutes only in a dungeon, and under the contest's rules."""
+        is_dungeon = self.stage.is_dungeon and self.grid.neighbours == 6
+        is_timed = set(self.grid.spacing) == {1} and not self.grid.has_costs
+        is_centreline = self.route is not None and self.route.is_centreline
+        return "minute" if is_dungeon and is_timed and not is_centreline else "step"
+
+    @property
+    def distance_name(self) -> str:
+        if self.step_name == "minute":
+            return "minutes from the start"
+        if self.grid.has_costs:
+            return "cost-weighted distance from the start"
+        return "distance from the start" + (f" ({self.stage.unit})" if self.stage.unit else "")
+
+    @property
+    def can_be_numbered(self) -> bool:
+        return self.is_numbered and int(np.count_nonzero(self.reached)) <= _MAX_NUMBERS
+
+    @cached_property
+    def numbers(self) -> tuple[list[list[int]], list[str]]:
+        """The cells to number in a figure, and their texts; none if there would be too many."""
+        if not self.can_be_numbered:
+            return [], []
+        has_number = self.reached.copy()
+        for end in self.ends:
+            has_number[tuple(end.lettered.T)] = False
+        return np.argwhere(has_number).tolist(), written_distances(self.distances[has_number])
+
+    @property
+    def summary(self) -> str:
+        for_radius = conditions(None, self.grid.radius, is_cost_weighted=False)
+        if self.route and self.arrives:
+            # Under costs, a shorter route may well exist.
+            kind = "Least-cost route" if self.route.cost_weighted else "Shortest route"
+            kind = "Centreline" if self.route.is_centreline else kind
+            return f"{kind}{for_radius} {self._course(self.route)}."
+        terms = conditions(self.limit, self.grid.radius, self.grid.has_costs)
+        reached = np.count_nonzero(self.reached)
+        total = counted(int(np.count_nonzero(self.passable)), "open cell")
+        if not self.has_goal:
+            return f"The start reaches {reached:,} of {total}{terms}. {self._farthest_words}"
+        cause = f"no route to an exit{terms}" if len(self.goals) else "there is no exit"
+        within = "" if self.limit is None else " within the limit"
+        summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
+        if self.route:
+            gap, course = self._length(self.route.gap), self._course(self.route)
+            summary += f" The closest route stops {gap} short, and runs {course}."
+        return summary
+
+    @property
+    def _farthest_words(self) -> str:
+        if self.step_name == "minute":
+            return f"The farthest is {counted(int(self.farthest), 'minute')} away."
+        if self.grid.has_costs:
+            return f"The greatest cost-weighted distance is {self.farthest:.6g}."
+        return f"The greatest distance is {self._length(self.farthest)}."
+
+    def _length(self, length: float) -> str:
+        return f"{length:.6g} {self.stage.unit}".rstrip()
+
+    def _course(self, route: Line) -> str:
+        size = counted(route.steps, self.step_name)
+        if route.cost_weighted:
+            size += f", cost-weighted length {route.length:.6g}"
+            size += f", geometric length {self._length(route.geometric_length)}"
+        elif route.length != route.steps or self.stage.unit:
+            size += f", length {self._length(route.length)}"
+        first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
+        return f"from {first} to {last}: {size}"
+
+    @property
+    def ends(self) -> list[End]:
+        """Letter the route's own start and exit; where it has none, all of them if they are few."""
+        first, last = self.waypoints[:1], self.waypoints[-1:]
+        starts, goals = (c if len(c) <= _MAX_LETTERED else c[:0] for c in (self.starts, self.goals))
+        is_one_cell = self.arrives and len(self.waypoints) == 1
+        letters = ("S=E", "S=E") if is_one_cell else ("S", "E")
+        ends = [
+            End("start", letters[0], "#00753a", self.starts, first if self.route else starts),
+            End("exit", letters[1], "#7b1fa2", self.goals, last if self.arrives else goals),
+        ]
+        if not self.arrives and len(self.waypoints) > 1:
+            ends.append(End("stops short", "X", "#b34700", last, last))
+        return ends

@@ -1,0 +1,70 @@
+"""The searches behind a picture: its route, and a field to colour it."""
+
+from contextlib import nullcontext
+from types import EllipsisType
+from typing import TypedDict
+
+from voxpath._messages import brief, printable
+from voxpath.formats.faults import naming_file
+from voxpath.grid import Grid
+from voxpath.grid.reach import usable_among
+from voxpath.grid.selection import Cells, select
+from voxpath.pictures._drawing import Drawing
+from voxpath.pictures._stage import Stage
+from voxpath.results import Line
+from voxpath.scene import Loaded
+from voxpath.scene.lines import shortest_line
+
+
+class Options(TypedDict, total=False):
+    title: str  # by default the file's name
+    line: Line | None  # to draw in place of the shortest route; None draws the start as trapped
+    limit: float | None
+    closest: bool
+    distances: bool  # whether cells show theirs as numbers; a goal is then not needed
+
+
+def stage_of(grid: Grid | Loaded) -> Stage:
+    if not isinstance(grid, Grid | Loaded):
+        raise ValueError(f"a picture needs a Grid or what `load` returns, not {brief(grid)}")
+    return Stage.of(grid, None) if isinstance(grid, Grid) else Stage.of(grid.grid, grid.frame)
+
+
+def drawing_of(
+    subject: Grid | Loaded,
+    start: Cells | None,
+    goal: Cells | None,
+    *,
+    title: str = "",
+    line: Line | EllipsisType | None = ...,
+    limit: float | None = None,
+    closest: bool = False,
+    distances: bool = False,
+) -> Drawing:
+    stage, scan = stage_of(subject), subject if isinstance(subject, Loaded) else None
+    if isinstance(line, Line):
+        start = line.cells[0] if start is None else start
+        goal = line.cells[-1] if goal is None and not line.gap else goal
+    has_goal = goal is not None or closest or not distances or bool(scan and scan.exits)
+    grid, goal = stage.grid, goal if has_goal else []
+    with naming_file(scan.name) if scan else nullcontext():
+        if scan:
+            start, goal = scan.ends(start, goal)
+            title = title or scan.volume.title
+        start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
+        if isinstance(line, EllipsisType):
+            line = shortest_line(grid, stage.frame, start, goal, limit, closest, is_measured=False)
+        keeps_rock = closest or bool(line and line.gap)
+        return Drawing(
+            stage,
+            stage.array(grid.passable),
+            stage.cells(usable_among(grid, start, "start")),
+            stage.cells(goal.in_order() if keeps_rock else usable_among(grid, goal, "goal")),
+            stage.array(grid.field(start, limit).distances),
+            line,
+            limit,
+            printable(title),
+            has_goal,
+            distances,
+            scan.volume.values if scan else None,
+        )

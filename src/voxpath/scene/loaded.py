@@ -1,0 +1,144 @@
+"""A grid with its frame. Each command is a few calls on this."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath import formats
+from voxpath._messages import worded
+from voxpath.formats.faults import FileError, naming_file
+from voxpath.formats.volume import Cell, FilePath, Source
+from voxpath.grid import Field, reach
+from voxpath.grid.selection import CellError, Cells, Selection, select
+from voxpath.results import Answers, Line, TortuosityRow
+from voxpath.scene import tables
+from voxpath.scene.base import Scene
+from voxpath.scene.centreline import centreline
+from voxpath.scene.inputs import Inputs
+from voxpath.scene.lines import shortest_line
+from voxpath.scene.seeds import Seeds
+
+
+class Loaded(Scene):
+    """A `grid`, and what its file says about it. `voxpath.load` makes one.
+
+    Starts, goals and sources are cells, named as for `Grid.route`; `cell_at` gives the one at a
+    point of the world. A dungeon marks its own `start` and `exits`, which are the defaults.
+    """
+
+    __module__ = "voxpath"
+
+    def __init__(self, inputs: Inputs) -> None:
+        super().__init__(inputs.volume, inputs.files, inputs.radius)
+        self.grid = inputs.grid()
+        self._inputs = replace(inputs, costs=None)  # the grid has its own copy of those
+
+    def __repr__(self) -> str:
+        return f"<Loaded {self.name}: {self.grid!r}>"
+
+    @cached_property
+    def exits(self) -> tuple[Cell, ...]:
+        marked = self.volume.exits
+        return () if marked is None else tuple(zip(*np.argwhere(marked).T.tolist(), strict=True))
+
+    def route(
+        self,
+        start: Cells | None = None,
+        goal: Cells | None = None,
+        *,
+        limit: float | None = None,
+        closest: bool = False,
+        clearance: bool = True,
+    ) -> Line | None:
+        """Return a shortest route as `Grid.route` does, measured in the world.
+
+        `clearance=False` saves the time of measuring that.
+        """
+        with naming_file(self.name):
+            ends = self.ends(start, goal)
+            return shortest_line(self.grid, self.frame, *ends, limit, closest, clearance)
+
+    def centreline(
+        self,
+        start: Cells | None = None,
+        goal: Cells | None = None,
+        *,
+        limit: float | None = None,
+        closest: bool = False,
+    ) -> Line | None:
+        """Return the line along the middle of the passage. Its length is the geometric one.
+
+        It runs at any angle, unless `load` was given `neighbours`.
+        """
+        neighbours = self.grid.neighbours if self._inputs.are_neighbours_named else "any"
+        with naming_file(self.name):
+            ends = self.ends(start, goal)
+            return centreline(self.grid, self.frame, neighbours, *ends, limit, closest)
+
+    def field(
+        self,
+        sources: Cells | None = None,
+        limit: float | None = None,
+        *,
+        seeds: Source | None = None,
+    ) -> Field:
+        """Return the distance to every cell from the sources, or from an image of `seeds`."""
+        with naming_file(self.name):
+            chosen = self.sources(sources, seeds)
+            if isinstance(chosen, Selection):
+                return self.grid.field(chosen, limit)
+            return Seeds.read(chosen).field_in(self.grid, limit)
+
+    def tortuosity(
+        self, axes: int | Sequence[int] | None = None, *, bottleneck: bool = False
+    ) -> list[TortuosityRow]:
+        """Return a row for each axis, so that `pandas.DataFrame(rows)` is the table."""
+        grid, rows = self.grid, []
+        with naming_file(self.name):
+            for axis in tables.checked_axes(axes, grid.shape):
+                widest = tables.bottleneck_along(grid, axis) if bottleneck else None
+                result = grid.tortuosity(axis)
+                rows.append(tables.row_of(self._inputs, grid.has_costs, axis, result, widest))
+        return rows
+
+    def batch(self, queries: FilePath) -> Answers:
+        """Return the distance for each row of a file of queries, checked against any it lists."""
+        asked = formats.read_queries(queries, self.frame, self.grid.shape)
+        try:
+            lengths = self.grid.distances(asked.starts, asked.goals)
+        except CellError as error:
+            raise FileError(queries, f"line {asked.lines[error.position]}: {error}") from None
+        file = os.path.abspath(queries)
+        return Answers(asked.starts, asked.goals, lengths, asked.mismatches(lengths), file)
+
+    def count_reachable(self, start: Cells | None = None) -> int:
+        """Return how many cells the start is joined to, itself included."""
+        with naming_file(self.name):
+            return reach.count_reachable(self.grid, self.ends(start, [])[0])
+
+    def is_parted_by_corners(self, start: Cells | None = None, goal: Cells | None = None) -> bool:
+        """For ends that have no route, tell whether `cut_corners` would give them one."""
+        with naming_file(self.name):
+            return reach.would_join_by_cutting_corners(self.grid, *self.ends(start, goal))
+
+    def ends(self, start: Cells | None, goal: Cells | None) -> tuple[Selection, Selection]:
+        """Return a start and a goal as they are searched, with the file's own for None."""
+        if self.start is None and (start is None or goal is None):
+            wanted = worded("--from and --to", "a start and a goal")
+            if goal is not None:
+                wanted = worded("--from", "a start")
+            raise ValueError(f"marks no start or exit; give {wanted}")
+        return (
+            select(self.start if start is None else start, self.grid.shape, "start"),
+            select(self.volume.exits if goal is None else goal, self.grid.shape, "goal"),
+        )
+
+    def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
+        return self.grid.nearest_open(index)
+
+    def is_rock(self, cell: Cell) -> bool:
+        return not self.grid.passable[cell]

@@ -1,0 +1,69 @@
+"""Saving any result of a scene, in the scene's frame."""
+
+import math
+import os
+from contextlib import ExitStack
+from typing import Any
+
+from voxpath import formats
+from voxpath._messages import brief, option, shape_text
+from voxpath.formats.faults import FileError, naming_file
+from voxpath.formats.outputs.raster import Raster
+from voxpath.formats.volume import FilePath, Volume
+from voxpath.grid import Field, Route
+from voxpath.results import Answers, Line
+from voxpath.scene.lines import line_of
+from voxpath.scene.seeds import SeededField, nearest_labels
+
+
+def save(
+    result: Any,
+    path: FilePath,
+    volume: Volume,
+    inputs: tuple[str, ...],
+    fill: float,
+    nearest: FilePath | None,
+) -> None:
+    if not isinstance(path, str | os.PathLike):
+        raise ValueError(f"save takes a result and then a path, not {brief(path)}")
+    if isinstance(result, Field):
+        _save_field(result, path, volume, inputs, fill, nearest)
+    elif fill != math.inf or nearest is not None:
+        raise FileError(path, f"{option('fill')} and {option('nearest')} apply only to a field")
+    elif isinstance(result, Route):
+        if result.cells.shape[1] != len(volume.shape) or (result.cells >= volume.shape).any():
+            raise FileError(path, f"the route does not lie in {volume.name}")
+        line = result if isinstance(result, Line) else line_of(result, volume.frame, False)
+        formats.save(path, "a route", inputs, line, volume.frame)
+    elif isinstance(result, Answers):
+        formats.save(path, "distances", [*inputs, result.file], result)
+    elif isinstance(result, list) and result and all(isinstance(row, dict) for row in result):
+        measured = [row["file"] for row in result if isinstance(row.get("file"), str)]
+        formats.save(path, "tortuosity", [*inputs, *measured], result)
+    elif result is None:
+        raise FileError(path, "was not written, since there is no route")
+    else:
+        kinds = "a line, a field, the rows of tortuosity or a batch"
+        raise FileError(path, f"only {kinds} can be saved, not {brief(result)}")
+
+
+def _save_field(
+    field: Field,
+    path: FilePath,
+    volume: Volume,
+    inputs: tuple[str, ...],
+    fill: float,
+    nearest: FilePath | None,
+) -> None:
+    if field.distances.shape != volume.shape:
+        sizes = f"{shape_text(field.distances.shape)}, but the grid is {shape_text(volume.shape)}"
+        raise FileError(path, f"the field is {sizes}")
+    inputs += field.seeds.image.files if isinstance(field, SeededField) else ()
+    formats.check_field_output(path, inputs, fill, nearest)
+    with ExitStack() as stack:  # neither file appears until both are written
+        write_field = stack.enter_context(formats.writing(path, "a field", inputs))
+        if nearest is not None:
+            write_labels = stack.enter_context(formats.writing(nearest, "labels", inputs))
+            with naming_file(volume.name):
+                write_labels(Raster(nearest_labels(field), volume.frame))
+        write_field(Raster(field.distances, volume.frame, float(fill), field))
