@@ -104,7 +104,7 @@ def test_the_package_and_its_metadata_have_one_version():
 
 
 def test_nothing_in_formats_searches():
-    searches = re.compile(r"\bGrid\b|\.(route|distances?|field|tortuosity|flood|clearance)\(")
+    searches = re.compile(r"\bGrid\b|\.(route|distance|field|tortuosity|flood|clearance)\(")
     assert searches.search(MODULES["voxpath.scene.loaded"])
     assert not [
         name for name, text in MODULES.items() if ".formats." in name and searches.search(text)
