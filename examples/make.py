@@ -1,9 +1,10 @@
-"""Make pores.tif, hangar.3dmap, its scenarios and queries.csv. Needs SciPy."""
+"""Make pores.tif, vessel.nii.gz, hangar.3dmap, its scenarios and queries.csv. Needs SciPy."""
 
 import itertools
 import math
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import tifffile
 from scipy import ndimage
@@ -32,6 +33,20 @@ def make_pores():
         resolution=(4, 4),
         metadata={"axes": "ZYX", "spacing": 0.5, "unit": "um"},
     )
+
+
+def make_vessel():
+    """Half a turn of a helix, 47.7 mm long. Its radius is 3 mm, but 1.5 mm in the middle."""
+    affine = nibabel.affines.from_matvec(np.diag([0.5, 0.5, 0.8]), (-20, -6, -16))
+    points = nibabel.affines.apply_affine(affine, np.moveaxis(np.indices((80, 52, 40)), 0, -1))
+    depth = np.full(points.shape[:-1], -np.inf)  # inside the wall
+    for share in np.linspace(0, 1, 400):
+        centre = 14 * math.cos(math.pi * share), 14 * math.sin(math.pi * share), 18.4 * share - 9.6
+        radius = 3 - 1.5 * math.exp(-(((share - 0.5) / 0.1) ** 2))
+        depth = np.maximum(depth, radius - np.linalg.norm(points - centre, axis=-1))
+    image = nibabel.Nifti1Image((80 + 120 * depth).clip(20, 200).astype(np.uint8), affine)
+    image.header.set_xyzt_units("mm")
+    nibabel.save(image, HERE / "vessel.nii.gz")
 
 
 def true_lengths(rock):
@@ -69,4 +84,5 @@ def write_lines(name, lines):
 
 if __name__ == "__main__":
     make_pores()
+    make_vessel()
     make_hangar()

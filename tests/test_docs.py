@@ -14,7 +14,7 @@ from voxpath import Grid
 from voxpath.__main__ import COMMANDS
 
 pytestmark = pytest.mark.usefixtures("workspace")
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 # The examples that end so must exit with 1, and all others with 0.
 ANSWERS_NO = ("| voxpath validate", "examples/wrong_solution.py")
 # A command that needs no shell and starts no process, and whose imports take longer than its work.
