@@ -18,6 +18,7 @@ COMMANDS = (
 VOLUME_SUFFIXES = (
     *(".npy", ".npz", ".tif", ".tiff", ".nii", ".nii.gz", ".zarr", ".vox", ".3dmap"),
     *(".dcm", ".nrrd", ".nhdr", ".mha", ".mhd", ".h5", ".hdf5", ".map", ".png", ".bmp", ".pgm"),
+    *(".yaml", ".yml"),
 )
 
 

@@ -51,9 +51,10 @@ class Frame:
     placement: Affine | None = None  # if the file gives an origin or a direction
     is_anatomical: bool = False  # the world's x, y and z then point right, anterior and superior
     nifti_forms: tuple[Form, Form] | None = None  # the qform and the sform
-    spacing_warning: str | None = None  # a warning, unless the user gives the spacing
+    spacing_needed: str | None = None  # why a grid is refused, unless the user gives its spacing
     plane_z: float = 0.0  # where a 2D image lies, for the outputs that must have a z
-    is_z_up: bool = False  # as in a voxel model; an anatomical frame need not say so
+    is_z_up: bool = False  # as in a voxel model or a map; an anatomical frame need not say so
+    crs: str | None = None  # a GeoTIFF's coordinate system as WKT, or "" if it names none
 
     @classmethod
     def unnamed(cls, axis_count: int) -> "Frame":
@@ -91,7 +92,7 @@ class Frame:
         """Return the frame to work in, given a user's spacing, which is in the file's unit."""
         if spacing is None:
             return self if self.spacing or not self.unit else replace(self, unit=None)
-        frame = replace(self, spacing=spacing, spacing_warning=None)
+        frame = replace(self, spacing=spacing, spacing_needed=None)
         if spacing == self.spacing or self.placement is None:
             return frame
         frame = replace(frame, placement=_resized(self.placement, spacing))
@@ -209,27 +210,14 @@ def is_usable(affine: Affine) -> bool:
     return bool(sides.all() and abs(np.linalg.det(affine[:-1, :-1] / sides)) > 1e-6)
 
 
-def shear_warning(affine: Affine) -> str | None:
-    """Return a warning if the axes are not at right angles, as after a tilted CT gantry."""
-    # The singular values bound how much the directions stretch any length.
-    most, *_, least = np.linalg.svd(affine[:-1, :-1] / sides_of(affine), compute_uv=False)
-    if most - least < 2e-3:  # headers are rounded
-        return None
-    return (
-        "the axes are sheared, and lengths ignore that: a true length may be up to "
-        f"{most - 1:.1%} longer or {1 - least:.1%} shorter; resample the scan to avoid it"
-    )
+def ask_for_spacing(cause: str, example: Sequence[str] = ()) -> str:
+    """Return the refusal of a file that gives only a part of its spacing, or a faulty one.
 
-
-def no_spacing_warning(cause: str, example: Sequence[str] = ()) -> str:
-    """Return the warning for a file whose spacing cannot be used.
-
-    >>> no_spacing_warning("the depth is unknown", ["DEPTH", "2", "2"])
-    'the depth is unknown, so lengths count cells; give spacing=(DEPTH, 2, 2)'
+    >>> ask_for_spacing("the depth is unknown", ["DEPTH", "2", "2"])
+    'the depth is unknown; give spacing=(DEPTH, 2, 2)'
     """
     in_python = f"({', '.join(example)})" if example else ""
-    advice = option("spacing", ",".join(example), in_python)
-    return f"{cause}, so lengths count cells; give {advice}"
+    return f"{cause}; give {option('spacing', ','.join(example), in_python)}"
 
 
 def usable_spacing(lengths: object) -> Spacing | None:

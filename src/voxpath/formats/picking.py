@@ -12,12 +12,13 @@ from voxpath._messages import option, shape_text
 from voxpath.formats.faults import ChoiceNeeded, Fault
 from voxpath.grid.boxes import Box, Shape
 
-Pick: TypeAlias = Mapping[str, int] | str | None
+Pick: TypeAlias = Mapping[str, int | str] | str | None
 Raw: TypeAlias = tuple[Sequence[int], DTypeLike] | str | None
 T = TypeVar("T")
 
 SPACE = ("x", "y", "z", "i", "j", "k")
 _LETTERS = {"channel": "c", "ch": "c", "time": "t"}
+FORMS = ("q", "s")
 _MOST_LISTED = 20
 
 
@@ -51,6 +52,7 @@ class Choice:
     array: str | int | None = None
     pick: dict[str, int] = field(default_factory=dict)
     raw: RawLayout | None = None
+    form: str | None = None  # q or s: which of a NIfTI's two placements
 
     @classmethod
     def checked(cls, dungeon: Any, array: Any, pick: Any, raw: Any) -> "Choice":
@@ -60,13 +62,15 @@ class Choice:
         if isinstance(pick, Mapping):
             text = ",".join(f"{name}={index}" for name, index in pick.items())
         parts = str(text).split(",") if text else []
-        pairs = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,18})\s*", part) for part in parts]
-        picked = {axis_letter(pair[1]): int(pair[2]) for pair in pairs if pair}
-        if len(picked) != len(parts):
+        pairs = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,18}|[qs])\s*", part) for part in parts]
+        picked = {axis_letter(pair[1]): pair[2] for pair in pairs if pair}
+        form = picked.pop("form") if picked.get("form") in FORMS else None
+        if len(picked) + bool(form) != len(parts) or not all(map(str.isdecimal, picked.values())):
             example = option("pick", "c=1,t=0", "{'c': 1, 't': 0}")
             raise ValueError(f"name each axis once, with an index from 0, as in {example}")
+        indices = {name: int(index) for name, index in picked.items()}
         layout = None if raw is None else RawLayout.checked(raw)
-        return cls(None if dungeon is None else int(dungeon), array, picked, layout)
+        return cls(None if dungeon is None else int(dungeon), array, indices, layout, form)
 
 
 def axis_letter(name: str) -> str:

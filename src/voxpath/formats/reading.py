@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal, cast
 
 from voxpath._messages import option, warn
-from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, naming_file
+from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, FileError, naming_file
 from voxpath.formats.picking import Choice, Pick, Raw, raw_example
 from voxpath.formats.queries.pairs import Queries
 from voxpath.formats.table import (
@@ -36,7 +36,8 @@ _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
 _APPLIES_TO = {
     "dungeon": "dungeon text",
     "array": ".npz, .vox, HDF5, DICOM and Zarr groups",
-    "pick": "TIFF files, PNG, BMP, PGM, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
+    "pick": "TIFF, PNG, BMP, PGM, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
+    "form": "NIfTI",
     "raw": "a file with no header, and not to a folder or standard input",
 }
 
@@ -74,9 +75,9 @@ def read(
             with naming_file(name):
                 sides = None if spacing is None else checked_spacing(spacing, len(volume.shape))
             frame = volume.frame.with_spacing(sides)
-            for warning in filter(
-                None, (*volume.warnings, role == "grid" and frame.spacing_warning)
-            ):
+            if role == "grid" and frame.spacing_needed:
+                raise FileError(name, frame.spacing_needed)
+            for warning in volume.warnings:
                 warn(f"{name}: {warning}")
             files = (os.fspath(source), *volume.files) if is_file else volume.files
             files = tuple(file if file == "-" else os.path.abspath(file) for file in files)
@@ -122,7 +123,8 @@ def _volumes(path: Source, choice: Choice, as_labels: bool) -> Generator[Volume,
     given = {name: value for name, value in vars(choice).items() if value not in (None, {})}
     for name in given:
         if name not in kind.takes:
-            raise Fault(f"{option(name)} applies only to {_APPLIES_TO[name]}")
+            given_as = option("pick", "form=") if name == "form" else option(name)
+            raise Fault(f"{given_as} applies only to {_APPLIES_TO[name]}")
     if path == "-":
         yield from read_all(cast(io.BufferedIOBase, sys.stdin.buffer), choice.dungeon)
     elif kind is DUNGEON:

@@ -24,9 +24,11 @@ class Format(NamedTuple):
 
 DUNGEON = Format("volumes.dungeon", ("dungeon",))
 HEADERLESS = Format("volumes.headerless", ("raw",))
-TIFF_FOLDER = Format("volumes.tiff_folder")
+TIFF_FOLDER = Format("volumes.tiff_folder", ("pick",))
+GEOTIFF = Format("volumes.geotiff", ("pick",), library="rasterio")
+GEOTIFF_OUTPUT = Format("outputs.geotiff", library="rasterio")
 PICTURE_FOLDER = Format("volumes.picture_folder", ("pick",), has_palettes=True)
-DICOM = Format("volumes.dicom", ("array", "pick"), library="SimpleITK")
+DICOM = Format("volumes.dicom", ("array", "pick"), library="pydicom")
 VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
@@ -35,14 +37,14 @@ VOLUME_FORMATS = {
     ".npz": Format("volumes.npz", ("array",)),
     ".tif": Format("volumes.tiff", ("pick",), has_palettes=True),
     ".tiff": Format("volumes.tiff", ("pick",), has_palettes=True),
-    ".nii": Format("volumes.nifti", ("pick",)),
-    ".nii.gz": Format("volumes.nifti", ("pick",)),
+    ".nii": Format("volumes.nifti", ("pick", "form")),
+    ".nii.gz": Format("volumes.nifti", ("pick", "form")),
     ".zarr": Format("volumes.zarr_store", ("array", "pick"), library="zarr"),
     ".vox": Format("volumes.vox", ("array",)),
     ".3dmap": Format("volumes.movingai"),
     ".dcm": DICOM,
-    ".nrrd": Format("volumes.nrrd", ("pick",), library="SimpleITK"),
-    ".nhdr": Format("volumes.nrrd", ("pick",), library="SimpleITK"),
+    ".nrrd": Format("volumes.nrrd", ("pick",), library="nrrd"),
+    ".nhdr": Format("volumes.nrrd", ("pick",), library="nrrd"),
     ".mha": Format("volumes.metaimage", ("pick",), library="SimpleITK"),
     ".mhd": Format("volumes.metaimage", ("pick",), library="SimpleITK"),
     ".h5": Format("volumes.hdf5", ("array", "pick"), library="h5py"),
@@ -50,6 +52,8 @@ VOLUME_FORMATS = {
     ".map": Format("volumes.tile_map"),
     ".png": Format("volumes.picture", ("pick",), has_palettes=True),
     ".bmp": Format("volumes.picture", ("pick",), has_palettes=True),
+    ".yaml": Format("volumes.ros_map"),
+    ".yml": Format("volumes.ros_map"),
     ".pgm": Format("volumes.pgm", ("pick",)),
 }
 QUERY_FORMATS = {
@@ -74,6 +78,7 @@ OUTPUT_FORMATS = {
         ".csv": Format("outputs.route_csv"),
         ".vtk": Format("outputs.route_vtk"),
         ".mrk.json": Format("outputs.route_slicer"),
+        ".geojson": Format("outputs.route_geojson"),
     },
     "tortuosity": {
         ".csv": Format("outputs.tortuosity_table"),

@@ -62,7 +62,7 @@ class Volume:
     files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
     warnings: tuple[str, ...] = ()  # warnings about how the file was read
-    bool_warning: str | None = None  # one more, unless the user says which values are open
+    open_needed: str | None = None  # why it is refused, unless the user says which values are open
     neighbours: int | None = None  # if the format has a rule of its own
     dungeon: int | None = None
     start: Cell | None = None

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._limits import check_size
-from voxpath._messages import option, warn
+from voxpath._messages import option
 from voxpath.formats.faults import DAMAGED, FileError, naming_file
 from voxpath.formats.text import NUMBER
 from voxpath.formats.volume import Values, Volume, slabs
@@ -89,8 +89,8 @@ def open_rule(volume: Volume, open: Open) -> OpenRule | None:
     """Return the rule to apply, or None for bool values that need none."""
     if open is None:
         if volume.values.dtype == bool:
-            if volume.bool_warning:
-                warn(f"{volume.source}: {volume.bool_warning}")
+            if volume.open_needed:
+                raise FileError(volume.source, volume.open_needed)
             return None
         examples = " or ".join(option("open", value) for value in ("0", "'<90'"))
         raise FileError(

@@ -22,7 +22,6 @@ from voxpath.formats.volumes.dicom_slices import dicom_header, is_image, slices_
 from voxpath.formats.volumes.dicom_stack import stacked
 from voxpath.formats.volumes.folders import dicom_files
 from voxpath.formats.volumes.itk_files import Header, read_values
-from voxpath.frame import shear_warning
 from voxpath.grid import boxes
 
 _SERIES_UID, _SERIES_NUMBER, _DESCRIPTION = "0020|000e", "0020|0011", "0008|103e"
@@ -49,7 +48,7 @@ def read(
     values = LazyValues(
         str(path), view.shape, dtype, (width, height, 1), stack.read, decodes_whole_chunks=True
     )
-    warnings = tuple(filter(None, [shear_warning(frame.affine), value_warning(slices[0])]))
+    warnings = tuple(filter(None, [value_warning(slices[0])]))
     if len(series) == depth:
         return Volume(values, frame, warnings=warnings)
     # ITK decodes all of a file's frames at once. There are its copy, ours, and the stack.

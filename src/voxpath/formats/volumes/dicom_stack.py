@@ -12,7 +12,7 @@ from voxpath.formats.volumes.dicom_slices import Slice
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS
 from voxpath.formats.volumes.itk_volume import frame_of
 from voxpath.formats.volumes.rounding import last_place, roundest
-from voxpath.frame import Frame, no_spacing_warning
+from voxpath.frame import Frame, ask_for_spacing
 
 _INSTANCE_NUMBER = "0020|0013"
 _COARSEST_PLACE = 0.01  # in mm, since some scanners write positions with two decimals
@@ -134,5 +134,5 @@ def _by_number(slices: list[Slice]) -> list[Slice]:
 
 def _unsized(first: Slice, cause: str) -> Frame:
     parts = [*map("{:.7g}".format, first.pixel_spacing[::-1])] or ["WIDTH", "HEIGHT"]
-    warning = no_spacing_warning(cause, [*parts, "DEPTH"])
-    return Frame(is_xyz_stated=True, unit="mm", spacing_warning=warning)
+    warning = ask_for_spacing(cause, [*parts, "DEPTH"])
+    return Frame(is_xyz_stated=True, unit="mm", spacing_needed=warning)

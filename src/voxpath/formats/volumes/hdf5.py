@@ -14,7 +14,7 @@ from voxpath._messages import IN_WORDS
 from voxpath.formats.faults import Fault
 from voxpath.formats.picking import View, axis_letter, name_a_plane, pick_array, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
-from voxpath.frame import Frame, no_spacing_warning, usable_spacing
+from voxpath.frame import Frame, ask_for_spacing, usable_spacing
 
 _SIZE = "element_size_um"  # as Fiji and ilastik write it: z, y, x
 _SCALING = {"scale_factor": 1, "add_offset": 0}  # netCDF's attributes, and their neutral values
@@ -82,8 +82,8 @@ def _frame(dataset: h5py.Dataset, view: View, names: list[str]) -> Frame:
         lengths = [float(str(sizes[::-1]["xyz".index(name)])) for name in frame.axes]
         if spacing := usable_spacing(lengths):
             return replace(frame, spacing=spacing, unit="um")
-    warning = no_spacing_warning(f"{_SIZE} is not {IN_WORDS[count]} lengths")
-    return replace(frame, spacing_warning=warning)
+    warning = ask_for_spacing(f"{_SIZE} is not {IN_WORDS[count]} lengths")
+    return replace(frame, spacing_needed=warning)
 
 
 def _check_readable(dataset: h5py.Dataset) -> None:

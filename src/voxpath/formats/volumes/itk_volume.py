@@ -14,7 +14,7 @@ from voxpath.formats.faults import Fault, naming_file
 from voxpath.formats.picking import Choice, View, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.itk_files import LPS_TO_RAS, Header, header_of, values_of
-from voxpath.frame import Affine, Frame, is_usable, shear_warning, sides_of, usable_spacing
+from voxpath.frame import Affine, Frame, is_usable, sides_of, usable_spacing
 
 _BLOCK_BYTES = 1 << 14  # of compressed data, which can unpack to a thousand times as much
 _DICOM_MODALITY = "0008|0060"
@@ -61,9 +61,7 @@ def volume_of(stored: NDArray[Any], view: View, frame: Frame, warnings: list[str
     if math.prod(view.stored_shape) > values.size:
         values = values.copy(order="K")  # so that the other channels are freed
     frame = frame.without_depth() if values.ndim == 2 else frame
-    return Volume(
-        values, frame, warnings=tuple(filter(None, [*warnings, shear_warning(frame.affine)]))
-    )
+    return Volume(values, frame, warnings=tuple(filter(None, warnings)))
 
 
 def names_many_files(data_file: str) -> bool:

@@ -21,7 +21,7 @@ from voxpath.formats.picking import Choice, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.rounding import roundest
 from voxpath.formats.volumes.scaling import scaled
-from voxpath.frame import Form, Frame, is_usable, shear_warning, sides_of, usable_spacing
+from voxpath.frame import Form, Frame, is_usable, sides_of, usable_spacing
 
 _AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components
 UNITS = {1: "m", 2: "mm", 3: "um"}  # by the low three bits of xyzt_units
@@ -75,9 +75,8 @@ def _volume(header: Any, stored: Any, slope: Any, offset: Any, pick: Any) -> Vol
     values = stored[view.index()]
     values = values.astype(values.dtype.newbyteorder("="), copy=False)
     frame = _frame(header, is_flat=values.ndim == 2)
-    shear = shear_warning(frame.affine)
     values = scaled(values, slope, offset) if is_scaled else values
-    return Volume(values, frame, warnings=(shear,) if shear else ())
+    return Volume(values, frame)
 
 
 def _frame(header: Any, is_flat: bool) -> Frame:
@@ -105,7 +104,7 @@ def _frame(header: Any, is_flat: bool) -> Frame:
         placement=placement,
         is_anatomical=bool(sform.code or qform.code),
         nifti_forms=forms,
-        spacing_warning=warning,
+        spacing_needed=warning,
         is_z_up=True,  # even with no form, as in Analyze
     )
     return frame.without_depth() if is_flat else frame

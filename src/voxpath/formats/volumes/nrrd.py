@@ -21,8 +21,8 @@ from voxpath.formats.volumes.rounding import last_place, roundest
 from voxpath.frame import (
     Affine,
     Frame,
+    ask_for_spacing,
     in_one_unit,
-    no_spacing_warning,
     sides_of,
 )
 
@@ -92,4 +92,4 @@ def _without_rounding(affine: Affine) -> Affine:
 
 def _counting_cells(affine: Affine, cause: str | None) -> Frame:
     frame = frame_of(affine / [*sides_of(affine), 1.0], None, has_spacing=False)
-    return replace(frame, spacing_warning=no_spacing_warning(cause) if cause else None)
+    return replace(frame, spacing_needed=ask_for_spacing(cause) if cause else None)

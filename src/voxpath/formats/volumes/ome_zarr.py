@@ -72,7 +72,7 @@ class Multiscale:
                 return replace(frame, spacing=spacing, unit=unit, placement=placement)
         warning = f"lengths count cells, unless you give {option('spacing')}"
         return replace(
-            frame, spacing_warning=f"its transforms or units cannot be used, so {warning}"
+            frame, spacing_needed=f"its transforms or units cannot be used, so {warning}"
         )
 
     def _axes(self, count: int) -> list[dict[str, Any]]:

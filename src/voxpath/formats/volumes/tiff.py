@@ -21,7 +21,7 @@ from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import address_of, check_alike, paged_values
 from voxpath.formats.volumes.tiff_values import (
     Calibration,
-    bool_warning,
+    open_needed,
     palette_warnings,
     reversal_warnings,
 )
@@ -53,7 +53,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
             calibration.applied_to(values),
             read_frame(tiff, is_flat=is_flat),
             warnings=(*warnings, *reversal, *calibration.warnings),
-            bool_warning=bool_warning(tiff.pages.first),
+            open_needed=open_needed(tiff.pages.first),
         )
 
 

@@ -12,7 +12,7 @@ from voxpath.formats.volumes.folders import TIFF_SUFFIXES, files_ending
 from voxpath.formats.volumes.slice_names import in_order
 from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import address_of, check_alike, paged_values
-from voxpath.formats.volumes.tiff_values import Calibration, bool_warning, reversal_warnings
+from voxpath.formats.volumes.tiff_values import Calibration, open_needed, reversal_warnings
 
 
 def read(path: Path) -> Volume:
@@ -36,7 +36,7 @@ def read(path: Path) -> Volume:
         calibration.applied_to(stored),
         frame,
         warnings=(*warnings, *calibration.warnings),
-        bool_warning=bool_warning(page),
+        open_needed=open_needed(page),
     )
 
 

@@ -13,8 +13,8 @@ from voxpath._messages import option, written
 from voxpath.formats.volumes.shades import picture_frame
 from voxpath.frame import (
     Frame,
+    ask_for_spacing,
     in_one_unit,
-    no_spacing_warning,
     placed_at,
     usable_spacing,
     usual_unit,
@@ -78,7 +78,7 @@ def _imagej_frame(tiff: tifffile.TiffFile, letters: str, is_slice: bool) -> Fram
             f"taken per {unit}, for a spacing of {written(frame.spacing)}; "
             f"{option('spacing')} overrides it"
         )
-        frame = replace(frame, spacing_warning=warning)
+        frame = replace(frame, spacing_needed=warning)
     origin = [float(imagej.get(f"{axis}origin", 0)) for axis in letters[::-1]]  # in pixels
     return placed_at(-np.multiply(origin, frame.sides[::-1]), frame) if any(origin) else frame
 
@@ -96,7 +96,7 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     uncalibrated, names = picture_frame(len(lengths)), ("depth", "height", "width")[-len(lengths) :]
     if (converted := in_one_unit(spellings)) is None:
         warning = f"the units {', '.join(spellings)} do not fit together; give {option('spacing')}"
-        return replace(uncalibrated, spacing_warning=warning)
+        return replace(uncalibrated, spacing_needed=warning)
     factors, unit = converted
     sides = [length * factor for length, factor in zip(lengths, factors, strict=True)]
     if spacing := usable_spacing(sides):
@@ -111,5 +111,5 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     parts = [known.get(name, name.upper()) for name in names]
     missing = " and ".join(part.lower() for part in parts if part.isalpha())
     sizes = " and ".join(f"a {name} of {side} {unit}" for name, side in known.items())
-    warning = no_spacing_warning(f"cells have {sizes}, but an unknown {missing}", parts)
-    return replace(uncalibrated, unit=unit, spacing_warning=warning)
+    warning = ask_for_spacing(f"cells have {sizes}, but an unknown {missing}", parts)
+    return replace(uncalibrated, unit=unit, spacing_needed=warning)

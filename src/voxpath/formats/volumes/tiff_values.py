@@ -76,7 +76,7 @@ def palette_warnings(page: tifffile.TiffPage) -> list[str]:
 
 
 def reversal_warnings(page: tifffile.TiffPage) -> tuple[str, ...]:
-    """Warn of an image that shows as the negative of its values. `bool_warning` covers 1 bit."""
+    """Warn of an image that shows as the negative of its values. `open_needed` covers 1 bit."""
     # Where the tag is missing, `page.photometric` would say the same.
     stated = page.tags.valueof("PhotometricInterpretation")
     if stated != tifffile.PHOTOMETRIC.MINISWHITE or page.dtype == bool:
@@ -84,7 +84,7 @@ def reversal_warnings(page: tifffile.TiffPage) -> tuple[str, ...]:
     return ("0 is white here (WhiteIsZero); the values are the stored ones, so high ones are dark",)
 
 
-def bool_warning(page: tifffile.TiffPage) -> str | None:
+def open_needed(page: tifffile.TiffPage) -> str | None:
     """Return the warning for a 1-bit image, in which either value may stand for the pores."""
     if page.dtype != bool:
         return None
