@@ -1,6 +1,6 @@
 // Any-angle search, after Lazy Theta* (Nash, Koenig and Tovey, 2010). With goals it finds a route,
-// and reuses its memory for the next search. Without any it floods. theta_star_loop.h has the
-// method.
+// and reuses its memory for the next search. Without any it floods. Unlike A*, it cannot jump over
+// open space. theta_star_loop.h has the method.
 #pragma once
 
 #include <cstddef>

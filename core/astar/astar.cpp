@@ -2,7 +2,8 @@
 //
 // With 26 neighbours and no costs it borrows two ideas from jump point search (Harabor and
 // Grastien, 2011): it prunes moves that a symmetric route covers, and it jumps along straight runs
-// in open space without queueing their cells.
+// in open space without queueing their cells. Near rock it settles cells one at a time, and those
+// routes gain nothing from jumps.
 //
 // Distances are in units of the shortest step at the least cost. A node's key is its f-value, the
 // distance so far plus the heuristic, as an integer. Where steps are equal, no distances are

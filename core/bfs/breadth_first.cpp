@@ -4,8 +4,8 @@
 // The search is bit-parallel. A brick of 4 x 4 x 4 cells is one word (see bricks.h), so a few
 // shifts advance up to 64 cells, and each level visits only the bricks that the frontier touches. A
 // level has two stages: `arrive` visits the cells that were offered, and `spread` offers their
-// neighbours for the next level. The frontier is left unsorted, as sorting it by address gains
-// nothing.
+// neighbours for the next level. A field visits each brick about ten times, once for each level
+// that crosses it. The frontier is left unsorted, as sorting it by address gains nothing.
 //
 // Threads split a wide frontier into shares, each a run of bands (see support/bands.h). The bricks
 // in a share's first and last band may have another thread's bricks as neighbours, so one thread

@@ -3,7 +3,7 @@
 // Writing each cell as it is reached would scatter writes over the whole array. But neighbours
 // differ by at most one level, and their phases (see bricks.h) tell which is nearer. So the search
 // writes only the cells that have no open neighbour before them in their brick, along the first two
-// axes. One sequential pass then derives the rest.
+// axes: amid rock, about a quarter of them. One sequential pass then derives the rest.
 #pragma once
 
 #include <algorithm>
