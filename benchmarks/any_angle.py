@@ -71,8 +71,7 @@ def query_row(name):
     )
     straight = np.linalg.norm(starts - goals, axis=1)
     require(((straight - 1e-6 <= lengths) & (lengths <= listed + 1e-6)).all(), name)
-    times = (f"{seconds:.3f}" for seconds in (time_26, time_any))
-    return name, *times, f"{time_any / time_26:.1f}", f"{np.mean(lengths / listed):.3f}"
+    return name, f"{time_any:.3f}", f"{time_any / time_26:.1f}", f"{np.mean(lengths / listed):.3f}"
 
 
 def excess_rows():
@@ -112,7 +111,7 @@ if __name__ == "__main__":
         field_rows(),
     )
     if grids.MAPS.is_dir():
-        columns = ["Queries", "26, s", "any, s", "Time over 26's", "Length over 26's"]
+        columns = ["Queries", "any, s", "Time over 26's", "Length over 26's"]
         print_table(columns, (apart(query_row, name) for name in grids.MAP_NAMES))
     peaks = (f"{apart(scaling.peak_bytes, 'field any', kind, 256):.1f}" for kind in grids.KINDS)
     print_table(["Peak bytes a cell", *grids.KINDS], [["field any", *peaks]])

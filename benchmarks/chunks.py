@@ -1,9 +1,8 @@
 """Time `voxpath field` in memory and chunk by chunk, whole commands from Zarr to Zarr.
 
-Run: python benchmarks/chunks.py [PYTHON] [--only TEXT]...    (Linux; 8 GB of memory, 5 GB of disk)
+Run: python benchmarks/chunks.py [--only TEXT]...    (Linux; 8 GB of memory, 5 GB of disk)
 
-PYTHON has another release installed, which is then timed too. `--only` keeps the cases whose names
-hold the text, such as `maze` or `pores 512`.
+`--only` keeps the cases whose names hold the text, such as `maze` or `pores 512`.
 """
 
 import argparse
@@ -40,7 +39,6 @@ class Case(NamedTuple):
     flags: str
     chunk: int = 128
     worker_counts: tuple[int, ...] = (2,)
-    is_compared: bool = True  # with another release
 
     @property
     def name(self):
@@ -51,8 +49,8 @@ CASES = [
     Case("pores", 512, "--from 0,:,:", worker_counts=(1, 2)),
     Case("pores", 512, "--from 0,:,: --neighbours 26", worker_counts=(1, 2)),
     Case("maze", 128, "--from 0,0,0", chunk=64),
-    Case("maze", 256, "--from 0,0,0", is_compared=False),
-    Case("maze", 256, "--from 0,0,0", chunk=64, is_compared=False),
+    Case("maze", 256, "--from 0,0,0"),
+    Case("maze", 256, "--from 0,0,0", chunk=64),
 ]
 
 
@@ -62,10 +60,11 @@ def peak_of(process):
     )
 
 
-def run(source, flags, output, python=sys.executable):
+def run(source, flags, output):
     """Return the seconds, the largest peak memory of any one process, and searches per chunk."""
     shutil.rmtree(output, ignore_errors=True)
-    command = [python, "-c", COMMAND, "field", source, "--open", "0", "-o", output, *flags.split()]
+    arguments = ["field", source, "--open", "0", "-o", output, *flags.split()]
+    command = [sys.executable, "-c", COMMAND, *arguments]
     began, peak = time.perf_counter(), 0
     process = psutil.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=cap_memory
@@ -88,46 +87,30 @@ def are_equal(first, second):
     return all(np.allclose(first[slab], second[slab], rtol=1e-6, atol=0) for slab in slabs)
 
 
-def rows(folder, cases, other_python):
+def rows(folder, cases):
     source, whole, parts = (folder / f"{name}.zarr" for name in ("rock", "whole", "parts"))
     for case in cases:
-        if other_python and case.is_compared:
-            warm_up(other_python, case, source, parts)
         rock = np.uint8(~grids.load(case.kind, case.side)[0])
         zarr.create_array(source, data=rock, chunks=(128,) * 3, overwrite=True)
         del rock
         repeats = range(2 if case.side == 512 else 1)
         alone, peak, _ = min(run(source, case.flags, whole) for _ in repeats)
-        blanks = [""] * (2 if other_python else 0)
-        yield case.name, "in memory", f"{alone:.1f}", "", "", f"{peak / 1e6:.0f}", *blanks
+        yield case.name, "in memory", f"{alone:.1f}", "", "", f"{peak / 1e6:.0f}"
         for workers in case.worker_counts:
             flags = f"{case.flags} --workers {workers} --chunk {case.chunk}"
             seconds, peak, searches = min(run(source, flags, parts) for _ in repeats)
             require(are_equal(whole, parts), case.name)
-            beside = blanks
-            if other_python and case.is_compared:
-                other, _, _ = min(run(source, flags, parts, other_python) for _ in repeats)
-                require(are_equal(whole, parts), f"{case.name}, in the other release")
-                beside = [f"{other:.1f}", f"{other / seconds:.2f}"]
             figures = (f"{figure:.1f}" for figure in (seconds, seconds / alone, searches))
-            yield "", workers, *figures, f"{peak / 1e6:.0f}", *beside
-
-
-def warm_up(python, case, source, output):
-    """Run a case on a small volume, since the first release compiles each search on first use."""
-    zarr.create_array(source, data=np.zeros((16,) * 3, np.uint8), overwrite=True)
-    run(source, f"{case.flags} --workers 1 --chunk 8", output, python)
+            yield "", workers, *figures, f"{peak / 1e6:.0f}"
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("python", nargs="?")
     parser.add_argument("--only", action="append", metavar="TEXT")
     given = parser.parse_args()
     cases = [case for case in CASES if any(text in case.name for text in given.only or [""])]
     if not cases:
         parser.error("no case has such a name")
     columns = ["Volume", "Workers", "s", "Over in memory", "Searches a chunk", "Peak MB"]
-    columns += ["Other release, s", "Times quicker"] if given.python else []
     with tempfile.TemporaryDirectory() as scratch:
-        print_table(columns, rows(Path(scratch), cases, given.python))
+        print_table(columns, rows(Path(scratch), cases))

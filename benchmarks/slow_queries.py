@@ -1,9 +1,8 @@
-"""Time the first 1,000 queries of each Moving AI map one by one, beside another release if given.
+"""Time the first 1,000 queries of each Moving AI map one by one.
 
-Run: python benchmarks/slow_queries.py [OTHER_PYTHON]
+Run: python benchmarks/slow_queries.py
 """
 
-import sys
 import time
 
 import contenders
@@ -30,20 +29,13 @@ def seconds_each(name, is_turned):
     return times
 
 
-def row(pythons, name, is_turned):
-    """The releases take turns, and each query's best time counts."""
-    rounds = [
-        [apart(seconds_each, name, is_turned, python=python) for python in pythons]
-        for _ in range(ROUNDS)
-    ]
-    figures = np.percentile(np.min(rounds, axis=0) * 1000, [50, 99, 100], axis=1)
-    cells = [" → ".join(f"{ms:.3g}" for ms in figure) for figure in figures]
-    return [name + ", turned" * is_turned, *cells, f"{figures[1, 0] / figures[1, -1]:.1f}"]
+def row(name, is_turned):
+    """Each round is a new process, and each query's best time counts."""
+    rounds = [apart(seconds_each, name, is_turned) for _ in range(ROUNDS)]
+    figures = np.percentile(np.min(rounds, axis=0) * 1000, [50, 99, 100])
+    return [name + ", turned" * is_turned, *(f"{ms:.3g}" for ms in figures)]
 
 
 if __name__ == "__main__" and grids.MAPS.is_dir():
     cases = [("Simple", False), ("Complex", False), ("A1", False), ("A1", True)]
-    print_table(
-        ["ms, theirs → ours", "Median", "99th percentile", "Worst", "That percentile, times lower"],
-        (row([*sys.argv[1:], sys.executable], *case) for case in cases),
-    )
+    print_table(["A query, ms", "Median", "99th percentile", "Worst"], (row(*c) for c in cases))
