@@ -21,12 +21,14 @@
 #include <thread>
 #include <utility>
 #include <variant>
+#include <vector>
 
 #include "bfs/dungeon.h"
 #include "bfs/flood_fill.h"
 #include "flood.h"
 #include "grid/lattice.h"
 #include "grid/reach.h"
+#include "grid/sheared_clearance.h"
 #include "grid/sight.h"
 #include "grid/terrain.h"
 #include "router.h"
@@ -244,13 +246,39 @@ void bind_costs(nb::class_<Terrain>& terrain) {
         nb::arg(), nb::arg().noconvert());
 }
 
+void bind_metric(nb::module_& module) {
+    nb::class_<Metric>(module, "Metric")
+        .def("__init__",
+             [](Metric* self, const Spacing& spacing, const Shear& shear) {
+                 const Metric metric(spacing, shear);
+                 require(std::ranges::all_of(metric.heights(), is_length),
+                         "the cells have no volume");
+                 new (self) Metric(metric);
+             })
+        .def("move_lengths", &geometric_lengths)
+        .def("clearance", [](const Metric& self, const Array3d<const std::uint8_t>& is_open,
+                             const CellList& rock) {
+            require(rock.shape(0) > 0, "there is no rock");
+            const std::int64_t* const sides = is_open.shape_ptr();
+            const Shape shape{sides[0], sides[1], sides[2]};
+            std::vector<Cell> cells(rock.shape(0));
+            for (std::size_t at = 0; at < cells.size(); ++at)
+                cells[at] = {rock(at, 0), rock(at, 1), rock(at, 2)};
+            auto lengths = Buffer<float>::zeroed(is_open.size());
+            without_gil(nb::none(), [&](Monitor& monitor) {
+                sheared_clearance(shape, is_open.data(), std::move(cells), self, lengths.data(),
+                                  monitor);
+            });
+            return to_python(std::move(lengths), shape);
+        });
+}
+
 void bind_terrain(nb::module_& module) {
     nb::class_<Terrain> terrain(module, "Terrain");
     terrain.def("__init__", [](Terrain* self, std::shared_ptr<Lattice> lattice, int neighbours,
-                               bool cut_corners, const Spacing& spacing, bool any_angle) {
-        require(std::ranges::all_of(spacing, is_length), "the spacing is not three lengths");
+                               bool cut_corners, const Metric& metric, bool any_angle) {
         require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
-        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, spacing, any_angle});
+        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, metric, any_angle});
     });
     terrain.def("sees", [](const Terrain& self, const CellList& from, const CellList& to,
                            const List<std::uint8_t>& answers, nb::handle report) {
@@ -304,7 +332,6 @@ void bind_terrain(nb::module_& module) {
                                              static_cast<float>(value) == value);
         });
     });
-    module.def("geometric_lengths", &geometric_lengths);
 }
 
 void bind_router(nb::module_& module) {
@@ -499,6 +526,7 @@ NB_MODULE(_core, module) {
         }
     });
     bind_lattice(module);
+    bind_metric(module);
     bind_terrain(module);
     bind_router(module);
     bind_flood(module);

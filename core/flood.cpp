@@ -100,9 +100,9 @@ void keep_distances(Buffer<double> by_node, Flood& flood, Team& team) {
 Flood flood_breadth_first(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
                           const Reach& reach, Precision precision, Team& team) {
     const Lattice& lattice = terrain->lattice();
-    const double step = terrain->shortest_side() / job.unit;
+    const double step = terrain->shortest_step() / job.unit;
     Flood flood;
-    const double max_level = job.limit / terrain->shortest_side();
+    const double max_level = job.limit / terrain->shortest_step();
     std::optional<BrickDistances> distances;
     if (precision == Precision::kFloat32) distances.emplace(lattice, reach, step, max_level, team);
     const BreadthFirstJob search{.sources = job.sources,

@@ -33,7 +33,7 @@ public:
         const Cell cell = terrain().lattice().cell_of(end);
         if (!bricks_.is_reached(cell)) return std::nullopt;
         const std::size_t steps = bricks_.steps_to(cell, monitor);
-        return Route{static_cast<double>(steps) * terrain().shortest_side(),
+        return Route{static_cast<double>(steps) * terrain().shortest_step(),
                      bricks_.cells_to(cell, steps, monitor)};
     }
 

@@ -199,12 +199,12 @@ std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const 
     const Reach reach = Reach::around(terrain, query.starts, query.limit, monitor);
     const BreadthFirstJob job{.sources = query.starts,
                               .goals = query.goals,
-                              .max_level = query.limit / terrain.shortest_side(),
+                              .max_level = query.limit / terrain.shortest_step(),
                               .reach = &reach};
     Team alone(1, monitor);
     const BreadthFirstResult result = breadth_first_search(lattice, job, alone);
     if (result.goal) {
-        Route route{static_cast<double>(result.last_level) * terrain.shortest_side(), {}};
+        Route route{static_cast<double>(result.last_level) * terrain.shortest_step(), {}};
         if (query.wanted == Wanted::kCells) {
             route.cells = result.bricks.cells_to(*result.goal, result.last_level, monitor);
         }

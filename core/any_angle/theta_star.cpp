@@ -18,11 +18,17 @@ constexpr double kBucketsPerStep = 3;
 // On game maps that is up to 20 times quicker than the straight line, for routes about 0.4% longer.
 // A higher weight saves another fifth on the Moving AI map Complex, but adds another 0.4%.
 constexpr double kOctileWeight = 0.55;
+
 // A key never exceeds the route's length with 26 neighbours. Grid steps can follow any clear
 // segment at no more than this many times its length, so a search with a limit must look that much
 // farther. With costs there is no such bound, as a segment may only clip an expensive cell: see
 // is_worth_expanding.
-constexpr double kLongestDetour = std::numbers::sqrt3;
+double longest_detour(const Metric& metric) {
+    if (!metric.is_sheared()) return std::numbers::sqrt3;
+    double sum = 0;
+    for (int axis = 0; axis < 3; ++axis) sum += metric.sides()[axis] / metric.heights()[axis];
+    return sum;
+}
 
 }  // namespace
 
@@ -37,8 +43,8 @@ ThetaStar::ThetaStar(const Terrain& terrain, Use use)
       log_(lattice_->size()) {}
 
 void ThetaStar::set_unit(double unit) {
-    for (int axis = 0; axis < 3; ++axis) sides_[axis] = terrain_->rules().spacing[axis] / unit;
-    std::ranges::copy(geometric_lengths(sides_), lengths_.begin());
+    metric_ = terrain_->metric().in_units_of(unit);
+    std::ranges::copy(geometric_lengths(metric_), lengths_.begin());
 }
 
 AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
@@ -46,7 +52,7 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
     ThetaStar search(terrain, reach.use());
     search.set_unit(job.unit);
     search.keys_per_unit_ =
-        kBucketsPerStep * job.unit / (terrain.shortest_side() * terrain.least_cost());
+        kBucketsPerStep * job.unit / (terrain.shortest_step() * terrain.least_cost());
     search.limit_ = job.limit / job.unit;
     for (const Node source : job.sources) {
         search.add_source(source, 0);
@@ -95,9 +101,9 @@ void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double 
     terrain_ = &terrain;
     lattice_ = &terrain.lattice();
     clear();
-    const double unit = terrain.shortest_side() * terrain.least_cost();
+    const double unit = terrain.shortest_step() * terrain.least_cost();
     set_unit(unit);
-    last_key_ = heuristic_.key_past(kLongestDetour * limit / unit);
+    last_key_ = heuristic_.key_past(longest_detour(metric_) * limit / unit);
     heuristic_.clear_goals();
     goals_ = goals;
     for (const Node goal : goals) {

@@ -72,7 +72,7 @@ private:
     Nodes goals_;
     Bits is_goal_;
 
-    Spacing sides_{};                   // in units
+    Metric metric_;                     // in units
     std::array<double, 28> lengths_{};  // by move, in units; one spare for vector reads
     double keys_per_unit_ = 1;
     double limit_ = kInfinity;

@@ -177,8 +177,7 @@ private:
         }
         if (!kHasCosts || here <= search_.limit_) return here <= search_.limit_;
         const Offset leg = offset_between(cell, search_.lattice_->cell_of(parents_[node]));
-        const double at_least_cost =
-            geometric_length(leg, search_.sides_) * search_.terrain_->least_cost();
+        const double at_least_cost = search_.metric_.length(leg) * search_.terrain_->least_cost();
         return at_least_cost - distances_[parents_[node]] <= search_.limit_;
     }
 
@@ -223,7 +222,7 @@ private:
     // Returns the distance by a leg from a settled parent, whose own distance is stored negated. It
     // checks the line of sight only if there are costs.
     [[nodiscard]] double distance_via(Node parent, Node node, const Offset& offset) const {
-        double length = geometric_length(offset, search_.sides_);
+        double length = search_.metric_.length(offset);
         if constexpr (kHasCosts) {
             if (longest_run(offset) > kLongestCostedLeg) return kInfinity;
             length *= Segment(*search_.terrain_, node, offset).mean_cost(costs_);

@@ -19,8 +19,7 @@ double leg_length(const Terrain& terrain, const Cell& from, const Cell& to) {
     const Offset offset = offset_between(from, to);
     const Segment segment(terrain, terrain.lattice().node_of(from), offset);
     const auto mean_cost = [&](const auto& costs) { return segment.mean_cost(costs); };
-    return geometric_length(offset, terrain.rules().spacing) *
-           std::visit(mean_cost, terrain.costs());
+    return terrain.metric().length(offset) * std::visit(mean_cost, terrain.costs());
 }
 
 std::vector<Cell> waypoints_to(const Lattice& lattice, const Parents& parents, Node end,

@@ -62,7 +62,8 @@ AStar::AStar(const Terrain& terrain)
       steps_(terrain.steps()),
       heuristic_(terrain),
       prunes_(terrain.rules().neighbours == 26 && !terrain.has_costs() &&
-              terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_side()),
+              !terrain.metric().is_sheared() &&
+              terrain.longest_side() <= kMostUnevenForPruning * terrain.shortest_step()),
       pruning_(heuristic_.lengths(), steps_.needs_open_box),
       settled_(lattice_->size()),
       slots_(lattice_->size(), !terrain.has_equal_steps()) {}
@@ -79,7 +80,7 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
     terrain_ = &terrain;
     lattice_ = &terrain.lattice();
     clear();
-    last_key_ = heuristic_.key_past(limit / (terrain.shortest_side() * terrain.least_cost()));
+    last_key_ = heuristic_.key_past(limit / (terrain.shortest_step() * terrain.least_cost()));
     heuristic_.clear_goals();
     for (const Node goal : goals) {
         slots_.parent_move(slots_.claim(goal)) = kGoal;

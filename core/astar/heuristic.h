@@ -23,19 +23,25 @@ public:
         const int neighbours = terrain.rules().neighbours;
         if (neighbours == 6) {
             formula_ = Formula::kManhattan;
+        } else if (terrain.metric().is_sheared()) {
+            formula_ = Formula::kStraight;
         } else if (neighbours == 18 && terrain.has_even_spacing()) {
             formula_ = Formula::kPairs;
         }
-        for (double& length : lengths_) length /= terrain.shortest_side();
+        for (double& length : lengths_) length /= terrain.shortest_step();
+        metric_ = terrain.metric().in_units_of(terrain.shortest_step());
         if (terrain.has_equal_steps()) return;
 
         // Take the finest scale at which the longest straight run still adds up exactly in 52 bits.
         // It is never coarser than 2^-34, which is well below the promised error of 1e-9.
         const auto [planes, height, width] = terrain.lattice().shape();
-        const double farthest = 2 * static_cast<double>(planes + height + width) * length(1, 1, 1);
+        const double farthest =
+            2 * static_cast<double>(planes + height + width) * std::ranges::max(lengths_);
         keys_per_unit_ = std::ldexp(1.0, std::max(51 - std::ilogb(farthest), 34));
         for (double& length : lengths_)
             length = std::round(length * keys_per_unit_) / keys_per_unit_;
+        if (!metric_.is_sheared())
+            metric_ = {{length(1, 0, 0), length(0, 1, 0), length(0, 0, 1)}, {}};
     }
 
     // The rounded geometric length of each move.
@@ -65,6 +71,8 @@ public:
     }
 
     [[nodiscard]] double estimate(const Cell& cell) const {
+        // It is lowered by more than the steps were rounded, so that it stays consistent.
+        if (formula_ == Formula::kStraight) return straight_line(cell) * (1 - 0x1p-33);
         const std::int64_t a = gap(cell, 0);
         const std::int64_t b = gap(cell, 1);
         const std::int64_t c = gap(cell, 2);
@@ -102,8 +110,8 @@ public:
     }
 
     [[nodiscard]] double straight_line(const Cell& cell) const {
-        const Spacing sides = {length(1, 0, 0), length(0, 1, 0), length(0, 0, 1)};
-        return geometric_length({gap(cell, 0), gap(cell, 1), gap(cell, 2)}, sides);
+        return std::sqrt(
+            metric_.least_squared_length(offset_between(cell, low_), offset_between(cell, high_)));
     }
 
 private:
@@ -111,6 +119,7 @@ private:
         kManhattan,  // one axis a step
         kPairs,      // two axes a step for as long as possible, then one; needs even spacing
         kOctile,     // three axes a step for as long as possible, then two, then one
+        kStraight,   // the straight line, for diagonal steps under shear
     };
 
     [[nodiscard]] double length(int a, int b, int c) const { return lengths_[move_of(a, b, c)]; }
@@ -121,6 +130,7 @@ private:
     }
 
     Formula formula_ = Formula::kOctile;
+    Metric metric_;
     ByMove<double> lengths_;
     double keys_per_unit_ = 1;
     Cell low_{};

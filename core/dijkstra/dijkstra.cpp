@@ -87,7 +87,7 @@ public:
           parent_moves_(Buffer<ParentMove>::zeroed(terrain.lattice().size(), reach.use())),
           team_(team),
           monitor_(team.monitor()),
-          buckets_per_unit_(job.unit / (terrain.shortest_side() * terrain.least_cost()) *
+          buckets_per_unit_(job.unit / (terrain.shortest_step() * terrain.least_cost()) *
                             kNarrowing),
           limit_(job.limit / job.unit),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),

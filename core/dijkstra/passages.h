@@ -61,7 +61,8 @@ inline ByMove<MoveSet> moves_onward(const Terrain& terrain) {
     // Under these rules, any neighbour that a cell shares with its parent is nearer by a direct
     // step from the parent.
     const bool skips_shared = terrain.rules().neighbours == 26 && terrain.rules().cut_corners &&
-                              terrain.has_even_spacing() && !terrain.has_costs();
+                              terrain.has_even_spacing() && !terrain.metric().is_sheared() &&
+                              !terrain.has_costs();
     ByMove<MoveSet> onward{};
     for (Move last = 0; last < 27; ++last) {
         const auto leaves_behind = [&](const Delta& next) {

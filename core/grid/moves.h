@@ -6,12 +6,12 @@
 #pragma once
 
 #include <array>
-#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
 
 #include "grid/lattice.h"
+#include "grid/metric.h"
 #include "support/bits.h"
 
 namespace voxpath {
@@ -21,9 +21,6 @@ inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 using Move = int;
 using MoveSet = std::uint32_t;
 using Delta = std::array<std::int8_t, 3>;
-// How the indices change from one cell to another, which may be far away.
-using Offset = std::array<std::int64_t, 3>;
-using Spacing = std::array<double, 3>;
 template <class T>
 using ByMove = std::array<T, 27>;
 
@@ -89,16 +86,8 @@ constexpr MoveSet with_open_box(MoveSet open) {
     return open;
 }
 
-// A step's length is its geometric length under the spacing, times the mean cost of its two cells.
-inline double geometric_length(const Offset& offset, const Spacing& spacing) {
-    const auto squared = [&](int axis) {
-        const double run = static_cast<double>(offset[axis]) * spacing[axis];
-        return run * run;
-    };
-    return std::sqrt(squared(0) + squared(1) + squared(2));
-}
-
-ByMove<double> geometric_lengths(const Spacing& spacing);
+// A step's length is its geometric length, times the mean cost of its two cells.
+ByMove<double> geometric_lengths(const Metric& metric);
 
 // Multiplies a geometric length by the mean cost. It works in place so that Real may be a vector.
 template <class Real>
@@ -114,7 +103,7 @@ inline double step_length(double geometric_length, double cost_here, double cost
 struct Rules {
     int neighbours;
     bool cut_corners;
-    Spacing spacing;
+    Metric metric;
     // If so, a step joins any cells that see each other, and neighbours is 26.
     bool any_angle = false;
 };
@@ -152,6 +141,7 @@ struct Steps {
 
     ByMove<std::ptrdiff_t> offsets{};
     ByMove<double> lengths;  // geometric
+    double shortest;         // of those that the rules allow
     MoveSet allowed;
     bool has_diagonals;
     bool needs_open_box;

@@ -39,8 +39,8 @@ NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor
 
 std::vector<Node> NearestCells::in(const Set& set) {
     const Lattice& lattice = terrain_.lattice();
-    const auto [a, b, c] = terrain_.rules().spacing;
-    for (double margin = 2 * terrain_.shortest_side();; margin *= 2) {
+    const auto [a, b, c] = terrain_.metric().heights();
+    for (double margin = 2 * terrain_.shortest_step();; margin *= 2) {
         const Box box =
             lattice.widened(root_.box, {margin / a + 1, margin / b + 1, margin / c + 1});
         std::vector<Node> nodes = in(set, {{box}, 0});
@@ -80,7 +80,7 @@ std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
 
 int NearestCells::axis_to_split(const Subtree& subtree) const {
     const auto side = [&](int axis) {
-        return static_cast<double>(subtree.box.shape[axis] - 1) * terrain_.rules().spacing[axis];
+        return static_cast<double>(subtree.box.shape[axis] - 1) * terrain_.metric().sides()[axis];
     };
     const int longer = side(0) >= side(1) ? 0 : 1;
     return side(longer) >= side(2) ? longer : 2;
@@ -98,16 +98,16 @@ std::array<NearestCells::Subtree, 2> NearestCells::halves(const Subtree& subtree
     return {low, high};
 }
 
+// It is exact for two cells, and otherwise may be less.
 double NearestCells::squared_gap(const Box& first, const Box& second) const {
-    double sum = 0;
+    Offset low{};
+    Offset high{};
     for (int axis = 0; axis < 3; ++axis) {
         const std::int64_t ahead = second.corner[axis] - first.corner[axis];
-        const auto cells = std::max<std::int64_t>(
-            {ahead - first.shape[axis] + 1, -ahead - second.shape[axis] + 1, 0});
-        const double gap = static_cast<double>(cells) * terrain_.rules().spacing[axis];
-        sum += gap * gap;
+        low[axis] = ahead - first.shape[axis] + 1;
+        high[axis] = ahead + second.shape[axis] - 1;
     }
-    return sum;
+    return terrain_.metric().least_squared_length(low, high);
 }
 
 // The result is exact if it is at most `bound`. Otherwise it is some value above `bound`.

@@ -1,4 +1,4 @@
-// Finds the cells of a set that lie nearest to any goal, in a straight line under the spacing. That
+// Finds the cells of a set that lie nearest to any goal, in a straight line. That
 // distance is called the gap here, to tell it from the length of a route.
 #pragma once
 

@@ -13,7 +13,7 @@ Reach Reach::around(const Terrain& terrain, Nodes sources, double limit, Monitor
     if (std::isinf(limit)) return whole(lattice);
     std::array<double, 3> margins{};
     for (int axis = 0; axis < 3; ++axis) {
-        const double cheapest_step = terrain.rules().spacing[axis] * terrain.least_cost();
+        const double cheapest_step = terrain.metric().heights()[axis] * terrain.least_cost();
         margins[axis] = std::max(limit, 0.0) / cheapest_step * (1 + 1e-9) + 1;
     }
     Reach reach{{}, 0};

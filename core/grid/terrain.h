@@ -48,9 +48,13 @@ public:
 
     [[nodiscard]] bool has_costs() const { return !std::holds_alternative<NoCosts>(*costs_); }
     [[nodiscard]] double least_cost() const { return least_cost_.value(); }
-    [[nodiscard]] double shortest_side() const { return *std::ranges::min_element(rules_.spacing); }
-    [[nodiscard]] double longest_side() const { return *std::ranges::max_element(rules_.spacing); }
-    [[nodiscard]] bool has_even_spacing() const { return shortest_side() == longest_side(); }
+    [[nodiscard]] const Metric& metric() const { return rules_.metric; }
+    // Without costs. Under shear, a diagonal step may be shorter than any side.
+    [[nodiscard]] double shortest_step() const { return steps_.shortest; }
+    [[nodiscard]] double longest_side() const { return std::ranges::max(metric().sides()); }
+    [[nodiscard]] bool has_even_spacing() const {
+        return std::ranges::min(metric().sides()) == longest_side();
+    }
     [[nodiscard]] bool has_equal_steps() const {
         return rules_.neighbours == 6 && has_even_spacing() && !has_costs();
     }
