@@ -13,7 +13,7 @@ from voxpath.pictures._drawing import Drawing
 from voxpath.pictures._stage import Stage
 from voxpath.results import Line
 from voxpath.scene import Loaded
-from voxpath.scene.lines import shortest_line
+from voxpath.scene.lines import line_of
 
 
 class Options(TypedDict, total=False):
@@ -53,7 +53,8 @@ def drawing_of(
             title = title or scan.volume.title
         start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
         if isinstance(line, EllipsisType):
-            line = shortest_line(grid, stage.frame, start, goal, limit, closest, is_measured=False)
+            route = grid.route(start, goal, limit=limit, closest=closest)
+            line = line_of(route, stage.frame, grid.has_costs, goal) if route else None
         keeps_rock = closest or bool(line and line.gap)
         return Drawing(
             stage,

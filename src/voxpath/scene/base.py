@@ -2,17 +2,22 @@
 
 import math
 from abc import ABC, abstractmethod
+from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath._messages import worded
+from voxpath._messages import IN_WORDS, brief, option, with_unit, worded, written
 from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import Cell, FilePath, Source, Volume
+from voxpath.grid import selection
+from voxpath.grid.radius import too_near
 from voxpath.grid.selection import Cells, Selection, select
-from voxpath.scene import ends, saving
+from voxpath.scene import saving
 from voxpath.scene.overlay import overlaid_volume
+
+_FARTHEST_INDEX = 1e14  # Grid.nearest_open goes no farther than 1e15
 
 
 class Scene(ABC):
@@ -59,7 +64,41 @@ class Scene(ABC):
         the point is given as indices. With `allow_rock`, one that cannot leave rock stays in it.
         """
         with naming_file(self.name):
-            return ends.cell_at(self, point, snap, world, allow_rock, name)
+            if not isinstance(snap, Real) or not float(snap) >= 0:
+                raise ValueError(f"{option('snap')} takes a length of 0 or more, not {brief(snap)}")
+            index, subject = _checked_point(self.volume, point, world, name)
+            # On a face between two cells the higher one wins, as in ITK.
+            cell, reach = tuple(math.floor(at + 0.5) for at in index), float(snap)
+            is_inside = _fits(cell, self.volume)
+            may_stay = is_inside and allow_rock
+            if may_stay and not reach:
+                return cell
+            if is_inside and self.nearest_usable(np.array(cell, float), 0) == cell:
+                return cell
+            nearest, sides = self.nearest_usable(index, reach), self.frame.sides
+            distance = math.inf if nearest is None else math.hypot(*((nearest - index) * sides))
+            # The margin keeps rounding from refusing a cell that lies exactly so far away.
+            if nearest is not None and distance <= reach * (1 + 1e-6):
+                return nearest
+            if may_stay:
+                return cell
+            advice = self._advice(nearest, distance, reach, world)
+            raise ValueError(f"{subject} {self._why_unusable(cell, world)}{advice}")
+
+    def _why_unusable(self, cell: Cell, is_world: bool) -> str:
+        if not _fits(cell, self.volume):
+            return f"is outside the grid{_hint_for_outside(cell, self.volume, is_world)}"
+        return too_near(self.radius) if self.radius and not self.is_rock(cell) else "is in rock"
+
+    def _advice(self, nearest: Cell | None, distance: float, reach: float, is_world: bool) -> str:
+        kind = "usable cell" if self.radius else "open cell"
+        if nearest is None:
+            return f", and no {kind} is near"
+        place = selection.name(nearest) + f", at {self.frame.written_point(nearest)}" * is_world
+        given = option("snap", f"{reach:g}" if reach else "LENGTH")
+        advice = f"that is beyond {given}" if reach else f"{given} moves an end"
+        far = with_unit(distance, self.unit, digits=4)
+        return f"; the nearest {kind} is {place}, {far} away; {advice}"
 
     def save(
         self,
@@ -74,7 +113,7 @@ class Scene(ABC):
         In a field, `fill` is written in place of inf. `nearest` is a second file, for the label or
         the number of each cell's nearest source.
         """
-        saving.save(result, path, self.volume, self.files, fill, nearest)
+        saving.save(self, result, path, fill, nearest)
 
     def sources(self, cells: Cells | None, seeds: Source | None) -> Selection | Volume:
         """Return a field's sources: these cells, an image of seeds, or else the file's start."""
@@ -94,3 +133,38 @@ class Scene(ABC):
     @abstractmethod
     def is_rock(self, cell: Cell) -> bool:
         """Tell real rock from a cell that is only too near it."""
+
+
+def _checked_point(
+    volume: Volume, point: Any, is_world: bool, role: str
+) -> tuple[NDArray[np.float64], str]:
+    """Return a point's indices, and what to call it."""
+    parts, count = np.array(point, object), len(volume.shape)
+    if parts.ndim != 1 or not all(isinstance(part, Real) and part == part for part in parts):
+        raise ValueError(f"{role} must be {IN_WORDS[count]} numbers, not {brief(point)}")
+    if len(parts) != count:
+        wanted = f"{IN_WORDS[count]} {'coordinates' if is_world else 'indices'}"
+        names = ", ".join("xyz"[:count] if is_world else volume.frame.axes)
+        subject = f"{role} {selection.name(parts)}"
+        raise ValueError(f"the grid is {count}D, so {subject} needs {wanted}: {names}")
+    numbers = parts.clip(-1e300, 1e300).astype(float)
+    subject = f"{role} at {written(numbers)}" if is_world else f"{role} {selection.name(parts)}"
+    with np.errstate(all="ignore"):
+        index = volume.frame.to_index(numbers) if is_world else numbers
+    if not (np.abs(index) <= _FARTHEST_INDEX).all():
+        raise ValueError(f"{subject} is far outside the grid")
+    return index, subject
+
+
+def _fits(cell: Cell, volume: Volume) -> bool:
+    return all(0 <= at < side for at, side in zip(cell, volume.shape, strict=True))
+
+
+def _hint_for_outside(cell: Cell, volume: Volume, is_world: bool) -> str:
+    frame = volume.frame
+    if is_world:
+        return " (x, y, z are read as RAS; from LPS, negate x and y)" * frame.is_anatomical
+    if not (frame.is_flat and _fits(cell[::-1], volume)):
+        return f", of shape {volume.shape}"
+    order = ", ".join(frame.axes) if frame.is_xyz_stated else "row, column"
+    return f", of shape {volume.shape} (cells are {order}, so {cell[::-1]} may be meant)"

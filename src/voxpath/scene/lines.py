@@ -3,33 +3,15 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.frame import Frame
-from voxpath.grid import Grid, Route, boxes
-from voxpath.grid.clearance_near import clearance_at
+from voxpath.grid import Route, boxes
 from voxpath.grid.legs import pieces
 from voxpath.grid.selection import Selection
 from voxpath.results import Line
-
-
-def shortest_line(
-    grid: Grid,
-    frame: Frame,
-    start: Selection,
-    goal: Selection,
-    limit: float | None,
-    closest: bool,
-    is_measured: bool,
-) -> Line | None:
-    route = grid.route(start, goal, limit=limit, closest=closest)
-    if route is None:
-        return None
-    line = line_of(route, frame, grid.has_costs, goal if closest else None)
-    return with_clearance(line, partial(clearance_at, grid)) if is_measured else line
 
 
 def line_of(route: Route, frame: Frame, has_costs: bool, goal: Selection | None = None) -> Line:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,14 +13,15 @@ from voxpath._messages import worded
 from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Cell, FilePath, Source
 from voxpath.grid import Field, reach
+from voxpath.grid.clearance_near import clearance_at
 from voxpath.grid.selection import CellError, Cells, Selection, select
 from voxpath.results import Answers, Line, TortuosityRow
 from voxpath.scene import tables
 from voxpath.scene.base import Scene
 from voxpath.scene.centreline import centreline
 from voxpath.scene.inputs import Inputs
-from voxpath.scene.lines import shortest_line
-from voxpath.scene.seeds import Seeds
+from voxpath.scene.lines import line_of, with_clearance
+from voxpath.scene.seeds import SeededField
 
 
 class Loaded(Scene):
@@ -59,8 +60,11 @@ class Loaded(Scene):
         `clearance=False` saves the time of measuring that.
         """
         with naming_file(self.name):
-            ends = self.ends(start, goal)
-            return shortest_line(self.grid, self.frame, *ends, limit, closest, clearance)
+            start, goal = self.ends(start, goal)
+            if not (route := self.grid.route(start, goal, limit=limit, closest=closest)):
+                return None
+            line = line_of(route, self.frame, self.grid.has_costs, goal if closest else None)
+            return with_clearance(line, partial(clearance_at, self.grid)) if clearance else line
 
     def centreline(
         self,
@@ -91,7 +95,7 @@ class Loaded(Scene):
             chosen = self.sources(sources, seeds)
             if isinstance(chosen, Selection):
                 return self.grid.field(chosen, limit)
-            return Seeds.read(chosen).field_in(self.grid, limit)
+            return SeededField.search(self.grid, chosen, limit)
 
     def tortuosity(
         self, axes: int | Sequence[int] | None = None, *, bottleneck: bool = False

@@ -73,10 +73,9 @@ def _without_options(noun: str) -> Iterator[None]:
             ChoiceNeeded: f"holds several grids, but a {noun} file must hold one",
             LayoutNeeded: f"a {noun} file needs a header, as a .npy file has",
         }
-        if cause := next(
-            (causes[kind] for kind in causes if isinstance(error.__cause__, kind)), ""
-        ):
-            raise FileError(error.file, cause) from None
+        for kind, cause in causes.items():
+            if isinstance(error.__cause__, kind):
+                raise FileError(error.file, cause) from None
         raise
 
 

@@ -3,31 +3,30 @@
 import math
 import os
 from contextlib import ExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from voxpath import formats
 from voxpath._messages import brief, option, shape_text
 from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.outputs.raster import Raster
-from voxpath.formats.volume import FilePath, Volume
+from voxpath.formats.volume import FilePath
 from voxpath.grid import Field, Route
 from voxpath.results import Answers, Line
 from voxpath.scene.lines import line_of
 from voxpath.scene.seeds import SeededField, nearest_labels
 
+if TYPE_CHECKING:
+    from voxpath.scene.base import Scene
+
 
 def save(
-    result: Any,
-    path: FilePath,
-    volume: Volume,
-    inputs: tuple[str, ...],
-    fill: float,
-    nearest: FilePath | None,
+    scene: "Scene", result: Any, path: FilePath, fill: float, nearest: FilePath | None
 ) -> None:
+    volume, inputs = scene.volume, scene.files
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"save takes a result and then a path, not {brief(path)}")
     if isinstance(result, Field):
-        _save_field(result, path, volume, inputs, fill, nearest)
+        _save_field(scene, result, path, fill, nearest)
     elif fill != math.inf or nearest is not None:
         raise FileError(path, f"{option('fill')} and {option('nearest')} apply only to a field")
     elif isinstance(result, Route):
@@ -48,17 +47,13 @@ def save(
 
 
 def _save_field(
-    field: Field,
-    path: FilePath,
-    volume: Volume,
-    inputs: tuple[str, ...],
-    fill: float,
-    nearest: FilePath | None,
+    scene: "Scene", field: Field, path: FilePath, fill: float, nearest: FilePath | None
 ) -> None:
+    volume, inputs = scene.volume, scene.files
     if field.distances.shape != volume.shape:
         sizes = f"{shape_text(field.distances.shape)}, but the grid is {shape_text(volume.shape)}"
         raise FileError(path, f"the field is {sizes}")
-    inputs += field.seeds.image.files if isinstance(field, SeededField) else ()
+    inputs += field.image.files if isinstance(field, SeededField) else ()
     formats.check_field_output(path, inputs, fill, nearest)
     with ExitStack() as stack:  # neither file appears until both are written
         write_field = stack.enter_context(formats.writing(path, "a field", inputs))

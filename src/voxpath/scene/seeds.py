@@ -73,48 +73,40 @@ def _labels_among(values: NDArray[Any]) -> set[int]:
     return set(map(int, np.unique(labels).tolist()))
 
 
-@dataclass(frozen=True)
-class Seeds:
-    """An image of seeds, in memory."""
+@dataclass(frozen=True, eq=False)
+class SeededField(Field):
+    """A field whose sources are the seeds in an image."""
 
-    image: Volume
-    mask: NDArray[np.bool_]
+    image: Volume = dataclasses.field(repr=False)
+    is_seed: NDArray[np.bool_] = dataclasses.field(repr=False)
+    tally: SeedTally
 
     @classmethod
-    def read(cls, image: Volume) -> "Seeds":
+    def search(cls, grid: Grid, image: Volume, limit: float | None) -> "SeededField":
+        """Search from the seeds, and warn of labels that lie wholly in rock."""
         with naming_file(image.source, DAMAGED):
             check_size(image.shape, 1)
-        mask = np.empty(image.shape, bool)
-        for box in slabs(image.values, _SLAB_CELLS):
-            mask[box] = seed_cells(image.values[box])
-        if not mask.any():
+        is_seed, parts = np.empty(image.shape, bool), slabs(image.values, _SLAB_CELLS)
+        for box in parts:
+            is_seed[box] = seed_cells(image.values[box])
+        if not is_seed.any():
             raise _no_seed(image)
-        return cls(image, mask)
-
-    def field_in(self, grid: Grid, limit: float | None) -> "SeededField":
-        """Search from the seeds, and warn of labels that lie wholly in rock."""
-        found, tally = grid.field(self.mask, limit), SeedTally()
-        for box in slabs(self.image.values, _SLAB_CELLS):
-            if self.mask[box].any():
-                tally.add(SeedTally.of(self.image.values[box], found.distances[box] == 0))
-        tally.check(self.image)
-        return SeededField(found.distances, found.predecessors, self, tally)
+        found, tally = grid.field(is_seed, limit), SeedTally()
+        for box in parts:
+            if is_seed[box].any():
+                tally.add(SeedTally.of(image.values[box], found.distances[box] == 0))
+        tally.check(image)
+        return cls(found.distances, found.predecessors, image, is_seed, tally)
 
     def labels(self) -> NDArray[np.integer]:
         """Return each seed's value, in the order in which a field numbers its sources."""
         with naming_file(self.image.source):
             check_size(self.image.shape, self.image.values.dtype.itemsize)
-            values = np.asarray(self.image.values)[self.mask]
+            values = np.asarray(self.image.values)[self.is_seed]
             if values.dtype.kind == "f" and not (is_label := _is_label(values)).all():
                 faulty = values[~is_label][0]
                 raise Fault(f"a seed has the value {faulty:g}, but labels are whole numbers")
         return values.astype(_type_for(int(values.min()), int(values.max())))
-
-
-@dataclass(frozen=True, eq=False)
-class SeededField(Field):
-    seeds: Seeds = dataclasses.field(repr=False)
-    tally: SeedTally
 
 
 def nearest_labels(field: Field) -> NDArray[np.integer]:
@@ -123,7 +115,7 @@ def nearest_labels(field: Field) -> NDArray[np.integer]:
     numbers += 1
     if not isinstance(field, SeededField):
         return numbers.astype(_type_for(0, int(numbers.max())), copy=False)
-    return np.asarray(np.insert(field.seeds.labels(), 0, 0)[numbers])
+    return np.asarray(np.insert(field.labels(), 0, 0)[numbers])
 
 
 def _type_for(least: int, greatest: int) -> np.dtype[Any]:

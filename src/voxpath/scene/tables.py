@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from voxpath.formats.volume import Shape, Volume
+from voxpath.formats.volume import Shape
 from voxpath.grid import Grid, Tortuosity, checks
-from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
 from voxpath.results import TortuosityRow
 from voxpath.scene.inputs import Inputs
