@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from voxpath.chunked._scratch import Array, Scratch
-from voxpath.chunked._tiling import Chunk, Tiling
+from voxpath.chunked._tiling import Chunk
+from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, checks, selection
 from voxpath.grid.boxes import Box
@@ -20,10 +21,6 @@ from voxpath.grid.moves import Moves
 from voxpath.grid.radius import too_near, usable
 from voxpath.scene.openness import OpenRule, open_in
 from voxpath.scene.seeds import SeedTally, seed_cells
-
-
-class Unusable(ValueError):
-    """A source or a cost that `Grid` would refuse."""
 
 
 @dataclass
@@ -61,6 +58,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Bar:
+    source: str  # the name of the input, for errors
     box: Box
     values: Part  # with the margin
     costs: Part | None  # likewise, since a cost of inf is rock
@@ -71,7 +69,8 @@ class Bar:
     radius: float
 
 
-def survey_bar(bar: Bar, tiling: Tiling, scratch: Scratch | None) -> Survey:
+def survey_bar(bar: Bar, scratch: Scratch, is_kept: bool) -> Survey:
+    tiling = scratch.tiling
     is_open, is_usable, cost = _checked_cells(bar)
     seeds = bar.seeds.read() if bar.seeds else None
     is_seed = None if seeds is None else seed_cells(seeds)
@@ -94,7 +93,7 @@ def survey_bar(bar: Bar, tiling: Tiling, scratch: Scratch | None) -> Survey:
             if masks["seeds"].any():
                 found.seeded_chunks.add(chunk)
         found.fingerprint ^= int.from_bytes(digest.digest())
-        if scratch:
+        if is_kept:
             for kind, mask in masks.items():
                 scratch.save_mask(kind, chunk, mask)
             if cost is not None:
@@ -108,7 +107,7 @@ def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
     cost = bar.costs.read() if bar.costs else None
     inner = boxes.counted_from(boxes.corner(bar.values.box), bar.box)
     sources, at_sources = bar.listed + boxes.corner(bar.box), tuple(bar.listed.T)
-    try:
+    with naming_file(bar.source):
         if cost is not None:
             cell_at = partial(np.add, boxes.corner(bar.values.box))
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
@@ -116,6 +115,4 @@ def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
         is_open, is_usable = is_open[inner], is_usable[inner]
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
         selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.radius))
-    except ValueError as error:
-        raise Unusable(error) from None
     return is_open, is_usable, None if cost is None else cost[inner]

@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
+from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
 from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
-from voxpath.chunked._staging import is_staged, stage, survey
+from voxpath.chunked._staging import is_staged, survey
 from voxpath.chunked._tiling import Chunk, around
 from voxpath.formats.faults import FileError
 from voxpath.formats.field_store import FieldStore
@@ -27,66 +28,58 @@ from voxpath.scene.seeds import SeedTally
 
 
 def write_field(
-    client: Client,
-    given: ChunkedInputs,
-    sources: Selection,
-    output: Path,
-    limit: float | None,
-    fill: float,
+    client: Client, given: ChunkedInputs, output: Path, limit: float | None, fill: float
 ) -> SeedTally:
     """Make or finish the store. Return the tally of the seeds, which is empty without any."""
     farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
     if output.suffix.lower() != ".zarr":
         raise FileError(output, "a field that is made chunk by chunk must end in .zarr")
-    options = _recorded_options(given, sources, limit, fill)
-
-    def flood_in(folder: Path) -> ChunkedFlood:
-        unit = given.moves.spacing[0] if given.moves.has_even_spacing else 1.0
-        return ChunkedFlood(
-            "border",
-            Scratch(folder, given.tiling),
-            given.moves,
-            has_costs=bool(given.costs),
-            unit=unit,
-            limit=farthest,
-            keeps_routes=True,
-            has_seeds=bool(given.seeds),
-        )
-
-    first = given.tiling.chunks_touching(sources)
+    options = _recorded_options(given, limit, fill)
     with working_in(output):
         if is_resumed := os.path.lexists(output):
-            _check_resumable(output, store, given, options)
-            found = survey(client, given, sources, store.path.parent)
-            _check_same(output, store, {"input": f"{found.fingerprint:064x}"})
-            first |= found.seeded_chunks
+            found = _check_resumable(client, given, output, options)
         else:
-            inputs = [*given.files, *(given.seeds.files if given.seeds else ())]
-            with whole_file(output, inputs, is_store=True) as draft:
-                flood = flood_in(FieldStore(draft).own_folder / "work")
-                flood.scratch.folder.mkdir(parents=True)
-                found = stage(client, given, sources, flood.scratch)
-                first |= found.seeded_chunks
-                run = {**options, "input": f"{found.fingerprint:064x}"}
-                shape, side, frame = given.tiling.shape, given.tiling.side, given.volume.frame
-                has_costs = bool(given.costs)
-                FieldStore(draft).create(shape, side, frame, has_costs, given.radius, fill, run)
+            found = _begin(client, given, output, options, fill)
         _check_not_in_use(output, store)
         if not store.is_finished:
             with claimed(store.own_folder, "work") as folder:
-                flood = flood_in(folder)
-                if is_resumed and not is_staged(given, flood.scratch):
-                    stage(client, given, sources, flood.scratch)
-                reached = settle(client, flood, sources, first)
-                _write(client, flood, sources, first, reached, store)
+                scratch, moves = Scratch(folder, given.tiling), given.moves
+                if is_resumed and not is_staged(given, scratch):
+                    survey(client, given, folder, is_kept=True)
+                flood = ChunkedFlood(
+                    "border",
+                    scratch,
+                    moves,
+                    has_costs=bool(given.costs),
+                    unit=moves.spacing[0] if moves.has_even_spacing else 1.0,
+                    limit=farthest,
+                    keeps_routes=True,
+                    has_seeds=bool(given.seeds),
+                )
+                first = given.tiling.chunks_touching(given.sources) | found.seeded_chunks
+                reached = settle(client, flood, given.sources, first)
+                _write(client, flood, given.sources, first, reached, store)
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
     return found.seeds
 
 
-def _recorded_options(
-    given: ChunkedInputs, sources: Selection, limit: float | None, fill: float
-) -> dict[str, Any]:
+def _begin(
+    client: Client, given: ChunkedInputs, output: Path, options: dict[str, Any], fill: float
+) -> Survey:
+    """Make an unfinished store, which appears only once the input is staged in it."""
+    inputs = [*given.files, *(given.seeds.files if given.seeds else ())]
+    with whole_file(output, inputs, is_store=True) as draft:
+        store, tiling = FieldStore(draft), given.tiling
+        (folder := store.own_folder / "work").mkdir(parents=True)
+        found = survey(client, given, folder, is_kept=True)
+        run = options | {"input": f"{found.fingerprint:064x}"}
+        record = {"costs": bool(given.costs), "radius": given.radius, "run": run}
+        store.create(tiling.shape, tiling.side, given.volume.frame, fill, record)
+    return found
+
+
+def _recorded_options(given: ChunkedInputs, limit: float | None, fill: float) -> dict[str, Any]:
     """Return what a store records of its run, so that only the same call resumes it."""
     options = {
         "shape": list(given.tiling.shape),
@@ -94,7 +87,7 @@ def _recorded_options(
         "neighbours": given.moves.neighbours,
         "cut_corners": given.moves.cut_corners,
         "spacing": list(given.moves.spacing),
-        "sources": _fingerprint(sources),
+        "sources": _fingerprint(given.sources),
         "limit": None if checks.checked_limit(limit) == math.inf else float(limit or 0),
     }
     if checked_fill(fill) != math.inf:
@@ -105,13 +98,29 @@ def _recorded_options(
 
 
 def _check_resumable(
-    output: Path, store: FieldStore, given: ChunkedInputs, options: dict[str, Any]
-) -> None:
-    """Make the checks that need no pass over the input."""
-    _check_same(output, store, {"fill": None, "radius": None} | options)
+    client: Client, given: ChunkedInputs, output: Path, options: dict[str, Any]
+) -> Survey:
+    """Refuse a store that this call did not begin. The pass over the input is slow, so is last."""
+    store = FieldStore(output.absolute())
+    if not store.is_ours:
+        raise FileError(output, "exists, and voxpath did not make it; choose another output")
+    store.check_format()
+    if not (recorded := store.record().get("run")):
+        raise FileError(output, "holds a field from another run; choose another output")
+
+    def check_same(expected: dict[str, Any]) -> None:
+        if other := " and ".join(key for key in expected if recorded.get(key) != expected[key]):
+            raise FileError(
+                output, f"was made with other {other}; delete it or choose another output"
+            )
+
+    check_same({"fill": None, "radius": None} | options)
     if not store.has_frame(given.volume.frame):
         raise FileError(output, "has other axes, units or origin; choose another output")
     _check_not_in_use(output, store)
+    found = survey(client, given, store.path.parent, is_kept=False)
+    check_same({"input": f"{found.fingerprint:064x}"})
+    return found
 
 
 def _check_not_in_use(output: Path, store: FieldStore) -> None:
@@ -138,19 +147,6 @@ def _fingerprint(sources: Selection) -> str:
     return digest.hexdigest()
 
 
-def _check_same(output: Path, store: FieldStore, expected: dict[str, Any]) -> None:
-    if not store.is_ours:
-        raise FileError(output, "exists, and voxpath did not make it; choose another output")
-    store.check_format()
-    recorded = store.record().get("run")
-    if not recorded:
-        raise FileError(output, "holds a field from another run; choose another output")
-    if other := [name for name, value in expected.items() if recorded.get(name) != value]:
-        raise FileError(
-            output, f"was made with other {' and '.join(other)}; delete it or choose another output"
-        )
-
-
 def _write(
     client: Client,
     flood: ChunkedFlood,
@@ -160,12 +156,11 @@ def _write(
     store: FieldStore,
 ) -> None:
     tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
-    has_radius = store.radius > 0
 
     def task_for(chunk: Chunk) -> Task:
         own = sources.within(tiling.box(chunk)) if chunk in first else None
         near = reached.intersection(around(chunk))
-        return write_chunk, flood, chunk, own, near, store.path, has_radius
+        return write_chunk, flood, chunk, own, near, store
 
     tasks = (task_for(chunk) for chunk in tiling.chunks() if chunk not in written)
     for _ in run_all(client, tasks, "Writing", math.prod(tiling.counts) - len(written)):

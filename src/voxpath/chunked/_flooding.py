@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -79,8 +78,7 @@ def write_chunk(
     chunk: Chunk,
     sources: Selection | None,
     reached: set[Chunk],
-    store: Path,
-    has_radius: bool,
+    store: FieldStore,
 ) -> None:
     """Search a chunk whose neighbours' borders are final, and store its part of the field."""
     scratch, extent = flood.scratch, flood.scratch.tiling.extent(chunk)
@@ -96,8 +94,8 @@ def write_chunk(
     else:
         distances, parent_moves = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
     is_usable = scratch.load_mask("open", chunk)
-    is_open = is_usable | scratch.load_mask("near", chunk) if has_radius else is_usable
-    FieldStore(store).write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable)
+    is_open = is_usable | scratch.load_mask("near", chunk) if store.radius else is_usable
+    store.write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable)
     scratch.path("written", chunk).touch()
 
 

@@ -10,6 +10,7 @@ from voxpath.chunked._tiling import Tiling
 from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import Volume
 from voxpath.grid import checks
+from voxpath.grid.selection import Selection
 from voxpath.scene.inputs import Inputs
 
 DEFAULT_CHUNK = 128
@@ -20,6 +21,7 @@ _MOST_CHUNKS = 4_000_000
 @dataclass(frozen=True)
 class ChunkedInputs(Inputs):
     tiling: Tiling
+    sources: Selection  # of a field, unless they are in an image of `seeds`
     seeds: Volume | None = None
 
     @classmethod
@@ -40,4 +42,4 @@ class ChunkedInputs(Inputs):
                 raise ValueError(
                     f"past the limit of {_MOST_CHUNKS:,} chunks; raise {option('chunk')}"
                 )
-        return cls(**vars(inputs), tiling=tiling)
+        return cls(**vars(inputs), tiling=tiling, sources=Selection(tiling.shape))

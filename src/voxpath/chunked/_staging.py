@@ -1,7 +1,6 @@
-"""One pass over the input, a bar at a time, that copies it to the working files."""
+"""One pass over the input, a bar at a time, which checks it and stages it as working files."""
 
 import math
-from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -9,32 +8,20 @@ import numpy as np
 
 from voxpath._limits import TooLargeError, check_size
 from voxpath._messages import option
-from voxpath.chunked._bars import Bar, Part, Survey, Unusable, is_on_disk, survey_bar
+from voxpath.chunked._bars import Bar, Part, Survey, is_on_disk, survey_bar
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch
 from voxpath.chunked._unpacking import is_worth_unpacking, unpacked
-from voxpath.formats.faults import FileError
 from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, radius
 from voxpath.grid.boxes import Box, Shape
-from voxpath.grid.selection import Selection
 from voxpath.scene.openness import OpenRule, no_match
 
 # Files that lie row by row are read quickest in bars of several chunks side by side.
 _BAR_CELLS = 1 << 24
 # Beside its values, each cell of a bar and its margin is in this many bytes of masks and distances.
 _RADIUS_BYTES = 8
-
-
-def stage(client: Client, given: ChunkedInputs, sources: Selection, scratch: Scratch) -> Survey:
-    """Survey the input, and copy it to `scratch`."""
-    return _read_through(client, given, sources, scratch.folder, scratch)
-
-
-def survey(client: Client, given: ChunkedInputs, sources: Selection, spare_folder: Path) -> Survey:
-    """Survey the input, leaving nothing behind."""
-    return _read_through(client, given, sources, spare_folder, None)
 
 
 def is_staged(given: ChunkedInputs, scratch: Scratch) -> bool:
@@ -44,21 +31,16 @@ def is_staged(given: ChunkedInputs, scratch: Scratch) -> bool:
     return all(len(scratch.intact_chunks_with(kind)) == count for kind in kinds)
 
 
-def _read_through(
-    client: Client,
-    given: ChunkedInputs,
-    sources: Selection,
-    spare_folder: Path,
-    scratch: Scratch | None,
-) -> Survey:
+def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) -> Survey:
+    """Check and fingerprint the input. If it `is_kept`, its chunks stay staged in `folder`."""
+    scratch, found = Scratch(folder, given.tiling), Survey()
     tiling, margins = given.tiling, _margins(given)
-    bar = _bar_shape(given, margins)
+    sides = _bar_shape(given, margins)
     with ExitStack() as stack:
 
         def readable(values: Values, overlaps: bool, rule: OpenRule | None = None) -> Values:
-            if isinstance(values, LazyValues) and is_worth_unpacking(values, bar, overlaps):
-                spare = Scratch(spare_folder, tiling)
-                return stack.enter_context(unpacked(client, values, rule, spare))
+            if isinstance(values, LazyValues) and is_worth_unpacking(values, sides, overlaps):
+                return stack.enter_context(unpacked(client, values, rule, scratch))
             return values
 
         values = readable(given.volume.values, any(margins), given.rule)
@@ -68,17 +50,27 @@ def _read_through(
 
         def task_for(box: Box) -> Task:
             wider = boxes.widened(box, margins, tiling.shape)
-            parts = (
-                Part(values, wider),
-                None if costs is None else Part(costs, wider),
-                None if seeds is None else Part(seeds, box),
+            bar = Bar(
+                given.volume.source,
+                box,
+                values=Part(values, wider),
+                costs=None if costs is None else Part(costs, wider),
+                seeds=None if seeds is None else Part(seeds, box),
+                listed=given.sources.within(box).listed,
+                rule=rule,
+                moves=given.moves,
+                radius=given.radius,
             )
-            work = Bar(box, *parts, sources.within(box).listed, rule, given.moves, given.radius)
-            return survey_bar, work, tiling, scratch
+            return survey_bar, bar, scratch, is_kept
 
-        tasks = map(task_for, boxes.tiles(tiling.shape, bar))
-        total = math.prod(tiling.counts[:-1]) * -(-tiling.shape[-1] // bar[-1])
-        return _summed(given, run_all(client, tasks, "Reading", total))
+        bars = list(boxes.tiles(tiling.shape, sides))
+        for part in run_all(client, map(task_for, bars), "Reading", len(bars)):
+            found.add(part)
+    if given.rule and not found.open_cells:
+        raise no_match(given.volume, given.rule)
+    if given.seeds:
+        found.seeds.check(given.seeds)
+    return found
 
 
 def _margins(given: ChunkedInputs) -> list[int]:
@@ -103,17 +95,3 @@ def _bar_shape(given: ChunkedInputs, margins: list[int]) -> Shape:
                 f" of it, and {error}"
             ) from None
     return (*[tiling.side] * (tiling.axes - 1), tiling.side * chunks)
-
-
-def _summed(given: ChunkedInputs, surveys: Iterator[Survey]) -> Survey:
-    total = Survey()
-    try:
-        for part in surveys:
-            total.add(part)
-    except Unusable as error:
-        raise FileError(given.volume.source, error) from None
-    if given.rule and not total.open_cells:
-        raise no_match(given.volume, given.rule)
-    if given.seeds:
-        total.seeds.check(given.seeds)
-    return total

@@ -3,7 +3,6 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -51,7 +50,12 @@ class Tiling:
     @property
     def faces(self) -> list[Box]:
         """The first and last layer of a chunk along each axis."""
-        return _faces(self.axes)
+        whole = (slice(None),) * self.axes
+        return [
+            (*whole[:axis], end, *whole[axis + 1 :])
+            for axis in range(self.axes)
+            for end in (_FIRST, _LAST)
+        ]
 
     def chunks(self, box: Box | None = None) -> Iterator[Chunk]:
         """Yield every chunk, or those that meet a box."""
@@ -97,15 +101,6 @@ class Tiling:
                 theirs = tuple(_THEIRS[step] for step in delta)
                 ours = tuple(_OURS[step] for step in delta)
                 yield Contact(other, 2 * axis + (delta[axis] < 0), theirs, ours)
-
-
-@cache
-def _faces(axes: int) -> list[Box]:
-    return [
-        tuple(end if along == axis else slice(None) for along in range(axes))
-        for axis in range(axes)
-        for end in (_FIRST, _LAST)
-    ]
 
 
 _FIRST, _LAST = slice(0, 1), slice(-1, None)

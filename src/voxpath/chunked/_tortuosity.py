@@ -17,7 +17,7 @@ from voxpath.chunked._flooding import ChunkedFlood, read_face
 from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
-from voxpath.chunked._staging import is_staged, stage, survey
+from voxpath.chunked._staging import is_staged, survey
 from voxpath.formats.faults import FileError
 from voxpath.grid import Tortuosity
 from voxpath.grid.selection import Selection
@@ -42,10 +42,10 @@ def measure_tortuosity(
 
 def _staged(client: Client, given: ChunkedInputs, scratch: Scratch) -> Survey:
     """Stage the input, unless a stopped run has left all of the very same."""
-    no_sources, home = Selection(given.tiling.shape), scratch.folder.parent
+    home = scratch.folder.parent
     # Staging ends by leaving a file that is named for the input's fingerprint.
     if any(home.glob("input-*")) and is_staged(given, scratch):
-        found = survey(client, given, no_sources, scratch.folder)
+        found = survey(client, given, scratch.folder, is_kept=False)
         if (home / f"input-{found.fingerprint:x}").exists():
             return found
     for marker in home.glob("input-*"):
@@ -53,7 +53,7 @@ def _staged(client: Client, given: ChunkedInputs, scratch: Scratch) -> Survey:
     shutil.rmtree(scratch.folder)
     scratch.folder.mkdir()
     try:
-        found = stage(client, given, no_sources, scratch)
+        found = survey(client, given, scratch.folder, is_kept=True)
     except BaseException:
         shutil.rmtree(home, ignore_errors=True)
         raise

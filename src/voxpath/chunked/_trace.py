@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from voxpath.chunked._tiling import Chunk, Tiling
+from voxpath.chunked._tiling import Tiling
 from voxpath.formats.faults import DAMAGED, Fault, naming_file
 from voxpath.formats.field_store import NEAR_ROCK, ROCK, FieldStore, is_reached
 from voxpath.formats.volume import FilePath
@@ -32,33 +32,24 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         tiling = Tiling(distances.shape, max(distances.chunks))
         moves = Moves.checked(None, True, stored.spacing(), tiling.axes)
         has_costs, near_rock = stored.record()["costs"], too_near(stored.radius)
-
-    @lru_cache(_CHUNKS_KEPT)
-    def parent_moves_of(chunk: Chunk) -> Any:
-        with naming_file(str(store), DAMAGED):
-            return parent_moves[tiling.box(chunk)]
-
     goals = selection.select(goal, tiling.shape, "goal")
+    parent_moves_of = lru_cache(_CHUNKS_KEPT)(lambda at: np.asarray(parent_moves[tiling.box(at)]))
     nearest, end = math.inf, None
-    for chunk in sorted(tiling.chunks_touching(goals)):
-        box = tiling.box(chunk)
-        inside = goals.within(box)
-        listed = inside.listed + boxes.corner(box)
-        at_listed = parent_moves_of(chunk)[tuple(inside.listed.T)]
-        selection.refuse(listed, at_listed == ROCK, f"{store}: goal", "is in rock")
-        selection.refuse(listed, at_listed == NEAR_ROCK, f"{store}: goal", near_rock)
-        with naming_file(str(store), DAMAGED):
-            # The parent moves say what was reached, since the store may have another value for inf.
-            found = np.where(
-                inside.as_mask() & is_reached(parent_moves_of(chunk)), distances[box], np.inf
-            )
-        if found.min() < nearest:
-            nearest = float(found.min())
-            end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
-    if end is None:
-        return None
-
     with naming_file(str(store), DAMAGED):
+        for chunk in sorted(tiling.chunks_touching(goals)):
+            box, codes = tiling.box(chunk), parent_moves_of(chunk)
+            inside = goals.within(box)
+            listed, at_listed = inside.listed + boxes.corner(box), codes[tuple(inside.listed.T)]
+            with naming_file(str(store)):  # these errors are the caller's, and no damage
+                selection.refuse(listed, at_listed == ROCK, "goal", "is in rock")
+                selection.refuse(listed, at_listed == NEAR_ROCK, "goal", near_rock)
+            # The parent moves say what was reached, since the store may have another value for inf.
+            found = np.where(inside.as_mask() & is_reached(codes), distances[box], np.inf)
+            if found.min() < nearest:
+                nearest = float(found.min())
+                end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
+        if end is None:
+            return None
         if stored.is_any_angle:
             cells = np.array(_waypoints_back(tiling, stored, tuple(end.tolist()))[::-1], np.int32)
         else:

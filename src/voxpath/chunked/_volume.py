@@ -20,7 +20,7 @@ from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Box, FilePath, Source, Volume
 from voxpath.grid import Tortuosity, boxes, checks
 from voxpath.grid.radius import margins, usable
-from voxpath.grid.selection import Cells, Selection
+from voxpath.grid.selection import Cells
 from voxpath.results import TortuosityRow
 from voxpath.scene import tables
 from voxpath.scene.inputs import Options
@@ -45,10 +45,12 @@ class ChunkedVolume(SceneOnDisk):
     ) -> SeedTally:
         """Write or resume the store of a field. Return the count of any seeds."""
         with naming_file(self.name):
-            inputs, chosen = self.inputs, self.sources(sources, seeds)
+            chosen = self.sources(sources, seeds)
         if isinstance(chosen, Volume):
-            inputs, chosen = replace(inputs, seeds=chosen), Selection(chosen.shape)
-        return write_field(client, inputs, chosen, Path(output), limit, fill)
+            given = replace(self.inputs, seeds=chosen)
+        else:
+            given = replace(self.inputs, sources=chosen)
+        return write_field(client, given, Path(output), limit, fill)
 
     def tortuosity(
         self, axes: int | Sequence[int] | None = None, *, client: Client, bottleneck: bool = False

@@ -100,27 +100,21 @@ class FieldStore:
         return _open(self.own_folder / "anchors")
 
     def create(
-        self,
-        shape: Shape,
-        side: int,
-        frame: Frame,
-        has_costs: bool,
-        radius: float,
-        fill: float,
-        run: dict[str, Any] | None = None,
-        is_any_angle: bool = False,
+        self, shape: Shape, side: int, frame: Frame, fill: float, record: dict[str, Any]
     ) -> None:
-        """Begin an unfinished store. `run` says what it is made from, so that it can resume."""
+        """Begin an unfinished store.
+
+        `record` has `costs`, and any `neighbours` and `radius`. A `run` there lets it resume.
+        """
         import zarr
 
-        record: dict[str, Any] = {"format": FORMAT, "finished": False, "costs": has_costs}
-        optional = {"neighbours": is_any_angle and "any", "radius": radius, "run": run}
-        record |= {key: value for key, value in optional.items() if value}
+        record = {key: value for key, value in record.items() if value}
+        record = {"format": FORMAT, "finished": False, "costs": False} | record
         attributes: dict[str, Any] = {**_attributes_of(frame), "voxpath": record}
         layout = _layout(shape, side)
         zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
-        if is_any_angle:
+        if self.is_any_angle:
             layout |= {"shape": (*shape, len(shape)), "chunks": (*layout["chunks"], len(shape))}
             zarr.create_array(self.own_folder / "anchors", dtype="i4", fill_value=-1, **layout)
 
@@ -136,10 +130,8 @@ class FieldStore:
         stored = self.distances()
         if stored.fill_value != np.inf:  # then only the parent moves tell which cells were reached
             is_finite = distances < np.inf
-            distances, parent_moves = (
-                np.where(is_finite, distances, stored.fill_value),
-                parent_moves * is_finite,
-            )
+            distances = np.where(is_finite, distances, stored.fill_value)
+            parent_moves = parent_moves * is_finite
         if parent_moves.any():  # a chunk that nothing reached needs no file
             _write_chunk(stored, box, distances)
         parent_moves = parent_moves | ~is_open * np.uint8(ROCK)

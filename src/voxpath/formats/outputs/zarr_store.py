@@ -22,8 +22,12 @@ def write(path: Path, raster: Raster) -> None:
     store, predecessors = FieldStore(path), raster.field.predecessors
     engine = predecessors.engine
     layers, is_any_angle = engine.layers, engine.moves.is_any_angle
-    rules = (engine.has_costs, layers.radius, raster.fill)
-    store.create(values.shape, _CHUNK_SIDE, frame, *rules, is_any_angle=is_any_angle)
+    rules = {
+        "costs": engine.has_costs,
+        "neighbours": is_any_angle and "any",
+        "radius": layers.radius,
+    }
+    store.create(values.shape, _CHUNK_SIDE, frame, raster.fill, rules)
     for box in _chunks_of(values.shape):
         is_open = layers.open_cells(box)
         is_usable = layers.usable_cells(box) if layers.radius else is_open

@@ -1,7 +1,6 @@
 """An array or an image in memory, which gives what the file that its library saves would give."""
 
 import sys
-from importlib import import_module
 from typing import Any, cast
 
 import numpy as np
