@@ -31,6 +31,8 @@ def read_header(file: Path) -> tuple[tuple[int, int], int]:
 
 def decoded(file: Path, channel: int | None, as_labels: bool) -> NDArray[Any]:
     with _opened(file) as image:
+        image.verify()  # neither decoder checks every one of a PNG's checksums
+    with _opened(file) as image:
         if as_labels and image.mode == "P":
             return np.asarray(image)
         if image.format == "PNG":  # Pillow would cut colours of 16 bits down to 8
