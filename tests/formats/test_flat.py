@@ -139,13 +139,20 @@ def test_colour_needs_a_channel(suffix):
     assert np.array_equal(read_one(f"a.{suffix}", pick="c=1").values, SHEET)
 
 
-def test_a_tiff_whose_values_are_not_its_shades_is_warned_of():
-    Image.fromarray(SHADES).convert("RGB").quantize(2).save("palette.tif")
-    with pytest.warns(UserWarning, match="places in the image's palette"):
-        read_one("palette.tif")
+def test_a_painted_tiff_gives_its_shades_as_a_png_does():
+    picture = Image.fromarray(SHADES).convert("RGB").quantize(2)
+    picture.save("palette.tif")
+    assert np.array_equal(read_one("palette.tif").values, SHADES)
+    assert np.array_equal(read_one("palette.tif", role="seed").values, np.asarray(picture))
     Image.fromarray(IS_WHITE).save("bit.tif")
-    with pytest.warns(UserWarning, match="which is white here"):
-        assert np.array_equal(voxpath.load("bit.tif").grid.passable, IS_WHITE)
+    assert np.array_equal(voxpath.load("bit.tif").grid.passable, IS_WHITE)
+
+
+@pytest.mark.parametrize("imagej", [False, True])
+def test_a_lookup_table_only_shows_the_values(imagej):
+    colours = np.arange(3 * 256, dtype="u2").reshape(3, 256) * 80
+    tifffile.imwrite("a.tif", SHEET, colormap=colours, imagej=imagej)
+    assert np.array_equal(read_one("a.tif").values, SHEET)
 
 
 @pytest.mark.parametrize(

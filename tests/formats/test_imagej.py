@@ -31,14 +31,10 @@ def test_a_ct_that_imagej_saved_is_in_hounsfield_units(data):
 
 
 def test_slices_that_imagej_saved_have_no_depth(data):
-    with pytest.warns(UserWarning, match=r"0\.5 mm.*unknown depth.*spacing=\(DEPTH, 0\.5, 0\.5\)"):
-        loaded = load(data / "imagej/sequence", open=">300")
-    assert (loaded.grid.spacing, loaded.unit, loaded.grid.passable.mean()) == (
-        (1, 1, 1),
-        None,
-        0.75,
-    )
-    assert load(data / "imagej/sequence", open=">300", spacing=(2, 0.5, 0.5)).unit == "mm"
+    with pytest.raises(ValueError, match=r"0\.5 mm.*unknown depth.*spacing=\(DEPTH, 0\.5, 0\.5\)"):
+        load(data / "imagej/sequence", open=">300")
+    loaded = load(data / "imagej/sequence", open=">300", spacing=(2, 0.5, 0.5))
+    assert (loaded.unit, loaded.grid.passable.mean()) == ("mm", 0.75)
 
 
 @pytest.mark.parametrize("compression", [None, "zlib"])
@@ -51,9 +47,42 @@ def test_a_straight_line_is_applied(compression):
     assert np.array_equal(values_of(imagej(STACK.astype("f4"), **line)), STACK)
 
 
-def test_any_other_calibration_gets_a_warning():
-    with pytest.warns(UserWarning, match="cf=1.*not applied"):
-        assert np.array_equal(values_of(imagej(cf=1, c0=0, c1=1, c2=2, vunit="OD")), STACK)
+@pytest.mark.parametrize(
+    ("function", "coefficients", "at_0", "at_4"),
+    [
+        (1, (1, 2, 3), 1, 57),
+        (2, (1, 2, 3, 4), 1, 313),
+        (3, (1, 2, 3, 4, 5), 1, 1593),
+        (4, (3, 0.25), 3, 3 * np.e),
+        (5, (3, 0.5), 0, 6),
+        (6, (3, 2), -3000, 3 * np.log(8)),
+        (7, (11, 2, 2, 1), 11, 3),
+        (8, (2, 3, 2, 2), 0, 12 / np.e),
+        (9, (1, 3, 2), np.nan, 1 + 3 * np.log(2)),
+        (10, (1, 0.5, 2, 5), 0, 18),
+        (11, (3, 0.25, 1), 4, 1 + 3 / np.e),
+        (12, (1, 3, 4, 2), 1 + 2 * np.exp(-2), 3),
+        (13, (3, 0.25, 1), 1, 4 - 3 / np.e),
+        (21, (), np.log10(510), np.log10(255 / 4)),
+    ],
+)
+def test_imagejs_other_calibrations(function, coefficients, at_0, at_4):
+    terms = {f"c{at}": value for at, value in enumerate(coefficients)}
+    values = read_one(imagej(STACK.astype("u1"), cf=function, vunit="OD", **terms)).values
+    np.testing.assert_allclose(values[:1, :1, :5:4].ravel(), [at_0, at_4])
+
+
+def test_signed_values_and_optical_density_with_an_inverting_lut():
+    signed = STACK.astype("i2") - 100
+    assert np.array_equal(values_of(imagej(signed, cf=0, c0=-32768, c1=1, vunit="HU")), signed)
+    path = imagej(STACK.astype("u1"), {"photometric": "miniswhite"}, cf=21, vunit="OD")
+    assert values_of(path)[0, 0, 0] == 0
+
+
+@pytest.mark.parametrize("function", [3, 17])
+def test_a_calibration_that_cannot_be_applied(function):
+    with pytest.raises(ValueError, match=rf"cf={function}\) is unknown or incomplete"):
+        read_one(imagej(cf=function, c0=0, c1=1, vunit="OD"))
 
 
 def test_slices_must_share_their_calibration(workspace):
@@ -69,28 +98,30 @@ def test_a_resolution_per_centimetre():
     options = {"resolution": (20_000, 20_000), "resolutionunit": "CENTIMETER"}
     frame = read_one(imagej(options=options, unit="um", spacing=2)).frame
     assert (frame.spacing, frame.unit) == ((2, 0.5, 0.5), "um")
-    with pytest.warns(UserWarning, match="per cm, but the unit is mm"):
-        assert read_one(imagej(options=options, unit="mm")).frame.spacing == (1, 5e-5, 5e-5)
+    with pytest.raises(ValueError, match="per cm, but the unit is mm"):
+        read_one(imagej(options=options, unit="mm"))
+    assert read_one("a.tif", spacing=2).frame.unit == "mm"
 
 
 def test_other_ways_to_give_a_size():
-    with pytest.warns(UserWarning, match="width of 0.1 cm, but an unknown depth"):
+    with pytest.raises(ValueError, match=r"width of 0.1 cm, but an unknown depth"):
         read_one(imagej(options={"resolution": (10, 10)}, unit="cm"))
-    with pytest.warns(UserWarning, match="per inch, but the unit is um"):
+    with pytest.raises(ValueError, match="per inch, but the unit is um"):
         read_one(imagej(options={"resolution": (50, 50), "resolutionunit": "INCH"}, unit="um"))
     tifffile.imwrite("a.tif", STACK, resolution=(2, 2), metadata={"spacing": 3, "unit": "um"})
     assert read_one("a.tif").frame.spacing == (3, 0.5, 0.5)
 
 
-def test_a_known_pixel_with_no_depth_gets_a_warning_but_a_print_resolution_none():
+def test_a_known_pixel_with_no_depth_is_refused_but_a_print_resolution_is_no_size():
     tifffile.imwrite("print.tif", STACK, resolution=(300, 300), resolutionunit="INCH")
     assert read_one("print.tif").frame.spacing is None
     tifffile.imwrite("tags.tif", STACK, resolution=(5000, 5000), resolutionunit="CENTIMETER")
     sizes = {"axes": "ZYX", "PhysicalSizeX": 2, "PhysicalSizeY": 2}
     tifffile.imwrite("a.ome.tif", STACK, metadata=sizes)
     for path, size in [("tags.tif", "0.0002 cm"), ("a.ome.tif", "2 um")]:
-        with pytest.warns(UserWarning, match=f"width of {size}, but an unknown depth"):
-            assert read_one(path).frame.spacing is None
+        with pytest.raises(ValueError, match=f"width of {size}, but an unknown depth"):
+            read_one(path)
+        assert read_one(path, spacing=(3, 2, 2)).frame.spacing == (3, 2, 2)
 
 
 @pytest.mark.parametrize("kind", ["imagej", "ome"])
@@ -101,19 +132,40 @@ def test_a_plain_stack_that_tifffile_labels_as_channels(kind):
 
 @pytest.mark.parametrize("kind", [{"imagej": True}, {"ome": True}, {}])
 @pytest.mark.parametrize(("axes", "meaning"), [("TYX", "5 time points"), ("CYX", "5 channels")])
-def test_time_or_channels_as_depth_get_a_warning(kind, axes, meaning):
-    tifffile.imwrite("a.tif", STACK, metadata={"axes": axes}, **kind)
-    with pytest.warns(UserWarning, match=meaning) as caught:
-        assert np.array_equal(values_of("a.tif"), STACK)
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("compression", [None, "zlib"])
+def test_time_or_channels_are_not_the_depth(kind, axes, meaning, compression):
+    tifffile.imwrite("a.tif", STACK, metadata={"axes": axes}, compression=compression, **kind)
+    letter = axes[0].lower()
+    with pytest.raises(ValueError, match=f"{meaning}.*pick={{'{letter}': 0}}.*pick='{letter}=:'"):
+        read_one("a.tif")
+    assert np.array_equal(read_one("a.tif", pick={letter: 2}).values, STACK[2])
+    assert np.array_equal(values_of("a.tif", pick={letter: ":"}), STACK)
 
 
-def test_separate_ome_images_get_a_warning():
+def test_time_kept_as_the_depth_has_no_length():
+    path = imagej(HYPERSTACK[0], {"resolution": (2, 2)}, axes="TCYX", unit="um")
+    with pytest.raises(ValueError, match=r"5 time points and 3 channels.*pick='t=:,c=0'"):
+        read_one(path)
+    assert read_one(path, pick="t=1,c=2").frame.spacing == (0.5, 0.5)
+    with pytest.raises(ValueError, match="unknown depth"):
+        read_one(path, pick="t=:,c=2")
+    assert np.array_equal(values_of(path, pick="t=:,c=2", spacing=1), HYPERSTACK[0, :, 2])
+    with pytest.raises(ValueError, match="t=: applies only where t stands in place of the depth"):
+        read_one(imagej(HYPERSTACK[:, :, 0], axes="TZYX"), pick="t=:")
+    with pytest.raises(ValueError, match="a cost file must hold one"):
+        load(STACK > 0, cost=imagej(axes="TYX"))
+
+
+def test_separate_ome_images():
     with tifffile.TiffWriter("a.ome.tif") as tiff:
-        for page in STACK:
-            tiff.write(page)
-    with pytest.warns(UserWarning, match="5 separate images"):
-        assert np.array_equal(values_of("a.ome.tif"), STACK)
+        for size, page in enumerate(STACK, 1):
+            tiff.write(page, metadata={"PhysicalSizeX": size, "PhysicalSizeY": size})
+    with pytest.raises(ValueError, match=r"5 separate images.*pick='image=:'"):
+        read_one("a.ome.tif")
+    assert np.array_equal(values_of("a.ome.tif", pick="image=:", spacing=1), STACK)
+    volume = read_one("a.ome.tif", pick="image=3")
+    assert np.array_equal(volume.values, STACK[3])
+    assert volume.frame.spacing == (4, 4)
 
 
 @pytest.mark.parametrize("compression", [None, "zlib"])
@@ -138,13 +190,12 @@ def test_a_channel_and_a_time_point_are_picked(axes, options, compression):
             read_one("a.tif", pick=pick)
 
 
-@pytest.mark.parametrize(
-    ("photometric", "shade"), [("minisblack", "white"), ("miniswhite", "black")]
-)
-def test_one_bit_gets_a_warning_unless_the_user_chooses(photometric, shade):
-    tifffile.imwrite("a.tif", STACK < 9, photometric=photometric)
-    with pytest.warns(UserWarning, match=f"1 is taken as open, which is {shade}"):
-        assert load("a.tif").grid.passable.sum() == 9
+def test_one_bit_needs_a_choice_unless_1_is_white():
+    tifffile.imwrite("a.tif", STACK < 9, photometric="minisblack")
+    assert load("a.tif").grid.passable.sum() == 9
+    tifffile.imwrite("a.tif", STACK < 9, photometric="miniswhite")
+    with pytest.raises(ValueError, match="1 is black here; say which is open with open=1 or"):
+        load("a.tif")
     assert load("a.tif", open=1).grid.passable.sum() == 9
 
 

@@ -79,15 +79,30 @@ def test_all_transforms_apply_in_order_and_in_one_unit():
     assert loaded.to_world((1, 1, 1)) == pytest.approx([53, 47, 1012])
 
 
-def test_a_transform_that_cannot_be_used_gets_a_warning():
-    with pytest.warns(UserWarning, match="lengths count cells"):
-        assert read_one(save([(CUBE, [{"type": "scale", "path": "s"}])])).frame.spacing is None
+def test_a_transform_that_cannot_be_used():
+    path = save([(CUBE, [{"type": "scale", "path": "s"}])])
+    with pytest.raises(ValueError, match="cannot be used; give spacing="):
+        read_one(path)
+    assert read_one(path, spacing=2).frame.spacing == (2, 2, 2)
 
 
 @pytest.mark.parametrize("axes", ["cyx", "tyx"])
 def test_two_axes_of_space_are_no_volume(axes):
-    with pytest.raises(ValueError, match=f"the axes {', '.join(axes)}; pick one image"):
-        read_one(save([(CUBE, [scale(1, 1, 1)])], axes))
+    path = save([(CUBE, [scale(9, 2, 3)])], axes)
+    with pytest.raises(ValueError, match="and no depth; pick one image"):
+        read_one(path)
+    assert read_one(path, pick={axes[0]: 1}).frame.spacing == (2, 3)
+    with pytest.raises(ValueError, match=r"spacing=\(DEPTH, 2, 3\)"):
+        read_one(path, pick={axes[0]: ":"})
+    volume = read_one(path, pick={axes[0]: ":"}, spacing=(5, 2, 3))
+    assert (volume.frame.to_world((1, 1, 1)).tolist(), volume.frame.unit) == ([3, 2, 5], "um")
+
+
+def test_time_beside_a_depth_of_one_cell():
+    path = save([(CUBE[:, None, None], [scale(9, 1, 1, 2, 3)])], "tczyx")
+    with pytest.raises(ValueError, match="6 time points, and no depth"):
+        read_one(path)
+    assert np.array_equal(read_one(path, pick="t=:", spacing=1).values, CUBE)
 
 
 def test_channels_and_time_points():
@@ -109,8 +124,10 @@ def test_named_dimensions():
 
 def test_time_as_depth_and_a_spacing_for_every_axis():
     zarr.create_array("a.zarr", data=CUBE, dimension_names=["time", "y", "x"])
-    with pytest.warns(UserWarning, match="axis t is taken as the depth"):
+    with pytest.raises(ValueError, match="6 time points, and no depth"):
         read_one("a.zarr")
+    assert np.array_equal(read_one("a.zarr", pick="time=:").values, CUBE)
+    assert np.array_equal(read_one("a.zarr", pick="t=2").values, CUBE[2])
     zarr.create_array("b.zarr", data=CUBE[None], attributes={"spacing": [1, 5, 2, 2]})
     assert read_one("b.zarr").frame.spacing == (5, 2, 2)
 

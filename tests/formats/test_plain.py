@@ -45,6 +45,7 @@ def test_a_file_with_no_header(tmp_path, raw, dtype):
         ("12,3,4:uint16", "cut short"),
         ("10,3,4:uint16", "other 24 bytes are a header"),
         *((text, "three sides") for text in ("11,3,4", "132:u2", "11,3,4:word", "0,3,4:u2", 7)),
+        *((f"{sides}:u2", "three sides") for sides in ("x=4,3,11", "x=4,z=33", "x=4,y=3,y=11")),
     ],
 )
 def test_a_wrong_shape_or_type(bare, raw, cause):
@@ -55,8 +56,25 @@ def test_a_wrong_shape_or_type(bare, raw, cause):
 def test_a_shape_copied_from_the_name(bare):
     path = bare.rename(bare.with_name("rock_4x3x11.raw"))
     read_one(path, raw="11,3,4:uint16")
-    with pytest.warns(UserWarning, match="use raw='11,3,4:uint16'"):
+    with pytest.raises(ValueError, match=r"raw='x=4,y=3,z=11:uint16' if .*'x=11,y=3,z=4:uint16'"):
         read_one(path, raw="4,3,11:uint16")
+
+
+@pytest.mark.parametrize(
+    "raw", ["x=4,y=3,z=11:uint16", "Z=11, x=4, y = 3:u2", ({"x": 4, "y": 3, "z": 11}, np.uint16)]
+)
+def test_sides_by_name(bare, raw):
+    volume = read_one(bare.rename(bare.with_name("rock_4x3x11.raw")), raw=raw)
+    assert np.array_equal(volume.values, CUBE)
+    assert (volume.frame.axes, volume.frame.to_world((1, 2, 3)).tolist()) == (
+        ("z", "y", "x"),
+        [3, 2, 1],
+    )
+
+
+def test_sides_by_name_in_2d(bare):
+    volume = read_one(bare, raw="x=4,y=33:u2")
+    assert (volume.shape, volume.frame.axes) == ((33, 4), ("y", "x"))
 
 
 def test_costs_need_a_header(bare):

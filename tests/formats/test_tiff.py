@@ -17,10 +17,10 @@ LAYOUTS = {
     "tiled": {"tile": (16, 16), "compression": "zlib"},
     "big": {"bigtiff": True},
     "imagej": {"imagej": True, "metadata": {"axes": "ZYX"}},
-    "imagej channels": {"imagej": True},
-    "imagej zlib": {"imagej": True, "compression": "zlib"},
-    "imagej past 4 GB": {"imagej": True, "truncate": True},
-    "ome": {"ome": True},
+    "imagej channels": {"imagej": True, "metadata": {"spacing": 1}},
+    "imagej zlib": {"imagej": True, "compression": "zlib", "metadata": {"axes": "ZYX"}},
+    "imagej past 4 GB": {"imagej": True, "truncate": True, "metadata": {"axes": "ZYX"}},
+    "ome": {"ome": True, "metadata": {"axes": "ZYX"}},
     "volumetric": {"volumetric": True, "tile": (2, 16, 16), "compression": "zlib"},
 }
 
@@ -34,7 +34,6 @@ def write_slices(folder, names):
         tifffile.imwrite(folder / name, page)
 
 
-@pytest.mark.filterwarnings("ignore:.*5 channels and no depth")
 @pytest.mark.parametrize("layout", [*LAYOUTS, "appended"])
 def test_a_stack_cut_anywhere_is_whole_or_refused(tmp_path, layout, caplog):
     path = tmp_path / "a.TIF"
@@ -75,7 +74,7 @@ def test_a_few_pages_are_not_colour(tmp_path, pages, options):
         (
             (2, 6, 7),
             {"imagej": True, "metadata": {"mode": "color", "ImageJ": "1.53t"}},
-            "colour",
+            "2 channels, and no depth",
         ),
     ],
 )
@@ -130,7 +129,8 @@ def test_ome_spacing(tmp_path):
     "names",
     [
         ["z8.tif", "Z9.TIF", "z10.tiff", "z11.tif", "z012.tif"],
-        ["1.tif", "2.tif", "9.tif", "10.tif", "100.tif"],
+        ["0.tif", "5.tif", "10.tif", "15.tif", "20.tif"],
+        ["z1_t3.tif", "z2_t9.tif", "z3_t10.tif", "z4_t17.tif", "z5_t30.tif"],
         ["z_0.25um.tif", "z_0.5um.tif", "z_0.75um.tif", "z_1um.tif", "z_1.25um.tif"],
         ["z_0,33.tif", "z_0,67.tif", "z_1,0.tif", "z_1,33.tif", "z_1,67.tif"],
         ["z_-1.0.tif", "z_-0.5.tif", "z_0.0.tif", "z_0.5.tif", "z_1.0.tif"],
@@ -163,7 +163,11 @@ def test_slices_in_natural_order_among_other_files(tmp_path, names):
         (["0.25.tif", "0.5.tif", "1.tif"], "missing between 0.5.tif and 1.tif"),
         (
             ["s_z001_c001.tif", "s_z001_c002.tif", "s_z002_c001.tif", "s_z002_c002.tif"],
-            r"2 numbers vary.*'s_z' \(1 to 2\) and the one after '_c' \(1 to 2\)",
+            r"beside the depth; .* pick={'c': 0}",
+        ),
+        (
+            ["s_z001_w1.tif", "s_z001_w2.tif", "s_z002_w1.tif", "s_z002_w2.tif"],
+            r"2 numbers vary.*'s_z' \(1 to 2\) and the one after '_w' \(1 to 2\)",
         ),
     ],
 )
@@ -192,15 +196,16 @@ def test_an_odd_slice_is_named(tmp_path, image, cause):
 @pytest.mark.parametrize(
     ("names", "doubt"),
     [
-        (["0_c0.tif", "1_c1.tif", "2_c0.tif", "3_c1.tif"], "after '_c' repeats"),
-        (["s_t1.tif", "s_t2.tif"], "numbered by 't'"),
-        (["0.1.tif", "0.25.tif", "2.5.tif"], "rise unevenly"),
+        (["0_w0.tif", "1_w1.tif", "2_w0.tif", "3_w1.tif"], "after '_w' repeats"),
+        (["1.tif", "2.tif", "9.tif", "10.tif", "100.tif"], "between 10.tif and 100.tif"),
+        (["0.1.tif", "0.25.tif", "2.5.tif"], "between 0.25.tif and 2.5.tif"),
     ],
 )
 def test_slices_that_may_not_be_even_steps_in_depth(tmp_path, names, doubt):
     write_slices(tmp_path, names)
-    with pytest.warns(UserWarning, match=doubt):
-        assert np.array_equal(values_of(tmp_path), STACK[: len(names)])
+    with pytest.raises(ValueError, match=f"{doubt}.*pick='z=:'"):
+        read_one(tmp_path)
+    assert np.array_equal(read_one(tmp_path, pick="z=:").values, STACK[: len(names)])
 
 
 def test_only_the_slices_asked_for_are_read(tmp_path):
@@ -231,13 +236,11 @@ def test_the_example_is_joined_along_every_axis():
 
 
 @pytest.mark.parametrize("shape", [(6, 7), (5, 6, 7)])
-def test_white_is_zero_keeps_its_values_and_warns(tmp_path, shape):
+def test_white_is_zero_keeps_its_values(tmp_path, shape):
     values = np.arange(np.prod(shape), dtype=np.uint8).reshape(shape)
     tifffile.imwrite(tmp_path / "a.tif", values, photometric="miniswhite")
     (folder := tmp_path / "slices").mkdir()
     for at, page in enumerate(values.reshape(-1, 6, 7)):
         tifffile.imwrite(folder / f"z{at}.tif", page, photometric="miniswhite")
     for path in (tmp_path / "a.tif", folder):
-        with pytest.warns(UserWarning, match="0 is white") as caught:
-            assert np.array_equal(np.squeeze(read_one(path).values), values)
-        assert len(caught) == 1
+        assert np.array_equal(np.squeeze(read_one(path).values), values)

@@ -1,7 +1,7 @@
 """Finding the one volume that is meant, in a file of several arrays or of more than three axes."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
@@ -13,12 +13,13 @@ from voxpath.formats.faults import ChoiceNeeded, Fault
 from voxpath.grid.boxes import Box, Shape
 
 Pick: TypeAlias = Mapping[str, int | str] | str | None
-Raw: TypeAlias = tuple[Sequence[int], DTypeLike] | str | None
+Raw: TypeAlias = tuple[Sequence[int] | Mapping[str, int], DTypeLike] | str | None
 T = TypeVar("T")
 
 SPACE = ("x", "y", "z", "i", "j", "k")
 _LETTERS = {"channel": "c", "ch": "c", "time": "t"}
 FORMS = ("q", "s")
+AS_DEPTH = -1  # in place of an index, for `t=:`, which keeps a whole axis as the depth
 _MOST_LISTED = 20
 
 
@@ -27,18 +28,24 @@ class RawLayout(NamedTuple):
 
     shape: Shape
     dtype: np.dtype[Any]
+    is_named: bool = False  # the sides were given as x, y and z; the shape is then z, y, x
 
     @classmethod
     def checked(cls, raw: Any) -> "RawLayout":
-        """Read `"200,300,400:uint16"` or `((200, 300, 400), np.uint16)`."""
+        """Read `"x=4,y=3:uint16"`, `({"x": 4, "y": 3}, np.uint16)`, or either with a bare shape."""
         try:
-            shape, kind = raw.split(":") if isinstance(raw, str) else raw
-            lengths = shape.split(",") if isinstance(shape, str) else map(str, shape)
-            shape = tuple(map(int, lengths))
+            sides, kind = raw.split(":") if isinstance(raw, str) else raw
+            if isinstance(sides, Mapping):
+                sides = [f"{name}={side}" for name, side in sides.items()]
+            parts = sides.lower().split(",") if isinstance(sides, str) else list(map(str, sides))
+            if is_named := any("=" in part for part in parts):
+                named = {name.strip(): side for name, side in (part.split("=") for part in parts)}
+                parts = [named[name] for name in "zyx"[-len(parts) :]] if len(parts) < 4 else []
+            shape = tuple(map(int, parts))
             dtype = np.dtype(kind.strip() if isinstance(kind, str) else kind)
             if len(shape) in (2, 3) and min(shape) > 0 and dtype.kind in "iuf" and kind is not None:
-                return cls(shape, dtype)
-        except (TypeError, ValueError, SyntaxError):  # NumPy parses some types as Python
+                return cls(shape, dtype, is_named)
+        except (KeyError, TypeError, ValueError, SyntaxError):  # NumPy parses types as Python
             pass
         wanted = "two or three sides and a type of number"
         raise ValueError(f"give {wanted}, as in {raw_example()}, not {raw!r:.80}")
@@ -62,13 +69,13 @@ class Choice:
         if isinstance(pick, Mapping):
             text = ",".join(f"{name}={index}" for name, index in pick.items())
         parts = str(text).split(",") if text else []
-        pairs = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,18}|[qs])\s*", part) for part in parts]
+        pairs = [re.fullmatch(r"\s*(\w+)\s*=\s*(\d{1,18}|[qs:])\s*", part) for part in parts]
         picked = {axis_letter(pair[1]): pair[2] for pair in pairs if pair}
         form = picked.pop("form") if picked.get("form") in FORMS else None
-        if len(picked) + bool(form) != len(parts) or not all(map(str.isdecimal, picked.values())):
+        if len(picked) + bool(form) != len(parts) or set(picked.values()) & set(FORMS):
             example = option("pick", "c=1,t=0", "{'c': 1, 't': 0}")
             raise ValueError(f"name each axis once, with an index from 0, as in {example}")
-        indices = {name: int(index) for name, index in picked.items()}
+        indices = {name: AS_DEPTH if at == ":" else int(at) for name, at in picked.items()}
         layout = None if raw is None else RawLayout.checked(raw)
         return cls(None if dungeon is None else int(dungeon), array, indices, layout, form)
 
@@ -145,22 +152,60 @@ def view_of(
     raise ChoiceNeeded(f"{fault}, with the axes {axes}; {advice}")
 
 
-def name_a_plane(names: Sequence[str]) -> bool:
-    """Tell whether these axes are x and y, with at most a channel and a time beside them."""
-    return len(set(names)) == len(names) and set("xy") <= set(names) <= set("xyct")
+def stack_view(
+    shape: Sequence[int],
+    dtype: np.dtype[Any],
+    names: Sequence[str],
+    pick: Mapping[str, int] | None,
+    not_space: Collection[str],
+) -> tuple[View, list[str]]:
+    """Like `view_of`, but the axes in `not_space` are never the depth, unless `pick` says so.
+
+    Also return the names, in which an axis that is kept as the depth has become z.
+    """
+    names, pick = list(names), dict(pick or {})
+    is_one_deep = "z" in names and shape[names.index("z")] == 1
+    lacks_depth = is_one_deep or sum(name not in not_space for name in names) == 2
+    candidates = [name for name in names if name in not_space and lacks_depth]
+    if depth := next((name for name in candidates if pick.get(name) == AS_DEPTH), None):
+        names = [{"z": "flat" if is_one_deep else "z", depth: "z"}.get(at, at) for at in names]
+        del pick[depth]
+        return view_of(shape, dtype, names, pick), names
+    try:
+        return view_of(shape, dtype, names, pick, lacks_depth and not is_one_deep), names
+    except ChoiceNeeded:
+        lengths = {name: shape[names.index(name)] for name in candidates if name not in pick}
+        if several := {name: length for name, length in lengths.items() if length > 1}:
+            raise depth_needed(several) from None
+        raise
+
+
+def depth_needed(lengths: Mapping[str, int]) -> ChoiceNeeded:
+    """Return the refusal of a stack that has these axes, such as t, where its depth would be."""
+    meanings = {"t": "time points", "c": "channels", "image": "separate images"}
+    found = [f"{count} {meanings.get(name, f'steps of {name}')}" for name, count in lengths.items()]
+    deepest = max(lengths, key=lambda name: lengths[name])
+    keep = ",".join(f"{name}={':' if name == deepest else 0}" for name in lengths)
+    return ChoiceNeeded(
+        f"holds {' and '.join(found)}, and no depth; pick one image, counting from 0, as in "
+        f"{pick_example(list(lengths))}, or if {deepest} is really the depth, give "
+        f"{option('pick', keep, repr(keep))}"
+    )
 
 
 def pick_example(names: Sequence[str]) -> str:
     return option("pick", ",".join(f"{name}=0" for name in names), str(dict.fromkeys(names, 0)))
 
 
-def raw_example() -> str:
-    return option("raw", "200,300,400:uint16", "'200,300,400:uint16'")
+def raw_example(layout: str = "x=400,y=300,z=200:uint16") -> str:
+    return option("raw", repr(layout) if ">" in layout or "<" in layout else layout, repr(layout))
 
 
 def _picked(shape: Sequence[int], names: list[str], pick: Mapping[str, int]) -> dict[int, int]:
     held = {}
     for name, index in pick.items():
+        if index == AS_DEPTH:
+            raise Fault(f"{name}=: applies only where {name} stands in place of the depth")
         if name in names and name not in SPACE:
             axis = names.index(name)
             if index >= shape[axis]:

@@ -36,7 +36,7 @@ _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")
 _APPLIES_TO = {
     "dungeon": "dungeon text",
     "array": ".npz, .vox, HDF5, DICOM and Zarr groups",
-    "pick": "TIFF, PNG, BMP, PGM, NIfTI, DICOM, NRRD, MetaImage, HDF5 and Zarr",
+    "pick": "TIFF, PNG, BMP, PGM, NIfTI, DICOM, NRRD, MetaImage, HDF5, Zarr and .vox",
     "form": "NIfTI",
     "raw": "a file with no header, and not to a folder or standard input",
 }
@@ -155,19 +155,10 @@ def _format_of(path: Path, choice: Choice) -> Format:
 
 
 def _format_of_folder(path: Path) -> Format:
-    """Pictures come last, since those beside other slices are only previews."""
     if path.suffix.lower() == ".zarr" or any((path / name).exists() for name in _ZARR_METADATA):
         return VOLUME_FORMATS[".zarr"]
-    if folders.files_ending(path, folders.TIFF_SUFFIXES):
-        return TIFF_FOLDER
-    if folders.dicom_files(path):
-        return DICOM
-    if folders.files_ending(path, folders.PICTURE_SUFFIXES):
-        return PICTURE_FOLDER
-    raise Fault(
-        "the folder holds no .tif, .tiff, .png, .bmp or DICOM slices, and is not a Zarr store; "
-        "folders inside it are not searched"
-    )
+    kinds = {"TIFF": TIFF_FOLDER, "DICOM": DICOM, "PNG or BMP": PICTURE_FOLDER}
+    return kinds[folders.kind_of_slices(path)]
 
 
 def _check_not_empty(path: Path) -> None:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from voxpath._messages import option
+from voxpath._messages import written
 from voxpath.formats.faults import Fault
 from voxpath.formats.picking import SPACE, View, axis_letter
-from voxpath.frame import Frame, in_one_unit, in_world_order, usable_spacing
+from voxpath.frame import Frame, ask_for_spacing, in_one_unit, in_world_order, usable_spacing
 
 
 @dataclass(frozen=True)
@@ -54,26 +54,32 @@ class Multiscale:
             names[at] = name
         return names
 
-    def frame(self, level: str, view: View) -> Frame:
+    def frame(self, level: str, view: View, names: list[str]) -> Frame:
+        """`names` are those of `axis_names`, but for one that the user keeps as the depth."""
         count = len(view.stored_shape)
-        axes, runs_along = view.kept(self._axes(count)), "".join(view.kept(self.axis_names(count)))
+        axes, runs_along = view.kept(self._axes(count)), "".join(view.kept(names))
         frame = Frame(tuple(axis["name"] for axis in axes), runs_along, is_xyz_stated=True)
         if not self.levels[level]:
             return frame
         placed = _composed(self.levels[level], count)
-        converted = in_one_unit([axis.get("unit") or "" for axis in axes])
+        is_space = [name in SPACE for name in view.kept(self.axis_names(count))]
+        units = [axis.get("unit") or "" for axis in axes]
+        width_unit = units[runs_along.index("x")]
+        converted = in_one_unit(np.where(is_space, units, width_unit).tolist())
         if placed and converted:
             factors, unit = converted
             scale, shift = (np.multiply(view.kept(list(part)), factors) for part in placed)
             if (spacing := usable_spacing(np.abs(scale).tolist())) and np.isfinite(shift).all():
                 affine = np.diag([*scale, 1.0])
-                affine[:-1, -1] = shift
+                affine[:-1, -1] = np.where(is_space, shift, 0)
                 placement = in_world_order(affine, runs_along)
-                return replace(frame, spacing=spacing, unit=unit, placement=placement)
-        warning = f"lengths count cells, unless you give {option('spacing')}"
-        return replace(
-            frame, spacing_needed=f"its transforms or units cannot be used, so {warning}"
-        )
+                frame = replace(frame, spacing=spacing, unit=unit, placement=placement)
+                if all(is_space) or (not unit and set(spacing) == {1}):
+                    return frame
+                parts = np.where(is_space, [written([side]) for side in spacing], "DEPTH").tolist()
+                return replace(frame, spacing_needed=ask_for_spacing("the depth is unknown", parts))
+        cause = "its transforms or units cannot be used"
+        return replace(frame, spacing_needed=ask_for_spacing(cause))
 
     def _axes(self, count: int) -> list[dict[str, Any]]:
         # Before version 0.4 an axis was a bare name, and before 0.3 the names were fixed.

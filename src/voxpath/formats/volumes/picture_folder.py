@@ -1,7 +1,7 @@
 """A folder of PNG or BMP slices in natural order, read lazily."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +12,17 @@ from voxpath._limits import check_size
 from voxpath.formats.faults import DAMAGED, Fault, check_same_size, naming_file
 from voxpath.formats.volume import Box, LazyValues, Volume
 from voxpath.formats.volumes import picture
-from voxpath.formats.volumes.folders import PICTURE_SUFFIXES, files_ending
+from voxpath.formats.volumes.folders import PICTURE_SUFFIXES, files_ending, links_among
 from voxpath.formats.volumes.shades import COLOURS, picked_channel, picture_frame
 from voxpath.formats.volumes.slice_names import in_order
 from voxpath.grid import boxes
 
 
 def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = False) -> Volume:
-    files, warnings = in_order(files_ending(path, PICTURE_SUFFIXES))
+    files, is_flat, pick = in_order(files_ending(path, PICTURE_SUFFIXES), pick)
+    if is_flat:
+        with naming_file(str(files[0]), DAMAGED):
+            return replace(picture.read(files[0], pick, as_labels), files=links_among(files))
     size, bits = _header(files[0])
     for file in files[1:]:
         its_size, its_bits = _header(file)
@@ -33,7 +36,7 @@ def read(path: Path, pick: Mapping[str, int] | None = None, as_labels: bool = Fa
     places = tuple(file.absolute() for file in files)
     slices = _Slices(places, size, dtype, picked_channel(size, pick), as_labels)
     values = LazyValues(str(path), shape, dtype, (1, *size), slices.read, decodes_whole_chunks=True)
-    return Volume(values, picture_frame(3), warnings=tuple(warnings))
+    return Volume(values, picture_frame(3), files=links_among(files))
 
 
 def _header(file: Path) -> tuple[tuple[int, int], int]:

@@ -7,16 +7,19 @@ import itertools
 import math
 import re
 from collections import Counter
+from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from voxpath.formats.faults import Fault
+from voxpath._messages import option
+from voxpath.formats.faults import ChoiceNeeded, Fault
+from voxpath.formats.picking import AS_DEPTH, axis_letter, depth_needed, pick_example
 
 _WHOLE = re.compile(r"(\d+)")
 _DECIMAL = re.compile(r"(\d+(?:[.,]\d+)?)")
 _SIGNED = re.compile(r"(-?\d+(?:[.,]\d+)?)")
-_NOT_DEPTH = re.compile(r"(?<![a-z])(t|time|c|ch|channel)[-_ =]?$")
+_NOT_DEPTH = re.compile(r"(?<![a-z])(t|time|c|ch|channel)[-_ =]?(\d+)")
 
 
 class _Name(NamedTuple):
@@ -25,31 +28,84 @@ class _Name(NamedTuple):
     file: Path
 
 
-def in_order(files: list[Path]) -> tuple[list[Path], list[str]]:
-    """Return the slices from first to last, and any warnings."""
+class Slices(NamedTuple):
+    files: list[Path]  # from first to last
+    is_flat: bool  # one image was picked, from time points or channels with no depth
+    pick: dict[str, int]  # what the names did not settle, such as a colour
+
+
+def in_order(files: list[Path], pick: Mapping[str, int] | None) -> Slices:
+    """Return the slices of the channel and time point that are picked."""
+    pick, count, unpicked = dict(pick or {}), len(files), {}
+    if may_be_uneven := pick.get("z") == AS_DEPTH:
+        del pick["z"]
+    for letter in sorted("ct", key=lambda letter: letter not in pick):
+        groups = _grouped_by(letter, files)
+        if len(groups) < 2:
+            continue
+        if letter not in pick:
+            if not _keeps_pace(groups):
+                unpicked[letter] = len(groups)
+        elif (index := pick.pop(letter)) >= len(groups):
+            raise Fault(f"there is no {letter}={index}; {letter} goes from 0 to {len(groups) - 1}")
+        elif index != AS_DEPTH:
+            files = groups[index]
+    if unpicked and math.prod(unpicked.values()) >= len(files):
+        raise depth_needed(unpicked)
+    if unpicked:
+        raise ChoiceNeeded(
+            f"names such as {files[0].name} number channels or time points beside the depth; "
+            f"pick one volume, counting from 0, as in {pick_example(list(unpicked))}"
+        )
+    return Slices(_sorted(files, may_be_uneven), len(files) == 1 < count, pick)
+
+
+def _grouped_by(letter: str, files: list[Path]) -> list[list[Path]]:
+    """Return the files of each channel or time point, or nothing unless all names have one."""
+    groups: dict[int, list[Path]] = {}
+    for file in files:
+        found = _NOT_DEPTH.findall(file.stem.casefold())
+        numbers = [int(number) for word, number in found if axis_letter(word) == letter]
+        if not numbers:
+            return []
+        groups.setdefault(numbers[-1], []).append(file)
+    return [groups[number] for number in sorted(groups)]
+
+
+def _keeps_pace(groups: list[list[Path]]) -> bool:
+    """Tell whether a number only notes when each slice was taken, as in z1_t10 and z2_t25."""
+    stems = [file.stem.casefold() for group in groups for file in group]
+    depths = {tuple(re.findall(r"(?<![a-z])(?:z|slice)[-_ =]?([\d.,]+)", stem)) for stem in stems}
+    return len(groups) == len(depths) == len(stems)
+
+
+def _sorted(files: list[Path], may_be_uneven: bool) -> list[Path]:
     names = _best_reading(files)
-    if not any(name.numbers for name in names):
-        return [name.file for name in names], []
-    _check_alike(names)
-    if len(names) == 1:
-        return files, []
-    counter = _counter(names)
-    steps, warnings = _steps(names, counter), []
+    if any(name.numbers for name in names) and len(names) > 1:
+        _check_alike(names)
+        steps = _steps(names, _counter(names))
+        if not may_be_uneven:
+            _check_even(names, steps)
+    return [name.file for name in names]
+
+
+def _check_even(names: list[_Name], steps: list[Fraction]) -> None:
+    """Refuse a gap, and a number that goes round and round as interleaved channels do."""
+    anyway = f"if all are even steps in depth, give {option('pick', 'z=:', repr('z=:'))}"
     if _are_uneven(steps):
-        # Where most numbers are unused, they are labels and not a count.
-        if sum(steps) < 2 * len(steps) * min(steps):
-            before, after = names[steps.index(max(steps)) :][:2]
-            raise Fault(f"a slice is missing between {before.file.name} and {after.file.name}")
-        if any(step.denominator > 1 for step in steps):
-            warnings.append("the slices' numbers rise unevenly, but all are taken as equally deep")
+        before, after = names[steps.index(max(steps)) :][:2]
+        raise Fault(
+            f"slices are missing between {before.file.name} and {after.file.name}; "
+            f"restore them, or {anyway}"
+        )
     for at in _varying(names):
-        if len({name.numbers[at] for name in names}) <= len(names) / 2:
-            warnings.append(
-                f"the number after {names[0].words[at]!r} repeats, but all are taken as depth"
+        numbers = [name.numbers[at] for name in names]
+        period = len(set(numbers))
+        if period <= len(names) / 2 and numbers[period:] == numbers[:-period]:
+            raise Fault(
+                f"the number after {names[0].words[at]!r} repeats in turn, as a channel's does; "
+                f"put each in a folder of its own, or {anyway}"
             )
-    if word := _NOT_DEPTH.search(names[0].words[counter]):
-        warnings.append(f"the slices are numbered by {word[1]!r}, which is taken as the depth")
-    return [name.file for name in names], warnings
 
 
 def _are_uneven(steps: list[Fraction]) -> bool:

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 import tifffile
 
-from voxpath._messages import option, written
+from voxpath._messages import written
 from voxpath.formats.volumes.shades import picture_frame
 from voxpath.frame import (
     Frame,
@@ -26,17 +26,23 @@ _PER_INCH = {"inch": 1, "cm": 2.54}
 _PRINT_RESOLUTIONS = (1, 3, 25, 72, 75, 90, 96, 100, 120, 144, 150, 200, 240, 300, 400, 600, 1200)
 
 
-def read_frame(tiff: tifffile.TiffFile, is_slice: bool = False, is_flat: bool = False) -> Frame:
-    """`is_slice` says that this file is one of a stack, and `is_flat` that it is a 2D image."""
+def read_frame(
+    tiff: tifffile.TiffFile, is_slice: bool = False, is_flat: bool = False, image: int = 0
+) -> Frame:
+    """`is_slice` says that the file was saved with no depth, and `is_flat` that the grid is 2D."""
     letters = "yx" if is_flat else "zyx"
-    if description := tiff.ome_metadata:
-        return _ome_frame(description, letters)
+    if tiff.ome_metadata:
+        return _ome_frame(ome_sizes(tiff, image), letters)
     return _imagej_frame(tiff, letters, is_slice)
 
 
-def _ome_frame(description: str, letters: str) -> Frame:
-    pixels = ElementTree.fromstring(description).find(".//{*}Pixels")
-    sizes = {} if pixels is None else pixels.attrib
+def ome_sizes(tiff: tifffile.TiffFile, image: int = 0) -> dict[str, str]:
+    """Return the attributes of an OME image's element Pixels, if there is one."""
+    found = ElementTree.fromstring(tiff.ome_metadata or "<OME/>").findall(".//{*}Pixels")
+    return found[image].attrib if image < len(found) else {}
+
+
+def _ome_frame(sizes: dict[str, str], letters: str) -> Frame:
     return _sized(
         [float(sizes.get(f"PhysicalSize{axis}", 0)) for axis in letters.upper()],
         [sizes.get(f"PhysicalSize{axis}Unit", "um") for axis in letters.upper()],
@@ -73,12 +79,9 @@ def _imagej_frame(tiff: tifffile.TiffFile, letters: str, is_slice: bool) -> Fram
     depth = [] if is_flat else [abs(float(imagej.get("spacing", 1)))]
     frame = _sized([*depth, *pixel], spellings)
     if frame.spacing and tag_unit and unit not in ("", tag_unit):
-        warning = (
-            f"the resolution is per {tag_unit}, but the unit is {unit}; as in ImageJ, it is "
-            f"taken per {unit}, for a spacing of {written(frame.spacing)}; "
-            f"{option('spacing')} overrides it"
-        )
-        frame = replace(frame, spacing_needed=warning)
+        cause = f"the resolution is per {tag_unit}, but the unit is {unit}"
+        cause += f", which ImageJ would take for a spacing of {written(frame.spacing)}"
+        return replace(frame, spacing=None, spacing_needed=ask_for_spacing(cause))
     origin = [float(imagej.get(f"{axis}origin", 0)) for axis in letters[::-1]]  # in pixels
     return placed_at(-np.multiply(origin, frame.sides[::-1]), frame) if any(origin) else frame
 
@@ -95,8 +98,8 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     """Return the frame with these sides, each in its own unit. 0 stands for unknown."""
     uncalibrated, names = picture_frame(len(lengths)), ("depth", "height", "width")[-len(lengths) :]
     if (converted := in_one_unit(spellings)) is None:
-        warning = f"the units {', '.join(spellings)} do not fit together; give {option('spacing')}"
-        return replace(uncalibrated, spacing_needed=warning)
+        cause = f"the units {', '.join(spellings)} do not fit together"
+        return replace(uncalibrated, spacing_needed=ask_for_spacing(cause))
     factors, unit = converted
     sides = [length * factor for length, factor in zip(lengths, factors, strict=True)]
     if spacing := usable_spacing(sides):
@@ -111,5 +114,5 @@ def _sized(lengths: Sequence[float], spellings: Sequence[str]) -> Frame:
     parts = [known.get(name, name.upper()) for name in names]
     missing = " and ".join(part.lower() for part in parts if part.isalpha())
     sizes = " and ".join(f"a {name} of {side} {unit}" for name, side in known.items())
-    warning = ask_for_spacing(f"cells have {sizes}, but an unknown {missing}", parts)
-    return replace(uncalibrated, unit=unit, spacing_needed=warning)
+    refusal = ask_for_spacing(f"cells have {sizes}, but an unknown {missing}", parts)
+    return replace(uncalibrated, unit=unit, spacing_needed=refusal)

@@ -18,10 +18,11 @@ from zarr.storage import LocalStore
 from voxpath._messages import option
 from voxpath.formats.faults import Fault, naming_file
 from voxpath.formats.field_store import FieldStore
-from voxpath.formats.picking import View, pick_array, view_of
+from voxpath.formats.picking import SPACE, View, pick_array, stack_view
 from voxpath.formats.volume import Box, LazyValues, Volume
-from voxpath.formats.volumes.labelled import Coordinate, labelled_frame, labelled_view
+from voxpath.formats.volumes.labelled import Coordinate, labelled
 from voxpath.formats.volumes.ome_zarr import Multiscale
+from voxpath.formats.volumes.packing import Packing
 
 # imagecodecs has codecs for Zarr 2, and in its later releases for Zarr 3, but must be asked.
 for _codecs in filter(find_spec, ("imagecodecs.numcodecs", "imagecodecs.zarr")):
@@ -42,23 +43,29 @@ def read(
         store.check_finished()
     with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
         stored = _open(folder)
-    warnings: tuple[str, ...] = ()
-    if level := _level_at(folder):
+    attributes, groups = dict(stored.attrs), _groups_above(folder)
+    if level := _level_at(folder, groups):
         image, name = level
         names = image.axis_names(stored.ndim)
-        view = view_of(stored.shape, stored.dtype, names, pick, is_flat="z" not in names)
-        frame = image.frame(name, view)
+        view, names = stack_view(stored.shape, stored.dtype, names, pick, set(names) - set(SPACE))
+        frame = image.frame(name, view, names)
     else:
         dims = _dimension_names(stored)
-        view = labelled_view(stored.shape, stored.dtype, dims, pick)
         coordinates = _coordinates(folder, dims, stored.shape)
-        frame, warnings = labelled_frame(view, dims, coordinates, dict(stored.attrs))
+        view, frame = labelled(stored.shape, stored.dtype, dims, coordinates, attributes, pick)
+        # In Zarr 2, xarray keeps its no-data value as the array's fill value. For every other
+        # writer that is only the value of chunks that were left out, and is usually 0.
+        if groups and "_ARRAY_DIMENSIONS" in attributes and stored.metadata.zarr_format == 2:
+            attributes.setdefault("_FillValue", stored.fill_value)
     chunks = tuple(view.kept(stored.chunks))
     dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
-    if stored.attrs.get("dtype") == "bool":  # xarray saves those as bytes
+    if attributes.get("dtype") == "bool":  # xarray saves those as bytes
         dtype = np.dtype(bool)
     values = LazyValues(str(path), view.shape, dtype, chunks, read_box, decodes_whole_chunks=True)
-    return Volume(values, frame, warnings=warnings)
+    if dtype.kind != "b":  # whose bytes may have been given a fill value
+        values = Packing.of(attributes).applied_to(values)
+    outer = [str(group) for group in groups if not group.is_relative_to(path.resolve())]
+    return Volume(values, frame, files=tuple(outer[-1:]))
 
 
 def _open(folder: Path) -> "zarr.Array[Any]":
@@ -115,11 +122,19 @@ def _members(group: Path, enters_images: bool, prefix: str = "") -> Iterator[tup
                 yield from _members(folder, enters_images, f"{prefix}{folder.name}/")
 
 
-def _level_at(folder: Path) -> tuple[Multiscale, str] | None:
-    """Return the image that this array is a level of, and the level's name."""
+def _groups_above(folder: Path) -> dict[Path, _Node]:
+    """Return the groups that hold an array, from the nearest outwards."""
+    groups = {}
     for group in folder.parents:
         if (node := _node_at(group)) is None:
             break
+        groups[group] = node
+    return groups
+
+
+def _level_at(folder: Path, groups: dict[Path, _Node]) -> tuple[Multiscale, str] | None:
+    """Return the image that this array is a level of, and the level's name."""
+    for group, node in groups.items():
         if node.image and (name := folder.relative_to(group).as_posix()) in node.image.levels:
             return node.image, name
     return None
