@@ -157,15 +157,20 @@ def test_what_is_hidden_hides_all_that_it_holds(save, hiding):
     assert rock_in(path) == ((4, 8, 2), [[0, 0, 0]])
 
 
-def test_an_animation_is_read_at_its_first_frame(save):
+def test_an_animation_needs_its_frame_picked(save):
     path = save(
         BRICK + model((8, 4, 2), [(1, 1, 1)]),
         transform(0, 1) + group(1, 2, 3) + transform(2, 4),
         transform(3, 4, {"_f": 9, "_t": "90 0 0"}, {"_f": 0, "_t": "8 0 0"}),
         shape(4, (0, {"_f": 5}), (1, {"_f": 0})),
     )
-    with pytest.warns(UserWarning, match="animated; its first frame"):
-        assert rock_in(path) == ((16, 4, 2), [[1, 1, 1], [9, 1, 1]])
+    with pytest.raises(ValueError, match=r"animation of 10 frames; pick one, as in pick={'t': 0}"):
+        rock_in(path)
+    assert rock_in(path, pick="t=0") == ((16, 4, 2), [[1, 1, 1], [9, 1, 1]])
+    assert rock_in(path, pick="t=9")[0][0] > 90
+    for pick, cause in [("t=4", "between the key frames 0 and 9"), ("t=10", "from 0 to 9")]:
+        with pytest.raises(ValueError, match=cause):
+            rock_in(path, pick=pick)
 
 
 def doubling(times):

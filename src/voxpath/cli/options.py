@@ -143,12 +143,16 @@ _GRID_FLAGS: list[Flag] = [
         metavar="NAME",
         help="Pick an array in .npz, HDF5 or Zarr, a DICOM series, or a .vox model from 1.",
     ),
-    click.option("--pick", metavar="c=N,t=N", help="Pick a channel or time point, from 0."),
+    click.option(
+        "--pick",
+        metavar="c=N,t=N",
+        help="Pick a channel or time point, from 0. t=: keeps that axis as the depth.",
+    ),
     click.option(
         "--raw",
-        metavar="A,B,C:TYPE",
-        help="A file with no header: its slices if any, rows, columns and type, as in "
-        "200,300,400:uint16.",
+        metavar="SIDES:TYPE",
+        help="A file with no header: its sides and type, as in x=400,y=300,z=200:uint16, with x "
+        "running fastest.",
     ),
 ]
 

@@ -40,7 +40,7 @@ VOLUME_FORMATS = {
     ".nii": Format("volumes.nifti", ("pick", "form")),
     ".nii.gz": Format("volumes.nifti", ("pick", "form")),
     ".zarr": Format("volumes.zarr_store", ("array", "pick"), library="zarr"),
-    ".vox": Format("volumes.vox", ("array",)),
+    ".vox": Format("volumes.vox", ("array", "pick")),
     ".3dmap": Format("volumes.movingai"),
     ".dcm": DICOM,
     ".nrrd": Format("volumes.nrrd", ("pick",), library="nrrd"),

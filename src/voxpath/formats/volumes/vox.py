@@ -6,8 +6,7 @@ may place the models in a scene.
 """
 
 import struct
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ import numpy as np
 from voxpath._limits import check_size
 from voxpath._messages import option, shape_text
 from voxpath.formats.faults import ChoiceNeeded, Fault
-from voxpath.formats.picking import view_of
+from voxpath.formats.picking import pick_example, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.listed import FRAME, listed_values
 from voxpath.formats.volumes.vox_graph import SceneGraph
@@ -24,7 +23,9 @@ from voxpath.formats.volumes.vox_scene import Model, scene_volume
 _CHUNK_HEADER = struct.Struct("<4sII")  # name, bytes of content, bytes of children
 
 
-def read(path: Path, array: str | int | None = None) -> Volume:
+def read(
+    path: Path, array: str | int | None = None, pick: Mapping[str, int] | None = None
+) -> Volume:
     chunks = _chunks_in_main(memoryview(path.read_bytes()))
     models = _models(chunks)
     choices = f"{option('array', 'N')}, from 1 to {len(models)}"
@@ -32,30 +33,39 @@ def read(path: Path, array: str | int | None = None) -> Volume:
         try:
             graph = SceneGraph(chunks)
             if graph.count_placements() > 1:
-                return _whole_scene(path, graph, models)
+                return _whole_scene(path, graph, models, pick or {})
         except Fault as fault:
-            raise Fault(f"{fault}; to read one model, give {choices}") from None
+            raise type(fault)(f"{fault}; to read one model, give {choices}") from None
         if len(models) > 1:
             raise ChoiceNeeded(f"holds {len(models)} models; pick one with {choices}")
     elif str(array) not in map(str, range(1, len(models) + 1)):
         raise Fault(f"there is no model {array}; pick one with {choices}")
+    _picked_frame(1, pick or {})
     shape, voxels = _read_model(*models[int(array or 1) - 1])
     return Volume(listed_values(path, shape, voxels, are_open=False), FRAME)
 
 
+def _picked_frame(count: int, pick: Mapping[str, int]) -> int:
+    if count > 1 and "t" not in pick:
+        example = pick_example(["t"])
+        raise ChoiceNeeded(f"is an animation of {count} frames; pick one, as in {example}")
+    view_of((count, 1, 1, 1), np.dtype(bool), "txyz", pick)  # refuses what is not there
+    return pick.get("t", 0)
+
+
 def _whole_scene(
-    path: Path, graph: SceneGraph, models: list[tuple[memoryview, memoryview]]
+    path: Path,
+    graph: SceneGraph,
+    models: list[tuple[memoryview, memoryview]],
+    pick: Mapping[str, int],
 ) -> Volume:
-    placements = list(graph.visible_placements())
+    placements = list(graph.visible_placements(_picked_frame(graph.count_frames(), pick)))
     if not placements:
         raise Fault("everything in the scene is hidden")
     used = {placement.model for placement in placements}
     if not all(0 <= number < len(models) for number in used):
         raise Fault("damaged: the scene places a model that the file lacks")
-    scene = scene_volume(path, {at: _read_model(*models[at]) for at in used}, placements)
-    if graph.is_animated:
-        return replace(scene, warnings=("the scene is animated; its first frame was read",))
-    return scene
+    return scene_volume(path, {at: _read_model(*models[at]) for at in used}, placements)
 
 
 def _read_model(size: memoryview, voxels: memoryview) -> Model:

@@ -51,9 +51,9 @@ class SceneGraph:
                     raise Fault(f"damaged: the scene has two nodes numbered {number}")
                 self._nodes[number] = _read_node(name, fields)
 
-    @property
-    def is_animated(self) -> bool:
-        return any(len(node.frames) > 1 for node in self._nodes.values())
+    def count_frames(self) -> int:
+        moving = [node for node in self._nodes.values() if len(node.frames) > 1]
+        return 1 + max([0, *(time for node in moving for time in _times(node))])
 
     def count_placements(self) -> int:
         """Count the placements, hidden ones too, without visiting each. Check the links as well."""
@@ -78,18 +78,18 @@ class SceneGraph:
                 )
         return shapes[_ROOT]
 
-    def visible_placements(self) -> Iterator[Placement]:
-        """Yield the placements of the first frame. `count_placements` must have passed."""
+    def visible_placements(self, time: int) -> Iterator[Placement]:
+        """Yield the placements in one frame. `count_placements` must have passed."""
         layers = [(fields.integer(), fields.attributes()) for fields in map(_Fields, self._layers)]
         hidden_layers = {number for number, attributes in layers if _is_hidden(attributes)}
         # Each node is read once, however many times it is placed.
         matrices, models = {}, {}
         for number, node in self._nodes.items():
             if not _is_hidden(node.attributes) and node.layer not in hidden_layers:
-                first = _first_frame(node.frames)
-                matrices[number] = _matrix(node.frames[first] if node.frames else {})
+                key = _key_frame(node, time)
+                matrices[number] = _matrix(node.frames[key] if node.frames else {})
                 if node.models:
-                    models[number] = node.models[first]
+                    models[number] = node.models[key]
 
         waiting = [(_ROOT, _matrix({}))]
         while waiting:
@@ -142,10 +142,20 @@ def _is_hidden(attributes: Attributes) -> bool:
     return attributes.get(b"_hidden") == b"1"
 
 
-def _first_frame(frames: list[Attributes]) -> int:
-    """Return where the earliest frame is in the list, which need not be in order."""
-    times = [_integers(frame, b"_f", default=[0]) for frame in frames]
-    return times.index(min(times)) if times else 0
+def _times(node: _Node) -> list[int]:
+    return [_integers(frame, b"_f", default=[0])[0] for frame in node.frames]
+
+
+def _key_frame(node: _Node, time: int) -> int:
+    """Return where the key frame that holds at this time is in the list, which has no order."""
+    if not (times := _times(node)):
+        return 0
+    before = max((key for key in times if key <= time), default=min(times))
+    after = min((key for key in times if key >= time), default=before)
+    first, second = (_matrix(node.frames[times.index(key)]) for key in (before, after))
+    if (first != second).any():  # the format does not say how a model moves between the two
+        raise Fault(f"frame {time} lies between the key frames {before} and {after}; pick either")
+    return times.index(before)
 
 
 def _matrix(frame: Attributes) -> NDArray[np.int64]:
