@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,9 @@ from voxpath._messages import IN_WORDS, brief, option
 # From a cell's indices and 1 to x, y, z and 1. In 2D there is no z, and it is 3 x 3.
 Affine = NDArray[np.float64]
 Spacing = tuple[float, ...]
+
+# Headers with three decimals leave right angles this far out, which is a tenth of a degree.
+_ROUNDED_COSINE = 2e-3
 
 _METRIC = {"k": 1e12, "": 1e9, "d": 1e8, "c": 1e7, "m": 1e6, "u": 1e3, "n": 1, "p": 1e-3}
 _PREFIXES = ("kilo", "", "deci", "centi", "milli", "micro", "nano", "pico")
@@ -83,6 +87,21 @@ class Frame:
     def plain_affine(self) -> Affine:
         """The affine of cells that begin at the origin and run along the world's axes."""
         return in_world_order(np.diag([*self.sides, 1.0]), self.runs_along)
+
+    @property
+    def is_unturned(self) -> bool:
+        """Whether each index runs exactly along its axis of the world, and rises with it."""
+        return np.allclose(self.affine[:-1, :-1] / self.sides, self.plain_affine[:-1, :-1] / self.sides)
+
+    @cached_property
+    def shear(self) -> tuple[float, ...] | None:
+        """The cosine of the angle between each pair of axes, unless all are right angles."""
+        if self.placement is None:
+            return None
+        pairs = itertools.combinations((self.placement[:-1, :-1] / sides_of(self.placement)).T, 2)
+        cosines = [round(float(first @ second), 12) for first, second in pairs]
+        cosines = [cosine if abs(cosine) > _ROUNDED_COSINE else 0.0 for cosine in cosines]
+        return tuple(cosines) if any(cosines) else None
 
     @property
     def knows_up(self) -> bool:
@@ -157,6 +176,10 @@ class Frame:
     def with_z(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """Give a list of points in the world a z, if they have none."""
         return np.insert(points, 2, self.plane_z, axis=1) if self.is_flat else points
+
+    def check_place(self) -> None:
+        if self.place_needed:
+            raise ValueError(self.place_needed)
 
     def to_world(self, cells: Any) -> NDArray[np.float64]:
         return _apply(self.affine, cells, "cells")
@@ -236,6 +259,11 @@ def usual_unit(spelling: str) -> str:
     ('um', '', 'parsec')
     """
     return _SPELLINGS.get(spelling.lower(), spelling)
+
+
+def long_unit(unit: str) -> str:
+    """Undo `usual_unit`, with the spelling that OME uses."""
+    return next((name for name, short in _SPELLINGS.items() if short == unit != "inch"), unit)
 
 
 def in_one_unit(spellings: Sequence[str]) -> tuple[list[float], str | None] | None:

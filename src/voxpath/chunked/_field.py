@@ -4,11 +4,15 @@ import hashlib
 import math
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from voxpath._messages import warn
 from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, Task, run_all
@@ -18,8 +22,8 @@ from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, survey
 from voxpath.chunked._tiling import Chunk, around
-from voxpath.formats.faults import FileError
-from voxpath.formats.field_store import FieldStore
+from voxpath.formats.faults import UNWRITABLE, FileError
+from voxpath.formats.field_store import FORMAT, FieldStore
 from voxpath.formats.outputs.raster import checked_fill
 from voxpath.formats.outputs.whole_file import whole_file
 from voxpath.grid import checks
@@ -31,16 +35,16 @@ def write_field(
     client: Client, given: ChunkedInputs, output: Path, limit: float | None, fill: float
 ) -> SeedTally:
     """Make or finish the store. Return the tally of the seeds, which is empty without any."""
-    farthest, store = checks.checked_limit(limit), FieldStore(output.absolute())
+    farthest, store = checks.checked_limit(limit), FieldStore.at(output.absolute())
     if output.suffix.lower() != ".zarr":
         raise FileError(output, "a field that is made chunk by chunk must end in .zarr")
-    options = _recorded_options(given, limit, fill)
-    with working_in(output):
+    given.volume.frame.check_place()
+    with working_in(output), _alone_on(output):
         if is_resumed := os.path.lexists(output):
-            found = _check_resumable(client, given, output, options)
+            given = _under_its_own_rules(given, store)
+            found = _check_resumable(client, given, output, _recorded_options(given, limit, fill))
         else:
-            found = _begin(client, given, output, options, fill)
-        _check_not_in_use(output, store)
+            found = _begin(client, given, output, _recorded_options(given, limit, fill), fill)
         if not store.is_finished:
             with claimed(store.own_folder, "work") as folder:
                 scratch, moves = Scratch(folder, given.tiling), given.moves
@@ -70,12 +74,12 @@ def _begin(
     """Make an unfinished store, which appears only once the input is staged in it."""
     inputs = [*given.files, *(given.seeds.files if given.seeds else ())]
     with whole_file(output, inputs, is_store=True) as draft:
-        store, tiling = FieldStore(draft), given.tiling
+        store, tiling = FieldStore.at(draft), given.tiling
         (folder := store.own_folder / "work").mkdir(parents=True)
         found = survey(client, given, folder, is_kept=True)
         run = options | {"input": f"{found.fingerprint:064x}"}
-        record = {"costs": bool(given.costs), "radius": given.radius, "run": run}
-        store.create(tiling.shape, tiling.side, given.volume.frame, fill, record)
+        record = {"costs": bool(given.costs), "radius": given.radius, "shear": given.moves.shear}
+        store.create(tiling.shape, tiling.side, given.volume.frame, fill, record | {"run": run})
     return found
 
 
@@ -101,7 +105,7 @@ def _check_resumable(
     client: Client, given: ChunkedInputs, output: Path, options: dict[str, Any]
 ) -> Survey:
     """Refuse a store that this call did not begin. The pass over the input is slow, so is last."""
-    store = FieldStore(output.absolute())
+    store = FieldStore.at(output.absolute())
     if not store.is_ours:
         raise FileError(output, "exists, and voxpath did not make it; choose another output")
     store.check_format()
@@ -115,17 +119,46 @@ def _check_resumable(
             )
 
     check_same({"fill": None, "radius": None} | options)
-    if not store.has_frame(given.volume.frame):
+    if store.moves().shear != given.moves.shear:
+        raise FileError(output, "was made with other shear; delete it or choose another output")
+    if not (_is_left_by_older_release(store) or store.has_frame(given.volume.frame)):
         raise FileError(output, "has other axes, units or origin; choose another output")
-    _check_not_in_use(output, store)
     found = survey(client, given, store.path.parent, is_kept=False)
     check_same({"input": f"{found.fingerprint:064x}"})
     return found
 
 
-def _check_not_in_use(output: Path, store: FieldStore) -> None:
-    if any(map(is_in_use, store.own_folder.glob("work*"))):
-        raise FileError(output, "another run is making it now; wait for that, or stop it")
+@contextmanager
+def _alone_on(output: Path) -> Iterator[None]:
+    """Claim a folder beside the store, since that does not exist while the input is first read."""
+    target = output.resolve()
+    if not target.parent.is_dir():
+        raise FileError(output, f"{UNWRITABLE}: there is no folder {target.parent}")
+    prefix = f".voxpath-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}"
+    with claimed(target.parent, prefix) as ours:
+        try:
+            if any(is_in_use(claim) for claim in target.parent.glob(f"{prefix}*") if claim != ours):
+                raise FileError(output, "a run that makes it is under way; wait for it, or stop it")
+            yield
+        finally:
+            ours.rmdir()
+
+
+def _is_left_by_older_release(store: FieldStore) -> bool:
+    return store.is_ours and store.record()["format"] in range(FORMAT) and not store.is_finished
+
+
+def _under_its_own_rules(given: ChunkedInputs, store: FieldStore) -> ChunkedInputs:
+    """An older release may have read less from the same file, such as no shear or coordinates."""
+    if not _is_left_by_older_release(store):
+        return given
+    volume, made = given.volume, store.moves()
+    has_files_spacing = volume.stated_frame and volume.stated_frame.spacing == volume.frame.spacing
+    spacing = made.spacing if has_files_spacing else given.moves.spacing
+    moves = replace(given.moves, spacing=spacing, shear=made.shear)
+    if moves != given.moves:
+        warn(f"{store.path.name}: goes on with the spacing and right angles that it began with")
+    return replace(given, moves=moves)
 
 
 def _fingerprint(sources: Selection) -> str:
@@ -155,7 +188,7 @@ def _write(
     reached: set[Chunk],
     store: FieldStore,
 ) -> None:
-    tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written")
+    tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written") & store.whole_chunks()
 
     def task_for(chunk: Chunk) -> Task:
         own = sources.within(tiling.box(chunk)) if chunk in first else None

@@ -96,6 +96,7 @@ def write_chunk(
     is_usable = scratch.load_mask("open", chunk)
     is_open = is_usable | scratch.load_mask("near", chunk) if store.radius else is_usable
     store.write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable)
+    store.flush_chunk(chunk)
     scratch.path("written", chunk).touch()
 
 

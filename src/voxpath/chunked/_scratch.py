@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from voxpath.chunked._tiling import Chunk, Tiling
 from voxpath.formats.faults import Fault, naming_file
+from voxpath.formats.outputs.flushing import flush
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 
@@ -60,6 +61,7 @@ class Scratch:
         np.save(content, values)
         name = f"draft_{uuid.uuid4().hex}"
         (self.folder / name).write_bytes(content.getbuffer())
+        flush(self.folder / name)
         return name
 
     def publish(self, draft: str, kind: str, chunk: Chunk) -> None:

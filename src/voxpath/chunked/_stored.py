@@ -22,7 +22,7 @@ class StoredField(SceneOnDisk):
     """A finished `.zarr` field, with the `cell_at` and `save` of a `Loaded`."""
 
     def __init__(self, path: FilePath) -> None:
-        self._store = FieldStore(Path(path).absolute())
+        self._store = FieldStore.at(Path(path).absolute())
         with naming_file(str(path), DAMAGED):
             self._store.check_finished()
             self.has_costs = bool(self._store.record()["costs"])

@@ -25,12 +25,12 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
 
     `goal` names cells as for `Grid.route`; the nearest wins.
     """
-    stored = FieldStore(Path(store))
+    stored = FieldStore.at(Path(store))
     with naming_file(str(store), DAMAGED):
         stored.check_finished()
         distances, parent_moves = stored.distances(), stored.parent_moves()
         tiling = Tiling(distances.shape, max(distances.chunks))
-        moves = Moves.checked(None, True, stored.spacing(), tiling.axes)
+        moves = stored.moves()
         has_costs, near_rock = stored.record()["costs"], too_near(stored.radius)
     goals = selection.select(goal, tiling.shape, "goal")
     parent_moves_of = lru_cache(_CHUNKS_KEPT)(lambda at: np.asarray(parent_moves[tiling.box(at)]))

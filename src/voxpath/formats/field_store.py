@@ -4,6 +4,8 @@ docs/large-volumes.md defines it. Stores of every format must keep opening.
 """
 
 import json
+import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,17 +14,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath._messages import counted
 from voxpath.formats.faults import Fault
-from voxpath.frame import Frame, is_usable, usable_spacing
-from voxpath.grid.boxes import Box, Shape
-from voxpath.grid.moves import Spacing
+from voxpath.formats.outputs.flushing import flush, flush_all
+from voxpath.formats.zarr_frame import attributes_of, dimension_names, ome_attribute
+from voxpath.frame import Frame
+from voxpath.grid import boxes
+from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.moves import Moves
 
 if TYPE_CHECKING:
     import zarr
 
-FORMAT = 2  # what we write; all earlier ones are read too
+FORMAT = 3  # what we write; all earlier ones are read too
 # Among parent moves, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is a long step.
 ROCK, NEAR_ROCK = 28, 30
+_LEVEL = "0"
 _LABELS = {"holds": "labels"}  # the attribute `voxpath` of an array of ours that is no field
 
 
@@ -36,7 +43,13 @@ def is_reached(parent_moves: NDArray[Any]) -> NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class FieldStore:
-    path: Path
+    path: Path  # of the array
+
+    @classmethod
+    def at(cls, root: Path) -> "FieldStore":
+        """Viewers open only a group as OME-Zarr, so under such a name the array lies in one."""
+        is_new_image = root.name.lower().endswith(".ome.zarr") and not root.exists()
+        return cls(root / _LEVEL if is_new_image or cls(root / _LEVEL).record() else root)
 
     @property
     def own_folder(self) -> Path:
@@ -70,7 +83,30 @@ class FieldStore:
             raise Fault("is not a field that voxpath wrote")
         self.check_format()
         if not self.is_finished:
-            raise Fault("the run that makes this field did not finish; run it again to resume")
+            raise Fault(
+                "the run that makes this field is under way, or did not finish; "
+                "if it was stopped, run it again to resume"
+            )
+        if lost := self._count_lost_chunks():
+            raise Fault(f"is damaged: it has lost {counted(lost, 'chunk')}; make the field again")
+
+    def _count_lost_chunks(self) -> int:
+        """Zarr reads a lost chunk as unreached. Formats 1 and 2 have no file for such chunks."""
+        found = [_chunk_keys(folder) for folder in self._array_folders()]
+        stored = self.distances()
+        if self.record()["format"] >= 3:
+            return sum(math.prod(stored.cdata_shape) - len(keys) for keys in found)
+        with_distances, with_moves, *_ = found
+        moves = self.parent_moves().blocks
+        without_distances = (is_reached(np.asarray(moves[key])) for key in with_moves - with_distances)
+        return len(with_distances - with_moves) + sum(part.any() for part in without_distances)
+
+    def _array_folders(self) -> list[Path]:
+        return [self.path, self.own_folder / "moves", *[self.own_folder / "anchors"] * self.is_any_angle]
+
+    def whole_chunks(self) -> set[Cell]:
+        """Return the chunks that every array has a file for."""
+        return set.intersection(*map(_chunk_keys, self._array_folders()))
 
     @property
     def is_any_angle(self) -> bool:
@@ -82,13 +118,15 @@ class FieldStore:
 
     def has_frame(self, frame: Frame) -> bool:
         """Tell whether the store lies in this frame. Early stores record too little to differ."""
-        stored, wanted = self._attributes(), _attributes_of(frame)
+        stored, wanted = self._attributes(), attributes_of(frame)
         return "frame" not in stored or all(
             stored.get(key) == wanted.get(key) for key in ("frame", "unit")
         )
 
-    def spacing(self) -> Spacing:
-        return tuple(self._attributes()["spacing"])
+    def moves(self) -> Moves:
+        """Return rules that measure a step as the search did."""
+        spacing = self._attributes()["spacing"]
+        return Moves.checked(None, True, spacing, len(spacing), self.record().get("shear"))
 
     def distances(self) -> "zarr.Array[Any]":
         return _open(self.path)
@@ -104,19 +142,36 @@ class FieldStore:
     ) -> None:
         """Begin an unfinished store.
 
-        `record` has `costs`, and any `neighbours` and `radius`. A `run` there lets it resume.
+        `record` has `costs`, and any `neighbours`, `radius` and `shear`. A `run` there lets it resume.
         """
         import zarr
 
         record = {key: value for key, value in record.items() if value}
         record = {"format": FORMAT, "finished": False, "costs": False} | record
-        attributes: dict[str, Any] = {**_attributes_of(frame), "voxpath": record}
+        self._create_image(shape, side, frame, record, dtype="f4", fill_value=fill)
         layout = _layout(shape, side)
-        zarr.create_array(self.path, dtype="f4", fill_value=fill, attributes=attributes, **layout)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
         if self.is_any_angle:
             layout |= {"shape": (*shape, len(shape)), "chunks": (*layout["chunks"], len(shape))}
             zarr.create_array(self.own_folder / "anchors", dtype="i4", fill_value=-1, **layout)
+
+    def create_labels(
+        self, shape: Shape, side: int, frame: Frame, dtype: np.dtype[Any]
+    ) -> "zarr.Array[Any]":
+        return self._create_image(shape, side, frame, _LABELS, dtype=dtype)
+
+    def _create_image(
+        self, shape: Shape, side: int, frame: Frame, record: dict[str, Any], **values: Any
+    ) -> "zarr.Array[Any]":
+        import zarr
+
+        attributes = {**attributes_of(frame), "voxpath": record}
+        if self.path.name == _LEVEL:
+            zarr.create_group(self.path.parent, attributes={"ome": ome_attribute(frame, _LEVEL)})
+        else:
+            attributes["ome"] = ome_attribute(frame, "")
+        layout = _layout(shape, side) | {"dimension_names": dimension_names(frame)}
+        return zarr.create_array(self.path, attributes=attributes, **layout, **values)
 
     def write(
         self,
@@ -125,6 +180,7 @@ class FieldStore:
         parent_moves: NDArray[Any],
         is_open: NDArray[np.bool_],
         is_usable: NDArray[np.bool_],
+        parents: NDArray[np.int32] | None = None,
     ) -> None:
         """Write one whole chunk."""
         stored = self.distances()
@@ -132,88 +188,57 @@ class FieldStore:
             is_finite = distances < np.inf
             distances = np.where(is_finite, distances, stored.fill_value)
             parent_moves = parent_moves * is_finite
-        if parent_moves.any():  # a chunk that nothing reached needs no file
-            _write_chunk(stored, box, distances)
+        _write_chunk(stored, box, distances)
         parent_moves = parent_moves | ~is_open * np.uint8(ROCK)
         if is_usable is not is_open:
             parent_moves |= (is_open & ~is_usable) * np.uint8(NEAR_ROCK)
-        if parent_moves.any():
-            _write_chunk(self.parent_moves(), box, parent_moves)
+        _write_chunk(self.parent_moves(), box, parent_moves)
+        if parents is not None:
+            _write_chunk(self.parents(), box, parents)
+
+    def flush_chunk(self, chunk: Cell) -> None:
+        for folder in self._array_folders():
+            flush(folder.joinpath("c", *map(str, chunk)))
 
     def finish(self) -> None:
         for torn in list(self.path.rglob("*.partial")):  # Zarr's drafts, left by a killed writer
             torn.unlink(missing_ok=True)
-        self.distances().update_attributes({"voxpath": self.record() | {"finished": True}})
+        for folder in self._array_folders():
+            flush_all(folder / "c")
+        metadata = json.loads((file := self.path / "zarr.json").read_bytes())
+        metadata["attributes"]["voxpath"]["finished"] = True
+        (draft := file.with_suffix(".partial")).write_text(json.dumps(metadata, indent=2))
+        flush(draft)
+        draft.replace(file)
+        flush(self.path)
 
     def _attributes(self) -> Any:
         return json.loads((self.path / "zarr.json").read_bytes())["attributes"]
 
 
 def is_stored_field(path: str) -> bool:
-    return FieldStore(Path(path)).is_ours
+    return FieldStore.at(Path(path)).is_ours
 
 
-def create_labels(
-    path: Path, shape: Shape, side: int, dtype: np.dtype[Any], frame: Frame
-) -> "zarr.Array[Any]":
-    """Make an array for labels, which records its frame as a field does."""
-    import zarr
-
-    attributes = {**_attributes_of(frame), "voxpath": _LABELS}
-    return zarr.create_array(path, dtype=dtype, attributes=attributes, **_layout(shape, side))
+def _chunk_keys(array: Path) -> set[Cell]:
+    """The file of chunk (0, 3, 1) is c/0/3/1."""
+    found = set()
+    for folder, _, files in os.walk(array / "c"):
+        for parts in ((*Path(folder).relative_to(array / "c").parts, file) for file in files):
+            if all(map(str.isdecimal, parts)):
+                found.add(tuple(map(int, parts)))
+    return found
 
 
 def _layout(shape: Shape, side: int) -> dict[str, Any]:
     from zarr.codecs import ZstdCodec
 
-    chunks = tuple(min(length, side) for length in shape)
-    return {"shape": shape, "chunks": chunks, "compressors": ZstdCodec(level=1), "zarr_format": 3}
-
-
-def _attributes_of(frame: Frame) -> dict[str, Any]:
-    attributes: dict[str, Any] = {"spacing": list(frame.sides)}
-    if frame.unit:
-        attributes["unit"] = frame.unit
-    if frame.axes != Frame().axes or frame.is_xyz_stated:
-        attributes["frame"] = {
-            "axes": list(frame.axes),
-            "runs_along": frame.runs_along,
-            "xyz_stated": frame.is_xyz_stated,
-            "affine": frame.affine.tolist(),
-            "anatomical": frame.is_anatomical,
-        }
-        if frame.is_z_up and not frame.is_anatomical:
-            attributes["frame"]["z_up"] = True
-    return attributes
-
-
-def frame_in(attributes: Mapping[str, Any], frame: Frame) -> Frame:
-    """Add what an array's attributes say. Any Zarr array may have `spacing` and `unit`."""
-    unit, spacing = attributes.get("unit"), usable_spacing(attributes.get("spacing"))
-    frame = replace(frame, spacing=spacing, unit=unit if isinstance(unit, str) else None)
-    if "voxpath" not in attributes or not (stored := attributes.get("frame")):
-        return frame
-    affine = np.array(stored["affine"], float)
-    count = len(frame.axes)
-    if (
-        (len(stored["axes"]), len(affine)) != (count, count + 1)
-        or sorted(stored["runs_along"]) != [*"xyz"[:count]]
-        or not is_usable(affine)
-    ):
-        raise Fault("its attribute `frame` is damaged")
-    return replace(
-        frame,
-        axes=tuple(map(str, stored["axes"])),
-        runs_along="".join(stored["runs_along"]),
-        is_xyz_stated=bool(stored["xyz_stated"]),
-        placement=affine,
-        is_anatomical=bool(stored["anatomical"]),
-        is_z_up=bool(stored.get("z_up")),
-    )
+    chunks, codec = tuple(min(length, side) for length in shape), ZstdCodec(level=1, checksum=True)
+    return {"shape": shape, "chunks": chunks, "compressors": codec, "zarr_format": 3}
 
 
 def _write_chunk(array: "zarr.Array[Any]", box: Box, values: NDArray[Any]) -> None:
-    """Skip Zarr's test for an empty chunk, which takes as long as compressing it."""
+    """Even an empty chunk gets a file, so that a lost one can be told from it."""
     import zarr
 
     config: Any = {"write_empty_chunks": True}

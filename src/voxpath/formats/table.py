@@ -68,6 +68,7 @@ _RASTER_FORMATS = {
     ".tiff": Format("outputs.tiff"),
     ".nii": Format("outputs.nifti"),
     ".nii.gz": Format("outputs.nifti"),
+    ".nrrd": Format("outputs.nrrd", library="nrrd"),
     ".zarr": Format("outputs.zarr_store", library="zarr"),
 }
 # By the kind of result. Each module has `write(path, ...)`, which may return a warning.

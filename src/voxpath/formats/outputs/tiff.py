@@ -24,18 +24,17 @@ def write(path: Path, raster: Raster) -> None:
     values, frame = raster.values, raster.frame
     if frame.is_flat:  # a stack of one page is a 2D image
         values, frame = values[np.newaxis], frame.with_depth(0)
-    samples = values[..., np.newaxis]  # or tifffile would take a width of 1 for the samples
+    shape = (*values.shape, 1)  # or tifffile would take a width of 1 for the samples
     dtype, options = _type_for(values), _imagej_options(frame)
     if dtype.name not in _IMAGEJ_TYPES:  # then tifffile keeps the same keys, in its own way
-        samples = values[0] if len(values) == 1 else values
+        shape = values.shape[1:] if len(values) == 1 else values.shape
         metadata = {key: value for key, value in options["metadata"].items() if key != "axes"}
         options |= {"imagej": False, "metadata": metadata, "photometric": "minisblack"}
-        tifffile.imwrite(path, samples, ome=False, **options)
-        return
     # Page by page, so that a transposed field is never copied whole. Past 4 GB, tifffile
-    # describes the first page only, as ImageJ itself does.
-    pages = (np.ascontiguousarray(raster.filled(page), dtype) for page in samples)
-    tifffile.imwrite(path, pages, shape=samples.shape, dtype=dtype, ome=False, **options)
+    # describes the first page only, as ImageJ itself does. It gets bytes, since NumPy's own
+    # writing may not notice that the disk is full.
+    pages = (np.asarray(raster.filled(page), dtype).tobytes() for page in values)
+    tifffile.imwrite(path, pages, shape=shape, dtype=dtype, ome=False, **options)
 
 
 def _type_for(values: NDArray[Any]) -> np.dtype[Any]:
@@ -54,7 +53,7 @@ def _imagej_options(frame: Frame) -> dict[str, Any]:
     metadata = {"axes": "ZYXS", "spacing": depth, "unit": re.sub(r"[^ -\[\]-~]", "?", unit)}
     origin = frame.affine[:3, 3]
     # ImageJ has no flips or turns, and counts the origin in pixels.
-    if origin.any() and np.allclose(frame.affine[:3, :3], frame.plain_affine[:3, :3]):
+    if origin.any() and frame.is_unturned:
         for axis, at, side in zip("xyz", origin, (width, height, depth), strict=True):
             metadata[f"{axis}origin"] = float(-at / side)
     resolution = (_resolution(width), _resolution(height))

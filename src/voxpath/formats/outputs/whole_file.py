@@ -10,6 +10,7 @@ from pathlib import Path
 
 from voxpath.formats.faults import UNWRITABLE, Fault, FileError, naming_file
 from voxpath.formats.field_store import FieldStore
+from voxpath.formats.outputs.flushing import flush, flush_all
 from voxpath.formats.volume import FilePath
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -53,8 +54,10 @@ def whole_file(
             raise
         with naming_file(name, UNWRITABLE):
             _check_replaceable(target, is_store)  # the search may have taken hours
+            flush_all(draft)
             _keep_access(target, draft)
             _move(draft, target)
+            flush(target.parent)
 
 
 def _is_open_as(path: Path, descriptor: int) -> bool:
@@ -105,7 +108,9 @@ def _check_apart(target: Path, given: FilePath) -> None:
 def _check_replaceable(target: Path, is_store: bool) -> None:
     if not target.exists():
         return
-    if is_store and not FieldStore(target).is_finished:
+    if is_store and not (store := FieldStore.at(target)).is_finished:
+        if store.is_ours:
+            raise Fault("the run that makes it is under way, or was stopped; choose another output")
         raise Fault("exists, and is not a finished field that voxpath wrote; choose another output")
     if not is_store and not target.is_file():
         raise Fault(f"{UNWRITABLE}: it is {'a folder' if target.is_dir() else 'not a plain file'}")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from voxpath import _progress
-from voxpath.formats.field_store import FieldStore, create_labels
+from voxpath.formats.field_store import FieldStore
 from voxpath.formats.outputs.raster import Raster
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
@@ -13,27 +13,27 @@ _CHUNK_SIDE = 128
 
 
 def write(path: Path, raster: Raster) -> None:
-    values, frame = raster.values, raster.frame
+    values, frame, store = raster.values, raster.frame, FieldStore.at(path)
     if raster.field is None:
-        labels = create_labels(path, values.shape, _CHUNK_SIDE, values.dtype, frame)
+        labels = store.create_labels(values.shape, _CHUNK_SIDE, frame, values.dtype)
         for box in _chunks_of(values.shape):
             labels[box] = values[box]
         return
-    store, predecessors = FieldStore(path), raster.field.predecessors
+    predecessors = raster.field.predecessors
     engine = predecessors.engine
     layers, is_any_angle = engine.layers, engine.moves.is_any_angle
     rules = {
         "costs": engine.has_costs,
         "neighbours": is_any_angle and "any",
         "radius": layers.radius,
+        "shear": engine.moves.shear,
     }
     store.create(values.shape, _CHUNK_SIDE, frame, raster.fill, rules)
     for box in _chunks_of(values.shape):
         is_open = layers.open_cells(box)
         is_usable = layers.usable_cells(box) if layers.radius else is_open
-        store.write(box, values[box], predecessors.parent_moves(box), is_open, is_usable)
-        if is_any_angle:
-            store.parents()[box] = predecessors.parents(box)
+        parents = predecessors.parents(box) if is_any_angle else None
+        store.write(box, values[box], predecessors.parent_moves(box), is_open, is_usable, parents)
     store.finish()
 
 

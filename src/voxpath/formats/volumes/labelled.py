@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from voxpath._limits import check_size
 from voxpath._messages import written
 from voxpath.formats.faults import Fault
-from voxpath.formats.field_store import frame_in
+from voxpath.formats.zarr_frame import frame_in
 from voxpath.formats.picking import SPACE, Choice, View, axis_letter, pick_array, stack_view
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.packing import Packing, as_text

@@ -22,7 +22,7 @@ from voxpath.formats.volumes.tiff_frame import read_frame
 from voxpath.formats.volumes.tiff_pages import address_of, check_alike, paged_values
 from voxpath.formats.volumes.tiff_values import Calibration, open_needed
 
-_MOST_REAL_CHANNELS = 7  # as many as ImageJ has colours for
+_MOST_REAL_CHANNELS = 4  # so few pages are as likely to be stains or colours as slices
 # ModelPixelScale, ModelTiepoint, ModelTransformation, GeoKeyDirectory and GDAL_NODATA
 _MAP_TAGS = (33550, 33922, 34264, 34735, 42113)
 

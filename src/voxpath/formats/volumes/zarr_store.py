@@ -44,7 +44,7 @@ def read(
     with naming_file(str(path), "has metadata or a codec that Zarr cannot use"):
         stored = _open(folder)
     attributes, groups = dict(stored.attrs), _groups_above(folder)
-    if level := _level_at(folder, groups):
+    if "voxpath" not in attributes and (level := _level_at(folder, groups)):  # ours says more
         image, name = level
         names = image.axis_names(stored.ndim)
         view, names = stack_view(stored.shape, stored.dtype, names, pick, set(names) - set(SPACE))
