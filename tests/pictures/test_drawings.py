@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import EXAMPLES
 
-from voxpath import Grid, Loaded, judge, pictures
+from voxpath import Grid, Loaded, judge, load, pictures
 from voxpath.contest.dungeons import make_dungeon
 from voxpath.formats import Volume
 from voxpath.grid.moves import Moves
@@ -76,3 +76,11 @@ def test_odd_scenes_are_saved_after_one_flood(name, suffix, magic, tmp_path, mon
     save(tmp_path / f"out{suffix}", grid, start, goal, "迷宮\udcff\n.txt")
     assert (tmp_path / f"out{suffix}").read_bytes().startswith(magic)
     assert len(searches) == 1
+
+
+def test_a_line_that_cannot_be_drawn_is_refused():
+    large, small = load(np.ones((4, 4), bool)), load(np.ones((2, 2), bool))
+    with pytest.raises(ValueError, match="line must be a Line"):
+        pictures.text(large, (0, 0), (3, 3), line=large.grid.route((0, 0), (3, 3)))
+    with pytest.raises(ValueError, match=r"the line's cell .* is outside the grid"):
+        pictures.text(small, (0, 0), (1, 1), line=large.route((0, 0), (3, 3)))

@@ -13,6 +13,7 @@ from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Grid, boxes, checks
 from voxpath.grid.boxes import Box, Cell
+from voxpath.grid.moves import checked_flag
 from voxpath.grid.selection import Cells, Selection, select
 from voxpath.results import Line
 from voxpath.scene.lines import line_of
@@ -35,6 +36,7 @@ class StoredField(SceneOnDisk):
         """Return the line from the nearest source. The options are those of `Grid.route`."""
         with naming_file(self.name):
             goals = select(goal, self.volume.shape, "goal")
+            closest = checked_flag(closest, "closest")
             # A stored length is float32, which may have rounded it up past the limit.
             farthest = checks.checked_limit(limit) * (1 + 1e-7)
         end = self._closest_in_reach(goals, farthest) if closest else goals

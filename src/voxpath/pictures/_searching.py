@@ -42,7 +42,10 @@ def drawing_of(
     distances: bool = False,
 ) -> Drawing:
     stage, scan = stage_of(subject), subject if isinstance(subject, Loaded) else None
-    if isinstance(line, Line):
+    if line is not None and line is not ...:
+        if not isinstance(line, Line):
+            raise ValueError(f"line must be a Line, as from `Loaded.route`, not {brief(line)}")
+        select(line.cells, stage.grid.shape, "the line's cell")  # it may be another grid's
         start = line.cells[0] if start is None else start
         goal = line.cells[-1] if goal is None and not line.gap else goal
     has_goal = goal is not None or closest or not distances or bool(scan and scan.exits)
