@@ -14,7 +14,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import voxpath
 from voxpath import Grid, pictures
-from voxpath.grid.clearance_near import clearance_at
+from voxpath.grid.clearance import clearance_at
 
 pytestmark = pytest.mark.usefixtures("workspace")
 A, B = (-11.5, 20, 4), (-19.5, 29, 4)
@@ -157,3 +157,10 @@ def test_the_clearance_of_a_few_cells_is_that_of_the_whole_grid(rock, spacing):
     grid = Grid(random.random((400, 500)) >= rock, spacing=spacing)
     cells = random.integers(0, 400, (5, 2))
     assert_allclose(clearance_at(grid, cells), grid.clearance()[tuple(cells.T)], rtol=1e-6)
+
+
+def test_a_stored_field_checks_closest_as_a_grid_does(tmp_path):
+    scan = voxpath.load(np.ones((2, 2), bool))
+    scan.save(scan.field((0, 0)), tmp_path / "field.zarr")
+    with pytest.raises(ValueError, match="closest must be True or False"):
+        voxpath.chunked.StoredField(tmp_path / "field.zarr").route((1, 1), closest="no")

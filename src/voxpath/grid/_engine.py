@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import bisect
 import math
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -17,6 +18,8 @@ from voxpath.grid._results import Route
 from voxpath.grid.boxes import Shape
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Cells
+
+_SORTED_CELLS = 1 << 18  # at once, since sorting copies them
 
 
 class Flood(NamedTuple):
@@ -188,6 +191,25 @@ class Engine:
         cut_corners = cutting_corners or self.moves.cut_corners
         terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
         return _core.joins(terrain, starts, goals, self.report)
+
+    def bottleneck(self, starts: Nodes, goals: Nodes) -> float:
+        """Find by bisection the greatest clearance whose cells still join the ends."""
+        if not self.joins(starts, goals):
+            return 0.0
+        room = self.layers.clearance()
+        at_starts, at_goals = (
+            room[tuple(self.layers.cells_of(ends).T)] for ends in (starts, goals)
+        )
+        present = [np.unique(room[box]) for box in boxes.blocks(room.shape, _SORTED_CELLS)]
+        levels = np.unique(np.concatenate(present))
+        levels = levels[(levels > 0) & (levels <= min(at_starts.max(), at_goals.max()))]
+        moves = replace(self.moves, neighbours=self.moves.adjacent)
+
+        def is_too_wide(level: np.float32) -> bool:
+            narrowed = Engine(room >= level, moves, None)  # its nodes have the same numbers
+            return not narrowed.joins(starts[at_starts >= level], goals[at_goals >= level])
+
+        return float(levels[bisect.bisect_left(levels, True, 1, key=is_too_wide) - 1])
 
     def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
         answers = np.empty(len(firsts), np.uint8)

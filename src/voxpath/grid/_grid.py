@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _bottleneck, _nearest, _pickling, _threads, checks, tortuosity
+from voxpath.grid import _nearest, _pickling, _threads, checks, tortuosity
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
@@ -268,5 +268,4 @@ class Grid:
         That is the greatest clearance such that the cells which have it still join the ends.
         """
         engine = self._engine
-        starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal")
-        return _bottleneck.bottleneck(engine, starts, goals)
+        return engine.bottleneck(engine.nodes(start, "start"), engine.nodes(goal, "goal"))

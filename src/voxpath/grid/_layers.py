@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from voxpath import _core, _limits
 from voxpath.grid import _blocks, boxes, checks
-from voxpath.grid._clearance import clearance_of
 from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.clearance import clearance_of
 from voxpath.grid.moves import Moves
 from voxpath.grid.radius import margins, usable
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import brief
-from voxpath.grid._clearance import clearance_of
+from voxpath.grid.clearance import clearance_of
 from voxpath.grid.moves import Spacing
 
 # Clearances are float32. One that equals the radius but for that rounding counts as equal.

@@ -43,8 +43,7 @@ class Selection:
 
     @classmethod
     def face(cls, shape: Shape, axis: int, index: int) -> "Selection":
-        face = tuple(index if at == axis else slice(None) for at in range(len(shape)))
-        return select(face, shape, "face")
+        return select((*[slice(None)] * axis, index, ...), shape, "face")
 
     @property
     def is_empty(self) -> bool:
@@ -186,17 +185,13 @@ def _checked_slice(given: Any, shape: Shape, role: str) -> Index:
         raise ValueError(f"{subject} is outside the grid, of shape {shape}") from None
     except (TypeError, ValueError):
         raise ValueError(f"{subject} must slice by whole numbers, and not in steps of 0") from None
-    for part, span in zip(parts, spans, strict=True):
-        # Such as x - 1 : x + 2 at the grid's edge, which NumPy would take as no cells at all.
-        if (
-            isinstance(part, slice)
-            and (part.start or 0) < 0 < (part.stop or 0)
-            and not span
-            and span.step > 0
-        ):
+    for axis, (part, span) in enumerate(zip(parts, spans, strict=True)):
+        if not isinstance(part, slice):
+            parts[axis] = span  # the same index, counted from 0
+        elif not span and span.step > 0 and (part.start or 0) < 0 < (part.stop or 0):
+            # Such as x - 1 : x + 2 at the grid's edge, which NumPy would take as no cells at all.
             raise ValueError(f"{subject} begins outside the grid; begin at 0")
-    pairs = zip(parts, spans, strict=True)
-    return tuple(part if isinstance(part, slice) else span for part, span in pairs)
+    return tuple(parts)
 
 
 def _listed_or_masked(cells: Any, shape: Shape, role: str) -> Selection:
@@ -219,10 +214,7 @@ def _listed_or_masked(cells: Any, shape: Shape, role: str) -> Selection:
     if array.shape in ((0,), (axes,)):
         array = array.reshape(-1, axes)
     if array.ndim != 2 or array.shape[1] != axes:
-        is_transposed = array.ndim == 2 and len(array) == axes
-        raise _not_cells(
-            cells, role, axes, is_transposed * "; for np.nonzero(mask), use np.argwhere(mask)"
-        )
+        raise _not_cells(cells, role, axes, is_transposed=array.ndim == 2 and len(array) == axes)
     numbers = array
     if array.dtype == object and all(isinstance(part, Real) for part in array.flat):
         numbers = array.clip(-(2**62), 2**62).astype(float)  # integers too large for NumPy
@@ -272,10 +264,10 @@ def _check_inside(given: NDArray[Any], numbers: NDArray[Any], shape: Shape, role
         refuse(given, outside.any(axis=1), role, f"is outside the grid, of shape {shape}")
 
 
-def _not_cells(cells: object, role: str, axes: int, advice: str = "") -> _NotCells:
-    found = (
-        f"a {cells.dtype} array {cells.shape}" if isinstance(cells, np.ndarray) else brief(cells)
-    )
+def _not_cells(cells: Any, role: str, axes: int, is_transposed: bool = False) -> _NotCells:
+    is_array = isinstance(cells, np.ndarray)
+    found = f"a {cells.dtype} array {cells.shape}" if is_array else brief(cells)
+    advice = "; for np.nonzero(mask), use np.argwhere(mask)" * is_transposed
     return _NotCells(
         f"{role} must be a cell of {IN_WORDS[axes]} integers, "
         f"a slice such as np.s_[0{', :' * (axes - 1)}], "

@@ -13,7 +13,7 @@ from voxpath._messages import worded
 from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Cell, FilePath, Source
 from voxpath.grid import Field, reach
-from voxpath.grid.clearance_near import clearance_at
+from voxpath.grid.clearance import clearance_at
 from voxpath.grid.selection import CellError, Cells, Selection, select
 from voxpath.results import Answers, Line, TortuosityRow
 from voxpath.scene import tables

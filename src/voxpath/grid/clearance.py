@@ -1,20 +1,38 @@
-"""The clearance of some cells, without a distance transform of the whole grid."""
+"""How near each cell is to rock: the exact distance transform of the `edt` library."""
 
 import math
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _limits
-from voxpath.grid import boxes
-from voxpath.grid._clearance import clearance_of
-from voxpath.grid._grid import Grid
+from voxpath.grid import boxes, checks
+from voxpath.grid.moves import Spacing
+
+if TYPE_CHECKING:
+    from voxpath.grid._grid import Grid
 
 _FIRST_REACH = 6  # in the shortest side of a cell; most routes pass nearer to rock than this
 
 
-def clearance_at(grid: Grid, cells: NDArray[np.integer]) -> NDArray[np.float32]:
-    """Return what `grid.clearance()` holds at these cells.
+def clearance_of(is_open: NDArray[np.bool_], spacing: Spacing) -> NDArray[np.float32]:
+    """Return each cell's distance from the nearest rock, of which there must be some."""
+    import edt  # here, since most programs never ask
+
+    # It squares lengths in float32, so they are counted in the shortest side.
+    unit = min(spacing)
+    sides = [side / unit for side in spacing]
+    if math.hypot(*np.multiply(sides, is_open.shape)) * max(unit, 1) > 1e18 or unit < 1e-37:
+        raise ValueError(checks.BEYOND_FLOAT32)
+    squares = edt.edtsq(np.ascontiguousarray(is_open), anisotropy=sides, black_border=False)
+    lengths: NDArray[np.float32] = np.sqrt(squares, out=squares).reshape(is_open.shape)
+    lengths *= unit
+    return lengths
+
+
+def clearance_at(grid: "Grid", cells: NDArray[np.integer]) -> NDArray[np.float32]:
+    """Return what `grid.clearance()` holds at these cells, without transforming all the grid.
 
     It looks for rock in tiles round them, and looks twice as far for those that found none.
     """
