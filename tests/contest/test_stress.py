@@ -41,7 +41,7 @@ def build(tmp_path_factory):
 
 
 def find(command, files, time_limit=AMPLE):
-    return stress.find_failure(command, files, time_limit, lambda stage, share: None)
+    return stress.find_failure(command, files, time_limit)
 
 
 def cell_count(failure):

@@ -4,14 +4,12 @@ import os
 import re
 import shutil
 import signal
-from functools import partial
 from pathlib import Path
 
 import click
 from click.core import ParameterSource
 
 import voxpath
-from voxpath import _progress
 from voxpath.cli import feedback
 from voxpath.contest import dungeons, suite, validation
 from voxpath.judge import Dungeon
@@ -147,7 +145,7 @@ def stress(command: tuple[str, ...], output: Path | None, time_limit: float) -> 
 
     files = suite.make_suite(seed=0)
     with feedback.progress_bar():
-        failure = find_failure(command, files, time_limit, partial(_progress.report, total=1))
+        failure = find_failure(command, files, time_limit)
     if not failure:
         click.echo(f"Passed: {sum(map(len, files))} dungeons in {len(files)} files.")
         return 0

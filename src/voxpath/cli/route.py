@@ -16,7 +16,7 @@ from voxpath.cli.request import Request, asks_for_route
 if TYPE_CHECKING:
     from voxpath.scene.base import Scene
 
-    # The line, whether a length there would be cost-weighted, and why the line does not arrive.
+    # What was searched, the line, whether its length is cost-weighted, and why it does not arrive.
     _Answer = tuple[Scene, voxpath.Line | None, bool, list[str]]
 
 
@@ -48,11 +48,11 @@ def route(request: Request, as_json: bool, output: str | None) -> int:
         if line and line.gap:
             text.append(wording.stops_short(line, scan))
         if as_json:
-            values = wording.route_values(line, is_cost_weighted)
-            values |= wording.measured_values(line, scan) if is_measured else {}
-            click.echo(
-                json.dumps(values | (wording.closest_values(line) if request.closest else {}))
-            )
+            values = wording.route_values(line, scan, is_cost_weighted, is_measured)
+            if request.closest:  # then a route may not be a whole one
+                values["reaches_goal"] = wording.arrives(line)
+                values["gap"] = wording.for_json(line and line.gap)
+            click.echo(json.dumps(values))
         elif line:
             text += wording.route_lines(line, scan)
             if is_measured:

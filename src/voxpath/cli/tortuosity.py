@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
-from collections.abc import Callable
+import json
 from contextlib import ExitStack
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
@@ -13,12 +13,23 @@ import click
 
 import voxpath
 from voxpath._limits import check_figure_rows
-from voxpath.cli import feedback, tortuosity_wording, wording
+from voxpath.cli import feedback, wording
 from voxpath.cli.cluster import ClusterFlags, on_cluster
 from voxpath.cli.options import GridFile, json_option, reads_grid
 
 if TYPE_CHECKING:
     from voxpath.results import TortuosityRow
+
+# benchmarks/bias.py measures this.
+_STAIRCASE_NOTES = {
+    6: "note: with 6 neighbours routes are staircases, and tortuosity is typically 16 to 50% too "
+    "high on tilted pipes; --neighbours any avoids this bias",
+    # Two sides of a square are 41% longer than its diagonal.
+    4: "note: with 4 neighbours routes are staircases, up to 41% longer than a straight line; "
+    "--neighbours any avoids this bias",
+}
+_COSTS_NOTE = "mean and min are cost-weighted, and so are not ratios of lengths"
+_WIDTHS = {"porosity": 8, "through_fraction": 16, "mean": 9, "min": 9, "bottleneck": 10}
 
 
 def _phases(context: click.Context, option: click.Parameter, text: str | None) -> list[str]:
@@ -72,17 +83,24 @@ def tortuosity(
     voxpath.formats.check_output(output, "tortuosity", inputs)
     if is_figure := (output or "").lower().endswith(".png"):
         check_figure_rows(len(samples) * (3 if axis is None else 1))
+    is_named = bool(more_files or phases)
     rows: list[dict[str, Any]] = []
     errors: set[str] = set()
     with ExitStack() as stack:
         # The cluster starts once a file has passed its checks, and then serves them all.
         client = functools.cache(lambda: stack.enter_context(cluster_flags.client()))
-        job = _Job(axis, bottleneck, as_json, names_each_sample=bool(more_files or phases))
         for sample in samples:
             try:
                 scan = cluster_flags.load(sample) if is_chunked else sample.load()
+                cluster = {"client": client()} if is_chunked else {}
+                with feedback.progress_bar():
+                    found = scan.tortuosity(axis, bottleneck=bottleneck, **cluster)
+                if isinstance(scan, voxpath.Loaded):
+                    _advise_on_corners(scan, found, is_named)
+                notes = [_COSTS_NOTE] * bool(sample.cost)
+                _print(found, [*notes, sample.spacing_note(scan)], as_json, is_named)
                 # A table may have thousands of rows, so only a figure holds on to their maps.
-                rows += [row if is_figure else dict(row) for row in job.run(sample, scan, client)]
+                rows += [row if is_figure else dict(row) for row in found]
                 inputs += scan.files
                 del scan  # before the next is read
             except (voxpath.formats.FileError, ImportError, MemoryError) as error:
@@ -95,42 +113,51 @@ def tortuosity(
     if rows and output is not None:
         voxpath.formats.save(output, "tortuosity", inputs, rows)
         feedback.say(f"Wrote {output}")
-    for neighbours, note in tortuosity_wording.STAIRCASE_NOTES.items():
+    for neighbours, note in _STAIRCASE_NOTES.items():
         if any(row["neighbours"] == neighbours for row in rows):
             feedback.say(note)
     return 2 if errors else 0
 
 
-@dataclasses.dataclass(frozen=True)
-class _Job:
-    """What to do with each phase of each file."""
+def _advise_on_corners(scan: voxpath.Loaded, rows: list[TortuosityRow], is_named: bool) -> None:
+    for row in (row for row in rows if not row["count"]):
+        first, last = ((*[slice(None)] * row["axis"], end, ...) for end in (0, -1))
+        if scan.is_parted_by_corners(first, last):
+            file = f"{row['file']}: " * is_named
+            feedback.say(f"{file}the faces of axis {row['axis']} {wording.CUT_CORNERS_ADVICE}")
 
-    axis: int | None
-    bottleneck: bool
-    as_json: bool
-    names_each_sample: bool
 
-    def run(
-        self,
-        sample: GridFile,
-        scan: voxpath.Loaded | voxpath.chunked.ChunkedVolume,
-        client: Callable[[], Any],
-    ) -> list[TortuosityRow]:
-        """Print the rows, and return them."""
-        cluster = {} if isinstance(scan, voxpath.Loaded) else {"client": client()}
-        with feedback.progress_bar():
-            rows = scan.tortuosity(self.axis, bottleneck=self.bottleneck, **cluster)
-        for axis in (row["axis"] for row in rows if not row["count"]):
-            first, last = ((*[slice(None)] * axis, end, ...) for end in (0, -1))
-            if isinstance(scan, voxpath.Loaded) and scan.is_parted_by_corners(first, last):
-                file = f"{rows[0]['file']}: " * self.names_each_sample
-                feedback.say(f"{file}the faces of axis {axis} {wording.CUT_CORNERS_ADVICE}")
-        notes = [tortuosity_wording.COSTS_NOTE] * bool(sample.cost) + [sample.spacing_note(scan)]
-        if self.as_json:
-            click.echo("\n".join(map(tortuosity_wording.json_line, rows)))
-            if not self.names_each_sample:  # else it would be unclear which one they speak of
-                feedback.say("\n".join(notes))
+def _print(rows: list[TortuosityRow], notes: list[str], as_json: bool, is_named: bool) -> None:
+    """Print the rows of one sample, which `is_named` if there are others."""
+    if as_json:
+        click.echo("\n".join(map(_json_line, rows)))
+        if not is_named:  # else it would be unclear which one they speak of
+            feedback.say("\n".join(notes))
+    else:
+        heading = [f"{rows[0].sample}:"] * is_named
+        click.echo("\n".join([*heading, _table(rows), *notes]))
+
+
+def _table(rows: list[TortuosityRow]) -> str:
+    """Return a heading, and a line for each axis of one phase of one file."""
+    columns = [(key, width) for key, width in _WIDTHS.items() if key in rows[0]]
+    lines = [["axis", *(key.replace("_", " ").rjust(width) for key, width in columns)]]
+    for row in rows:
+        # A bottleneck is a length, which in metres is far below six decimals.
+        numbers = (
+            format(row[key], f"{width}.6{'g' if key == 'bottleneck' else 'f'}")
+            for key, width in columns
+        )
+        lines.append([f"{row['axis']:>4}", *numbers])
+    return "\n".join(map("  ".join, lines))
+
+
+def _json_line(row: TortuosityRow) -> str:
+    """JSON has one list for the spacing, where a table has a column for each axis."""
+    values: dict[str, Any] = {}
+    for column, value in row.items():
+        if column.startswith("spacing_"):
+            values.setdefault("spacing", []).append(value)
         else:
-            heading = [f"{rows[0].sample}:"] * self.names_each_sample
-            click.echo("\n".join([*heading, tortuosity_wording.table(rows), *notes]))
-        return rows
+            values[column] = wording.for_json(value)
+    return json.dumps(values)

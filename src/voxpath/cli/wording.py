@@ -73,24 +73,20 @@ def measured_lines(line: Line, scan: Scene, world: bool, with_length: bool) -> I
         yield f"in the world{' (RAS)' * scan.frame.is_anatomical}, it runs from {first} to {last}"
 
 
-def route_values(line: Line | None, is_cost_weighted: bool) -> dict[str, Any]:
-    """Return the keys that every route's JSON has."""
-    return {
+def route_values(
+    line: Line | None, scan: Scene, is_cost_weighted: bool, is_measured: bool
+) -> dict[str, Any]:
+    """Return the keys of a route's JSON, which are there even if the route is not."""
+    values = {
         "length": line and line.length,
         "steps": line and line.steps,
         "cells": line and line.cells.tolist(),
         "geometric_length": line and line.geometric_length,
         "cost_weighted": is_cost_weighted,
     }
-
-
-def closest_values(line: Line | None) -> dict[str, Any]:
-    """Return the further keys with --closest, where a route may not be a whole one."""
-    return {"reaches_goal": arrives(line), "gap": for_json(line and line.gap)}
-
-
-def measured_values(line: Line | None, scan: Scene) -> dict[str, Any]:
-    return {
+    if not is_measured:
+        return values
+    return values | {
         "least_clearance": for_json(line and line.least_clearance),
         "mean_clearance": for_json(line and line.mean_clearance),
         "points": line and line.points.tolist(),

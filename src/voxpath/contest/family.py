@@ -11,6 +11,8 @@ from typing import IO, NamedTuple
 
 import psutil
 
+from voxpath.contest.starting import why_not_started
+
 _MARK = "VOXPATH_RUN"
 
 
@@ -35,15 +37,18 @@ class Family:
         self.own_seconds: dict[int, float] = {}  # of each member, when it was last seen
 
     def start(self, command: Sequence[str], source: IO[bytes]) -> subprocess.Popen[bytes]:
-        self.head = subprocess.Popen(
-            command,
-            bufsize=0,
-            stdin=source,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            env={**os.environ, _MARK: self.mark},
-            start_new_session=True,
-        )
+        try:
+            self.head = subprocess.Popen(
+                command,
+                bufsize=0,
+                stdin=source,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env={**os.environ, _MARK: self.mark},
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise OSError(why_not_started(command, error)) from error
         return self.head
 
     def members(self) -> list[psutil.Process]:

@@ -24,7 +24,7 @@ def input_file(text: str) -> Iterator[IO[bytes]]:
 
 
 def is_surely_unread(file: IO[bytes]) -> bool:
-    """Tell whether nobody has read the file. In warning, say no.
+    """Tell whether nobody has read the file. If in doubt, say no.
 
     Its position is no proof, since mmap and /dev/stdin leave that at 0. But they do change its
     time of last access, if the file system keeps one, which a read of our own shows.

@@ -11,7 +11,6 @@ from typing import IO, NamedTuple
 
 from voxpath.contest.family import Family, Usage
 from voxpath.contest.input_file import input_file, is_surely_unread
-from voxpath.contest.starting import why_not_started
 
 _MOST_OUTPUT = 1 << 20
 _MOST_MEMORY = 2 << 30
@@ -46,7 +45,7 @@ def run_program(command: Sequence[str], text: str, limits: Limits) -> Run:
     family, began = Family(), time.monotonic()
     with input_file(text) as source:
         try:
-            process = _start(family, command, source)
+            process = family.start(command, source)
             assert process.stdout and process.stderr
             output, errors = _Capture(process.stdout), _Capture(process.stderr)
             while True:
@@ -72,13 +71,6 @@ def run_program(command: Sequence[str], text: str, limits: Limits) -> Run:
     if mishap:  # which says more than a time-out does
         too_slow = hung = False
     return Run(printed, complaints, usage.cpu_seconds, wall, too_slow, hung, mishap, ignored_input)
-
-
-def _start(family: Family, command: Sequence[str], source: IO[bytes]) -> subprocess.Popen[bytes]:
-    try:
-        return family.start(command, source)
-    except OSError as error:
-        raise OSError(why_not_started(command, error)) from error
 
 
 def _excess(usage: Usage) -> str | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
+from voxpath._messages import shape_text
 from voxpath.contest.dungeons import as_text
 from voxpath.contest.programs import Run
 from voxpath.contest.stress import Failure
@@ -60,11 +61,10 @@ def _in_full(failure: Failure, picture: str) -> Iterator[str]:
 
 def _briefly(failure: Failure, saved: Path) -> Iterator[str]:
     dungeons, run, _, culprit = failure
-    sides = " x ".join(map(str, dungeons[culprit].shape))
     path = shlex.quote(f"./{saved}" if str(saved).startswith("-") else str(saved))
     yield (
         f"Input: too long to show, so it is saved as {path}\n"
-        f"Dungeon {culprit + 1} of {len(dungeons)} is {sides}. "
+        f"Dungeon {culprit + 1} of {len(dungeons)} is {shape_text(dungeons[culprit].shape)}. "
         f"To see it: voxpath show {path} --dungeon {culprit + 1}"
     )
     yield f"Right answer:\n{_around(answer_text(dungeons).encode(), culprit, _BRIEF_ANSWER_LINES)}"

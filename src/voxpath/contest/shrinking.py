@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from voxpath.contest.dungeons import Shape, from_cells
+from voxpath.contest.dungeons import from_cells
 from voxpath.judge import Dungeon
 
 Dungeons = list[Dungeon]
@@ -66,9 +66,8 @@ def _without(dungeon: Dungeon, axis: int, first: int, end: int) -> Dungeon | Non
             kept[(block * left + index) * stride + within % stride] = mark
     if not all(mark in kept for mark in b"SE"):
         return None
-    sides = [*dungeon.shape[:axis], left, *dungeon.shape[axis + 1 :]]
-    shape: Shape = (sides[0], sides[1], sides[2])
-    return from_cells(shape, kept)
+    levels, height, width = (left if at == axis else old for at, old in enumerate(dungeon.shape))
+    return from_cells((levels, height, width), kept)
 
 
 def _barer(dungeon: Dungeon) -> Iterator[Dungeon]:

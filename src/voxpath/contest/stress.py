@@ -3,10 +3,11 @@
 import math
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from voxpath import _progress
 from voxpath.contest.dungeons import as_text
 from voxpath.contest.programs import Limits, Run, run_program
 from voxpath.contest.shrinking import Dungeons, shrink
@@ -19,8 +20,6 @@ _MOST_START_UP = 4.0  # CPU seconds beyond the time limit: enough to compile a s
 _PATIENCE_FACTOR = 5  # a program may wait, as when it sleeps, for this many time limits
 _LEAST_PATIENCE = 5.0  # and always for this many seconds
 _TWO_CELLS = [Dungeon((1, 1, 2), ["SE"])]
-
-Progress = Callable[[str, float], None]  # takes a stage's name and the share of it that is done
 
 
 class Failure(NamedTuple):
@@ -43,12 +42,12 @@ class _Program(NamedTuple):
 
 
 def find_failure(
-    command: Sequence[str], files: list[Dungeons], time_limit: float, progress: Progress
+    command: Sequence[str], files: list[Dungeons], time_limit: float
 ) -> Failure | None:
     """Run `command` on each file. Return the first failure, shrunk, or None if all pass."""
     if not 0 < time_limit < math.inf:
         raise ValueError(f"the time limit must be a number of seconds above 0, not {time_limit:g}")
-    progress("Testing", 0)
+    _progress.report("Testing", 0, len(files))
     program, start_ups = _Program(command, time_limit, _MOST_START_UP), []
     for _ in range(2):  # the first start may have to fill a cache
         run = program.run(_TWO_CELLS)
@@ -58,16 +57,16 @@ def find_failure(
     program = _Program(command, time_limit, min(start_ups))
 
     for done, dungeons in enumerate(files):
-        progress("Testing", done / len(files))
+        _progress.report("Testing", done, len(files))
         run = program.run(dungeons)
         if run.too_slow:  # even CPU time varies on a busy machine
             run = program.run(dungeons)
         if failure := _judge(dungeons, run, time_limit):
-            return _shrunk(failure, program, progress)
+            return _shrunk(failure, program)
     return None
 
 
-def _shrunk(failure: Failure, program: _Program, progress: Progress) -> Failure:
+def _shrunk(failure: Failure, program: _Program) -> Failure:
     deadline = time.monotonic() + _SHRINK_SECONDS
     tried: set[int] = set()
 
@@ -79,7 +78,7 @@ def _shrunk(failure: Failure, program: _Program, progress: Progress) -> Failure:
         if hash(text) in tried:
             return False
         tried.add(hash(text))
-        progress("Shrinking", 1 - left / _SHRINK_SECONDS)
+        _progress.report("Shrinking", _SHRINK_SECONDS - left, _SHRINK_SECONDS)
         run = program.run(dungeons, _TIME_MARGIN, deadline)
         found = _judge(dungeons, run, program.time_limit)
         failure = found or failure
