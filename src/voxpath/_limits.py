@@ -43,9 +43,8 @@ def search_bytes(
         predecessors = 4 * nodes  # a parent cell each, in place of a parent move
     if for_field:
         return (4 + bricks if has_equal_steps else distances + predecessors) + _FRONTIER
-    a_star = (
-        distances + predecessors + 5 * _BIT * nodes
-    )  # with its settled bits, its slots and their logs
+    # A* also has its settled bits, its slots and their logs.
+    a_star = distances + predecessors + 5 * _BIT * nodes
     # Where steps are equal, breadth-first search may take its place.
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 

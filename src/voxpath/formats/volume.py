@@ -61,7 +61,7 @@ class Volume:
     source: str = "the grid"  # its name in messages
     files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
-    warnings: tuple[str, ...] = ()  # warnings about how the file was read
+    warnings: tuple[str, ...] = ()  # about how the file was read
     bool_warning: str | None = None  # one more, unless the user says which values are open
     neighbours: int | None = None  # if the format has a rule of its own
     dungeon: int | None = None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -10,12 +11,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import conditions, counted
+from voxpath._messages import conditions, counted, with_unit
 from voxpath.formats.volume import Values
 from voxpath.grid import Grid
 from voxpath.grid.legs import cells_crossed
 from voxpath.grid.radius import usable
-from voxpath.pictures._numbers import written_distances
 from voxpath.pictures._stage import Indices, Stage
 from voxpath.results import Line
 
@@ -26,6 +26,7 @@ GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reac
 DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE = "YlGnBu", (0.05, 0.7)
 _MAX_NUMBERS = 30**3  # a whole dungeon
 _MAX_LETTERED = 6
+_MOST_CHARACTERS = 8  # of a distance in a cell
 
 
 class End(NamedTuple):
@@ -161,7 +162,7 @@ class Drawing:
         return f"The greatest distance is {self._length(self.farthest)}."
 
     def _length(self, length: float) -> str:
-        return f"{length:.6g} {self.stage.unit}".rstrip()
+        return with_unit(length, self.stage.unit, 6)
 
     def _course(self, route: Line) -> str:
         size = counted(route.steps, self.step_name)
@@ -187,3 +188,20 @@ class Drawing:
         if not self.arrives and len(self.waypoints) > 1:
             ends.append(End("stops short", "X", "#b34700", last, last))
         return ends
+
+
+def written_distances(distances: NDArray[np.float32]) -> list[str]:
+    """Write finite distances with the same decimals: two digits of the shortest, if any is needed.
+
+    >>> written_distances(np.float32([0, 1, 12])), written_distances(np.float32([1, 2**0.5]))
+    (['0', '1', '12'], ['1.0', '1.4'])
+    >>> written_distances(np.float32([0.25, 3])), written_distances(np.float32([1, 2e9]))
+    (['0.25', '3.00'], ['1', '2e+09'])
+    """
+    decimals = 0
+    if (distances != distances.round()).any():
+        decimals = max(0, 1 - math.floor(math.log10(distances[distances > 0].min())))
+    style = f".{decimals}f"
+    if len(format(distances.max(initial=0), style)) > _MOST_CHARACTERS:
+        style = ".3g"
+    return [format(distance, style) for distance in distances.tolist()]

@@ -103,7 +103,6 @@ def draw_numbers(panel: Axes, drawing: Drawing, level: int, size: float) -> None
 
 def zoom_to(panel: Axes, first: Indices, last: Indices) -> None:
     """Show only the box between two cells, without turning the panel over."""
-    for ruler, low, high in zip((panel.yaxis, panel.xaxis), first, last, strict=True):
-        ends = (low - 0.5, high + 0.5)
-        set_limits = panel.set_ylim if ruler is panel.yaxis else panel.set_xlim
-        set_limits(ends[::-1] if ruler.get_inverted() else ends)
+    rows, columns = zip(first - 0.5, last + 0.5, strict=True)
+    panel.set_ylim(rows[::-1] if panel.yaxis_inverted() else rows)
+    panel.set_xlim(columns[::-1] if panel.xaxis_inverted() else columns)

@@ -14,8 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import shape_text, worded
-from voxpath.pictures._drawing import Drawing
-from voxpath.pictures._numbers import written_distances
+from voxpath.pictures._drawing import Drawing, written_distances
 from voxpath.pictures._stage import Indices, Stage
 
 ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN = "█·▒░▲▼"

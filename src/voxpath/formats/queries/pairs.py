@@ -30,7 +30,7 @@ class Queries:
     goals: NDArray[np.int64]
     lengths: NDArray[np.float64] | None
     lines: NDArray[np.int64]
-    warnings: tuple[str, ...]  # warnings about how the file was read
+    warnings: tuple[str, ...]  # about how the file was read
     tolerance: Tolerance = field(default_factory=Tolerance)
     map_shapes: frozenset[Shape] = frozenset()  # of the grids that the file says it is for
 

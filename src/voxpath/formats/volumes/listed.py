@@ -1,6 +1,6 @@
 """A map that lists its rock, or its open cells. It takes no more memory than the list."""
 
-from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +18,9 @@ def listed_values(
 ) -> LazyValues:
     """Return the open cells of a map that lists these, as (n, 3)."""
     cells = cells[cells[:, 0].argsort(kind="stable")]
-    listing = _Listing(np.ascontiguousarray(cells.T, np.int64), are_open)
+    read_box = partial(_read_box, np.ascontiguousarray(cells.T, np.int64), are_open)
     chunks = (1, shape[1], shape[2])
-    return LazyValues(str(path), shape, np.dtype(bool), chunks, listing.read, is_on_disk=False)
+    return LazyValues(str(path), shape, np.dtype(bool), chunks, read_box, is_on_disk=False)
 
 
 def index_in_box(cells: NDArray[np.int64], box: Box) -> tuple[NDArray[np.int64], ...]:
@@ -30,13 +30,9 @@ def index_in_box(cells: NDArray[np.int64], box: Box) -> tuple[NDArray[np.int64],
     return tuple(indices[:, is_inside])
 
 
-@dataclass(frozen=True)
-class _Listing:
-    indices: NDArray[np.int64]  # (3, n), in order of the first
-    are_open: bool
-
-    def read(self, box: Box) -> NDArray[np.bool_]:
-        first, last = self.indices[0].searchsorted([box[0].start, box[0].stop])
-        block = np.full(boxes.extent(box), not self.are_open)
-        block[index_in_box(self.indices[:, first:last], box)] = self.are_open
-        return block
+def _read_box(cells: NDArray[np.int64], are_open: bool, box: Box) -> NDArray[np.bool_]:
+    """The cells are (3, n), in order of their first index."""
+    first, last = cells[0].searchsorted([box[0].start, box[0].stop])
+    block = np.full(boxes.extent(box), not are_open)
+    block[index_in_box(cells[:, first:last], box)] = are_open
+    return block

@@ -19,8 +19,7 @@ from voxpath._messages import written
 from voxpath.formats.faults import COLOUR, Fault
 from voxpath.formats.picking import Choice, view_of
 from voxpath.formats.volume import Volume
-from voxpath.formats.volumes.rounding import roundest
-from voxpath.formats.volumes.scaling import scaled
+from voxpath.formats.volumes.rounding import roundest, scaled
 from voxpath.frame import Form, Frame, is_usable, shear_warning, sides_of, usable_spacing
 
 _AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components

@@ -4,7 +4,7 @@ import asyncio
 import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -54,7 +54,7 @@ def read(
         coordinates = _coordinates(folder, dims, stored.shape)
         frame, warnings = labelled_frame(view, dims, coordinates, dict(stored.attrs))
     chunks = tuple(view.kept(stored.chunks))
-    dtype, read_box = stored.dtype.newbyteorder("="), _StoredArray(stored, view).read
+    dtype, read_box = stored.dtype.newbyteorder("="), partial(_read_box, stored, view)
     if stored.attrs.get("dtype") == "bool":  # xarray saves those as bytes
         dtype = np.dtype(bool)
     values = LazyValues(str(path), view.shape, dtype, chunks, read_box, decodes_whole_chunks=True)
@@ -133,19 +133,12 @@ def _dimension_names(stored: "zarr.Array[Any]") -> list[str]:
     return names if len(names) == stored.ndim else [""] * stored.ndim
 
 
-@dataclass(frozen=True)
-class _StoredArray:
-    """A worker that unpickles this imports the module first, and so has the codecs."""
+def _read_box(stored: "zarr.Array[Any]", view: View, box: Box) -> NDArray[Any]:
+    """Read in an event loop of our own, on a thread in case the caller is running one.
 
-    array: "zarr.Array[Any]"
-    view: View
-
-    def read(self, box: Box) -> NDArray[Any]:
-        """Read in an event loop of our own, on a thread in case the caller is running one.
-
-        After a damaged chunk, Zarr's shared loop leaves other reads to print tracebacks at exit.
-        """
-        array = zarr.AsyncArray(self.array.metadata, self.array.store_path)
-        with ThreadPoolExecutor(1) as thread:
-            reading = array.getitem(self.view.index(box))
-            return np.asarray(thread.submit(asyncio.run, reading).result())
+    After a damaged chunk, Zarr's shared loop leaves other reads to print tracebacks at exit.
+    A worker that unpickles this function imports the module first, and so has the codecs.
+    """
+    array = zarr.AsyncArray(stored.metadata, stored.store_path)
+    with ThreadPoolExecutor(1) as thread:
+        return np.asarray(thread.submit(asyncio.run, array.getitem(view.index(box))).result())
