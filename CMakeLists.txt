@@ -34,7 +34,7 @@ endif()
 
 if(VOXPATH_SANITIZE)
   target_compile_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE} -fno-sanitize-recover=all
-                                       -O1 -g1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+                                       -UNDEBUG -D_GLIBCXX_ASSERTIONS)
   target_link_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE})
 endif()
 

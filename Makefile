@@ -1,4 +1,5 @@
 PYTHON ?= python3
+LINT_JOBS ?= 2
 BIN := .venv/bin
 CORE_FILES := $(wildcard core/*.h core/*.cpp core/*/*.h core/*/*.cpp)
 # The folders are listed too, so that removing a file also starts a build.
@@ -19,7 +20,7 @@ lint: .venv/built
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(CORE_FILES)
-	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/core
+	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P $(LINT_JOBS) $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
 	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding
