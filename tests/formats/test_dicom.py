@@ -1,97 +1,20 @@
-"""DICOM series and multi-frame files, written here byte by byte."""
+"""Where the slices of a DICOM series or a multi-frame file lie."""
 
 import pickle
-import struct
+import shutil
 
 import numpy as np
 import pytest
 import SimpleITK
+from dicom_writing import AXIAL, STORED, decimals, enhanced, image, item, save, series, values_of
+from pydicom import uid
+from pydicom.data import get_testdata_file
 
 import voxpath
 from voxpath._limits import TooLargeError
 from voxpath.formats import read_one
 
-STORED = np.arange(5 * 3 * 4, dtype="<i2").reshape(5, 3, 4)  # slice, row, column
-CT, ENHANCED_CT, REPORT = (f"1.2.840.10008.5.1.4.1.1.{end}" for end in ("2", "2.1", "88.11"))
-POSITION, DIRECTIONS, PIXEL_SPACING = 0x00200032, 0x00200037, 0x00280030
-INTERCEPT, SLOPE, ROWS, COLUMNS = 0x00281052, 0x00281053, 0x00280010, 0x00280011
-FRAMES, SERIES_UID, SERIES_NUMBER = 0x00280008, 0x0020000E, 0x00200011
-AXIAL = (1, 0, 0, 0, 1, 0)
-
-
-def decimals(*numbers):
-    return "DS", "\\".join(f"{number:.9g}" for number in numbers)
-
-
-def encoded(tags):
-    """Explicit little-endian. A sequence is a list of dictionaries, and None is left out."""
-    content = b""
-    for tag, (kind, value) in sorted(item for item in tags.items() if item[1]):
-        if kind == "SQ":
-            items = map(encoded, value)
-            value = b"".join(b"\xfe\xff\x00\xe0" + struct.pack("<I", len(i)) + i for i in items)
-        elif kind in ("US", "UL"):
-            value = struct.pack("<H" if kind == "US" else "<I", value)
-        elif isinstance(value, str):
-            value = value.encode() + (b"\0" if kind == "UI" else b" ") * (len(value) % 2)
-        length = struct.pack("<2xI" if kind in ("SQ", "OW") else "<H", len(value))
-        content += struct.pack("<HH", *divmod(tag, 1 << 16)) + kind.encode() + length + value
-    return content
-
-
-def write(path, pixels, tags, kind=CT):
-    meta = encoded({0x00020002: ("UI", kind), 0x00020010: ("UI", "1.2.840.10008.1.2.1")})
-    usual = {
-        0x00080016: ("UI", kind),
-        SERIES_UID: ("UI", "1.2.3"),
-        SERIES_NUMBER: ("IS", "3"),
-        0x00280002: ("US", 1),
-        0x00280004: ("CS", "MONOCHROME2"),
-        ROWS: ("US", pixels.shape[-2]),
-        COLUMNS: ("US", pixels.shape[-1]),
-        0x00280100: ("US", 16),
-        0x00280101: ("US", 16),
-        0x00280102: ("US", 15),
-        0x00280103: ("US", 1),
-        0x7FE00010: ("OW", pixels.tobytes()),
-    }
-    opening = bytes(128) + b"DICM" + encoded({0x00020000: ("UL", len(meta))}) + meta
-    path.write_bytes(opening + encoded(usual | tags))
-    return path
-
-
-def series(folder, depths=(0, 2, 4, 6, 8), directions=AXIAL, step=None, more=lambda k: {}, at="a"):
-    """Name the files against their order, and with no suffix, as some scanners do."""
-    step = np.cross(directions[:3], directions[3:]) if step is None else np.array(step)
-    for k, depth in enumerate(depths):
-        tags = {
-            POSITION: decimals(*((10, 20, 30) + depth * step)),
-            DIRECTIONS: decimals(*directions),
-            PIXEL_SPACING: decimals(0.5, 0.25),
-            0x00200013: ("IS", str(k + 1)),
-        }
-        write(folder / f"{at}{9 - k}", STORED[k], tags | more(k))
-    return folder
-
-
-def enhanced(path, depths, slopes=(2,) * 5):
-    shared = {
-        0x00209116: ("SQ", [{DIRECTIONS: decimals(*AXIAL)}]),
-        0x00289110: ("SQ", [{PIXEL_SPACING: decimals(0.5, 0.25)}]),
-    }
-    each = [
-        {
-            0x00209113: ("SQ", [{POSITION: decimals(10, 20, depth)}]),
-            0x00289145: ("SQ", [{INTERCEPT: decimals(-1000), SLOPE: decimals(slope)}]),
-        }
-        for depth, slope in zip(depths, slopes, strict=True)
-    ]
-    tags = {FRAMES: ("IS", "5"), 0x52009229: ("SQ", [shared]), 0x52009230: ("SQ", each)}
-    return write(path, STORED, tags, ENHANCED_CT)
-
-
-def values_of(path, **options):
-    return read_one(path, **options).values[:, :, :]
+pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.fixture(autouse=True)
@@ -116,17 +39,17 @@ def test_a_series_lies_where_simpleitk_puts_it(tmp_path, directions):
 
 
 def test_each_slice_has_its_own_slope_and_is_read_lazily(tmp_path):
-    series(tmp_path, more=lambda k: {SLOPE: decimals(1 + k / 4), INTERCEPT: decimals(-1024)})
+    series(tmp_path, more=lambda k: {"RescaleSlope": 1 + k / 4, "RescaleIntercept": -1024})
     values = pickle.loads(pickle.dumps(read_one(tmp_path).values))
     (tmp_path / "a5").unlink()
     expected = STORED.T * (1 + np.arange(5) / 4) - 1024
     assert np.array_equal(values[1:, :2, :4], expected[1:, :2, :4])
 
 
-def test_a_tilted_gantry_keeps_its_places_and_warns(tmp_path):
-    with pytest.warns(UserWarning, match="sheared"):
-        loaded = voxpath.load(series(tmp_path, step=(0, 0.6, 0.8)), open=">=0")
-    assert loaded.to_world((0, 0, 4)) == pytest.approx([-10, -24.8, 36.4])
+def test_a_tilted_gantry_keeps_its_places(tmp_path):
+    frame = read_one(series(tmp_path, step=(0, 0.6, 0.8))).frame
+    assert frame.to_world((0, 0, 4)) == pytest.approx([-10, -24.8, 36.4])
+    assert frame.spacing == (0.25, 0.5, 2)
 
 
 @pytest.mark.parametrize(
@@ -152,11 +75,11 @@ def test_rounded_positions_are_even(tmp_path):
 @pytest.mark.parametrize(
     ("tags", "cause"),
     [
-        ({DIRECTIONS: decimals(0, 1, 0, 0, 0, -1)}, "a7 is not parallel"),
-        ({PIXEL_SPACING: decimals(1, 1)}, "pixels of different sizes"),
-        ({ROWS: ("US", 4), COLUMNS: ("US", 3)}, "slices of different sizes"),
-        ({POSITION: decimals(11, 20, 34)}, "a7 lies 1 mm from its place"),
-        ({0x00080008: ("CS", "ORIGINAL\\MOSAIC")}, "mosaic"),
+        ({"ImageOrientationPatient": decimals(0, 1, 0, 0, 0, -1)}, "a7 is not parallel"),
+        ({"PixelSpacing": decimals(1, 1)}, "pixels of different sizes"),
+        ({"Rows": 4, "Columns": 3}, "slices of different sizes"),
+        ({"ImagePositionPatient": decimals(11, 20, 34)}, "a7 lies 1 mm from its place"),
+        ({"ImageType": ["ORIGINAL", "MOSAIC"]}, "mosaic"),
     ],
 )
 def test_one_odd_slice(tmp_path, tags, cause):
@@ -165,7 +88,7 @@ def test_one_odd_slice(tmp_path, tags, cause):
 
 
 def test_several_series(tmp_path):
-    other = {SERIES_UID: ("UI", "1.2.4"), SERIES_NUMBER: ("IS", "12"), 0x0008103E: ("LO", "Lung")}
+    other = {"SeriesInstanceUID": "1.2.4", "SeriesNumber": 12, "SeriesDescription": "Lung"}
     series(series(tmp_path), (0, 3), more=lambda k: other, at="b")
     with pytest.raises(ValueError, match=r"2 series \(3: 5 slices; 12: 'Lung', 2 slices\).*array="):
         read_one(tmp_path)
@@ -173,13 +96,15 @@ def test_several_series(tmp_path):
 
 
 def test_other_files_beside_a_series_are_passed_over(tmp_path):
-    write(series(tmp_path) / "report.dcm", STORED[0], {0x7FE00010: None}, REPORT)
+    series(tmp_path)
+    for name in ("reportsi.dcm", "rtplan.dcm", "rtstruct.dcm", "waveform_ecg.dcm"):
+        shutil.copy(get_testdata_file(name, download=False), tmp_path)
     for name in ("DICOMDIR", "notes.txt", "preview.png"):
         (tmp_path / name).write_text("x")
     assert np.array_equal(values_of(tmp_path), STORED.T)
 
 
-@pytest.mark.parametrize("kept", [-10, -30, 200])
+@pytest.mark.parametrize("kept", [-10, -30, -36, 140, 180, 200, 300, 400])
 def test_a_slice_that_is_cut_short_is_named(tmp_path, kept):
     last = series(tmp_path) / "a5"
     last.write_bytes(last.read_bytes()[:kept])
@@ -188,9 +113,10 @@ def test_a_slice_that_is_cut_short_is_named(tmp_path, kept):
 
 
 def test_slices_with_no_place_go_by_number(tmp_path):
-    series(tmp_path, more=lambda k: {POSITION: None})
-    with pytest.warns(UserWarning, match=r"lengths count cells; give spacing=\(0.25, 0.5, DEPTH"):
-        assert np.array_equal(values_of(tmp_path), STORED.T)
+    series(tmp_path, more=lambda k: {"ImagePositionPatient": None})
+    with pytest.raises(ValueError, match=r"where they lie; give spacing=\(0.25, 0.5, DEPTH"):
+        read_one(tmp_path)
+    assert np.array_equal(values_of(tmp_path, spacing=1), STORED.T)
     (tmp_path / "a7").unlink()
     with pytest.raises(ValueError, match="missing between a8 and a6"):
         read_one(tmp_path)
@@ -199,31 +125,47 @@ def test_slices_with_no_place_go_by_number(tmp_path):
 @pytest.mark.parametrize("name", ["a.dcm", "IM1", "a.IMA", "1.2.840.5", "a.img", "a.dat"])
 def test_one_slice_points_to_its_folder(tmp_path, name):
     with pytest.raises(ValueError, match="give the folder"):
-        read_one(write(tmp_path / name, STORED[0], {}))
+        read_one(save(image(STORED[0]), tmp_path / name))
 
 
 @pytest.mark.parametrize("depths", [(0, 3, 6, 9, 12), (12, 9, 6, 3, 0), (0, 6, 12, 3, 9)])
-def test_frames_are_put_in_order_and_rescaled(tmp_path, depths):
-    for path in (enhanced(tmp_path / "a.DCM", depths), tmp_path):
+@pytest.mark.parametrize("syntax", [uid.ImplicitVRLittleEndian, uid.DeflatedExplicitVRLittleEndian])
+def test_frames_are_put_in_order_and_each_has_its_slope(tmp_path, depths, syntax):
+    def scale(k):
+        return {"PixelValueTransformationSequence": [item(RescaleSlope=k + 1, RescaleIntercept=-9)]}
+
+    expected = (STORED.T * np.arange(1, 6) - 9)[..., np.argsort(depths)]
+    for path in (save(enhanced(depths, each=scale), tmp_path / "a.DCM", syntax), tmp_path):
         volume = read_one(path)
-        assert np.array_equal(volume.values, 2 * STORED[np.argsort(depths)].T - 1000)
+        assert np.array_equal(volume.values, expected)
         assert volume.frame.to_world((2, 2, 4)).tolist() == [-10.5, -21, 12]
 
 
-def test_frames_that_itk_would_misread(tmp_path):
+def test_a_lost_frame(tmp_path):
     with pytest.raises(ValueError, match=r"missing between frame 3 of a\.dcm and frame 4"):
-        read_one(enhanced(tmp_path / "a.dcm", (0, 1, 2, 4, 5)))
-    with pytest.raises(ValueError, match="differ in rescale slope"):
-        read_one(enhanced(tmp_path / "a.dcm", range(5), slopes=(1, 1, 2, 1, 1)))
+        read_one(save(enhanced((0, 1, 2, 4, 5)), tmp_path / "a.dcm"))
 
 
-@pytest.mark.parametrize(
-    ("tags", "doubt"),
-    [({0x00280004: ("CS", "MONOCHROME1")}, "inverts"), ({0x3004000E: decimals(0.5)}, "dose")],
-)
-def test_values_that_are_not_what_the_file_means(tmp_path, tags, doubt):
-    with pytest.warns(UserWarning, match=doubt):
-        read_one(series(tmp_path, more=lambda k: tags))
+@pytest.mark.parametrize(("gap", "lowest", "order"), [(3, 30, 1), (-3, 18, -1)])
+def test_spect_lies_where_its_detector_says(tmp_path, gap, lowest, order):
+    detector = item(ImagePositionPatient=[10, 20, 30], ImageOrientationPatient=list(AXIAL))
+    spect = image(STORED, uid.NuclearMedicineImageStorage, DetectorInformationSequence=[detector])
+    spect.update(item(SliceVector=[1, 2, 3, 4, 5], SpacingBetweenSlices=gap, PixelSpacing=[2, 1]))
+    volume = read_one(save(spect, tmp_path / "a.dcm"))
+    assert np.array_equal(volume.values, STORED[::order].T)
+    assert volume.frame.to_world((1, 1, 1)).tolist() == [-11, -22, lowest + 3]
+    spect.SliceVector = [1, 2, 3, 1, 2]  # gated
+    with pytest.raises(ValueError, match="lie in the same place"):
+        read_one(save(spect, tmp_path / "a.dcm"))
+
+
+def test_the_moments_of_a_film_are_not_its_depth(tmp_path):
+    path = save(image(STORED, FrameTime=40, PixelSpacing=[2, 1]), tmp_path / "a.dcm")
+    with pytest.raises(ValueError, match=r"pick={'t': 0}"):
+        read_one(path)
+    volume = read_one(path, pick="t=2")
+    assert np.array_equal(volume.values, STORED[2].T)
+    assert volume.frame.spacing == (1, 2)
 
 
 def test_frames_as_simpleitk_writes_them(tmp_path):
@@ -237,7 +179,7 @@ def test_frames_as_simpleitk_writes_them(tmp_path):
 
 
 def test_the_size_is_checked_before_reading(tmp_path, monkeypatch):
-    path = enhanced(tmp_path / "a.dcm", range(5))
+    path = save(enhanced(range(5)), tmp_path / "a.dcm")
     monkeypatch.setattr("voxpath._limits._NOT_WORTH_ASKING", 0)
     monkeypatch.setattr("voxpath._limits.free_memory", lambda: 100)
     with pytest.raises(TooLargeError, match=r"a\.dcm: a grid of 4 x 3 x 5"):
@@ -256,14 +198,14 @@ def test_rounding_changes_no_oblique_gap(tmp_path, written, gap, is_stated, angl
         exact = (10.003, -20.004, 99.006) + k * gap * normal
         rounded = [np.float32(at) if written == "float32" else f"{at:{written}}" for at in exact]
         thickness = decimals(gap if is_stated else 2 * gap)
-        return {POSITION: decimals(*map(float, rounded)), 0x00180050: thickness}
+        return {"ImagePositionPatient": decimals(*map(float, rounded)), "SliceThickness": thickness}
 
     assert read_one(series(tmp_path, directions=directions, more=tags)).frame.spacing[2] == gap
 
 
 @pytest.mark.parametrize("gap", [0.61, 0.501, 1.0001])
 def test_a_gap_that_is_nearly_round_is_kept(tmp_path, gap):
-    series(tmp_path, (0, gap), more=lambda k: {0x00180050: decimals(round(gap, 1))})
+    series(tmp_path, (0, gap), more=lambda k: {"SliceThickness": decimals(round(gap, 1))})
     assert read_one(tmp_path).frame.spacing[2] == gap
 
 

@@ -8,13 +8,11 @@ from numpy.typing import NDArray
 
 from voxpath._messages import written
 from voxpath.formats.faults import Fault, check_same_size
+from voxpath.formats.volumes.anatomical import LPS_TO_RAS, frame_of
 from voxpath.formats.volumes.dicom_slices import Slice
-from voxpath.formats.volumes.itk_files import LPS_TO_RAS
-from voxpath.formats.volumes.itk_volume import frame_of
 from voxpath.formats.volumes.rounding import last_place, roundest
 from voxpath.frame import Frame, ask_for_spacing
 
-_INSTANCE_NUMBER = "0020|0013"
 _COARSEST_PLACE = 0.01  # in mm, since some scanners write positions with two decimals
 
 
@@ -25,11 +23,8 @@ def stacked(slices: list[Slice]) -> tuple[list[Slice], Frame]:
     if not (first.position and first.directions):
         return _by_number(slices), _unsized(first, "the slices do not say where they lie")
     along_row, down_column = (np.array(first.directions[at : at + 3]) for at in (0, 3))
-    normal = np.cross(along_row, down_column)
-    if np.linalg.norm(normal) < 0.5:
-        raise Fault(f"the directions of {first.name} make no sense ({written(first.directions)})")
+    normal = first.normal
     slices = sorted(slices, key=lambda one: float(np.dot(one.position, normal)))
-    normal /= np.linalg.norm(normal)
     step = _without_rounding(_even_step(slices, normal), slices, normal)
     if min(first.pixel_spacing, default=0) <= 0:
         return slices, _unsized(first, "the slices do not give the size of a pixel")
@@ -46,7 +41,7 @@ def _check_alike(slices: list[Slice]) -> None:
     first = slices[0]
     for one in slices:
         check_same_size(one.name, one.size, first.name, first.size)
-        if one.header.channels != first.header.channels:
+        if one.channels != first.channels:
             raise Fault(f"only one of {one.name} and {first.name} is in colour")
         if bool(one.position) != bool(first.position):
             raise Fault(f"only one of {one.name} and {first.name} says where it lies")
@@ -115,24 +110,24 @@ def _without_rounding(
     errors, length = places / (len(slices) - 1), float(np.linalg.norm(step))
     is_tilted = (np.abs(step - (step @ normal) * normal) > np.linalg.norm(errors)).any()
     direction = step / length if is_tilted else normal
-    gap = roundest(float(step @ direction), errors @ np.abs(direction), slices[0].stated_gaps)
+    stated = (*slices[0].stated_gap, *slices[0].thickness)
+    gap = roundest(float(step @ direction), errors @ np.abs(direction), stated)
     return np.asarray(gap * direction)
 
 
 def _by_number(slices: list[Slice]) -> list[Slice]:
     if len({one.file for one in slices}) == 1:
         return slices
-    numbers = {one: one.header.tags.get(_INSTANCE_NUMBER, "") for one in slices}
-    if not all(map(str.isdecimal, numbers.values())) or len(set(numbers.values())) < len(slices):
+    if len({one.number for one in slices} - {()}) < len(slices):
         raise Fault("the slices have neither places nor numbers of their own to put them in order")
-    slices = sorted(slices, key=lambda one: int(numbers[one]))
+    slices = sorted(slices, key=lambda one: one.number)
     for before, after in itertools.pairwise(slices):
-        if int(numbers[after]) > int(numbers[before]) + 1:
+        if after.number[0] > before.number[0] + 1:
             raise Fault(f"a slice is missing between {before.name} and {after.name}")
     return slices
 
 
 def _unsized(first: Slice, cause: str) -> Frame:
     parts = [*map("{:.7g}".format, first.pixel_spacing[::-1])] or ["WIDTH", "HEIGHT"]
-    warning = ask_for_spacing(cause, [*parts, "DEPTH"])
-    return Frame(is_xyz_stated=True, unit="mm", spacing_needed=warning)
+    needed = ask_for_spacing(cause, [*parts, "DEPTH"])
+    return Frame(is_xyz_stated=True, unit="mm", spacing_needed=needed)
