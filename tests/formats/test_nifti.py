@@ -1,6 +1,8 @@
 """Where a NIfTI's cells lie, what its numbers stand for, and fields that overlay their source."""
 
+import gzip
 import shlex
+from contextlib import suppress
 
 import nibabel
 import numpy as np
@@ -17,11 +19,13 @@ ONES = np.ones((4, 5, 10), np.uint8)
 OBLIQUE = np.array([[0, -1.6, 1.8, 10], [0.5, 0, 0, -20], [0, 1.2, 2.4, 30], [0, 0, 0, 1]])
 
 
-def saved(name, values=ONES, sform=None, qform=None, codes=(1, 4)):
+def saved(name, values=ONES, sform=None, qform=None, codes=(1, 4), zooms=None):
     image = nibabel.Nifti1Image(values, None)
     for form, code, setter in zip((qform, sform), codes, ("set_qform", "set_sform"), strict=True):
         if form is not None:
             getattr(image.header, setter)(form, code)
+    if zooms:
+        image.header.set_zooms(zooms)
     nibabel.save(image, name)
     return name
 
@@ -32,11 +36,73 @@ def call(command):
     return err
 
 
-def test_the_sform_outranks_pixdim():
-    path = saved("a.nii", sform=np.diag([0.5, 0.5, 3, 1]))
-    with pytest.warns(UserWarning, match="spacing 0.5,0.5,3 and pixdim gives 1,1,1"):
-        assert load(path, open=1).grid.distance((0, 0, 0), (0, 0, 9)) == 27
+@pytest.mark.parametrize("qform", [None, np.eye(4)])
+def test_two_spacings_are_refused_until_one_is_chosen(qform):
+    path = saved("a.nii", sform=np.diag([0.5, 0.5, 3, 1]), qform=qform)
+    for source in (path, nibabel.load(path)):
+        with pytest.raises(ValueError, match=r"0.5,0.5,3, but .* 1,1,1; .*pick={'form': 's'}"):
+            load(source, open=1)
+        for form, length in (("s", 27), ("q", 9)):
+            scan = load(source, open=1, pick={"form": form})
+            assert scan.grid.distance((0, 0, 0), (0, 0, 9)) == length
+            scan.save(scan.grid.field((0, 0, 0)), "f.nii")
+            assert_allclose(read_one("f.nii").frame.affine, scan.affine)
     assert load(path, open=1, spacing=(1, 1, 2)).to_world((1, 1, 1)).tolist() == [1, 1, 2]
+
+
+@pytest.mark.parametrize("change", [np.diag([-1, 1, 1, 1]), np.eye(4) + np.eye(4, k=3)])
+def test_two_places_leave_the_lengths_known(change):
+    path = saved("a.nii", sform=OBLIQUE, qform=change @ OBLIQUE)
+    frame = read_one(path).frame
+    assert frame.spacing == (0.5, 2, 3)
+    assert "pick={'form': 'q'}" in frame.place_needed
+    for form, affine in (("s", OBLIQUE), ("q", change @ OBLIQUE)):
+        frame = read_one(path, pick={"form": form}).frame
+        assert frame.place_needed is None
+        assert_allclose(frame.affine, affine, atol=2e-3)
+
+
+def test_forms_that_differ_by_rounding_agree():
+    rng = np.random.default_rng(0)
+    for angle in [*(np.pi - np.geomspace(1e-5, 1e-2, 30)), *rng.uniform(0, np.pi, 10)]:
+        turn = nibabel.quaternions.angle_axis2mat(angle, rng.normal(size=3))
+        affine = nibabel.affines.from_matvec(turn * (0.3, 0.3, 5), rng.normal(size=3) * 300)
+        assert read_one(saved("a.nii", sform=affine, qform=affine)).frame.place_needed is None
+
+
+def test_a_form_that_is_not_there():
+    with pytest.raises(ValueError, match="it has no sform"):
+        read_one(saved("a.nii", qform=OBLIQUE), pick="form=s")
+
+
+def test_a_depth_of_0_is_not_taken_for_1(workspace):
+    header = nibabel.load(saved("a.nii")).header
+    header["pixdim"][1:4] = 2, 2, 0
+    with open("a.nii", "r+b") as file:
+        file.write(header.binaryblock)
+    with pytest.raises(ValueError, match=r"pixdim is 2,2,0; give spacing=\(2, 2, SIZE\)"):
+        read_one("a.nii")
+
+
+def test_no_flipped_bit_goes_unseen(workspace):
+    values = (np.random.default_rng(0).random((9, 9, 9, 2)) < 0.1).astype(np.uint8)
+    whole = (workspace / saved("a.nii.gz", values)).read_bytes()
+    for at in range(10, len(whole)):  # after gzip's own header
+        damaged = whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :]
+        with suppress(Exception):
+            if gzip.decompress(damaged):  # the bit was a spare one
+                continue
+        (workspace / "b.nii.gz").write_bytes(damaged)
+        with pytest.raises(ValueError, match=r"b\.nii\.gz"):
+            read_one("b.nii.gz", pick="t=0")
+
+
+def test_an_image_in_memory_has_its_checksum_checked(workspace):
+    values = np.random.default_rng(0).random((20, 20, 20, 2))
+    whole = (workspace / saved("a.nii.gz", values)).read_bytes()
+    (workspace / "a.nii.gz").write_bytes(whole[:-8] + bytes(4) + whole[-4:])
+    with pytest.raises(ValueError, match="damaged"):
+        read_one(nibabel.load("a.nii.gz"), pick="t=0")
 
 
 def test_an_sform_that_makes_no_sense_is_passed_over():
@@ -44,13 +110,19 @@ def test_an_sform_that_makes_no_sense_is_passed_over():
     assert_allclose(load(path, open=1).affine, OBLIQUE, atol=1e-5)
 
 
-def test_the_warning_for_shear_bounds_the_error():
-    tilt, affine = np.radians(20), np.eye(4)
-    affine[1:3, 2] = np.sin(tilt), np.cos(tilt)
-    with pytest.warns(UserWarning, match="sheared.* 15.8% longer or 18.9% shorter"):
-        loaded = load(saved("a.nii", sform=affine), open=1, neighbours=26)
-    true = np.linalg.norm(loaded.to_world((0, 4, 4)) - loaded.to_world((0, 0, 0)))
-    assert true / loaded.grid.distance((0, 0, 0), (0, 4, 4)) == pytest.approx(1.158, abs=1e-3)
+@pytest.mark.parametrize("degrees", [1, 20, 45])
+def test_a_qform_that_is_the_sform_without_its_shear_agrees(degrees):
+    tilt, shear = np.radians(degrees), np.eye(4)
+    shear[1:3, 2] = np.sin(tilt), np.cos(tilt)
+    # As nibabel straightens it, and with the slices kept in their planes.
+    for qform in (shear, np.diag([1, 1, np.cos(tilt), 1]), None):
+        frame = read_one(saved("a.nii", sform=shear, qform=qform)).frame
+        assert (frame.spacing, frame.place_needed) == ((1, 1, 1), None)
+        assert_allclose(frame.affine, shear, atol=1e-6)
+    path = saved("a.nii", sform=shear, qform=np.diag([-1, 1, 1, 1]))
+    with pytest.raises(ValueError, match=r"sheared.*pick={'form': 's'}"):
+        read_one(path, spacing=1)
+    assert_allclose(read_one(path, pick="form=s").frame.affine, shear, atol=1e-6)
 
 
 @pytest.mark.parametrize("forms", [{"sform": OBLIQUE, "qform": OBLIQUE}, {"qform": OBLIQUE}, {}])
@@ -100,8 +172,8 @@ def test_a_time_point_is_picked(name, workspace):
 @pytest.mark.parametrize(
     "forms",
     [
-        {"sform": OBLIQUE, "qform": np.diag([-0.5, 2, 3, 1])},
-        {"sform": OBLIQUE},
+        {"sform": OBLIQUE, "qform": OBLIQUE},
+        {"sform": OBLIQUE, "zooms": (0.5, 2, 3)},
         {"qform": OBLIQUE},
         {},
     ],
