@@ -5,7 +5,7 @@ from importlib.util import find_spec
 _MODULES = {
     "pictures": ("matplotlib", "plotly"),
     "cluster": ("zarr", "distributed"),
-    "scans": ("SimpleITK", "h5py", "nrrd", "pydicom", "zarr"),
+    "scans": ("h5py", "nrrd", "pydicom", "zarr"),
     "maps": ("rasterio",),
 }
 

@@ -52,6 +52,7 @@ class Frame:
     is_anatomical: bool = False  # the world's x, y and z then point right, anterior and superior
     nifti_forms: tuple[Form, Form] | None = None  # the qform and the sform
     spacing_needed: str | None = None  # why a grid is refused, unless the user gives its spacing
+    place_needed: str | None = None  # why world coordinates are refused, though lengths are not
     plane_z: float = 0.0  # where a 2D image lies, for the outputs that must have a z
     is_z_up: bool = False  # as in a voxel model or a map; an anatomical frame need not say so
     crs: str | None = None  # a GeoTIFF's coordinate system as WKT, or "" if it names none
