@@ -21,7 +21,8 @@ LAYERS = [
     {"formats"},
     {"results"},
     {"grid", "frame", "_solve"},
-    {"_core", "_extras", "_lazy", "_limits", "_messages", "_progress", "judge"},
+    {"_core", "_extras", "_limits", "_messages", "_progress", "judge"},
+    {"_lazy"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 USERS_OF_THE_CORE = {"grid", "_solve"}

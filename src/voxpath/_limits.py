@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 import sys
 
+from voxpath._lazy import imported
+
 TYPE_CHECKING = False  # the contest problem comes this way, and `typing` is slow to import
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -101,17 +103,14 @@ def check_figure_rows(count: int) -> None:
 def free_memory() -> int:
     """Return the bytes that this process can still take, heeding `ulimit -v` and containers."""
     # Imported here, since a small job is over in the time that they take to load.
-    from pathlib import Path
-
-    import psutil
-
+    psutil, pathlib = imported("psutil"), imported("pathlib")
     free = [psutil.virtual_memory().available]
     if sys.platform == "linux":
         process = psutil.Process()
         used = process.memory_info()
         if (cap := process.rlimit(psutil.RLIMIT_AS)[0]) != psutil.RLIM_INFINITY:
             free.append(cap - used.vms)
-        container = Path("/sys/fs/cgroup/memory.max")
+        container = pathlib.Path("/sys/fs/cgroup/memory.max")
         if container.exists() and (text := container.read_text().strip()).isdigit():
             free.append(int(text) - used.rss)
-    return max(min(free), 0)
+    return max(int(min(free)), 0)

@@ -36,6 +36,10 @@ _SPELLINGS = {
 }
 
 
+class PlaceNeeded(ValueError):
+    """A file puts its cells in two places, and the answer depends on which is meant."""
+
+
 class Form(NamedTuple):
     """One of the two placements in a NIfTI header. Code 0 says that it is not to be used."""
 
@@ -92,7 +96,9 @@ class Frame:
     @property
     def is_unturned(self) -> bool:
         """Whether each index runs exactly along its axis of the world, and rises with it."""
-        return np.allclose(self.affine[:-1, :-1] / self.sides, self.plain_affine[:-1, :-1] / self.sides)
+        return np.allclose(
+            self.affine[:-1, :-1] / self.sides, self.plain_affine[:-1, :-1] / self.sides
+        )
 
     @cached_property
     def shear(self) -> tuple[float, ...] | None:
@@ -180,9 +186,10 @@ class Frame:
 
     def check_place(self) -> None:
         if self.place_needed:
-            raise ValueError(self.place_needed)
+            raise PlaceNeeded(self.place_needed)
 
     def to_world(self, cells: Any) -> NDArray[np.float64]:
+        self.check_place()
         return _apply(self.affine, cells, "cells")
 
     def written_point(self, cell: Any) -> str:
@@ -191,6 +198,7 @@ class Frame:
         return ",".join(f"{round(float(at), decimals) + 0.0:.12g}" for at in self.to_world(cell))
 
     def to_index(self, points: Any) -> NDArray[np.float64]:
+        self.check_place()
         indices = _apply(np.linalg.inv(self.affine), points, "points")
         # A cell's centre comes back as whole numbers, in spite of rounding.
         return np.where(np.abs(indices - indices.round()) < 1e-6, indices.round() + 0.0, indices)

@@ -111,7 +111,7 @@ def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
         if cost is not None:
             cell_at = partial(np.add, boxes.corner(bar.values.box))
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
-        is_usable = usable(is_open, bar.moves.spacing, bar.radius) if bar.radius else is_open
+        is_usable = usable(is_open, bar.moves.metric, bar.radius) if bar.radius else is_open
         is_open, is_usable = is_open[inner], is_usable[inner]
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
         selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.radius))

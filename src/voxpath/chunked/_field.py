@@ -188,7 +188,10 @@ def _write(
     reached: set[Chunk],
     store: FieldStore,
 ) -> None:
-    tiling, written = flood.scratch.tiling, flood.scratch.chunks_with("written") & store.whole_chunks()
+    tiling, written = (
+        flood.scratch.tiling,
+        flood.scratch.chunks_with("written") & store.whole_chunks(),
+    )
 
     def task_for(chunk: Chunk) -> Task:
         own = sources.within(tiling.box(chunk)) if chunk in first else None

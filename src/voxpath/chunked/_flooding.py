@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -122,4 +122,4 @@ def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Gr
         cost = np.ones(is_open.shape, scratch.load("cost", chunk).dtype)
         for part in parts:
             cost[part.ours] = scratch.load("cost", part.chunk)[part.theirs]
-    return Grid(is_open, **asdict(flood.moves), cost=cost)
+    return Grid(is_open, **flood.moves.options, cost=cost)

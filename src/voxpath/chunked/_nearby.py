@@ -27,13 +27,14 @@ class SceneOnDisk(Scene):
         return not self.open_in_box(boxes.spanning(cell, cell)).any()
 
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
-        sides = self.frame.sides
+        metric = self.metric
         for box, covered in self._boxes_around(index, index):
             low = np.array(boxes.corner(box))
-            found = Grid(self.usable_in_box(box), spacing=sides).nearest_open(index - low)
-            if found and np.linalg.norm((low + found - index) * sides) <= covered:
+            grid = Grid(self.usable_in_box(box), spacing=metric.spacing, shear=metric.shear)
+            found = grid.nearest_open(index - low)
+            if found and metric.lengths(low + found - index) <= covered:
                 return tuple((low + found).tolist())
-            if covered > max(reach, _CELLS_LOOKED_AROUND * min(sides)):
+            if covered > max(reach, _CELLS_LOOKED_AROUND * min(metric.spacing)):
                 break
         return None
 
@@ -42,7 +43,7 @@ class SceneOnDisk(Scene):
 
         With it comes a length: the box holds every cell within that of the corners' own box.
         """
-        shape, sides, covered = self.volume.shape, np.array(self.frame.sides), 0.0
+        shape, sides, covered = self.volume.shape, self.metric.heights, 0.0
         while covered < np.inf:
             low = np.floor(first - covered / sides).clip(0, np.subtract(shape, 1)).astype(int)
             high = np.ceil(last + covered / sides).clip(0, np.subtract(shape, 1)).astype(int)

@@ -75,7 +75,7 @@ def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) ->
 
 def _margins(given: ChunkedInputs) -> list[int]:
     """Return how many cells along each axis can lie between a bar and rock that is too near."""
-    reaches = radius.margins(given.moves.spacing, given.radius)
+    reaches = radius.margins(given.moves.metric, given.radius)
     return [min(reach, side) for reach, side in zip(reaches, given.tiling.shape, strict=True)]
 
 

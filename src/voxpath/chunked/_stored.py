@@ -11,8 +11,9 @@ from voxpath.chunked._trace import route
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_cell
 from voxpath.formats.volume import FilePath
-from voxpath.grid import Grid, boxes, checks
+from voxpath.grid import boxes, checks
 from voxpath.grid.boxes import Box, Cell
+from voxpath.grid.clearance import clearance_of
 from voxpath.grid.moves import checked_flag
 from voxpath.grid.selection import Cells, Selection, select
 from voxpath.results import Line
@@ -27,8 +28,9 @@ class StoredField(SceneOnDisk):
         with naming_file(str(path), DAMAGED):
             self._store.check_finished()
             self.has_costs = bool(self._store.record()["costs"])
+            metric = self._store.moves().metric
         volume = formats.read_one(path)
-        super().__init__(volume, volume.files, self._store.radius)
+        super().__init__(volume, volume.files, metric, self._store.radius)
 
     def route(
         self, goal: Cells, *, limit: float | None = None, closest: bool = False
@@ -43,7 +45,7 @@ class StoredField(SceneOnDisk):
         found = None if end is None else route(self._store.path, end)
         if found is None or (found.length > farthest and not closest):
             return None
-        return line_of(found, self.frame, self.has_costs, goals)
+        return line_of(found, self.frame, self.metric, self.has_costs, goals)
 
     def _closest_in_reach(self, goal: Selection, limit: float) -> Cell | None:
         if not len(goals := goal.in_order()):
@@ -56,7 +58,7 @@ class StoredField(SceneOnDisk):
             if not in_reach.any():
                 continue
             # Were the goals rock, clearance would be the distance to the nearest of them.
-            gaps = Grid(~goal.within(box).as_mask(), spacing=self.frame.sides).clearance()
+            gaps = clearance_of(~goal.within(box).as_mask(), self.metric)
             if (least := gaps[in_reach].min()) <= covered:
                 closest = np.argwhere(in_reach & (gaps == least))
                 first_reached = closest[distances[tuple(closest.T)].argmin()]

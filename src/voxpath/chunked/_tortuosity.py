@@ -83,7 +83,13 @@ def _along(
         box = tiling.box(chunk)
         last_face[box[:axis] + box[axis + 1 :]] = distances.squeeze(axis)
     return summarise(
-        tiling.shape, axis, found.open_cells, found.usable_cells, last_face, count_through
+        tiling.shape,
+        moves.metric,
+        axis,
+        found.open_cells,
+        found.usable_cells,
+        last_face,
+        count_through,
     )
 
 

@@ -14,7 +14,7 @@ from voxpath.formats.field_store import NEAR_ROCK, ROCK, FieldStore, is_reached
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Route, boxes, selection
 from voxpath.grid.boxes import Cell
-from voxpath.grid.moves import DELTAS, STAY, Moves
+from voxpath.grid.moves import DELTAS, STAY
 from voxpath.grid.radius import too_near
 
 _CHUNKS_KEPT = 64

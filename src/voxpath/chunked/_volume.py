@@ -30,7 +30,7 @@ from voxpath.scene.seeds import SeedTally
 
 class ChunkedVolume(SceneOnDisk):
     def __init__(self, inputs: ChunkedInputs) -> None:
-        super().__init__(inputs.volume, inputs.files, inputs.radius)
+        super().__init__(inputs.volume, inputs.files, inputs.moves.metric, inputs.radius)
         self.inputs = inputs
 
     def field(
@@ -41,7 +41,7 @@ class ChunkedVolume(SceneOnDisk):
         client: Client,
         limit: float | None = None,
         seeds: Source | None = None,
-        fill: float = math.inf,
+        fill: float | None = None,
     ) -> SeedTally:
         """Write or resume the store of a field. Return the count of any seeds."""
         with naming_file(self.name):
@@ -50,7 +50,7 @@ class ChunkedVolume(SceneOnDisk):
             given = replace(self.inputs, seeds=chosen)
         else:
             given = replace(self.inputs, sources=chosen)
-        return write_field(client, given, Path(output), limit, fill)
+        return write_field(client, given, Path(output), limit, math.inf if fill is None else fill)
 
     def tortuosity(
         self, axes: int | Sequence[int] | None = None, *, client: Client, bottleneck: bool = False
@@ -80,9 +80,9 @@ class ChunkedVolume(SceneOnDisk):
         if not self.radius:
             return self.open_in_box(box)
         # Rock outside the box may be near enough to close cells inside it.
-        wider = boxes.widened(box, margins(self.frame.sides, self.radius), self.volume.shape)
+        wider = boxes.widened(box, margins(self.metric, self.radius), self.volume.shape)
         check_size(boxes.extent(wider), BYTES_A_CELL)
-        is_usable = usable(self.open_in_box(wider), self.frame.sides, self.radius)
+        is_usable = usable(self.open_in_box(wider), self.metric, self.radius)
         return is_usable[boxes.counted_from(boxes.corner(wider), box)]
 
 

@@ -43,11 +43,12 @@ class Ends:
         world = self.world
         cell = scan.cell_at(at, snap=self.snap or 0, world=world, allow_rock=allow_rock, name=name)
         if self.snap and cell != (tuple((scan.to_index(at) + 0.5) // 1) if world else at):
-            distance = math.dist(scan.to_world(cell), at if world else scan.to_world(at))
+            index = scan.to_index(at) if world else at
+            distance = float(scan.metric.lengths([a - b for a, b in zip(cell, index, strict=True)]))
             feedback.say(
                 f"moved the {name} {f'at {written(at)}' if world else at} "
                 f"by {with_unit(distance, scan.unit, 4)}, "
-                f"to cell {cell}{f', at {scan.frame.written_point(cell)}' * world}"
+                f"to cell {cell}{f', at {scan.frame.written_point(cell)}' if world else ''}"
             )
         return cell
 

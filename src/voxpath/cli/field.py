@@ -1,7 +1,5 @@
 """The field command, which can also work chunk by chunk."""
 
-import math
-
 import click
 
 import voxpath
@@ -15,7 +13,9 @@ from voxpath.cli.options import GridFile, reads_grid
 @click.command()
 @field_sources
 @click.option("--seeds", metavar="FILE", help="Sources from an image: its cells that are not 0.")
-@click.option("-o", "--output", metavar="OUT", required=True, help=".npy, .tif, .nii(.gz) or .zarr")
+@click.option(
+    "-o", "--output", metavar="OUT", required=True, help=".npy, .tif, .nii(.gz), .nrrd or .zarr"
+)
 @click.option(
     "--nearest",
     metavar="OUT",
@@ -25,8 +25,8 @@ from voxpath.cli.options import GridFile, reads_grid
 @click.option(
     "--fill",
     metavar="VALUE",
-    default=math.inf,
-    help="Write this in rock and where unreached, in place of inf.",
+    type=float,
+    help="Write this in rock and where unreached. [default: inf, but -1 in a NIfTI]",
 )
 @reads_grid
 @on_cluster
@@ -37,7 +37,7 @@ def field(
     output: str,
     nearest: str | None,
     limit: float | None,
-    fill: float,
+    fill: float | None,
     cluster_flags: ClusterFlags,
 ) -> int:
     """Write the distance from the nearest source to every cell.

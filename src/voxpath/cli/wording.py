@@ -89,7 +89,7 @@ def route_values(
     return values | {
         "least_clearance": for_json(line and line.least_clearance),
         "mean_clearance": for_json(line and line.mean_clearance),
-        "points": line and line.points.tolist(),
+        "points": line and scan.to_world(line.cells).tolist(),
         "unit": scan.unit,
         "space": "RAS" if scan.frame.is_anatomical else None,
     }

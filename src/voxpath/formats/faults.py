@@ -7,6 +7,7 @@ from contextvars import ContextVar
 
 from voxpath._limits import TooLargeError
 from voxpath._messages import shape_text
+from voxpath.frame import PlaceNeeded
 
 DAMAGED = "damaged or cut short"
 UNWRITABLE = "cannot be written"
@@ -82,7 +83,7 @@ def _cause_of(error: Exception, if_library_fails: str | None) -> str | None:
     """Return the error in words for a user, or None if it has nothing to do with the file."""
     if isinstance(error, OSError) and error.strerror and not isinstance(error, ConnectionError):
         return error.strerror
-    if if_library_fails:
+    if if_library_fails and not isinstance(error, PlaceNeeded):
         detail = " ".join(str(error).split())[:120] or type(error).__name__
         return f"{if_library_fails} ({detail})"
     return str(error) if isinstance(error, ValueError) else None

@@ -6,8 +6,7 @@ docs/large-volumes.md defines it. Stores of every format must keep opening.
 import json
 import math
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,7 +18,6 @@ from voxpath.formats.faults import Fault
 from voxpath.formats.outputs.flushing import flush, flush_all
 from voxpath.formats.zarr_frame import attributes_of, dimension_names, ome_attribute
 from voxpath.frame import Frame
-from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Cell, Shape
 from voxpath.grid.moves import Moves
 
@@ -98,11 +96,17 @@ class FieldStore:
             return sum(math.prod(stored.cdata_shape) - len(keys) for keys in found)
         with_distances, with_moves, *_ = found
         moves = self.parent_moves().blocks
-        without_distances = (is_reached(np.asarray(moves[key])) for key in with_moves - with_distances)
-        return len(with_distances - with_moves) + sum(part.any() for part in without_distances)
+        without_distances = (
+            is_reached(np.asarray(moves[key])) for key in with_moves - with_distances
+        )
+        return len(with_distances - with_moves) + sum(bool(part.any()) for part in without_distances)
 
     def _array_folders(self) -> list[Path]:
-        return [self.path, self.own_folder / "moves", *[self.own_folder / "anchors"] * self.is_any_angle]
+        return [
+            self.path,
+            self.own_folder / "moves",
+            *[self.own_folder / "anchors"] * self.is_any_angle,
+        ]
 
     def whole_chunks(self) -> set[Cell]:
         """Return the chunks that every array has a file for."""
@@ -142,7 +146,7 @@ class FieldStore:
     ) -> None:
         """Begin an unfinished store.
 
-        `record` has `costs`, and any `neighbours`, `radius` and `shear`. A `run` there lets it resume.
+        `record` has `costs`, and any `neighbours`, `radius` and `shear`. A `run` lets it resume.
         """
         import zarr
 
@@ -170,7 +174,7 @@ class FieldStore:
             zarr.create_group(self.path.parent, attributes={"ome": ome_attribute(frame, _LEVEL)})
         else:
             attributes["ome"] = ome_attribute(frame, "")
-        layout = _layout(shape, side) | {"dimension_names": dimension_names(frame)}
+        layout: dict[str, Any] = _layout(shape, side) | {"dimension_names": dimension_names(frame)}
         return zarr.create_array(self.path, attributes=attributes, **layout, **values)
 
     def write(

@@ -29,7 +29,7 @@ from voxpath.formats.volumes import folders
 from voxpath.formats.volumes.dungeon import read_all
 from voxpath.formats.volumes.objects import volume_of_object
 from voxpath.frame import Frame
-from voxpath.grid.moves import checked_spacing
+from voxpath.grid.metric import checked_spacing
 
 _ZARR_METADATA = ("zarr.json", ".zarray", ".zgroup")
 _HEADERLESS_SUFFIXES = (".raw", ".bin", ".vol", ".img")

@@ -1,12 +1,12 @@
 """The tables from suffix to module. A module is imported when its format is first used."""
 
 from collections.abc import Collection
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
 from voxpath._extras import require
+from voxpath._lazy import imported
 from voxpath.formats.faults import Fault
 
 
@@ -19,7 +19,7 @@ class Format(NamedTuple):
     def load(self) -> ModuleType:
         if self.library:
             require(self.library)
-        return import_module(f"voxpath.formats.{self.module}")
+        return imported(f"voxpath.formats.{self.module}")
 
 
 DUNGEON = Format("volumes.dungeon", ("dungeon",))

@@ -62,8 +62,8 @@ class Engine:
         _limits.check_size(self.shape, _limits.grid_bytes(self.core_shape, cost_size))
 
     def _terrain_under(self, moves: Moves) -> _core.Terrain:
-        moves = moves.in_3d()
-        rules = (moves.adjacent, moves.cut_corners, moves.spacing, moves.is_any_angle)
+        adjacent = {4: 6, 8: 26}.get(moves.adjacent, moves.adjacent)  # 2D is one plane there
+        rules = (adjacent, moves.cut_corners, moves.metric.in_core(), moves.is_any_angle)
         return _core.Terrain(self.layers.usable, *rules)
 
     def cost(self) -> NDArray[Any] | None:
@@ -84,7 +84,7 @@ class Engine:
 
     @property
     def shortest_step(self) -> float:
-        return min(self.moves.spacing) * self.terrain.least_cost
+        return self.moves.shortest * self.terrain.least_cost
 
     def nodes(self, cells: Cells, role: str, rock: Rock = "skip") -> Nodes:
         return nodes_of(self.layers, cells, role, rock)

@@ -12,7 +12,8 @@ from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
 from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid.boxes import Cell, Shape
-from voxpath.grid.moves import Moves, Neighbours, Spacing, checked_flag
+from voxpath.grid.metric import Shear, Spacing
+from voxpath.grid.moves import Moves, Neighbours, checked_flag
 from voxpath.grid.radius import checked_radius
 from voxpath.grid.selection import Cells, Selection, is_one_cell, select
 
@@ -25,7 +26,8 @@ class Grid:
     needs its whole bounding box open, or with `cut_corners` only its two ends. A step's length is
     its Euclidean length under `spacing`, times the mean `cost` of its two cells. A cell that is
     masked, or whose cost is inf, is rock, so `cost` alone will do. Searches also keep out of cells
-    whose clearance is at most `radius`.
+    whose clearance is at most `radius`. Where the axes are not at right angles, `shear` gives the
+    cosines of the angles between axes 0 and 1, 0 and 2, and 1 and 2.
 
     With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
     its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
@@ -53,13 +55,14 @@ class Grid:
         spacing: float | Sequence[float] | NDArray[Any] = 1,
         cost: ArrayLike | None = None,
         radius: float = 0,
+        shear: Sequence[float] | float | None = None,
         neighbors: Neighbours | None = None,
     ) -> None:
         if neighbours is not None and neighbors is not None:
             raise ValueError("neighbours and neighbors are one option; give only one of them")
         cells, costs = checks.checked_arrays(passable, cost)
         rule = neighbors if neighbours is None else neighbours
-        moves = Moves.checked(rule, cut_corners, spacing, cells.ndim)
+        moves = Moves.checked(rule, cut_corners, spacing, cells.ndim, shear)
         self._editor = Editor(Engine(cells, moves, costs, checked_radius(radius)))
 
     @property
@@ -78,8 +81,9 @@ class Grid:
 
     def __repr__(self) -> str:
         rules = f"neighbours={self.neighbours!r}, cut_corners={self.cut_corners}"
-        radius = f", radius={self.radius}" if self.radius else ""
-        return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}{radius}>"
+        rest = f", shear={self.shear}" * bool(self.shear)
+        rest += f", radius={self.radius}" * bool(self.radius)
+        return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}{rest}>"
 
     @property
     def shape(self) -> Shape:
@@ -111,6 +115,10 @@ class Grid:
     @property
     def spacing(self) -> Spacing:
         return self._editor.moves.spacing
+
+    @property
+    def shear(self) -> Shear:
+        return self._editor.moves.shear
 
     @property
     def radius(self) -> float:
@@ -224,7 +232,9 @@ class Grid:
 
         counts = engine.layers.open.count_open(), engine.layers.usable_count
         last_face = arrivals.squeeze(axis)
-        return tortuosity.summarise(self.shape, axis, *counts, last_face, count_through)
+        return tortuosity.summarise(
+            self.shape, engine.moves.metric, axis, *counts, last_face, count_through
+        )
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
         """Tell whether the segment between two cells' centres keeps clear of rock.

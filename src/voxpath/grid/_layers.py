@@ -38,8 +38,8 @@ class Layers:
         self, passable: NDArray[np.bool_], moves: Moves, cost: NDArray[Any] | None, radius: float
     ) -> None:
         self.shape: Shape = passable.shape
-        self.spacing, self.radius = moves.spacing, radius
-        self._margins = margins(moves.spacing, radius)
+        self.metric, self.radius = moves.metric, radius
+        self._margins = margins(moves.metric, radius)
 
         self.given = self.open = _core.Lattice(_blocks.core_shape(self.shape))
         for box, block in _blocks.blocks_of(passable, _blocks.BLOCK_CELLS):
@@ -68,7 +68,7 @@ class Layers:
         for tile in boxes.tiles_in(box, sides):
             around = self._widened(tile)
             _limits.check_size(boxes.extent(around), _limits.RADIUS_BYTES)
-            is_usable = usable(self.open_cells(around), self.spacing, self.radius)
+            is_usable = usable(self.open_cells(around), self.metric, self.radius)
             inside = boxes.counted_from(boxes.corner(around), tile)
             yield tile, np.ascontiguousarray(is_usable[inside])
 
@@ -94,7 +94,7 @@ class Layers:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
         if self.open.count_open() == math.prod(self.shape):
             return np.full(self.shape, np.inf, np.float32)
-        return clearance_of(self.open_cells(), self.spacing)
+        return clearance_of(self.open_cells(), self.metric)
 
     # From cells to nodes, and back.
 

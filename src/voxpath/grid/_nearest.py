@@ -29,30 +29,28 @@ def nearest_open(layers: Layers, given: Any) -> Cell | None:
     rounded = tuple(map(round, point.tolist()))
     if list(rounded) == point.tolist() and plain_node(layers, rounded):
         return rounded  # the point is the centre of a usable cell
-    spacing, last = np.array(layers.spacing), np.subtract(layers.shape, 1)
-    # Any cell is at least as far from the point as from this, its nearest place in the grid.
+    metric, last = layers.metric, np.subtract(layers.shape, 1)
     inside = point.clip(0, last)
-    outside, reach = _squared(point - inside, spacing), spacing.min()
+    outside, reach = float(metric.lengths(point - inside)), metric.heights.min()
     while True:
-        low = np.floor(inside - reach / spacing).clip(0, last).astype(int)
-        high = np.ceil(inside + reach / spacing).clip(0, last).astype(int)
+        low = np.floor(inside - reach / metric.heights).clip(0, last).astype(int)
+        high = np.ceil(inside + reach / metric.heights).clip(0, last).astype(int)
         box = boxes.spanning(low.tolist(), high.tolist())
         least, cell = _nearest_in(layers, box, point)
-        if least <= outside + reach**2 or box == boxes.whole(layers.shape):
+        # No cell outside the box is nearer than this. At right angles, `inside` is the grid's
+        # nearest place to the point.
+        beyond = reach - outside if metric.shear else math.hypot(outside, reach)
+        if least <= beyond or box == boxes.whole(layers.shape):
             return cell
         reach *= 2
 
 
 def _nearest_in(layers: Layers, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
-    """Return the least squared distance to a usable cell of a box, and the first that has it."""
+    """Return the least distance to a usable cell of a box, and the first that has it."""
     least, nearest = math.inf, None
     for part in boxes.blocks_in(box, _BLOCK_CELLS):
         cells = np.argwhere(layers.usable_cells(part)) + boxes.corner(part)
-        squares = _squared(cells - point, layers.spacing)
-        if squares.min(initial=math.inf) < least:
-            least, nearest = float(squares.min()), tuple(cells[squares.argmin()].tolist())
+        lengths = layers.metric.lengths(cells - point)
+        if lengths.min(initial=math.inf) < least:
+            least, nearest = float(lengths.min()), tuple(cells[lengths.argmin()].tolist())
     return least, nearest
-
-
-def _squared(offsets: NDArray[Any], spacing: Any) -> Any:
-    return np.square(offsets * spacing).sum(axis=-1)

@@ -8,7 +8,7 @@ import numpy as np
 
 from voxpath.grid._engine import Engine
 
-VERSION = 2
+VERSION = 3
 
 
 def state_of(engine: Engine) -> dict[str, Any]:
@@ -19,6 +19,7 @@ def state_of(engine: Engine) -> dict[str, Any]:
         "neighbours": engine.moves.neighbours,
         "cut_corners": engine.moves.cut_corners,
         "spacing": engine.moves.spacing,
+        "shear": engine.moves.shear,
         "cost": engine.cost(),
         "radius": engine.layers.radius,
     }
@@ -26,24 +27,24 @@ def state_of(engine: Engine) -> dict[str, Any]:
 
 def arguments_in(state: Any) -> dict[str, Any]:
     """Return the arguments of `Grid`, which checks them as it would a caller's."""
-    if isinstance(state, dict) and (version := state.get("version", VERSION)) != VERSION:
+    if isinstance(state, dict) and (version := state.get("version", VERSION)) not in (2, VERSION):
         raise ValueError(
             f"this Grid was pickled in version {version} of the format, "
             f"and this release of voxpath knows them up to {VERSION}"
         )
     try:
-        return _version_2(state) if isinstance(state, dict) else _version_1(*state)
+        return _since_version_2(state) if isinstance(state, dict) else _version_1(*state)
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
         raise ValueError("this pickle of a Grid is damaged") from error
 
 
-def _version_2(state: dict[str, Any]) -> dict[str, Any]:
+def _since_version_2(state: dict[str, Any]) -> dict[str, Any]:
     cells = math.prod(map(int, state["shape"]))
     if len(state["open_bits"]) != (cells + 7) // 8:
         raise ValueError("the bits do not fit the shape")
     passable = np.unpackbits(state["open_bits"], count=cells).view(bool).reshape(state["shape"])
     options = ("neighbours", "cut_corners", "spacing", "cost", "radius")
-    return {"passable": passable, **{name: state[name] for name in options}}
+    return {"passable": passable, "shear": state.get("shear"), **{at: state[at] for at in options}}
 
 
 # Version 1 has no number. It is a tuple of one Terrain, and names these classes of its day.

@@ -8,6 +8,7 @@ from collections.abc import Callable
 import numpy as np
 
 from voxpath import _progress
+from voxpath._lazy import imported
 from voxpath._messages import brief
 
 _MOST = 1024
@@ -38,15 +39,15 @@ def spread(job: Callable[[slice], None], count: int, threads: int) -> None:
         return
 
     # Imported here, so that a script which asks for one route does not wait for them.
-    from concurrent.futures import CancelledError, ThreadPoolExecutor
+    futures, pools = imported("concurrent.futures"), imported("concurrent.futures.thread")
 
     stopping = threading.Event()
 
     def give_way(*_: object) -> None:
         if stopping.is_set():
-            raise CancelledError
+            raise futures.CancelledError
 
-    with ThreadPoolExecutor(
+    with pools.ThreadPoolExecutor(
         threads, initializer=_progress.listener.set, initargs=(give_way,)
     ) as pool:
         try:

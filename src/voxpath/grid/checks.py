@@ -119,4 +119,4 @@ def check_step_range(moves: Moves, has_costs: bool = False) -> None:
 def _cost_range(moves: Moves) -> tuple[float, float]:
     if not all(1e-100 <= side <= 1e100 for side in moves.spacing):
         raise ValueError(_BEYOND_STEP_RANGE)
-    return 1e-100 / min(*moves.spacing, 1), 1e100 / max(*moves.lengths, 1)
+    return 1e-100 / min(moves.shortest, 1), 1e100 / max(*moves.lengths, 1)

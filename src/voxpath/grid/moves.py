@@ -3,17 +3,17 @@
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath import _core
-from voxpath._messages import IN_WORDS, brief
+from voxpath._messages import brief
+from voxpath.grid.metric import Metric, Shear, Spacing, checked_shear, checked_spacing
 
 Neighbours = int | Literal["any"]
-Spacing = tuple[float, ...]
 
 # Move 9 * (a + 1) + 3 * (b + 1) + (c + 1) changes a cell's indices by (a, b, c).
 DELTAS = np.array(list(itertools.product((-1, 0, 1), repeat=3)))
@@ -36,28 +36,17 @@ def checked_flag(given: Any, name: str) -> bool:
     return bool(given)
 
 
-def checked_spacing(spacing: Any, axes: int = 3) -> Spacing:
-    try:
-        given = np.asarray(spacing, dtype=float)
-        sides = given.tolist() if given.ndim else [float(given)] * axes
-        if len(sides) == axes and all(0 < side < math.inf for side in sides):
-            return tuple(sides)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise ValueError(
-        f"spacing must be {IN_WORDS[axes]} finite numbers above 0, or one for all, "
-        f"not {brief(spacing)}"
-    )
-
-
 @dataclass(frozen=True)
 class Moves:
     neighbours: Neighbours
     cut_corners: bool
     spacing: Spacing
+    shear: Shear = None
 
     @classmethod
-    def checked(cls, neighbours: Any, cut_corners: Any, spacing: Any, axes: int = 3) -> "Moves":
+    def checked(
+        cls, neighbours: Any, cut_corners: Any, spacing: Any, axes: int = 3, shear: Any = None
+    ) -> "Moves":
         counts = _NEIGHBOURS[axes]
         neighbours = counts[0] if neighbours is None else neighbours
         if not is_one_of(neighbours, (*counts, "any")):
@@ -70,15 +59,12 @@ class Moves:
             "any" if neighbours == "any" else int(neighbours),
             checked_flag(cut_corners, "cut_corners"),
             checked_spacing(spacing, axes),
+            checked_shear(shear, axes),
         )
 
-    def in_3d(self) -> "Moves":
-        """Return the same rules, for a 2D grid as the one level of a 3D one."""
-        if len(self.spacing) == 3:
-            return self
-        neighbours: Neighbours = "any" if self.is_any_angle else 26 if self.has_diagonals else 6
-        # No step crosses levels. With this spacing they are neither the shortest nor the longest.
-        return Moves(neighbours, self.cut_corners, (min(self.spacing), *self.spacing))
+    @cached_property
+    def metric(self) -> Metric:
+        return Metric(self.spacing, self.shear)
 
     @property
     def is_any_angle(self) -> bool:
@@ -105,15 +91,22 @@ class Moves:
     @property
     def lengths(self) -> list[float]:
         """The geometric length of each of the 27 moves."""
-        return _core.geometric_lengths(self.in_3d().spacing)
+        return self.metric.in_core().move_lengths()
+
+    @property
+    def shortest(self) -> float:
+        """The length of the shortest step. Under shear that may be a diagonal one."""
+        return float(self.metric.lengths(self.deltas).min()) if self.shear else min(self.spacing)
 
     def geometric_length(self, cells: NDArray[np.int32]) -> float:
         """Return the length of the route through these cells, with every cost 1."""
-        lengths = []
-        for first in range(0, len(cells), _LEGS_AT_ONCE):
-            legs = np.diff(cells[first : first + _LEGS_AT_ONCE + 1], axis=0) * self.spacing
-            lengths.append(math.fsum(np.sqrt(np.square(legs, out=legs).sum(axis=1))))
-        return math.fsum(lengths)
+        parts = (cells[at : at + _LEGS_AT_ONCE + 1] for at in range(0, len(cells), _LEGS_AT_ONCE))
+        return math.fsum(math.fsum(self.metric.lengths(np.diff(part, axis=0))) for part in parts)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """These rules as the arguments of `Grid`."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def has_even_spacing(self) -> bool:

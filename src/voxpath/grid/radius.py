@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from voxpath._messages import brief
 from voxpath.grid.clearance import clearance_of
-from voxpath.grid.moves import Spacing
+from voxpath.grid.metric import Metric, Spacing
 
 # Clearances are float32. One that equals the radius but for that rounding counts as equal.
 _WIDENING = 1 + 2**-22
@@ -31,26 +31,27 @@ def too_near(radius: float) -> str:
     return f"is too near rock for a radius of {radius:g}"
 
 
-def margins(spacing: Spacing, radius: float) -> tuple[int, ...]:
+def margins(metric: Metric, radius: float) -> tuple[int, ...]:
     """Return how many cells from rock, along each axis, are too near it."""
-    return tuple(int(min(radius * _WIDENING / side, 2**62)) for side in spacing)
+    return tuple(int(min(radius * _WIDENING / side, 2**62)) for side in metric.heights.tolist())
 
 
-def usable(is_open: NDArray[np.bool_], spacing: Spacing, radius: float) -> NDArray[np.bool_]:
+def usable(is_open: NDArray[np.bool_], metric: Metric, radius: float) -> NDArray[np.bool_]:
     """Return the cells that are farther than the radius from all rock in the array."""
     if is_open.all() or not is_open.any():
         return is_open
-    pairs = zip(margins(spacing, radius), is_open.shape, strict=True)
+    pairs = zip(margins(metric, radius), is_open.shape, strict=True)
     spans = [min(margin, side - 1) for margin, side in pairs]
     rows = math.prod(2 * span + 1 for span in spans[1:])
     padded = math.prod(
         side + 2 * span for side, span in zip(is_open.shape[1:], spans[1:], strict=True)
     )
-    if rows > _MOST_ROWS or padded * len(is_open) > 1.5 * is_open.size + _SMALL_PADDING:
-        unit = min(spacing)
-        sides = tuple(side / unit for side in spacing)
-        return clearance_of(is_open, sides) > np.float64(radius * _WIDENING / unit)
-    return _eroded(is_open, spacing, radius * _WIDENING, spans)
+    is_large = rows > _MOST_ROWS or padded * len(is_open) > 1.5 * is_open.size + _SMALL_PADDING
+    if is_large or metric.shear:
+        unit = min(metric.spacing)
+        in_units = Metric(tuple(side / unit for side in metric.spacing), metric.shear)
+        return clearance_of(is_open, in_units) > np.float64(radius * _WIDENING / unit)
+    return _eroded(is_open, metric.spacing, radius * _WIDENING, spans)
 
 
 def _eroded(

@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from voxpath.grid._results import Tortuosity
 from voxpath.grid.boxes import Shape
+from voxpath.grid.metric import Metric
 
 
 def summarise(
     shape: Shape,
+    metric: Metric,
     axis: int,
     open_count: int,
     usable_count: int,
@@ -25,7 +27,8 @@ def summarise(
     cells of the last face that were reached, and counts the cells that it finds. The through
     fraction is their share of the usable cells.
     """
-    porosity, values = open_count / math.prod(shape), last_face.astype(float) / (shape[axis] - 1)
+    between_faces = (shape[axis] - 1) * float(metric.heights[axis] / metric.spacing[axis])
+    porosity, values = open_count / math.prod(shape), last_face.astype(float) / between_faces
     reached = values[values < np.inf]
     with np.errstate(over="ignore"):  # huge costs may be past float32
         narrowed = np.where(values < np.inf, values, np.nan).astype(np.float32)

@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Unpack
 
 from voxpath._extras import require
+from voxpath._lazy import imported
 from voxpath.formats.faults import naming_file
 from voxpath.formats.outputs.whole_file import whole_file
 from voxpath.formats.volume import FilePath
@@ -57,9 +57,9 @@ def figure(
 ) -> matplotlib.figure.Figure:
     """Return the route over the distance from the start: by level, or sliced if large."""
     require("matplotlib")
-    from voxpath.pictures import _figure
-
-    return _figure.draw(drawing_of(grid, start, goal, **options))
+    return imported(f"{__name__}._figure").draw(  # type: ignore[no-any-return]
+        drawing_of(grid, start, goal, **options)
+    )
 
 
 def interactive(
@@ -70,9 +70,7 @@ def interactive(
 ) -> plotly.graph_objects.Figure:
     """Return the route among see-through shapes, to turn, zoom and step along; in 2D, flat."""
     require("plotly")
-    from voxpath.pictures import _notebook
-
-    return _notebook.draw(drawing_of(grid, start, goal, **options))
+    return imported(f"{__name__}._notebook").draw(drawing_of(grid, start, goal, **options))
 
 
 def save(
@@ -102,4 +100,4 @@ def _writer_for(path: FilePath) -> Any:
             raise ValueError(f"a picture's name must end in .png or .html, not {suffix!r}")
         module, library = _FORMATS[suffix.lower()]
         require(library)
-    return import_module(f"{__name__}.{module}")
+    return imported(f"{__name__}.{module}")

@@ -15,6 +15,7 @@ from voxpath._messages import conditions, counted, with_unit
 from voxpath.formats.volume import Values
 from voxpath.grid import Grid
 from voxpath.grid.legs import cells_crossed
+from voxpath.grid.metric import Metric
 from voxpath.grid.radius import usable
 from voxpath.pictures._stage import Indices, Stage
 from voxpath.results import Line
@@ -78,8 +79,12 @@ class Drawing:
     @cached_property
     def usable(self) -> NDArray[np.bool_]:
         """The open cells that are not too near rock."""
-        radius = self.grid.radius
-        return usable(self.passable, self.stage.spacing, radius) if radius else self.passable
+        grid = self.grid
+        if not grid.radius:
+            return self.passable
+        return self.stage.array(
+            usable(grid.passable, Metric(grid.spacing, grid.shear), grid.radius)
+        )
 
     @cached_property
     def ground(self) -> NDArray[np.uint8]:

@@ -7,6 +7,7 @@ from typing import TypedDict
 from voxpath._messages import brief, printable
 from voxpath.formats.faults import naming_file
 from voxpath.grid import Grid
+from voxpath.grid.metric import Metric
 from voxpath.grid.reach import usable_among
 from voxpath.grid.selection import Cells, select
 from voxpath.pictures._drawing import Drawing
@@ -57,7 +58,8 @@ def drawing_of(
         start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
         if isinstance(line, EllipsisType):
             route = grid.route(start, goal, limit=limit, closest=closest)
-            line = line_of(route, stage.frame, grid.has_costs, goal) if route else None
+            metric = Metric(grid.spacing, grid.shear)
+            line = line_of(route, stage.frame, metric, grid.has_costs, goal) if route else None
         keeps_rock = closest or bool(line and line.gap)
         return Drawing(
             stage,

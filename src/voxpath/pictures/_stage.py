@@ -73,7 +73,11 @@ class Stage:
         axes = [Axis("level", 1, 1)] * (3 - count)
         for index, is_reversed in zip(order, reversals, strict=True):
             world_axis, rises = bearings(frame.affine)[index]
-            heading = _ANATOMY[world_axis][rises] if frame.is_anatomical else ""
+            heading = (
+                _ANATOMY[world_axis][rises]
+                if frame.is_anatomical and not frame.place_needed
+                else ""
+            )
             name, cells = printable(frame.axes[index]), grid.shape[index]
             axes.append(Axis(name, cells, grid.spacing[index], is_reversed, unit, heading))
         return cls(grid, frame, is_dungeon, order, tuple(axes))

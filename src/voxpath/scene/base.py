@@ -12,6 +12,7 @@ from voxpath._messages import IN_WORDS, brief, option, with_unit, worded, writte
 from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import Cell, FilePath, Source, Volume
 from voxpath.grid import selection
+from voxpath.grid.metric import Metric
 from voxpath.grid.radius import too_near
 from voxpath.grid.selection import Cells, Selection, select
 from voxpath.scene import saving
@@ -21,10 +22,12 @@ _FARTHEST_INDEX = 1e14  # Grid.nearest_open goes no farther than 1e15
 
 
 class Scene(ABC):
-    def __init__(self, volume: Volume, files: tuple[str, ...], radius: float) -> None:
+    def __init__(
+        self, volume: Volume, files: tuple[str, ...], metric: Metric, radius: float
+    ) -> None:
         self.volume, self.frame, self.name = volume, volume.frame, volume.name
         self.start, self.dungeon = volume.start, volume.dungeon
-        self.files, self.radius = files, radius
+        self.files, self.metric, self.radius = files, metric, radius
 
     @property
     def axes(self) -> tuple[str, ...]:
@@ -39,6 +42,7 @@ class Scene(ABC):
     @property
     def affine(self) -> NDArray[np.float64]:
         """The 4 x 4 matrix that takes a cell's indices to the world's x, y and z; in 2D, 3 x 3."""
+        self.frame.check_place()
         return self.frame.affine
 
     def to_world(self, cells: ArrayLike) -> NDArray[np.float64]:
@@ -75,8 +79,8 @@ class Scene(ABC):
                 return cell
             if is_inside and self.nearest_usable(np.array(cell, float), 0) == cell:
                 return cell
-            nearest, sides = self.nearest_usable(index, reach), self.frame.sides
-            distance = math.inf if nearest is None else math.hypot(*((nearest - index) * sides))
+            nearest = self.nearest_usable(index, reach)
+            distance = math.inf if nearest is None else float(self.metric.lengths(nearest - index))
             # The margin keeps rounding from refusing a cell that lies exactly so far away.
             if nearest is not None and distance <= reach * (1 + 1e-6):
                 return nearest
@@ -94,7 +98,8 @@ class Scene(ABC):
         kind = "usable cell" if self.radius else "open cell"
         if nearest is None:
             return f", and no {kind} is near"
-        place = selection.name(nearest) + f", at {self.frame.written_point(nearest)}" * is_world
+        place = selection.name(nearest)
+        place += f", at {self.frame.written_point(nearest)}" if is_world else ""
         given = option("snap", f"{reach:g}" if reach else "LENGTH")
         advice = f"that is beyond {given}" if reach else f"{given} moves an end"
         far = with_unit(distance, self.unit, digits=4)
@@ -105,13 +110,13 @@ class Scene(ABC):
         result: Any,
         path: FilePath,
         *,
-        fill: float = math.inf,
+        fill: float | None = None,
         nearest: FilePath | None = None,
     ) -> None:
         """Write a line, a field, rows of tortuosity or a batch. The suffix picks the format.
 
-        In a field, `fill` is written in place of inf. `nearest` is a second file, for the label or
-        the number of each cell's nearest source.
+        In a field, `fill` is written in place of inf; in a NIfTI, -1 by default. `nearest` is a
+        second file, for the label or the number of each cell's nearest source.
         """
         saving.save(self, result, path, fill, nearest)
 

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from voxpath._limits import check_size
 from voxpath.frame import Frame
 from voxpath.grid import Grid, Route, checks
+from voxpath.grid.metric import Metric
 from voxpath.grid.moves import Neighbours
 from voxpath.grid.selection import Selection
 from voxpath.results import Line
@@ -27,11 +28,11 @@ def centreline(
     route = _centred(grid, neighbours, clearance).route(start, goal, closest=closest)
     if route is None or (route.geometric_length > farthest and not closest):
         return None
-    cells, length = route.cells, route.geometric_length
+    cells, length, metric = route.cells, route.geometric_length, Metric(grid.spacing, grid.shear)
     if length > farthest:
-        along = line_of(route, frame, has_costs=False).along
+        along = line_of(route, frame, metric, has_costs=False).along
         cells, length = cells[along <= farthest], float(along[along <= farthest][-1])
-    line = line_of(Route(cells, length, length), frame, False, goal if closest else None)
+    line = line_of(Route(cells, length, length), frame, metric, False, goal if closest else None)
     return with_clearance(replace(line, is_centreline=True), lambda at: clearance[tuple(at.T)])
 
 
@@ -54,6 +55,7 @@ def _centred(grid: Grid, neighbours: Neighbours, clearance: NDArray[np.float32])
         neighbours=neighbours,
         cut_corners=grid.cut_corners,
         spacing=grid.spacing,
+        shear=grid.shear,
         cost=costs,
         radius=grid.radius,
     )

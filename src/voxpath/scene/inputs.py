@@ -47,7 +47,7 @@ class Inputs:
                 check_size(volume.shape, self.costs.values.dtype.itemsize)
             cost, name = np.asarray(self.costs.values), f"{name} with {self.costs.source}"
         with naming_file(name):
-            return Grid(is_open, **vars(moves), cost=cost, radius=self.radius)
+            return Grid(is_open, **moves.options, cost=cost, radius=self.radius)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +79,9 @@ class Options:
         neighbours = self.neighbours if is_named else volume.neighbours
         with naming_file(volume.source):
             sides = volume.frame.sides
-            moves = Moves.checked(neighbours, self.cut_corners, sides, len(sides))
+            moves = Moves.checked(
+                neighbours, self.cut_corners, sides, len(sides), volume.frame.shear
+            )
             radius = checked_radius(self.radius)
         rule = open_rule(volume, self.open)
         costs = None if self.cost is None else cost_volume(self.cost, volume)

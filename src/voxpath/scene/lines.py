@@ -10,20 +10,22 @@ from numpy.typing import NDArray
 from voxpath.frame import Frame
 from voxpath.grid import Route, boxes
 from voxpath.grid.legs import pieces
+from voxpath.grid.metric import Metric
 from voxpath.grid.selection import Selection
 from voxpath.results import Line
 
 
-def line_of(route: Route, frame: Frame, has_costs: bool, goal: Selection | None = None) -> Line:
+def line_of(
+    route: Route, frame: Frame, metric: Metric, has_costs: bool, goal: Selection | None = None
+) -> Line:
     """Give the `goal` if the route may stop short of it."""
     cells, gap = route.cells, 0.0
     along = np.zeros(len(cells))
-    np.sqrt(np.square((cells[1:] - cells[:-1]) * frame.sides).sum(axis=1)).cumsum(out=along[1:])
+    metric.lengths(cells[1:] - cells[:-1]).cumsum(out=along[1:])
     end = cells[-1].tolist()
     if goal is not None and goal.within(boxes.spanning(end, end)).is_empty:
-        gaps = np.linalg.norm((goal.in_order() - end) * frame.sides, axis=1)
-        gap = float(gaps.min(initial=math.inf))
-    points = frame.to_world(cells)
+        gap = float(metric.lengths(goal.in_order() - end).min(initial=math.inf))
+    points = np.full(cells.shape, np.nan) if frame.place_needed else frame.to_world(cells)
     return Line(**vars(route), points=points, along=along, gap=gap, cost_weighted=has_costs)
 
 

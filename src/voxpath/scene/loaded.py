@@ -34,7 +34,7 @@ class Loaded(Scene):
     __module__ = "voxpath"
 
     def __init__(self, inputs: Inputs) -> None:
-        super().__init__(inputs.volume, inputs.files, inputs.radius)
+        super().__init__(inputs.volume, inputs.files, inputs.moves.metric, inputs.radius)
         self.grid = inputs.grid()
         self._inputs = replace(inputs, costs=None)  # the grid has its own copy of those
 
@@ -63,7 +63,8 @@ class Loaded(Scene):
             start, goal = self.ends(start, goal)
             if not (route := self.grid.route(start, goal, limit=limit, closest=closest)):
                 return None
-            line = line_of(route, self.frame, self.grid.has_costs, goal if closest else None)
+            has_costs, missed = self.grid.has_costs, goal if closest else None
+            line = line_of(route, self.frame, self.metric, has_costs, missed)
             return with_clearance(line, partial(clearance_at, self.grid)) if clearance else line
 
     def centreline(

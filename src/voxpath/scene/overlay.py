@@ -103,6 +103,12 @@ def _share_a_world(image: Frame, grid: Frame) -> bool:
     )
 
 
+def _have_the_same_forms(image: Frame, grid: Frame) -> bool:
+    """Two such NIfTIs lie on each other, whichever form is meant."""
+    pairs = list(zip(image.nifti_forms or (), grid.nifti_forms or (), strict=False))
+    return bool(pairs) and all(np.array_equal(ours.affine, its.affine) for ours, its in pairs)
+
+
 def _are_named_alike(image: Frame, grid: Frame) -> bool:
     return (image.is_xyz_stated and grid.is_xyz_stated) or set(image.axes) == set(grid.axes)
 
@@ -130,7 +136,7 @@ def _misfit(
     sides = np.multiply(frame.spacing, factor)[order]
     if (np.abs(sides / grid.spacing - 1) * np.subtract(shape, 1) > _MOST_SHIFT).any():
         return f"have the spacing {written(sides)}, but the grid has {written(grid.spacing)}"
-    if not _share_a_world(frame, grid):
+    if not _share_a_world(frame, grid) or _have_the_same_forms(frame, grid):
         return None
     corners = np.array(list(itertools.product(*((0, side - 1) for side in shape))))
     own = corners[:, np.argsort(order)]

@@ -1,9 +1,10 @@
 """Saving any result of a scene, in the scene's frame."""
 
-import math
 import os
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from voxpath import formats
 from voxpath._messages import brief, option, shape_text
@@ -20,20 +21,18 @@ if TYPE_CHECKING:
 
 
 def save(
-    scene: "Scene", result: Any, path: FilePath, fill: float, nearest: FilePath | None
+    scene: "Scene", result: Any, path: FilePath, fill: float | None, nearest: FilePath | None
 ) -> None:
     volume, inputs = scene.volume, scene.files
     if not isinstance(path, str | os.PathLike):
         raise ValueError(f"save takes a result and then a path, not {brief(path)}")
     if isinstance(result, Field):
         _save_field(scene, result, path, fill, nearest)
-    elif fill != math.inf or nearest is not None:
+    elif fill is not None or nearest is not None:
         raise FileError(path, f"{option('fill')} and {option('nearest')} apply only to a field")
     elif isinstance(result, Route):
-        if result.cells.shape[1] != len(volume.shape) or (result.cells >= volume.shape).any():
-            raise FileError(path, f"the route does not lie in {volume.name}")
-        line = result if isinstance(result, Line) else line_of(result, volume.frame, False)
-        formats.save(path, "a route", inputs, line, volume.frame)
+        with naming_file(volume.name):
+            formats.save(path, "a route", inputs, _line_in(scene, result), volume.frame)
     elif isinstance(result, Answers):
         formats.save(path, "distances", [*inputs, result.file], result)
     elif isinstance(result, list) and result and all(isinstance(row, dict) for row in result):
@@ -46,8 +45,19 @@ def save(
         raise FileError(path, f"only {kinds} can be saved, not {brief(result)}")
 
 
+def _line_in(scene: "Scene", route: Route) -> Line:
+    cells, shape = route.cells, scene.volume.shape
+    if cells.shape[1] == len(shape) and (cells < shape).all():
+        line = (
+            route if isinstance(route, Line) else line_of(route, scene.frame, scene.metric, False)
+        )
+        if np.allclose(line.points, scene.to_world(cells)):
+            return line
+    raise ValueError("the route is another grid's; save it with that")
+
+
 def _save_field(
-    scene: "Scene", field: Field, path: FilePath, fill: float, nearest: FilePath | None
+    scene: "Scene", field: Field, path: FilePath, fill: float | None, nearest: FilePath | None
 ) -> None:
     volume, inputs = scene.volume, scene.files
     if field.distances.shape != volume.shape:
@@ -61,4 +71,4 @@ def _save_field(
             write_labels = stack.enter_context(formats.writing(nearest, "labels", inputs))
             with naming_file(volume.name):
                 write_labels(Raster(nearest_labels(field), volume.frame))
-        write_field(Raster(field.distances, volume.frame, float(fill), field))
+        write_field(Raster(field.distances, volume.frame, fill, field))

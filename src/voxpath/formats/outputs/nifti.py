@@ -1,5 +1,6 @@
 """A field as NIfTI, placed like the volume that it came from."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,8 @@ _ALIGNED = 2  # the code for a placement that follows another file's
 
 def write(path: Path, raster: Raster) -> str | None:
     """Return a warning if viewers may put it elsewhere than the scan."""
+    if raster.field and raster.fill is None:  # ITK and 3D Slicer read inf as 0, which is a source
+        raster = replace(raster, fill=-1)
     raster = raster.for_format("xyz")
     values, frame = raster.values, raster.frame
     is_long = max(values.shape) > _LONGEST_NIFTI1_SIDE
@@ -49,6 +52,7 @@ def _unit_for(unit: str | None) -> tuple[str | None, float]:
 
 
 def _forms(frame: Frame, factor: float) -> tuple[Form, Form]:
+    frame.check_place()
     # ITK takes the x and y of a picture or an array for LPS, and NIfTI's world is RAS.
     sign = 1 if frame.is_anatomical else -1
     affine = np.diag([sign * factor, sign * factor, factor, 1]) @ frame.with_depth(2).affine + 0.0

@@ -1,7 +1,7 @@
 """A field as NRRD, the one format in which ITK and 3D Slicer take sheared axes as they are."""
 
-import io
 from pathlib import Path
+from typing import Any
 
 import nrrd
 
@@ -11,7 +11,8 @@ from voxpath.formats.outputs.raster import Raster
 def write(path: Path, raster: Raster) -> None:
     raster = raster.for_format("xyz")
     frame, count = raster.frame, raster.values.ndim
-    header = {
+    frame.check_place()
+    header: dict[str, Any] = {
         # ITK takes the x and y of a picture or an array for LPS.
         "space": "right-anterior-superior" if frame.is_anatomical else "left-posterior-superior",
         "space directions": frame.with_depth(2).affine[:3, :count].T,

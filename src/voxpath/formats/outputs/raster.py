@@ -19,7 +19,7 @@ _BLOCK_CELLS = 1 << 20
 class Raster:
     values: NDArray[Any]
     frame: Frame
-    fill: float = math.inf  # is written in place of inf
+    fill: float | None = None  # is written in place of inf; None leaves it to the format
     field: Field | None = None  # if these are its distances
 
     def for_format(self, runs_along: str) -> "Raster":
@@ -28,7 +28,7 @@ class Raster:
 
     def filled(self, part: NDArray[Any]) -> NDArray[Any]:
         """Writers fill a part at a time, so that a field is neither changed nor copied whole."""
-        return part if self.fill == math.inf else np.where(part == np.inf, self.fill, part)
+        return part if self.fill is None else np.where(part == np.inf, np.float32(self.fill), part)
 
     def blocks(self, first_axis_fastest: bool = False) -> Iterator[bytes]:
         values = self.values.T if first_axis_fastest else self.values

@@ -53,7 +53,7 @@ def _imagej_options(frame: Frame) -> dict[str, Any]:
     metadata = {"axes": "ZYXS", "spacing": depth, "unit": re.sub(r"[^ -\[\]-~]", "?", unit)}
     origin = frame.affine[:3, 3]
     # ImageJ has no flips or turns, and counts the origin in pixels.
-    if origin.any() and frame.is_unturned:
+    if origin.any() and frame.is_unturned and not frame.place_needed:
         for axis, at, side in zip("xyz", origin, (width, height, depth), strict=True):
             metadata[f"{axis}origin"] = float(-at / side)
     resolution = (_resolution(width), _resolution(height))

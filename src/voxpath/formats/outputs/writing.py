@@ -45,10 +45,11 @@ def check_output(path: FilePath | None, kind: str, inputs: Iterable[FilePath]) -
 
 
 def check_field_output(
-    path: FilePath, inputs: Sequence[FilePath], fill: float, nearest: FilePath | None
+    path: FilePath, inputs: Sequence[FilePath], fill: float | None, nearest: FilePath | None
 ) -> None:
     """Like `check_output`, for a field and any labels that go with it."""
-    checked_fill(fill)
+    if fill is not None:
+        checked_fill(fill)
     check_output(path, "a field", inputs)
     if nearest is not None:
         labels, field = Path(os.path.realpath(nearest)), Path(os.path.realpath(path))

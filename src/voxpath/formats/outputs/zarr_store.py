@@ -1,5 +1,6 @@
 """A field as our own store: a plain Zarr 3 array that also keeps its routes."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,6 +15,7 @@ _CHUNK_SIDE = 128
 
 def write(path: Path, raster: Raster) -> None:
     values, frame, store = raster.values, raster.frame, FieldStore.at(path)
+    frame.check_place()
     if raster.field is None:
         labels = store.create_labels(values.shape, _CHUNK_SIDE, frame, values.dtype)
         for box in _chunks_of(values.shape):
@@ -28,7 +30,9 @@ def write(path: Path, raster: Raster) -> None:
         "radius": layers.radius,
         "shear": engine.moves.shear,
     }
-    store.create(values.shape, _CHUNK_SIDE, frame, raster.fill, rules)
+    store.create(
+        values.shape, _CHUNK_SIDE, frame, math.inf if raster.fill is None else raster.fill, rules
+    )
     for box in _chunks_of(values.shape):
         is_open = layers.open_cells(box)
         is_usable = layers.usable_cells(box) if layers.radius else is_open

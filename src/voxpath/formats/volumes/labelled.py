@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from voxpath._limits import check_size
 from voxpath._messages import written
 from voxpath.formats.faults import Fault
-from voxpath.formats.zarr_frame import frame_in
 from voxpath.formats.picking import SPACE, Choice, View, axis_letter, pick_array, stack_view
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.packing import Packing, as_text
 from voxpath.formats.volumes.rounding import roundest
+from voxpath.formats.zarr_frame import frame_in
 from voxpath.frame import Frame, ask_for_spacing, in_one_unit, in_world_order
 
 _MOST_STRAY = 0.01  # of a cell, by which a coordinate may miss its place in an even row

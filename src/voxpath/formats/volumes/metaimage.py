@@ -16,7 +16,7 @@ from voxpath.formats.faults import Fault
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.anatomical import frame_of, itk_affine, itk_axes, view_in_space
 from voxpath.formats.volumes.data_files import AT_THE_END, DataFiles, numbered_files
-from voxpath.formats.volumes.scaling import scaled
+from voxpath.formats.volumes.rounding import scaled
 from voxpath.frame import Frame, ask_for_spacing, usual_unit
 
 Fields = dict[str, str]

@@ -17,7 +17,7 @@ from voxpath.formats.faults import COLOUR, Fault
 from voxpath.formats.picking import Choice, view_of
 from voxpath.formats.volume import Volume
 from voxpath.formats.volumes.nifti_forms import frame_of
-from voxpath.formats.volumes.scaling import scaled
+from voxpath.formats.volumes.rounding import scaled
 
 _AXES = "ijktcvw"  # the format keeps its fourth axis for time, and its fifth for components
 UNITS = {1: "m", 2: "mm", 3: "um"}  # by the low three bits of xyzt_units

@@ -5,7 +5,6 @@ import json
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,6 +14,7 @@ import zarr
 from numpy.typing import NDArray
 from zarr.storage import LocalStore
 
+from voxpath._lazy import imported
 from voxpath._messages import option
 from voxpath.formats.faults import Fault, naming_file
 from voxpath.formats.field_store import FieldStore
@@ -26,7 +26,7 @@ from voxpath.formats.volumes.packing import Packing
 
 # imagecodecs has codecs for Zarr 2, and in its later releases for Zarr 3, but must be asked.
 for _codecs in filter(find_spec, ("imagecodecs.numcodecs", "imagecodecs.zarr")):
-    import_module(_codecs).register_codecs(verbose=False)
+    imported(_codecs).register_codecs(verbose=False)
 
 
 class _Node(NamedTuple):
