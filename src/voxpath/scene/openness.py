@@ -87,6 +87,7 @@ def _comparable(number: int | float, dtype: np.dtype[Any]) -> Any:
 
 def open_rule(volume: Volume, open: Open) -> OpenRule | None:
     """Return the rule to apply, or None for bool values that need none."""
+    open = volume.default_open if open is None else open
     if open is None:
         if volume.values.dtype == bool:
             if volume.open_needed:
@@ -133,8 +134,11 @@ def _describe(values: Values) -> str:
     """List the values and their shares, or sum them up if there are many."""
     boxes = slabs(values, _SAMPLE_SLAB_CELLS)
     chosen = np.linspace(0, len(boxes) - 1, min(len(boxes), _SAMPLE_SLABS)).round().astype(int)
-    sample = np.concatenate([_thinned(values[boxes[at]]) for at in chosen])
-    subject = "the values" if sample.size == math.prod(values.shape) else "in a sample, the values"
+    parts = [_thinned(values[boxes[at]]) for at in chosen]
+    is_whole = sum(part.size for part in parts) == math.prod(values.shape)
+    subject = "the values" if is_whole else "in a sample, the values"
+    if not (sample := np.concatenate([np.ma.compressed(part) for part in parts])).size:
+        return f"{subject} are all masked, or have no data"
     distinct, counts = np.unique(sample, return_counts=True)
     if len(distinct) <= _MOST_LISTED:
         shares = zip(distinct, 100 * counts / sample.size, strict=True)
@@ -148,5 +152,5 @@ def _describe(values: Values) -> str:
 
 
 def _thinned(block: NDArray[Any]) -> NDArray[Any]:
-    kept = np.asarray(block).ravel()[:: math.ceil(block.size / _SAMPLE_SLAB_CELLS)]
+    kept = np.asanyarray(block).ravel()[:: math.ceil(block.size / _SAMPLE_SLAB_CELLS)]
     return kept.astype(np.uint8 if kept.dtype == bool else kept.dtype)
