@@ -19,6 +19,7 @@ _METRIC = {"k": 1e12, "": 1e9, "d": 1e8, "c": 1e7, "m": 1e6, "u": 1e3, "n": 1, "
 _PREFIXES = ("kilo", "", "deci", "centi", "milli", "micro", "nano", "pico")
 NANOMETRES = {f"{letter}m": size for letter, size in _METRIC.items()}
 NANOMETRES |= {"foot": 3.048e8, "inch": 2.54e7, "\u00c5": 0.1}
+NANOMETRES["US survey foot"] = 1200e9 / 3937
 _SPELLINGS = {
     **{
         f"{prefix}{metre}": f"{letter}m"
@@ -27,6 +28,7 @@ _SPELLINGS = {
     },
     **dict.fromkeys(("micron", "microns", "\u00b5m", "\u03bcm"), "um"),
     **dict.fromkeys(("angstrom", "\u00e5"), "\u00c5"),
+    **dict.fromkeys(("ft", "feet"), "foot"),
     **dict.fromkeys(("in", "inches"), "inch"),
     **dict.fromkeys(("pixel", "pixels"), ""),
 }
@@ -83,6 +85,11 @@ class Frame:
     def plain_affine(self) -> Affine:
         """The affine of cells that begin at the origin and run along the world's axes."""
         return in_world_order(np.diag([*self.sides, 1.0]), self.runs_along)
+
+    @property
+    def is_map(self) -> bool:
+        """Whether this is a picture of the ground from above, with x and y of its own."""
+        return self.is_z_up and self.axes == ("row", "column")
 
     @property
     def knows_up(self) -> bool:
