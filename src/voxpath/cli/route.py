@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 @asks_for_route
 @json_option
 @click.option(
-    "-o", "--output", metavar="OUT", help="Write the route here too: .csv, .vtk or .mrk.json"
+    "-o", "--output", metavar="OUT", help="Write the route too: .csv, .vtk, .mrk.json or .geojson"
 )
 def route(request: Request, as_json: bool, output: str | None) -> int:
     """Print a shortest route: its length, steps and directions.

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault
 from voxpath.formats.outputs.raster import Raster
+from voxpath.formats.table import GEOTIFF_OUTPUT
 from voxpath.frame import Frame
 
 _IMAGEJ_TYPES = ("uint8", "uint16", "int16", "float32")
@@ -20,6 +21,9 @@ _IN_ASCII = str.maketrans({"\u00c5": "angstrom", "\u00b5": "u", "\u03bc": "u"})
 
 
 def write(path: Path, raster: Raster) -> None:
+    if raster.frame.crs is not None:
+        GEOTIFF_OUTPUT.load().write(path, raster)
+        return
     raster = raster.for_format("zyx")
     values, frame = raster.values, raster.frame
     if frame.is_flat:  # a stack of one page is a 2D image
