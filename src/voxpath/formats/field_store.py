@@ -184,6 +184,8 @@ def _attributes_of(frame: Frame) -> dict[str, Any]:
         }
         if frame.is_z_up and not frame.is_anatomical:
             attributes["frame"]["z_up"] = True
+        if frame.crs is not None:
+            attributes["frame"]["crs"] = frame.crs
     return attributes
 
 
@@ -209,6 +211,7 @@ def frame_in(attributes: Mapping[str, Any], frame: Frame) -> Frame:
         placement=affine,
         is_anatomical=bool(stored["anatomical"]),
         is_z_up=bool(stored.get("z_up")),
+        crs=str(stored["crs"]) if "crs" in stored and count == 2 else None,
     )
 
 
