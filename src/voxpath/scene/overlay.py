@@ -20,6 +20,7 @@ from voxpath.formats.faults import (
     naming_file,
 )
 from voxpath.formats.reading import LayoutNeeded, read_one
+from voxpath.formats.table import GEOTIFF
 from voxpath.formats.volume import Box, LazyValues, Source, Volume, turned
 from voxpath.frame import NANOMETRES, Frame, bearings, in_world_order
 
@@ -40,6 +41,7 @@ def overlaid_volume(source: Source, grid: Volume, noun: Literal["cost", "seed"])
     with naming_file(image.source):
         if len(image.shape) != len(grid.shape):
             raise Fault(f"the {noun}s are {len(image.shape)}D, but the grid is {len(grid.shape)}D")
+        _check_same_crs(image.frame, grid.frame, noun)
         image = replace(image, frame=_named_like(image.frame, grid.frame))
         order, flipped = _turn(image.frame, grid.frame)
         values = turned(image.values, order, flipped)
@@ -56,10 +58,32 @@ def overlaid_volume(source: Source, grid: Volume, noun: Literal["cost", "seed"])
         if all(misfits):
             raise Fault(f"the {noun}s {misfits[0]}; resample them onto the grid")
     if isinstance(values, LazyValues):
+        if values.has_mask:
+            dtype = _unmasked(np.ma.zeros(0, values.dtype), noun).dtype
+            values = replace(values, dtype=dtype, has_mask=False)
         values = replace(values, read_box=partial(_read_box, values.read_box, noun))
-    elif isinstance(values, np.ma.MaskedArray):  # a masked cost is rock, and a masked seed is none
-        values = values.filled(0) if noun == "seed" else np.where(values.mask, np.inf, values)
+    else:
+        values = _unmasked(values, noun)
     return replace(image, values=values, frame=grid.frame)
+
+
+def _unmasked(values: NDArray[Any], noun: str) -> NDArray[Any]:
+    """A masked cost is rock, and a masked seed is none."""
+    if type(values) is np.ndarray or not np.ma.isMaskedArray(values):  # np.ma is slow to import
+        return values
+    if noun == "seed" or values.dtype == bool:
+        return np.ma.filled(values, 0)
+    return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.inf)
+
+
+def _check_same_crs(image: Frame, grid: Frame, noun: str) -> None:
+    if not (image.crs and grid.crs) or image.crs == grid.crs:
+        return
+    if names := GEOTIFF.load().crs_difference(image.crs, grid.crs):
+        raise Fault(
+            f"the {noun}s are in {names[0]}, but the grid is in {names[1]}; "
+            "project them onto the grid, as with gdalwarp"
+        )
 
 
 @contextmanager
@@ -81,7 +105,7 @@ def _without_options(noun: str) -> Iterator[None]:
 
 def _read_box(read_box: Callable[[Box], NDArray[Any]], noun: str, box: Box) -> NDArray[Any]:
     with _without_options(noun):  # a slice shows its colour only when it is read
-        return read_box(box)
+        return _unmasked(read_box(box), noun)
 
 
 def _named_like(image: Frame, grid: Frame) -> Frame:
