@@ -21,6 +21,7 @@ Cut = tuple[int, int]  # an axis, and an index along it
 
 _MOST_PHASES = 8  # a scan with more values than this is greyscale, and not segmented
 _GREY_PERCENTILES = (0.5, 99.5)  # so that a few outliers do not take up the whole scale
+_NO_DATA_COLOUR = "tan"  # since any grey would stand for a value
 
 
 class Colouring:
@@ -64,10 +65,12 @@ class Colouring:
 
 
 def _grey_scale(planes: list[NDArray[Any]]) -> ScalarMappable | None:
-    values = np.concatenate([plane[np.isfinite(plane)] for plane in planes] or [[]])
+    values = np.concatenate([np.ma.compressed(plane) for plane in planes] or [[]])
+    values = values[np.isfinite(values)]
     if len(np.unique(values)) <= _MOST_PHASES:
         return None
     low, high = np.percentile(values.astype(float), _GREY_PERCENTILES)
     if low == high:
         low, high = values.min(), values.max()
-    return ScalarMappable(Normalize(float(low), float(high)), "gray")
+    greys = colormaps["gray"].with_extremes(bad=_NO_DATA_COLOUR)
+    return ScalarMappable(Normalize(float(low), float(high)), greys)

@@ -147,6 +147,7 @@ def upright(frame: Frame) -> tuple[tuple[int, ...], tuple[bool, ...]]:
     usual = (True, False, True) if frame.knows_up else (False, True, True)
     pairs = zip(order, usual[-len(order) :], strict=True)
     reversals = [in_world[index][1] != rises for index, rises in pairs]
-    if frame.is_flat:  # a slice may be seen from either side, so keep the file's own
+    # A slice may be seen from either side, so keep the file's own.
+    if frame.is_flat and not frame.is_map:
         reversals[-1] = False
     return tuple(order), tuple(reversals)

@@ -1,0 +1,338 @@
+"""GeoTIFFs that rasterio wrote, and our own as rasterio and GDAL read them."""
+
+import json
+import math
+import pickle
+import resource
+from pathlib import Path
+
+import numpy as np
+import pyogrio.raw
+import pytest
+import rasterio
+import rasterio.warp
+from helpers import call_voxpath, run_voxpath
+from rasterio import Affine
+from rasterio.control import GroundControlPoint
+from rasterio.enums import ColorInterp
+
+import voxpath
+from voxpath import chunked, pictures
+from voxpath.formats import read_one
+from voxpath.pictures._stage import upright
+
+pytestmark = pytest.mark.usefixtures("workspace")
+UTM = "EPSG:32633"
+NORTH_UP = Affine(30, 0, 500_000, 0, -30, 4_650_000)
+TURNED = Affine(24, -36, 500_000, -18, -48, 4_650_000)
+SITE = 'LOCAL_CS["site",UNIT["metre",1]]'
+ONES = np.ones((6, 11), np.uint8)
+
+
+def saved(name, values=ONES, crs=UTM, transform=NORTH_UP, mask=None, tags=None, **options):
+    bands = values.reshape(-1, *values.shape[-2:])
+    size = dict(zip(("count", "height", "width"), bands.shape, strict=True))
+    later = {
+        key: options.pop(key) for key in ("scales", "offsets", "colorinterp") if key in options
+    }
+    with rasterio.open(
+        name, "w", "GTiff", **size, dtype=bands.dtype, crs=crs, transform=transform, **options
+    ) as dataset:
+        for key, value in later.items():
+            setattr(dataset, key, value)
+        dataset.update_tags(**tags or {})
+        dataset.write(bands)
+        if mask is not None:
+            dataset.write_mask(mask)
+    return name
+
+
+def with_wall(value, dtype):
+    """Ones, but for a column of this value with a door in its last row."""
+    values = ONES.astype(dtype)
+    values[:-1, 5] = value
+    return values
+
+
+WALL = with_wall(0, bool)
+
+
+def test_ten_cells_of_30_m():
+    ends = ("--world", "--from", "500015,4649985", "--to", "500315,4649985")
+    status, out, err = run_voxpath("route", saved("a.tif"), "--open", 1, *ends)
+    assert (status, err) == (0, "")
+    assert out.startswith("length 300, 10 steps, from 0,0 to 0,10")
+
+
+@pytest.mark.parametrize("kind", ["Area", "Point"])
+@pytest.mark.parametrize("transform", [NORTH_UP, TURNED, Affine(0.05, 0, 512.1, 0, 30, -7.25)])
+def test_cells_and_a_saved_field_lie_where_rasterio_puts_them(transform, kind):
+    scan = voxpath.load(saved("a.tif", transform=transform, tags={"AREA_OR_POINT": kind}), open=1)
+    scan.save(scan.field((0, 0)), "field.tif", nearest="labels.tif")
+    with rasterio.open("a.tif") as source:
+        assert scan.to_world((2, 7)) == pytest.approx(source.xy(2, 7), abs=1e-7)
+        assert scan.grid.spacing == pytest.approx(source.res[::-1])
+        for name in ("field.tif", "labels.tif"):
+            with rasterio.open(name) as result:
+                assert (result.crs, result.transform) == (source.crs, source.transform)
+
+
+def test_north_is_up_in_pictures():
+    south_up = Affine(30, 0, 0, 0, 30, 0)
+    assert upright(read_one(saved("a.tif")).frame) == ((0, 1), (False, False))
+    assert upright(read_one(saved("b.tif", transform=south_up)).frame) == ((0, 1), (True, False))
+
+
+def test_no_data_is_left_out_of_a_pictures_greys():
+    heights = np.where(WALL, np.arange(11), -9999).astype("i2")
+    scan = voxpath.load(saved("a.tif", heights, nodata=-9999), open=">=0")
+    assert pictures.figure(scan, (0, 0), (0, 10)).axes[-1].get_ylim() == (0, 10)
+
+
+@pytest.mark.parametrize(
+    ("crs", "unit"),
+    [
+        ("EPSG:2222", "foot"),
+        ("EPSG:2263", "US survey foot"),
+        ("EPSG:32633+5773", "m"),
+        ("EPSG:8857", "m"),
+        ("ESRI:54009", "m"),
+        ("+proj=laea +lat_0=47 +lon_0=11 +ellps=GRS80 +units=km", "km"),
+        (SITE, "m"),
+        (None, None),
+    ],
+)
+def test_the_unit_and_the_crs_are_kept(crs, unit):
+    scan = voxpath.load(saved("a.tif", crs=crs), open=1)
+    assert (scan.unit, scan.route((0, 0), (0, 10)).length) == (unit, 300)
+    for name in ("field.zarr", "field.tif"):
+        scan.save(scan.field((0, 0)), name)
+    assert read_one("field.zarr").frame.crs == scan.frame.crs
+    with rasterio.open("a.tif") as source, rasterio.open("field.tif") as result:
+        assert (result.crs, result.transform) == (source.crs, source.transform)
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_no_data_with_no_place():
+    saved("a.tif", with_wall(9, "u1"), crs=None, transform=None, nodata=9)
+    command = ("field", "a.tif", "--open", ">0", "--from", "0,0", "-o", "field.tif")
+    status, _, err = run_voxpath(*command)
+    assert status == 0 and "arning" not in err
+    with rasterio.open("field.tif") as result:
+        assert result.transform.is_identity
+        assert np.array_equal(result.read_masks(1) > 0, WALL)
+
+
+RGBA = [ColorInterp.red, ColorInterp.green, ColorInterp.blue, ColorInterp.alpha]
+LOWEST = float(np.finfo("f4").min)
+MISSING = {
+    "integer": {"values": with_wall(-9999, "i2"), "nodata": -9999},
+    "high": {"values": with_wall(255, "u1"), "nodata": 255, "compress": "lzw"},
+    "lowest": {"values": with_wall(LOWEST, "f4"), "nodata": LOWEST},
+    "nan": {"values": with_wall(np.nan, "f4"), "nodata": np.nan},
+    "unstated nan": {"values": with_wall(np.nan, "f8")},
+    "scaled": {"values": with_wall(7, "u2") * 2, "nodata": 14, "scales": [0.5]},
+    "mask": {"mask": WALL},
+    "mask and value": {"values": with_wall(9, "u1"), "nodata": 9, "mask": ONES > 0},
+    "alpha": {"values": np.stack([ONES, WALL * np.uint8(255)]), "alpha": "yes"},
+    "float alpha": {"values": np.stack([ONES, WALL]).astype("f4"), "alpha": "yes"},
+}
+
+
+@pytest.mark.parametrize("kind", MISSING)
+def test_missing_cells_are_rock_in_a_grid_and_in_costs(kind, pool):
+    saved("holed.tif", **MISSING[kind])
+    for path, options in (("holed.tif", {}), (saved("plain.tif"), {"cost": "holed.tif"})):
+        options["open"] = "<1e6"
+        field = voxpath.load(path, neighbours=4, **options).field((0, 0)).distances
+        assert np.array_equal(field < np.inf, WALL)
+        assert field[0, 10] == 20 * 30
+        chunked.field(path, (0, 0), f"{path}.zarr", client=pool, chunk=4, neighbours=4, **options)
+        assert np.array_equal(read_one(f"{path}.zarr").values, field)
+        assert read_one(f"{path}.zarr").frame.crs == read_one(path).frame.crs
+
+
+def test_no_data_is_no_seed_and_no_value():
+    seeds = np.full(ONES.shape, -1, "i2")
+    seeds[0, 0] = 7
+    scan = voxpath.load(saved("a.tif"), open=1)
+    assert scan.field(seeds=saved("seeds.tif", seeds, nodata=-1)).distances[0, 10] == 300
+    with pytest.raises(ValueError, match=r"the values are 7 \(100%\)$"):
+        voxpath.load("seeds.tif")
+    with pytest.raises(ValueError, match="all masked, or have no data"):
+        voxpath.load(saved("void.tif", nodata=1), open=1)
+
+
+def test_bands_each_with_its_scale():
+    saved("a.tif", np.stack([ONES, 3 * ONES]), scales=[1, 0.1], offsets=[5, 0])
+    with pytest.raises(ValueError, match="has 2 bands; pick one"):
+        read_one("a.tif")
+    with pytest.raises(ValueError, match="c goes from 0 to 1"):
+        read_one("a.tif", pick="c=2")
+    assert [np.asarray(read_one("a.tif", pick={"c": c}).values)[0, 0] for c in (0, 1)] == [6, 0.3]
+
+
+def test_alpha_counts_beside_no_data(recwarn):
+    bands = np.stack([ONES, ONES, ONES, WALL * np.uint8(255)])
+    saved("a.tif", bands, nodata=0, photometric="rgb", colorinterp=RGBA)
+    assert np.array_equal(voxpath.load("a.tif", open=1, pick="c=1").grid.passable, WALL)
+    assert not recwarn
+
+
+@pytest.mark.parametrize("name", ["a.tif", "zip:a b!c?d#é.TIFF"])
+def test_windows_are_read_by_a_pickled_copy_from_any_folder(name, monkeypatch):
+    values = np.arange(40 * 50, dtype="i4").reshape(40, 50)
+    saved("new.tif", values, tiled=True, blockxsize=16, blockysize=16, compress="zstd")
+    Path("new.tif").rename(name)
+    lazy = pickle.loads(pickle.dumps(read_one(name).values))
+    monkeypatch.chdir("examples")
+    assert lazy.chunks == (16, 16)
+    assert np.array_equal(lazy[7:35, 15:50], values[7:35, 15:50])
+
+
+def test_side_files_are_read_and_are_inputs():
+    with rasterio.Env(GDAL_TIFF_INTERNAL_MASK=False):
+        saved("a.tif", mask=WALL)
+    Path("a.tif.aux.xml").write_text(
+        "<PAMDataset><GeoTransform>0, 2, 0, 0, 0, -2</GeoTransform></PAMDataset>"
+    )
+    scan = voxpath.load("a.tif", open=1)
+    assert np.array_equal(scan.grid.passable, WALL) and scan.grid.spacing == (2, 2)
+    assert [Path(file).name for file in scan.files] == ["a.tif", "a.tif.aux.xml", "a.tif.msk"]
+
+
+def test_gdal_is_led_to_no_other_file():
+    Path(saved("a.tif") + ".msk").write_text('<VRTDataset rasterXSize="11" rasterYSize="6"/>')
+    with pytest.raises(ValueError, match=r"a\.tif\.msk is not a TIFF"):
+        read_one("a.tif")
+    with rasterio.open(saved("b.tif"), "r+") as dataset:
+        dataset.update_tags(ns="OVERVIEWS", OVERVIEW_FILE="a.tif")
+    with pytest.raises(ValueError, match="names another file"):
+        read_one("b.tif")
+
+
+POINTS = [GroundControlPoint(*at) for at in [(0, 0, 0, 9), (0, 9, 9, 9), (5, 0, 0, 0)]]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (
+            {"crs": "EPSG:4326", "transform": Affine(0.01, 0, 15, 0, -0.01, -42)},
+            "in degrees (EPSG:4326), which are no length; "
+            "project it first, as with gdalwarp -t_srs EPSG:32733",
+        ),
+        ({"transform": None, "gcps": POINTS}, "control points"),
+        ({"transform": Affine(1, 1, 0, 1, 1, 0)}, "gives the cells no size"),
+        ({"values": ONES.astype("c8")}, "of type complex64"),
+        ({"scales": [0]}, "scale of 0"),
+    ],
+)
+def test_maps_that_are_refused(options, cause):
+    status, _, err = call_voxpath("show", saved("a.tif", **options), "--open", 1, "--spacing", 1)
+    assert status == 2 and cause in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize("compress", ["none", "deflate"])
+def test_a_damaged_map_gets_one_line(compress):
+    noise = np.random.default_rng(0).integers(1, 200, (60, 60), "u1")
+    content = bytearray(Path(saved("a.tif", noise, compress=compress)).read_bytes())
+    content[-900] ^= 1
+    Path("a.tif").write_bytes(content if compress == "deflate" else content[:-500])
+    status, _, err = run_voxpath("route", "a.tif", "--open", ">0", "--from", "0,0", "--to", "1,1")
+    assert status == 2 and "a.tif: damaged or cut short" in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"crs": "EPSG:32634"}, "are in EPSG:32634, but the grid is in EPSG:32633"),
+        ({"transform": Affine(30, 0, 500_030, 0, -30, 4_650_000)}, "lie up to 30 m away"),
+        ({"transform": Affine(60, 0, 500_000, 0, -60, 4_650_000)}, "have the spacing 60,60"),
+    ],
+)
+def test_costs_that_lie_elsewhere(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        voxpath.load(saved("a.tif"), open=1, cost=saved("cost.tif", **options))
+
+
+def test_costs_that_run_south_and_have_heights_fit():
+    south_up = Affine(30, 0, 500_000, 0, 30, 4_649_820)
+    saved("cost.tif", with_wall(9, "u1")[::-1], "EPSG:32633+5773", south_up, nodata=9)
+    assert np.array_equal(voxpath.load(saved("a.tif"), open=1, cost="cost.tif").grid.passable, WALL)
+
+
+@pytest.mark.parametrize(("fill", "no_data"), [(math.inf, math.inf), (-1, -1), (0, None)])
+def test_what_a_field_does_not_reach_is_no_data(fill, no_data):
+    scan = voxpath.load(saved("a.tif", with_wall(0, "u1")), open=1)
+    field = scan.field((0, 0))
+    scan.save(field, "field.tif", fill=fill, nearest="labels.tif")
+    with rasterio.open("field.tif") as result, rasterio.open("labels.tif") as labels:
+        assert (result.nodata, labels.nodata) == (no_data, 0)
+        assert np.array_equal(result.read(1), np.where(WALL, field.distances, fill))
+        assert np.array_equal(result.read_masks(1) > 0, WALL | (no_data is None))
+        assert np.array_equal(labels.read(1), WALL)
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".zarr"])
+def test_our_own_results_fit_their_map(suffix):
+    scan = voxpath.load(saved("a.tif", with_wall(0, "u1"), transform=TURNED), open=1)
+    scan.save(scan.field((0, 0)), f"field{suffix}", nearest=f"labels{suffix}")
+    assert np.array_equal(scan.field(seeds=f"labels{suffix}").distances == 0, WALL)
+    rest = WALL.copy()
+    rest[0, 0] = False  # where the field is 0, which is no cost
+    saved("rest.tif", rest.astype("u1"), transform=TURNED)
+    assert voxpath.load("rest.tif", open=1, cost=f"field{suffix}").route((0, 1), (0, 10))
+
+
+def test_a_disk_that_fills_at_the_last_byte():
+    command = ("field", saved("a.tif"), "--open", 1, "--from", "0,0", "-o", "field.tif")
+    assert call_voxpath(*command)[0] == 0
+    room = Path("field.tif").stat().st_size - 1
+    Path("field.tif").write_text("old")
+    status, _, err = run_voxpath(
+        *command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+    )
+    assert (status, err.count("\n"), Path("field.tif").read_text()) == (2, 1, "old")
+
+
+def read_by_gdal(name):
+    """Return the CRS, the properties and the points of a file's one LineString."""
+    about, _, (wkb,), columns = pyogrio.raw.read(name)
+    properties = {key: column[0] for key, column in zip(about["fields"], columns, strict=True)}
+    assert wkb[:5] == b"\x01\x02\0\0\0"  # little-endian, and a LineString
+    return about["crs"], properties, np.frombuffer(wkb, "<f8", offset=9).reshape(-1, 2)
+
+
+@pytest.mark.parametrize("crs", [UTM, "EPSG:3035"])  # the second has its northing first
+def test_gdal_finds_a_route_in_its_place(crs):
+    scan = voxpath.load(saved("a.tif", crs=crs), open=1, neighbours="any")
+    scan.save(scan.field((0, 0)), "field.zarr")
+    scan.save(scan.route((0, 0), (0, 10)), "a.geojson")
+    assert call_voxpath("route", "field.zarr", "--to", "0,10", "-o", "b.geojson")[0] == 0
+    for name in ("a.geojson", "b.geojson"):
+        found, properties, points = read_by_gdal(name)
+        assert (found, properties["length"], properties["unit"]) == ("EPSG:4326", 300, "m")
+        x, y = rasterio.warp.transform(found, crs, *points.T)
+        assert x == pytest.approx(500_015 + 30 * np.arange(11), abs=0.01)
+        assert y == pytest.approx([4_649_985] * 11, abs=0.01)
+        if crs == UTM:  # whose zone has its middle at 15 degrees east
+            assert points[0] == pytest.approx((15, 42), abs=0.01)
+
+
+def test_a_route_of_one_cell_and_one_over_the_180th_meridian():
+    east_of_zone = Affine(10_000, 0, 780_000, 0, -10_000, 100_000)
+    scan = voxpath.load(saved("a.tif", crs="EPSG:32660", transform=east_of_zone), open=1)
+    scan.save(scan.route((0, 0), (0, 0)), "a.geojson")
+    assert len(read_by_gdal("a.geojson")[2]) == 2
+    scan.save(scan.route((0, 0), (0, 10)), "a.geojson")
+    parts = json.loads(Path("a.geojson").read_text())["features"][0]["geometry"]["coordinates"]
+    assert [np.ptp(np.array(part)[:, 0]) < 1 for part in parts] == [True, True]
+
+
+@pytest.mark.parametrize(("crs", "cause"), [(None, "names no CRS"), (SITE, "no longitude")])
+def test_geojson_needs_a_place_on_earth(crs, cause):
+    ends = ("--from", "0,0", "--to", "1,1", "-o", "a.geojson")
+    status, _, err = run_voxpath("route", saved("a.tif", crs=crs), "--open", 1, *ends)
+    assert status == 2 and cause in err and err.count("\n") == 1
+    assert not Path("a.geojson").exists()
