@@ -31,9 +31,16 @@ _WHITE = np.uint8(255)
 
 
 def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
+    pixels, _ = decoded(path)
+    return Volume(one_channel(pixels, picked_channel(pixels.shape[:2], pick)), picture_frame(2))
+
+
+def decoded(path: Path) -> tuple[NDArray[Any], int]:
+    """Return the grey or the colours of each pixel, and the value of white."""
     with path.open("rb") as file:
         kind, size, greatest, end = _header(file.read(_LONGEST_HEADER))
-        shape, channel = (*size, COLOURS if kind in _IN_COLOUR else 1), picked_channel(size, pick)
+        picked_channel(size, None)  # refuses a picture with no cells
+        shape = (*size, COLOURS if kind in _IN_COLOUR else 1)
         check_size(size, shape[2] * (16 if kind in _IN_TEXT else 4))
         file.seek(end)
         body = file.read()
@@ -47,8 +54,9 @@ def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
     if values.max() > greatest:
         raise Fault(f"holds the value {values.max()}, but its header allows up to {greatest}")
     values = values.astype(np.min_scalar_type(greatest))
-    shades = (1 - values) * _WHITE if kind in _ONE_BIT else values  # there, 1 is black
-    return Volume(one_channel(shades, channel), picture_frame(2))
+    if kind in _ONE_BIT:  # there, 1 is black
+        return (1 - values) * _WHITE, int(_WHITE)
+    return values, greatest
 
 
 def _header(opening: bytes) -> tuple[int, tuple[int, int], int, int]:
