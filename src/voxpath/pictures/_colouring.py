@@ -65,7 +65,7 @@ class Colouring:
 
 
 def _grey_scale(planes: list[NDArray[Any]]) -> ScalarMappable | None:
-    values = np.concatenate([np.ma.compressed(plane) for plane in planes] or [[]])
+    values = np.concatenate([np.ma.compressed(plane) for plane in planes] or [np.empty(0)])
     values = values[np.isfinite(values)]
     if len(np.unique(values)) <= _MOST_PHASES:
         return None
