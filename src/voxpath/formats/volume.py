@@ -62,7 +62,7 @@ class Volume:
     source: str = "the grid"  # its name in messages
     files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
-    warnings: tuple[str, ...] = ()  # warnings about how the file was read
+    warnings: tuple[str, ...] = ()  # about how the file was read
     open_needed: str | None = None  # why it is refused, unless the user says which values are open
     default_open: int | None = None  # the value of the open cells, if the format says which it is
     neighbours: int | None = None  # if the format has a rule of its own
