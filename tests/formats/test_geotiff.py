@@ -1,16 +1,13 @@
-"""GeoTIFFs that rasterio wrote, and our own as rasterio and GDAL read them."""
+"""GeoTIFFs that rasterio wrote."""
 
-import json
-import math
 import pickle
-import resource
 from pathlib import Path
 
 import numpy as np
-import pyogrio.raw
 import pytest
 import rasterio
 import rasterio.warp
+from geotiffs import NORTH_UP, ONES, SITE, TURNED, WALL, saved, with_wall
 from helpers import call_voxpath, run_voxpath
 from rasterio import Affine
 from rasterio.control import GroundControlPoint
@@ -22,39 +19,6 @@ from voxpath.formats import read_one
 from voxpath.pictures._stage import upright
 
 pytestmark = pytest.mark.usefixtures("workspace")
-UTM = "EPSG:32633"
-NORTH_UP = Affine(30, 0, 500_000, 0, -30, 4_650_000)
-TURNED = Affine(24, -36, 500_000, -18, -48, 4_650_000)
-SITE = 'LOCAL_CS["site",UNIT["metre",1]]'
-ONES = np.ones((6, 11), np.uint8)
-
-
-def saved(name, values=ONES, crs=UTM, transform=NORTH_UP, mask=None, tags=None, **options):
-    bands = values.reshape(-1, *values.shape[-2:])
-    size = dict(zip(("count", "height", "width"), bands.shape, strict=True))
-    later = {
-        key: options.pop(key) for key in ("scales", "offsets", "colorinterp") if key in options
-    }
-    with rasterio.open(
-        name, "w", "GTiff", **size, dtype=bands.dtype, crs=crs, transform=transform, **options
-    ) as dataset:
-        for key, value in later.items():
-            setattr(dataset, key, value)
-        dataset.update_tags(**tags or {})
-        dataset.write(bands)
-        if mask is not None:
-            dataset.write_mask(mask)
-    return name
-
-
-def with_wall(value, dtype):
-    """Ones, but for a column of this value with a door in its last row."""
-    values = ONES.astype(dtype)
-    values[:-1, 5] = value
-    return values
-
-
-WALL = with_wall(0, bool)
 
 
 def test_ten_cells_of_30_m():
@@ -121,6 +85,21 @@ def test_no_data_with_no_place():
     with rasterio.open("field.tif") as result:
         assert result.transform.is_identity
         assert np.array_equal(result.read_masks(1) > 0, WALL)
+
+
+@pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
+def test_a_crs_with_no_transform():
+    with pytest.raises(ValueError, match="no transform, so its cells have no size; give spacing="):
+        read_one(saved("a.tif", transform=None))
+
+
+@pytest.mark.parametrize("transform", [None, Affine(1, 0, 0, 0, -1, 0)])
+def test_rasterio_warns_of_nothing(transform, recwarn):
+    saved("a.tif", crs=None, transform=transform, nodata=0)
+    recwarn.clear()
+    scan = voxpath.load("a.tif", open=1)
+    scan.save(scan.field((0, 0)), "field.tif")
+    assert not recwarn
 
 
 RGBA = [ColorInterp.red, ColorInterp.green, ColorInterp.blue, ColorInterp.alpha]
@@ -260,79 +239,3 @@ def test_costs_that_run_south_and_have_heights_fit():
     south_up = Affine(30, 0, 500_000, 0, 30, 4_649_820)
     saved("cost.tif", with_wall(9, "u1")[::-1], "EPSG:32633+5773", south_up, nodata=9)
     assert np.array_equal(voxpath.load(saved("a.tif"), open=1, cost="cost.tif").grid.passable, WALL)
-
-
-@pytest.mark.parametrize(("fill", "no_data"), [(math.inf, math.inf), (-1, -1), (0, None)])
-def test_what_a_field_does_not_reach_is_no_data(fill, no_data):
-    scan = voxpath.load(saved("a.tif", with_wall(0, "u1")), open=1)
-    field = scan.field((0, 0))
-    scan.save(field, "field.tif", fill=fill, nearest="labels.tif")
-    with rasterio.open("field.tif") as result, rasterio.open("labels.tif") as labels:
-        assert (result.nodata, labels.nodata) == (no_data, 0)
-        assert np.array_equal(result.read(1), np.where(WALL, field.distances, fill))
-        assert np.array_equal(result.read_masks(1) > 0, WALL | (no_data is None))
-        assert np.array_equal(labels.read(1), WALL)
-
-
-@pytest.mark.parametrize("suffix", [".tif", ".zarr"])
-def test_our_own_results_fit_their_map(suffix):
-    scan = voxpath.load(saved("a.tif", with_wall(0, "u1"), transform=TURNED), open=1)
-    scan.save(scan.field((0, 0)), f"field{suffix}", nearest=f"labels{suffix}")
-    assert np.array_equal(scan.field(seeds=f"labels{suffix}").distances == 0, WALL)
-    rest = WALL.copy()
-    rest[0, 0] = False  # where the field is 0, which is no cost
-    saved("rest.tif", rest.astype("u1"), transform=TURNED)
-    assert voxpath.load("rest.tif", open=1, cost=f"field{suffix}").route((0, 1), (0, 10))
-
-
-def test_a_disk_that_fills_at_the_last_byte():
-    command = ("field", saved("a.tif"), "--open", 1, "--from", "0,0", "-o", "field.tif")
-    assert call_voxpath(*command)[0] == 0
-    room = Path("field.tif").stat().st_size - 1
-    Path("field.tif").write_text("old")
-    status, _, err = run_voxpath(
-        *command, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
-    )
-    assert (status, err.count("\n"), Path("field.tif").read_text()) == (2, 1, "old")
-
-
-def read_by_gdal(name):
-    """Return the CRS, the properties and the points of a file's one LineString."""
-    about, _, (wkb,), columns = pyogrio.raw.read(name)
-    properties = {key: column[0] for key, column in zip(about["fields"], columns, strict=True)}
-    assert wkb[:5] == b"\x01\x02\0\0\0"  # little-endian, and a LineString
-    return about["crs"], properties, np.frombuffer(wkb, "<f8", offset=9).reshape(-1, 2)
-
-
-@pytest.mark.parametrize("crs", [UTM, "EPSG:3035"])  # the second has its northing first
-def test_gdal_finds_a_route_in_its_place(crs):
-    scan = voxpath.load(saved("a.tif", crs=crs), open=1, neighbours="any")
-    scan.save(scan.field((0, 0)), "field.zarr")
-    scan.save(scan.route((0, 0), (0, 10)), "a.geojson")
-    assert call_voxpath("route", "field.zarr", "--to", "0,10", "-o", "b.geojson")[0] == 0
-    for name in ("a.geojson", "b.geojson"):
-        found, properties, points = read_by_gdal(name)
-        assert (found, properties["length"], properties["unit"]) == ("EPSG:4326", 300, "m")
-        x, y = rasterio.warp.transform(found, crs, *points.T)
-        assert x == pytest.approx(500_015 + 30 * np.arange(11), abs=0.01)
-        assert y == pytest.approx([4_649_985] * 11, abs=0.01)
-        if crs == UTM:  # whose zone has its middle at 15 degrees east
-            assert points[0] == pytest.approx((15, 42), abs=0.01)
-
-
-def test_a_route_of_one_cell_and_one_over_the_180th_meridian():
-    east_of_zone = Affine(10_000, 0, 780_000, 0, -10_000, 100_000)
-    scan = voxpath.load(saved("a.tif", crs="EPSG:32660", transform=east_of_zone), open=1)
-    scan.save(scan.route((0, 0), (0, 0)), "a.geojson")
-    assert len(read_by_gdal("a.geojson")[2]) == 2
-    scan.save(scan.route((0, 0), (0, 10)), "a.geojson")
-    parts = json.loads(Path("a.geojson").read_text())["features"][0]["geometry"]["coordinates"]
-    assert [np.ptp(np.array(part)[:, 0]) < 1 for part in parts] == [True, True]
-
-
-@pytest.mark.parametrize(("crs", "cause"), [(None, "names no CRS"), (SITE, "no longitude")])
-def test_geojson_needs_a_place_on_earth(crs, cause):
-    ends = ("--from", "0,0", "--to", "1,1", "-o", "a.geojson")
-    status, _, err = run_voxpath("route", saved("a.tif", crs=crs), "--open", 1, *ends)
-    assert status == 2 and cause in err and err.count("\n") == 1
-    assert not Path("a.geojson").exists()

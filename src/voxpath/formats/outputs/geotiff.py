@@ -1,10 +1,12 @@
 """A field or labels as a GeoTIFF, which lies on the map that they came from."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
 from rasterio import Affine
 from rasterio.crs import CRS
+from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import DatasetReader, MemoryFile
 from rasterio.windows import Window
 
@@ -32,7 +34,8 @@ def write(path: Path, raster: Raster) -> None:
     values, frame = raster.values, raster.frame
     check_size(values.shape, values.dtype.itemsize)
     # With no side file, what GDAL reads back is what the TIFF itself holds.
-    with quiet_gdal(GDAL_PAM_ENABLED="NO"), MemoryFile() as memory:
+    with quiet_gdal(GDAL_PAM_ENABLED="NO"), MemoryFile() as memory, warnings.catch_warnings():
+        warnings.simplefilter("ignore", NotGeoreferencedWarning)  # the input had no place either
         with memory.open(
             driver="GTiff",
             height=values.shape[0],

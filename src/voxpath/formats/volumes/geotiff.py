@@ -23,7 +23,7 @@ from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault
 from voxpath.formats.picking import pick_example, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
 from voxpath.formats.volumes.shades import picture_frame
-from voxpath.frame import Frame, is_usable, sides_of, usual_unit
+from voxpath.frame import Frame, ask_for_spacing, is_usable, sides_of, usual_unit
 
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Side files that GDAL reads, by what follows the map's name without its suffix, or with it.
@@ -57,7 +57,7 @@ def quiet_gdal(**settings: str) -> Iterator[None]:
     """Send GDAL's messages to Python's logging, and not to standard error."""
     # rasterio warns of a map with no place, or with two kinds of mask. We handle both.
     ours = r"voxpath\.formats\.\w+\.geotiff"
-    warnings.filterwarnings("ignore", module=ours)
+    warnings.filterwarnings("ignore", category=UserWarning, module=ours)
     with rasterio.Env(session=DummySession(), **settings):
         yield
 
@@ -170,8 +170,8 @@ def _frame_of(dataset: DatasetReader) -> Frame:
                 "is placed by control points, so its cells have no one size; "
                 "resample it onto a regular grid with gdalwarp"
             )
-        if not crs:
-            return frame
+        cause = "names a CRS but has no transform, so its cells have no size"
+        return replace(frame, spacing_needed=ask_for_spacing(cause)) if crs else frame
     if crs and crs.is_geographic:
         raise Fault(
             f"its cells are measured in degrees ({_name_of(crs)}), which are no length; "
