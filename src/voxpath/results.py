@@ -50,3 +50,5 @@ class Answers:
     # If the file lists lengths: the line, the listed and the true length wherever they differ.
     mismatches: list[tuple[int, float, float]] | None
     file: str
+    # If it gave points of the world: each of their columns as given, from start_x to goal_z.
+    points: dict[str, NDArray[np.float64]]

@@ -10,7 +10,8 @@ from voxpath.formats import read_queries
 from voxpath.formats.volumes import dungeon
 from voxpath.frame import Frame
 
-PAIRS = st.lists(st.lists(st.integers(0, 2000), min_size=6, max_size=6), min_size=1, max_size=5)
+PAIR = st.lists(st.integers(0, 2000), min_size=6, max_size=6).filter([0, 1, 2, 3, 4, 5].__ne__)
+PAIRS = st.lists(PAIR, min_size=1, max_size=5)
 ARRAY, TIFF = Frame(), Frame(("page", "row", "column"), "zyx", is_xyz_stated=True)
 SEPARATORS = st.sampled_from([",", ";", "\t", ", ", " "])
 
@@ -75,6 +76,8 @@ def test_named_columns_may_come_in_any_order(parse, order):
         "X1,X2,X3,X4,X5,X6\n1,2,3,4,5,6",
         "xmin,ymin,zmin,xmax,ymax,zmax\n1,2,3,4,5,6",
         'note,sx,sy,sz,gx,gy,gz\n"two\nlines",1,2,3,4,5,6',
+        "k,l,m,n,o,p\n1,2,3,4,5,6",
+        "x_in,y_in,z_in,x_out,y_out,z_out\n1,2,3,4,5,6",
         "sep=;\n1;2;3;4;5;6",
     ],
 )
@@ -104,14 +107,17 @@ def test_x_is_the_last_index_of_a_tiff(parse, name, content):
     assert pairs_of(parse(content, name, TIFF)) == [[1, 2, 3, 4, 5, 6]]
 
 
-def test_tables_with_two_readings(parse):
-    for header in ("x1 (um),y1,z1,x2,y2,z2", "sx,sy,sz,gx,gy,gz\num,um,um,um,um,um"):
-        with pytest.warns(UserWarning, match="indices of cells, not as um"):
-            parse(f"{header}\n1,2,3,4,5,6")
-    with pytest.warns(UserWarning, match="line 1: 0,1,2,3,4,5 is taken as a query"):
-        assert parse("0,1,2,3,4,5\n1,1,1,2,2,2").lines.tolist() == [1, 2]
-    with pytest.warns(UserWarning, match="x, y and z are taken as level, row, column"):
-        queries = parse("sx,sy,sz,gx,gy,gz\n1,2,3,4,5,6", frame=dungeon.FRAME)
+def test_a_row_of_0_to_5_is_a_query_where_it_can_be_no_header(parse):
+    for content in ("0,1,2,3,4,5", "a,b,c,d,e,f\n0,1,2,3,4,5\n1,1,1,2,2,2"):
+        assert pairs_of(parse(content))[0] == [0, 1, 2, 3, 4, 5]
+
+
+def test_a_dungeon_does_not_say_which_index_is_x(parse):
+    with pytest.raises(ValueError, match=r"line 1: .*index order \(level, row, column\)"):
+        parse("sx,sy,sz,gx,gy,gz\n1,2,3,4,5,6", frame=dungeon.FRAME)
+    with pytest.raises(ValueError, match="scenarios count x first"):
+        parse("version 1\nmap\n1 2 3 4 5 6 7", "a.3dscen", dungeon.FRAME)
+    queries = parse("sz,sy,sx,gz,gy,gx\n1,2,3,4,5,6", frame=dungeon.FRAME)
     assert pairs_of(queries) == [[1, 2, 3, 4, 5, 6]]
 
 
@@ -133,6 +139,7 @@ def test_lengths_with_a_decimal_comma_or_no_route(parse):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
+        ("0,1,2,3,4,5\n1,1,1,2,2,2", "line 1: 0,1,2,3,4,5 may be a query, or a header"),
         ("1,2,3,4,5,6,7", "line 1: 7 column.*need a header"),
         ("id,a,b,c,d,e,f\n0,1,2,3,4,5,6", "line 1: cannot tell which"),
         ("id,a,b,c,d,e\n1,2,3,4,5,6", "cannot tell which"),

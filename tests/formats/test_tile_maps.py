@@ -78,7 +78,7 @@ def test_scenarios_are_checked(saved):
     assert (status, out) == (0, "start_0,start_1,goal_0,goal_1,length\n0,2,2,0,4.0\n2,2,3,1,2.0\n")
     assert "2 of 2 matched" in err
     assert read_queries("a.map.scen", PICTURE, (3, 4)).starts.tolist() == [[2, 0], [2, 2]]
-    with pytest.warns(UserWarning, match="for a map of 4 x 3, but the grid is 8 x 6"):
+    with pytest.raises(ValueError, match="for a map of 4 x 3, but the grid is 8 x 6"):
         read_queries("a.map.scen", TILES, (8, 6))
 
 

@@ -52,7 +52,7 @@ FLAGS = {
     "solve": "",
     "route": f"--from --to --limit --closest --json -o --output {ENDS} {CENTRELINE} {GRID}",
     "show": f"--from --to --limit --closest --distances -o --output {ENDS} {CENTRELINE} {GRID}",
-    "batch": f"-o --output {GRID}",
+    "batch": f"-o --output --world --limit {GRID}",
     "field": f"--from -o --output --limit --fill --seeds --nearest {ENDS} {GRID} {CLUSTER}",
     "tortuosity": f"--axis --phases --bottleneck -o --output --json {GRID} {CLUSTER}",
     "generate": "--kind --size --count --seed -o --output",

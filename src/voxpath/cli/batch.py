@@ -5,15 +5,30 @@ import sys
 import click
 
 import voxpath
+from voxpath._messages import conditions
 from voxpath.cli import feedback
-from voxpath.cli.options import GridFile, reads_grid
+from voxpath.cli.options import GridFile, checked_length, reads_grid
 
 
 @click.command()
 @reads_grid
 @click.argument("queries_file", metavar="QUERIES")
+@click.option(
+    "--world",
+    is_flag=True,
+    help="The table holds x,y,z (x,y in 2D) in the file's unit; RAS for medical formats.",
+)
+@click.option(
+    "--limit",
+    metavar="LENGTH",
+    type=float,
+    callback=checked_length,
+    help="Search no farther than this; a longer route counts as none.",
+)
 @click.option("-o", "--output", metavar="OUT", help="Write the CSV here, not to standard output.")
-def batch(given: GridFile, queries_file: str, output: str | None) -> int:
+def batch(
+    given: GridFile, queries_file: str, world: bool, limit: float | None, output: str | None
+) -> int:
     """Find the distance between many pairs of cells, as CSV.
 
     QUERIES is a .3dscen or .map.scen file, or a CSV with a start and a goal on each row. Lengths
@@ -26,7 +41,7 @@ def batch(given: GridFile, queries_file: str, output: str | None) -> int:
     voxpath.formats.check_output(output or None, "distances", [*given.inputs, queries_file])
     scan = given.load()
     with feedback.progress_bar():
-        answers = scan.batch(queries_file)
+        answers = scan.batch(queries_file, world=world, limit=limit)
     if output:
         scan.save(answers, output)
     else:
@@ -34,6 +49,8 @@ def batch(given: GridFile, queries_file: str, output: str | None) -> int:
     feedback.say(given.spacing_note(scan))
     if given.cost:
         feedback.say("the lengths are cost-weighted")
+    if limit is not None:
+        feedback.say(f"inf means no route{conditions(limit, scan.radius, bool(given.cost))}")
     if (wrong := answers.mismatches) is not None:
         total = len(answers.lengths)
         feedback.say(f"{total - len(wrong):,} of {total:,} matched the listed lengths")

@@ -12,7 +12,7 @@ from typing import Any, Literal, cast
 from voxpath._messages import option, warn
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, FileError, naming_file
 from voxpath.formats.picking import Choice, Pick, Raw, raw_example
-from voxpath.formats.queries.pairs import Queries
+from voxpath.formats.queries.pairs import Asked, Queries
 from voxpath.formats.table import (
     DICOM,
     DUNGEON,
@@ -102,16 +102,17 @@ def read_one(source: Source, **options: Any) -> Volume:
     return volume
 
 
-def read_queries(path: FilePath, frame: Frame, shape: Shape | None = None) -> Queries:
+def read_queries(
+    path: FilePath, frame: Frame, shape: Shape | None = None, world: bool = False
+) -> Queries:
     """Return the queries in scenarios or a table, as cells of a grid with this frame and shape."""
     file = Path(path)
     with naming_file(str(file), DAMAGED):
         _check_not_empty(file)
         is_plain_text = file.suffix.lower() in ("", ".txt")
         suffix = ".csv" if is_plain_text else known_suffix(file, QUERY_FORMATS, "queries")
-        queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file, frame)
-    for warning in filter(None, [*queries.warnings, shape and queries.size_warning(shape)]):
-        warn(f"{file}: {warning}")
+        asked = Asked(frame, shape, world)
+        queries: Queries = QUERY_FORMATS[suffix].load().read_queries(file, asked)
     return queries
 
 

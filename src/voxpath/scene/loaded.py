@@ -109,15 +109,18 @@ class Loaded(Scene):
                 rows.append(tables.row_of(self._inputs, grid.has_costs, axis, result, widest))
         return rows
 
-    def batch(self, queries: FilePath) -> Answers:
-        """Return the distance for each row of a file of queries, checked against any it lists."""
-        asked = formats.read_queries(queries, self.frame, self.grid.shape)
+    def batch(self, path: FilePath, *, world: bool = False, limit: float | None = None) -> Answers:
+        """Return the distance for each row of a file of queries, checked against any it lists.
+
+        With `world` the rows hold x, y and z, and not cells. A route longer than `limit` is none.
+        """
+        asked = formats.read_queries(path, self.frame, self.grid.shape, world)
         try:
-            lengths = self.grid.distances(asked.starts, asked.goals)
+            lengths = self.grid.distances(asked.starts, asked.goals, limit=limit)
         except CellError as error:
-            raise FileError(queries, f"line {asked.lines[error.position]}: {error}") from None
-        file = os.path.abspath(queries)
-        return Answers(asked.starts, asked.goals, lengths, asked.mismatches(lengths), file)
+            raise FileError(path, asked.described(error, self.frame)) from None
+        mismatches, file = asked.mismatches(lengths, limit), os.path.abspath(path)
+        return Answers(asked.starts, asked.goals, lengths, mismatches, file, asked.points)
 
     def count_reachable(self, start: Cells | None = None) -> int:
         """Return how many cells the start is joined to, itself included."""

@@ -2,9 +2,9 @@
 
 import csv
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-import numpy as np
+from numpy.typing import NDArray
 
 from voxpath.results import Answers
 
@@ -12,14 +12,17 @@ _ROWS_AT_ONCE = 1 << 14
 
 
 def write(path: Path, answers: Answers) -> None:
-    with path.open("w") as table:
+    with path.open("w", encoding="utf-8") as table:
         write_to(table, answers)
 
 
 def write_to(table: TextIO, answers: Answers) -> None:
-    writer, axes = csv.writer(table, lineterminator="\n"), range(answers.starts.shape[1])
-    writer.writerow([f"{end}_{axis}" for end in ("start", "goal") for axis in axes] + ["length"])
+    columns: dict[str, NDArray[Any]] = dict(answers.points)
+    for end, cells in (("start", answers.starts), ("goal", answers.goals)):
+        columns |= {f"{end}_{axis}": indices for axis, indices in enumerate(cells.T)}
+    columns["length"] = answers.lengths
+    writer = csv.writer(table, lineterminator="\n")
+    writer.writerow(columns)
     for first in range(0, len(answers.lengths), _ROWS_AT_ONCE):
-        rows = slice(first, first + _ROWS_AT_ONCE)
-        cells = np.hstack([answers.starts[rows], answers.goals[rows]])
-        writer.writerows(zip(*cells.T.tolist(), answers.lengths[rows].tolist(), strict=True))
+        parts = (column[first : first + _ROWS_AT_ONCE].tolist() for column in columns.values())
+        writer.writerows(zip(*parts, strict=True))

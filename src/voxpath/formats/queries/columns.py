@@ -4,6 +4,8 @@ import re
 from typing import NamedTuple
 
 from voxpath.formats.faults import Fault
+from voxpath.formats.queries import world
+from voxpath.formats.queries.pairs import Asked, world_option
 from voxpath.frame import Frame
 
 _START = ("s", "start", "from", "src", "source", "origin", "begin")
@@ -37,23 +39,29 @@ _COORDINATES = (
     re.compile(rf"(?P<end>{_END})(?P<axis>{_AXIS}|\d)"),  # sx, goal_row, start_0
     re.compile(rf"(?P<axis>{_AXIS})(?P<end>{_END}|\d|)"),  # x_from, x1, x
 )
+_SYNONYMS = {"easting": "x", "northing": "y", "world": "", "ras": ""}
 _ROW_LABELS = ("id", "index", "name", "no", "number", "query")
 
 
 class Columns(NamedTuple):
-    cells: list[int]  # the start's and then the goal's, in index order
+    coordinates: list[int]  # the start's and then the goal's: in index order, or as x, y, z
     length: int | None = None
-    warning: str | None = None
 
 
-def find_columns(header: list[str], frame: Frame) -> Columns:
-    names, count = _names(header), len(frame.axes)
-    if frame.is_flat and _by_name(names, 3):
+def find_columns(header: list[str], asked: Asked) -> Columns:
+    names, count = _names(header), asked.axis_count
+    if asked.frame.is_flat and _by_name(names, 3):
         raise Fault("the columns are for a 3D grid, but the grid is 2D")
     length = names.index("length") if "length" in names else None
-    start, goal = _by_name(names, count) or _by_position(header, names, count)
-    (first, warning), (last, _) = in_index_order(start, frame), in_index_order(goal, frame)
-    return Columns(first + last, length, warning)
+    ends = _by_name(names, count, asked.world) or _by_position(header, names, asked)
+    if asked.world:
+        return Columns([at for end in ends for at in _in_world_order(end)], length)
+    return Columns([at for end in ends for at in in_index_order(end, asked.frame)], length)
+
+
+def are_named_xy(header: list[str], columns: Columns, asked: Asked) -> bool:
+    names = _names([header[column] for column in columns.coordinates])
+    return "x" in (_axes_in(names[: asked.axis_count]) or ())
 
 
 def names_the_axes(header: list[str], count: int) -> bool:
@@ -62,21 +70,33 @@ def names_the_axes(header: list[str], count: int) -> bool:
     return bool(_by_name(names, count) or (len(names) == 2 * count and _axes_in(names[:count])))
 
 
-def _usual_names(count: int) -> str:
-    names = (f"{end}_{axis}" for end in ("start", "goal") for axis in range(count))
-    return f"name them {', '.join(names)}, in index order"
+def usual_names(count: int, are_points: bool = False) -> str:
+    axes = "xyz" if are_points else "012"
+    names = (f"{end}_{axis}" for end in ("start", "goal") for axis in axes[:count])
+    return f"name them {', '.join(names)}" + ("" if are_points else ", in index order")
 
 
 def _names(header: list[str]) -> list[str]:
-    return [re.sub(r"\(.*\)|\[.*\]|[\W_]", "", title.lower()) for title in header]
+    """Reduce each title to the letters that tell its end and axis."""
+    names = []
+    for title in header:
+        bare = re.sub(r"\(.*\)|\[.*\]", "", title)
+        words = world.words_of(bare)
+        if world.unit_in(bare) and words[-1] != "in":  # x_in may be the start
+            words.pop()
+        names.append("".join(_SYNONYMS.get(word, word) for word in words))
+    return names
 
 
-def _by_name(names: list[str], count: int) -> list[dict[int, str]] | None:
+def _by_name(names: list[str], count: int, are_points: bool = False) -> list[dict[int, str]] | None:
     """Return each end's columns, with the axis of each, if the names give both."""
     ends: dict[str, dict[int, str]] = {}
     for column, name in enumerate(names):
         if found := _COORDINATES[0].fullmatch(name) or _COORDINATES[1].fullmatch(name):
             ends.setdefault(found["end"], {})[column] = found["axis"]
+    for end, axes in ends.items():
+        if len(axes) == 2 * count:  # both a point and its cell, as in our own answers
+            ends[end] = {at: axis for at, axis in axes.items() if (axis in "xyz") == are_points}
     if [len(axes) for axes in ends.values()] != [count, count]:
         return None
     return [
@@ -84,8 +104,9 @@ def _by_name(names: list[str], count: int) -> list[dict[int, str]] | None:
     ]
 
 
-def _by_position(header: list[str], names: list[str], count: int) -> list[dict[int, str]]:
+def _by_position(header: list[str], names: list[str], asked: Asked) -> list[dict[int, str]]:
     """Take the columns for a start and then a goal, unless their names speak against it."""
+    count, unnamed = asked.axis_count, "xyz" if asked.world else "ijk"
     columns = [column for column, name in enumerate(names) if name not in ("", "length")]
     words = [re.findall(r"[a-z]+", header[column].lower()) for column in columns]
     used, start, goal = [names[column] for column in columns], slice(count), slice(count, None)
@@ -96,9 +117,10 @@ def _by_position(header: list[str], names: list[str], count: int) -> list[dict[i
         or any(len(word) > 1 and word in _GOAL for title in words[start] for word in title)
         or any(len(word) > 1 and word in _START for title in words[goal] for word in title)
     ):
-        raise Fault(f"cannot tell which columns are the coordinates; {_usual_names(count)}")
+        advice = usual_names(count, asked.world)
+        raise Fault(f"cannot tell which columns are the coordinates; {advice}")
     return [
-        dict(zip(columns[end], _axes_in(used[end]) or "ijk"[:count], strict=True))
+        dict(zip(columns[end], _axes_in(used[end]) or unnamed[:count], strict=True))
         for end in (start, goal)
     ]
 
@@ -116,8 +138,17 @@ def _shared_opening(names: list[str]) -> int:
     return next((at for at, column in letters if len(set(column)) > 1), 0)
 
 
-def in_index_order(axes: dict[int, str], frame: Frame) -> tuple[list[int], str | None]:
-    """Sort the columns of one cell, given the name of each one's axis. Add any warning."""
+def _in_world_order(axes: dict[int, str]) -> list[int]:
+    if sorted(axes.values()) != [*"xyz"[: len(axes)]]:
+        raise Fault(
+            f"the columns run {', '.join(axes.values())}, which {world_option()} does not take; "
+            f"leave that out for cells, or for points {usual_names(len(axes), are_points=True)}"
+        )
+    return sorted(axes, key=axes.__getitem__)
+
+
+def in_index_order(axes: dict[int, str], frame: Frame) -> list[int]:
+    """Sort the columns of one cell, given the name of each one's axis."""
     count = len(frame.axes)
     indices = _INDICES[count] | {axis: index for index, axis in enumerate(frame.runs_along)}
     if "x" in axes.values():  # ImageJ's word for z
@@ -126,13 +157,11 @@ def in_index_order(axes: dict[int, str], frame: Frame) -> tuple[list[int], str |
         at: int(axis) if axis.isdecimal() else indices.get(axis, -1) for at, axis in axes.items()
     }
     if len(set(ranks.values()) - {-1}) != count:
-        raise Fault(f"a cell needs one column for each axis; {_usual_names(count)}")
+        raise Fault(f"a cell needs one column for each axis; {usual_names(count)}")
     columns = sorted(ranks, key=ranks.__getitem__)
     if frame.is_xyz_stated or columns == list(axes) or "x" not in axes.values():
-        return columns, None
-    if list(axes.values()) == [*"xyz"[:count]]:
-        return list(axes), f"x, y and z are taken as {', '.join(frame.axes)}, in that order"
+        return columns
     raise Fault(
         f"the columns run {', '.join(axes.values())}, and the grid's file does not say which "
-        f"index is x; {_usual_names(count)}"
+        f"index is x; {usual_names(count)} ({', '.join(frame.axes)})"
     )

@@ -6,20 +6,30 @@ from pathlib import Path
 
 from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.queries.columns import in_index_order
-from voxpath.formats.queries.pairs import Queries, Query, gathered
-from voxpath.frame import Frame
+from voxpath.formats.queries.pairs import Asked, Queries, Query, gathered, world_option
 
 _VERSION = re.compile(r"version\s+\d+(\.\d+)?", re.IGNORECASE)
 
 
-def read_queries(path: Path, frame: Frame) -> Queries:
+def read_queries(path: Path, asked: Asked) -> Queries:
     """Read scenarios: a version, the map's name, then a start, a goal and a length a row."""
-    if frame.is_flat:
-        raise Fault("these scenarios are for a 3D grid, but the grid is 2D")
-    rows = rows_after_version(path)
-    start, warning = in_index_order(dict(enumerate("xyz")), frame)
-    return gathered(_queries(rows, start + [3 + column for column in start]), [warning])
+    start = axes_of_scenarios(3, asked)
+    return gathered(_queries(rows_after_version(path), start + [3 + column for column in start]))
+
+
+def axes_of_scenarios(count: int, asked: Asked) -> list[int]:
+    """Return which of a scenario's x, y and z each index is, if the scenarios suit the grid."""
+    frame, order = asked.frame, ["xyz".index(axis) for axis in asked.frame.runs_along]
+    if asked.axis_count != count:
+        raise Fault(f"these scenarios are for a {count}D grid, but the grid is {asked.axis_count}D")
+    if asked.world:
+        raise Fault(f"scenarios hold cells, not points of the world; leave out {world_option()}")
+    if not frame.is_xyz_stated and order != sorted(order):
+        raise Fault(
+            "scenarios count x first, and the grid's file does not say which index is x; "
+            f"give a table of queries in index order ({', '.join(frame.axes)})"
+        )
+    return order
 
 
 def rows_after_version(path: Path) -> Iterator[tuple[int, list[str]]]:

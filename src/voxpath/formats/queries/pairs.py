@@ -3,16 +3,31 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import shape_text
+from voxpath._messages import option, worded, written
 from voxpath.formats.faults import Fault
+from voxpath.frame import Frame
 from voxpath.grid.boxes import Shape
+from voxpath.grid.selection import CellError
 
-Query = tuple[int, list[int], float | None]  # a line's number, the indices, any listed length
+# A line's number, the start's coordinates and then the goal's, and any listed length.
+Query = tuple[int, Sequence[float], float | None]
+
+
+class Asked(NamedTuple):
+    """What a reader of queries is told."""
+
+    frame: Frame
+    shape: Shape | None = None  # of the grid
+    world: bool = False  # whether the file holds points of the world, and not cells
+
+    @property
+    def axis_count(self) -> int:
+        return len(self.frame.axes)
 
 
 class Tolerance(NamedTuple):
@@ -30,38 +45,55 @@ class Queries:
     goals: NDArray[np.int64]
     lengths: NDArray[np.float64] | None
     lines: NDArray[np.int64]
-    warnings: tuple[str, ...]  # about how the file was read
     tolerance: Tolerance = field(default_factory=Tolerance)
-    map_shapes: frozenset[Shape] = frozenset()  # of the grids that the file says it is for
+    points: dict[str, NDArray[np.float64]] = field(default_factory=dict)  # as in `Answers`
 
-    def size_warning(self, shape: Shape) -> str | None:
-        """Return a warning if the queries were made for a grid of another shape."""
-        if not (others := self.map_shapes - {shape}):
-            return None
-        return (
-            f"is for a map of {shape_text(min(others))}, but the grid is {shape_text(shape)}; "
-            "the cells are taken as they stand, and are not scaled"
-        )
+    def described(self, error: CellError, frame: Frame) -> str:
+        """Name the line of a cell that cannot be used, and what the line gave for it."""
+        row, hint = error.position, ""
+        if self.points:
+            end = str(error).partition(" ")[0]
+            point = (column[row] for name, column in self.points.items() if name.startswith(end))
+            hint = f"; that is the cell at {written(point)}"
+        elif frame.spacing and "outside" in str(error):
+            hint = f"; {world_advice()}"
+        return f"line {self.lines[row]}: {error}{hint}"
 
-    def mismatches(self, found: NDArray[np.float64]) -> list[tuple[int, float, float]] | None:
+    def mismatches(
+        self, found: NDArray[np.float64], limit: float | None = None
+    ) -> list[tuple[int, float, float]] | None:
         """Return the line, the listed length and the one found, wherever those differ."""
         if self.lengths is None:
             return None
-        rows = np.flatnonzero(~np.isclose(found, self.lengths, *self.tolerance))
-        columns = (column[rows].tolist() for column in (self.lines, self.lengths, found))
+        agrees = np.isclose(found, self.lengths, *self.tolerance)
+        if limit is not None:  # a longer route is rightly not found
+            is_too_long = (self.lengths > limit) | np.isclose(limit, self.lengths, *self.tolerance)
+            agrees |= is_too_long & (found == np.inf)
+        columns = (column[~agrees].tolist() for column in (self.lines, self.lengths, found))
         return list(zip(*columns, strict=True))
 
 
-def gathered(queries: Iterable[Query], warnings: Sequence[str | None]) -> Queries:
-    """Pack queries into arrays as they are read, since Python's lists take ten times the memory."""
-    indices, lengths, lines = array("q"), array("d"), array("q")
+def gathered(queries: Iterable[Query], are_points: bool = False) -> Queries:
+    """Pack queries into arrays as they are read, since Python's lists take ten times the memory.
+
+    Points are left as they are, for `world.in_cells`.
+    """
+    coordinates: array[Any] = array("d" if are_points else "q")
+    lengths, lines = array("d"), array("q")
     for line, pair, length in queries:
         lines.append(line)
-        indices.extend(pair)
+        coordinates.extend(pair)
         if length is not None:
             lengths.append(length)
     if not lines:
         raise Fault("holds no queries")
-    starts, goals = np.hsplit(np.asarray(indices).reshape(len(lines), -1), 2)
-    listed = np.asarray(lengths) if lengths else None
-    return Queries(starts, goals, listed, np.asarray(lines), tuple(filter(None, warnings)))
+    starts, goals = np.hsplit(np.asarray(coordinates).reshape(len(lines), -1), 2)
+    return Queries(starts, goals, np.asarray(lengths) if lengths else None, np.asarray(lines))
+
+
+def world_option() -> str:
+    return option("world", "", "True")
+
+
+def world_advice() -> str:
+    return f"for world coordinates, use {worded('batch --world', 'world=True')}"

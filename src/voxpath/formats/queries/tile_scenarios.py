@@ -4,23 +4,19 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from voxpath._messages import shape_text
 from voxpath.formats import text
 from voxpath.formats.faults import Fault
-from voxpath.formats.queries.columns import in_index_order
-from voxpath.formats.queries.movingai import rows_after_version
-from voxpath.formats.queries.pairs import Queries, Query, Tolerance, gathered
-from voxpath.frame import Frame
+from voxpath.formats.queries.movingai import axes_of_scenarios, rows_after_version
+from voxpath.formats.queries.pairs import Asked, Queries, Query, Tolerance, gathered
 
 _COLUMNS = ("bucket", "map", "width", "height", "sx", "sy", "gx", "gy", "length")
 # Lengths are printed to six digits, or in some files to two decimals.
 _SIX_DIGITS, _TWO_DECIMALS = Tolerance(1e-5), Tolerance(1e-5, 0.005)
 
 
-def read_queries(path: Path, frame: Frame) -> Queries:
-    if not frame.is_flat:
-        raise Fault("these scenarios are for a 2D grid, but the grid is 3D")
-    axes, warning = in_index_order(dict(enumerate("xy")), frame)
-    map_shapes, decimals = set(), set()
+def read_queries(path: Path, asked: Asked) -> Queries:
+    axes, decimals = axes_of_scenarios(2, asked), set()
 
     def each_query() -> Iterator[Query]:
         for line, words in rows_after_version(path):
@@ -33,10 +29,14 @@ def read_queries(path: Path, frame: Frame) -> Queries:
             size, start, goal = (
                 [text.index(numbers[first + axis], line) for axis in axes] for first in (0, 2, 4)
             )
-            map_shapes.add(tuple(size))
+            if asked.shape and tuple(size) != asked.shape:
+                raise Fault(
+                    f"line {line}: is for a map of {shape_text(size)}, but the grid is "
+                    f"{shape_text(asked.shape)}; give that map, or correct the width and height"
+                )
             decimals.add(len(length.partition(".")[2]))
             yield line, start + goal, text.length(length, line)
 
-    queries = gathered(each_query(), [warning])
+    queries = gathered(each_query())
     tolerance = _TWO_DECIMALS if decimals == {2} else _SIX_DIGITS
-    return replace(queries, tolerance=tolerance, map_shapes=frozenset(map_shapes))
+    return replace(queries, tolerance=tolerance)
