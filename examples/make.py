@@ -1,4 +1,4 @@
-"""Make pores.tif, vessel.nii.gz, hangar.3dmap, its scenarios and queries.csv. Needs SciPy."""
+"""Make the scans, maps and queries in this folder. Needs SciPy and rasterio."""
 
 import itertools
 import math
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nibabel
 import numpy as np
+import rasterio
 import tifffile
 from scipy import ndimage
 from scipy.sparse import dok_array
@@ -78,6 +79,31 @@ def make_hangar():
     write_lines("queries.csv", ["sx,sy,sz,gx,gy,gz", *rows])
 
 
+def make_office():
+    """A ROS map of two rooms with a door between them, and a corner that the robot never saw."""
+    shades = np.zeros((12, 20), int)
+    shades[1:-1, 1:-1] = 254
+    shades[:7, 10] = 0
+    shades[8:, 16:] = 205
+    rows = (" ".join(f"{shade:3}" for shade in row) for row in shades)
+    write_lines("office.pgm", ["P2", "20 12", "255", *rows])
+    place = ["image: office.pgm", "resolution: 0.25", "origin: [-2.5, -1.5, 0]"]
+    write_lines("office.yaml", [*place, "negate: 0", "occupied_thresh: 0.65", "free_thresh: 0.196"])
+
+
+def make_terrain():
+    """The cost of walking a metre: 1 on grass and 4 in a marsh. A lake has no data."""
+    cost = np.ones((20, 30), np.uint8)
+    cost[12:, 8:22] = 4
+    cost[:12, 13:17] = 255
+    corner = rasterio.Affine(30, 0, 500_000, 0, -30, 4_650_000)
+    size = {"height": 20, "width": 30, "count": 1, "dtype": "uint8"}
+    with rasterio.open(
+        HERE / "terrain.tif", "w", **size, crs="EPSG:32633", transform=corner, nodata=255
+    ) as terrain:
+        terrain.write(cost, 1)
+
+
 def write_lines(name, lines):
     (HERE / name).write_text("\n".join(lines) + "\n", newline="\n")
 
@@ -86,3 +112,5 @@ if __name__ == "__main__":
     make_pores()
     make_vessel()
     make_hangar()
+    make_office()
+    make_terrain()
