@@ -23,6 +23,7 @@ _METRIC = {"k": 1e12, "": 1e9, "d": 1e8, "c": 1e7, "m": 1e6, "u": 1e3, "n": 1, "
 _PREFIXES = ("kilo", "", "deci", "centi", "milli", "micro", "nano", "pico")
 NANOMETRES = {f"{letter}m": size for letter, size in _METRIC.items()}
 NANOMETRES |= {"foot": 3.048e8, "inch": 2.54e7, "\u00c5": 0.1}
+NANOMETRES["US survey foot"] = 1200e9 / 3937
 _SPELLINGS = {
     **{
         f"{prefix}{metre}": f"{letter}m"
@@ -31,6 +32,7 @@ _SPELLINGS = {
     },
     **dict.fromkeys(("micron", "microns", "\u00b5m", "\u03bcm"), "um"),
     **dict.fromkeys(("angstrom", "\u00e5"), "\u00c5"),
+    **dict.fromkeys(("ft", "feet"), "foot"),
     **dict.fromkeys(("in", "inches"), "inch"),
     **dict.fromkeys(("pixel", "pixels"), ""),
 }
@@ -109,6 +111,11 @@ class Frame:
         cosines = [round(float(first @ second), 12) for first, second in pairs]
         cosines = [cosine if abs(cosine) > _ROUNDED_COSINE else 0.0 for cosine in cosines]
         return tuple(cosines) if any(cosines) else None
+
+    @property
+    def is_map(self) -> bool:
+        """Whether this is a picture of the ground from above, with x and y of its own."""
+        return self.is_z_up and self.axes == ("row", "column")
 
     @property
     def knows_up(self) -> bool:

@@ -99,7 +99,9 @@ class FieldStore:
         without_distances = (
             is_reached(np.asarray(moves[key])) for key in with_moves - with_distances
         )
-        return len(with_distances - with_moves) + sum(bool(part.any()) for part in without_distances)
+        return len(with_distances - with_moves) + sum(
+            bool(part.any()) for part in without_distances
+        )
 
     def _array_folders(self) -> list[Path]:
         return [
