@@ -99,7 +99,7 @@ def make_terrain():
     corner = rasterio.Affine(30, 0, 500_000, 0, -30, 4_650_000)
     size = {"height": 20, "width": 30, "count": 1, "dtype": "uint8"}
     with rasterio.open(
-        HERE / "terrain.tif", "w", **size, crs="EPSG:32633", transform=corner, nodata=255
+        HERE / "terrain.tiff", "w", **size, crs="EPSG:32633", transform=corner, nodata=255
     ) as terrain:
         terrain.write(cost, 1)
 

@@ -27,7 +27,13 @@ def _kept_graph(case):
     return _graph(passable, **options)
 
 
-def _graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None):
+def length_of(offset, spacing, shear=None):
+    a, b, c = np.multiply(offset, spacing)
+    ab, ac, bc = shear or (0, 0, 0)
+    return math.sqrt(a * a + b * b + c * c + 2 * (a * b * ab + a * c * ac + b * c * bc))
+
+
+def _graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=None, shear=None):
     cost = np.ones(passable.shape) if cost is None else np.asarray(cost, float)
     bordered, cells = np.pad(passable, 1), np.argwhere(passable)
     tails, heads, weights = [], [], []
@@ -38,7 +44,7 @@ def _graph(passable, neighbours=6, cut_corners=False, spacing=(1, 1, 1), cost=No
             tail, head = tuple(cells[legal].T), tuple((cells[legal] + step).T)
             tails.append(np.ravel_multi_index(tail, passable.shape))
             heads.append(np.ravel_multi_index(head, passable.shape))
-            weights.append(math.hypot(*np.multiply(step, spacing)) * (cost[tail] + cost[head]) / 2)
+            weights.append(length_of(step, spacing, shear) * (cost[tail] + cost[head]) / 2)
     ends = (np.concatenate(tails), np.concatenate(heads))
     return coo_array((np.concatenate(weights), ends), shape=(passable.size,) * 2).tocsr()
 

@@ -5,6 +5,7 @@ import itertools
 import math
 
 import numpy as np
+import oracle
 from scipy.sparse.csgraph import dijkstra
 
 
@@ -21,16 +22,14 @@ def crossed(offset):
     return cells[enters <= leaves], (leaves - enters)[enters <= leaves] / whole
 
 
-def legs(passable, firsts, offset, cut_corners=False, spacing=(1, 1, 1), cost=None):
+def legs(passable, firsts, offset, cut_corners=False, spacing=(1, 1, 1), cost=None, shear=None):
     """Return the length of the step by this offset from each cell, or inf if it is illegal."""
     cells, shares = crossed(tuple(map(int, offset)))
     if cut_corners:
         cells, shares = cells[shares > 0], shares[shares > 0]
     index = tuple(np.moveaxis(np.reshape(firsts, (-1, 1, 3)) + cells, -1, 0))
     mean = 1 if cost is None else np.where(passable[index], cost[index], 0).astype(float) @ shares
-    return np.where(
-        passable[index].all(1), math.hypot(*np.multiply(offset, spacing)) * mean, np.inf
-    )
+    return np.where(passable[index].all(1), oracle.length_of(offset, spacing, shear) * mean, np.inf)
 
 
 def length_of(route, passable, **options):

@@ -29,6 +29,10 @@ public:
         : Copies(terrain, distances),
           lengths_(lengths_in_lanes<Lanes>(terrain, unit)),
           limit_(limit) {
+        for (Move move = 0; move < 27; ++move) {
+            const auto [a, b, c] = kDeltas[move];
+            mirrored_lengths_[move] = lengths_[move_of(-a, -b, c)];
+        }
         constexpr int kSlant = kDiagonals == Diagonals::kNone ? 1 : 2;
         for (auto& lanes : activation_keys_) lanes.fill(kInfinity);
         int turn = 0;
@@ -73,8 +77,8 @@ private:
 
     static constexpr int kMostSweeps = 32;
 
-    // Reads a cell's neighbours. With direction -1 they are mirrored along the first two axes,
-    // which changes no step's length, so one loop serves for both directions of a sweep.
+    // Reads a cell's neighbours. With direction -1 they are mirrored along the first two axes, so
+    // that one loop serves for both directions of a sweep.
     struct CellsAt {
         [[nodiscard]] VOXPATH_INLINE std::ptrdiff_t index_after(Move move) const {
             return index + direction * (kDeltas[move][0] * kSide + kDeltas[move][1]) * kSide +
@@ -94,11 +98,12 @@ private:
 
     template <MoveSet kMoves, Diagonals kRule = kDiagonals>
     VOXPATH_INLINE void lower_by(Lanes& distance, const CellsAt& cells) const {
+        const ByMove<Lanes>& lengths = cells.direction > 0 ? lengths_ : mirrored_lengths_;
         VOXPATH_UNROLL
         for (Move move = 0; move < 27; ++move) {
             if (((kMoves & moves_under(kRule)) >> move & 1) == 0) continue;
             Lanes candidate;
-            distance_via<kRule, kHasCosts>(candidate, cells, lengths_, move);
+            distance_via<kRule, kHasCosts>(candidate, cells, lengths, move);
             lower_to(distance, candidate);
         }
     }
@@ -261,6 +266,7 @@ private:
     }
 
     alignas(64) ByMove<Lanes> lengths_;
+    alignas(64) ByMove<Lanes> mirrored_lengths_;  // these differ only under shear
     // Rows go by diagonals, so that consecutive ones are independent and their work can overlap.
     std::array<int, kTileSide * kTileSide> row_order_{};
     ByMove<std::array<double, kLanes>> activation_keys_{};

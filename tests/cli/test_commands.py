@@ -95,7 +95,7 @@ def test_each_formats_own_library_reads_the_field(name):
     grid = voxpath.load("examples/pores.tif", open=0).grid
     expected = grid.field(np.indices(grid.shape)[0] == 0, limit=12).distances
     values, spacing = READERS[name](name)
-    assert np.array_equal(values, expected)
+    assert np.array_equal(values, np.nan_to_num(expected, posinf=-1 if "nii" in name else np.inf))
     assert spacing == grid.spacing
 
 
@@ -311,11 +311,10 @@ def test_another_value_can_stand_for_inf(name, fill):
         assert call("route f.zarr --to 9,:,:")[1].startswith("length 4.5, ")
 
 
-def test_a_warning_is_one_line_and_names_a_flag():
+def test_a_refusal_is_one_line_and_names_a_flag():
     tifffile.imwrite("a.tif", np.ones((5, 6, 7), bool))
-    status, _, err = call("tortuosity a.tif")
-    assert (status, err.count("\n")) == (0, 2)  # the second is the note on staircases
-    assert err.startswith("warning: a.tif: ")
+    status, out, err = call("tortuosity a.tif")
+    assert (status, out, err.count("\n")) == (2, "", 1)
     assert "--open 0" in err
 
 

@@ -239,3 +239,12 @@ def test_costs_that_run_south_and_have_heights_fit():
     south_up = Affine(30, 0, 500_000, 0, 30, 4_649_820)
     saved("cost.tif", with_wall(9, "u1")[::-1], "EPSG:32633+5773", south_up, nodata=9)
     assert np.array_equal(voxpath.load(saved("a.tif"), open=1, cost="cost.tif").grid.passable, WALL)
+
+
+def test_a_projection_that_stretches_the_ground_is_refused():
+    at_oslo, at_equator = (Affine(30, 0, 1_196_000, 0, -30, north) for north in (8_380_000, 0))
+    with pytest.raises(ValueError, match=r"EPSG:3857 are 99% off.*EPSG:32632.*spacing=\(30,30\)"):
+        voxpath.load(saved("a.tif", crs="EPSG:3857", transform=at_oslo), open=1)
+    assert voxpath.load("a.tif", open=1, spacing=30).route((0, 0), (0, 10)).length == 300
+    scan = voxpath.load(saved("b.tif", crs="EPSG:3857", transform=at_equator), open=1)
+    assert scan.route((0, 0), (0, 10)).length == 300

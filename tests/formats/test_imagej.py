@@ -131,15 +131,16 @@ def test_a_plain_stack_that_tifffile_labels_as_channels(kind):
 
 
 @pytest.mark.parametrize("kind", [{"imagej": True}, {"ome": True}, {}])
-@pytest.mark.parametrize(("axes", "meaning"), [("TYX", "5 time points"), ("CYX", "5 channels")])
+@pytest.mark.parametrize(("axes", "meaning"), [("TYX", "4 time points"), ("CYX", "4 channels")])
 @pytest.mark.parametrize("compression", [None, "zlib"])
 def test_time_or_channels_are_not_the_depth(kind, axes, meaning, compression):
-    tifffile.imwrite("a.tif", STACK, metadata={"axes": axes}, compression=compression, **kind)
+    options = {"compression": compression, "photometric": "minisblack", **kind}
+    tifffile.imwrite("a.tif", STACK[:4], metadata={"axes": axes}, **options)
     letter = axes[0].lower()
     with pytest.raises(ValueError, match=f"{meaning}.*pick={{'{letter}': 0}}.*pick='{letter}=:'"):
         read_one("a.tif")
     assert np.array_equal(read_one("a.tif", pick={letter: 2}).values, STACK[2])
-    assert np.array_equal(values_of("a.tif", pick={letter: ":"}), STACK)
+    assert np.array_equal(values_of("a.tif", pick={letter: ":"}), STACK[:4])
 
 
 def test_time_kept_as_the_depth_has_no_length():

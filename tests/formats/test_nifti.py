@@ -196,16 +196,27 @@ def test_from_tiff_to_nifti_and_back_each_axis_stays_itself():
     call("field a.tif --open 1 --from 0,0,0 -o f.nii")
     image = nibabel.load("f.nii")
     assert np.array_equal(image.dataobj, expected.T)
-    assert_allclose(image.affine, source.affine[:, [2, 1, 0, 3]])
+    assert_allclose(image.affine, np.diag([-1, -1, 1, 1]) @ source.affine[:, [2, 1, 0, 3]])  # RAS
     call("field a.tif --open 1 --from 0,0,0 -o f.zarr")
     for between in ("f.nii", "f.zarr"):
         call(f"field {between} --open >=0 --from 0,0,0 -o back.tif")
         assert np.array_equal(tifffile.imread("back.tif"), expected)
-        assert_allclose(load("back.tif", open=0).affine, source.affine)
+        assert load("back.tif", open=0).grid.spacing == source.grid.spacing
+    assert_allclose(load("back.tif", open=0).affine, source.affine)
 
 
-def test_a_unit_that_nifti_cannot_hold_gets_a_warning():
-    tifffile.imwrite("a.tif", ONES, imagej=True, metadata={"axes": "ZYX", "unit": "nm"})
-    assert "warning: f.nii: NIfTI has no code for nm" in call(
+def test_a_unit_of_unknown_size_gets_a_warning():
+    tifffile.imwrite("a.tif", ONES, imagej=True, metadata={"axes": "ZYX", "unit": "ell"})
+    assert "warning: f.nii: the unit 'ell' is unknown" in call(
         "field a.tif --open 1 --from 0,0,0 -o f.nii"
     )
+
+
+def test_forms_in_two_places_give_lengths_and_no_coordinates():
+    path = saved("a.nii", sform=OBLIQUE, qform=np.diag([-1, 1, 1, 1]) @ OBLIQUE)
+    route = f"route {path} --open 1 --from 0,0,0 --to 1,1,1"
+    assert call_voxpath(*route.split())[0] == 0
+    for flags in ("--world", "-o line.csv", "-o line.vtk", "-o line.mrk.json"):
+        status, _, err = call_voxpath(*f"{route} {flags}".split())
+        assert (status, "--pick form=" in err) == (2, True)
+    assert call_voxpath(*f"{route} -o line.csv --pick form=q".split())[0] == 0

@@ -9,7 +9,7 @@ import pytest
 import tifffile
 import zarr
 
-from voxpath import Grid
+from voxpath import Grid, load
 from voxpath.formats import read_one, writing
 from voxpath.formats.outputs.raster import Raster
 from voxpath.formats.outputs.whole_file import whole_file
@@ -41,7 +41,8 @@ def contents(folder):
 def test_a_field_replaces_an_older_one_and_is_read_back(tmp_path, suffix, field):
     path = write_field(tmp_path / f"a{suffix}", FIELD + 1)
     volume = read_one(write_field(path, field))
-    np.testing.assert_array_equal(volume.values[:, :, :], field, strict=True)
+    expected = np.nan_to_num(field, posinf=-1) if "nii" in suffix.lower() else field
+    np.testing.assert_array_equal(volume.values[:, :, :], expected, strict=True)
     assert (volume.frame.spacing, volume.frame.unit) == (
         (None, None) if suffix == ".NPY" else (SPACING, "um")
     )
@@ -69,8 +70,8 @@ def test_zarr_reads_a_field(tmp_path):
     array = zarr.open_array(write_field(tmp_path / "a.zarr", field), mode="r")
     assert np.array_equal(array[:], field)
     assert array.metadata.zarr_format == 3
-    mark = {"format": 2, "finished": True, "costs": False}
-    assert dict(array.attrs) == {"spacing": list(SPACING), "unit": "um", "voxpath": mark}
+    mark = {"format": 3, "finished": True, "costs": False}
+    assert [array.attrs[key] for key in ("spacing", "unit", "voxpath")] == [[*SPACING], "um", mark]
 
 
 @pytest.mark.parametrize("scale", [(1, 1, 1), (2, 1, 0.5)])
@@ -80,7 +81,7 @@ def test_nibabel_reads_a_field_with_the_affine_of_its_source(tmp_path, scale):
     like = read_one(tmp_path / "source.nii").frame
     spacing = tuple(np.multiply(like.spacing, scale))
     image = nibabel.load(write_field(tmp_path / "a.nii.gz", spacing=spacing, like=like))
-    assert np.array_equal(image.dataobj, FIELD)
+    assert np.array_equal(image.dataobj, np.nan_to_num(FIELD, posinf=-1))
     assert np.allclose(image.affine, affine * [*scale, 1])
     assert np.allclose(image.header.get_zooms(), spacing)
 
@@ -118,7 +119,7 @@ def test_a_full_disk_is_one_line(tmp_path):
         ("folder.npy", "in.npy", "it is a folder"),
         ("pipe.npy", "in.npy", "not a plain file"),
         ("foreign.zarr", "in.npy", "not a finished field that voxpath wrote"),
-        ("a.npz", "in.npy", r"known ones are \.npy, \.tif, \.tiff, \.nii, \.nii\.gz, \.zarr"),
+        ("a.npz", "in.npy", r"known ones are \.npy, \.tif, \.tiff, \.nii, \.nii\.gz, \.nrrd"),
     ],
 )
 def test_outputs_that_are_refused_on_entry(tmp_path, output, source, cause):
@@ -158,3 +159,17 @@ def test_an_output_is_written_through_a_link(tmp_path):
 def test_a_replaced_output_keeps_its_mode(tmp_path, name, mode):
     write_field(tmp_path / name).chmod(mode)
     assert write_field(tmp_path / name).stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize("header", ["a.nhdr", "a.mhd"])
+def test_an_output_may_not_be_the_data_behind_a_header(tmp_path, header):
+    (tmp_path / "a.npy").write_bytes(bytes([1] * 8))
+    (tmp_path / "a.nhdr").write_text(
+        "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 2 2 2\nencoding: raw\ndata file: a.npy\n"
+    )
+    (tmp_path / "a.mhd").write_text(
+        "NDims = 3\nDimSize = 2 2 2\nElementType = MET_UCHAR\nElementDataFile = a.npy\n"
+    )
+    scan = load(tmp_path / header, open=1)
+    with pytest.raises(ValueError, match="is the input"):
+        scan.save(scan.field((0, 0, 0)), tmp_path / "a.npy")

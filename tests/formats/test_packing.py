@@ -97,3 +97,11 @@ def test_an_axis_that_is_not_space(dims, coords):
 def test_an_array_is_read_with_its_group(workspace):
     xarray.DataArray(STORED, {"x": np.arange(4)}, [*"zyx"], name="a").to_zarr("a.zarr")
     assert str(workspace.resolve() / "a.zarr") in read_one("a.zarr/a").files
+
+
+def test_costs_with_no_data_are_rock(tmp_path):
+    with h5py.File(tmp_path / "cost.h5", "w") as file:
+        file["cost"] = np.array([[2, 9, 2], [2, 2, 2]], np.uint8)
+        file["cost"].attrs["_FillValue"] = 9
+    scan = load(np.ones((2, 3), bool), cost=tmp_path / "cost.h5")
+    assert scan.route((0, 0), (0, 2)).length == 8

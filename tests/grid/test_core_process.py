@@ -102,3 +102,35 @@ def test_threads_work_after_a_fork():
         """
     )
     assert done.stdout.split() == [b"99.0"] * 4
+
+
+def test_a_fork_waits_for_another_threads_first_search():
+    """That search imports modules, and the child would inherit their locks."""
+    done = run(
+        """
+        import os, signal, sys, threading, time
+        import numpy as np, voxpath
+
+        class SlowImports:
+            def find_spec(self, name, path, target=None):
+                if threading.current_thread().name == "first":
+                    is_importing.set()
+                    time.sleep(0.02)
+
+        def search():
+            grid = voxpath.Grid(np.ones((3, 3, 3), bool))
+            grid.field((0, 0, 0))
+            return grid.distances([(0, 0, 0)] * 2, [(2, 2, 2)] * 2, threads=2)[0]
+
+        import voxpath.grid
+        is_importing = threading.Event()
+        sys.meta_path.insert(0, SlowImports())
+        threading.Thread(target=search, name="first").start()
+        assert is_importing.wait(20)
+        if not os.fork():
+            signal.alarm(20)
+            os._exit(int(search()))
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+        """
+    )
+    assert done.stdout == b"6\n", done.stderr

@@ -98,8 +98,8 @@ def test_a_grid_pickles_as_plain_arrays_with_a_version():
     classes = {argument for operation, argument, _ in operations if operation.name == "GLOBAL"}
     ours = {name for name in classes if name.startswith("voxpath")}
     assert ours == {"voxpath Grid", "voxpath Route", "voxpath Tortuosity"}
-    with pytest.raises(ValueError, match="version 3"):
-        Grid.__new__(Grid).__setstate__(grid.__getstate__() | {"version": 3})
+    with pytest.raises(ValueError, match="version 4"):
+        Grid.__new__(Grid).__setstate__(grid.__getstate__() | {"version": 4})
 
 
 def restored(state):
@@ -140,7 +140,7 @@ def test_a_damaged_pickle_is_refused_or_is_a_sound_grid(odd):
 def test_the_core_itself_refuses_what_would_overrun_an_array():
     lattice, block = _core.Lattice((2, 3, 4)), np.ones((2, 3, 4), np.uint8)
     lattice.set_open((0, 0, 0), block)
-    terrain = _core.Terrain(lattice, 6, False, (1, 1, 1), False)
+    terrain = _core.Terrain(lattice, 6, False, _core.Metric((1, 1, 1), (0, 0, 0)), False)
     nodes = lattice.nodes_in((0, 0, 0), block, False)
 
     def flood(sources, initial_distances=(), unit=1.0):
@@ -151,8 +151,8 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
     for call in (
         lambda: _core.Lattice((0, 1, 1)),
         lambda: _core.Lattice((2**40, 2**40, 1)),
-        lambda: _core.Terrain(lattice, 6, False, (1, math.nan, 1), False),
-        lambda: _core.Terrain(lattice, 6, False, (1, 1, 1), True),
+        lambda: _core.Metric((1, math.nan, 1), (0, 0, 0)),
+        lambda: _core.Terrain(lattice, 6, False, _core.Metric((1, 1, 1), (0, 0, 0)), True),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 4]]), block[0, 0, :1], print),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 1]]), block[0, 0], print),
         lambda: flood(nodes)[1].get_parents((1, 0, 0), np.empty((2, 3, 4, 3), np.int32)),

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from voxpath._messages import option, warn
+from voxpath._messages import option
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault, FileError, naming_file
 from voxpath.formats.picking import Choice, Pick, Raw, raw_example
 from voxpath.formats.queries.pairs import Asked, Queries
@@ -77,8 +77,6 @@ def read(
             frame = volume.frame.with_spacing(sides)
             if role == "grid" and frame.spacing_needed:
                 raise FileError(name, frame.spacing_needed)
-            for warning in volume.warnings:
-                warn(f"{name}: {warning}")
             files = (os.fspath(source), *volume.files) if is_file else volume.files
             files = tuple(file if file == "-" else os.path.abspath(file) for file in files)
             yield replace(

@@ -33,7 +33,7 @@ class LazyValues:
     read_box: Callable[[Box], NDArray[Any]]  # takes slices that are in range and not empty
     decodes_whole_chunks: bool = False  # so that a part of one costs as much as all of it
     is_on_disk: bool = True  # or else it pickles with all that it is made from
-    has_mask: bool = False  # its boxes are masked arrays
+    has_mask: bool = False  # its boxes may be masked arrays
 
     def __getitem__(self, box: Box) -> NDArray[Any]:
         spans = [range(side)[part] for side, part in zip(self.shape, box, strict=True)]
@@ -62,7 +62,6 @@ class Volume:
     source: str = "the grid"  # its name in messages
     files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
-    warnings: tuple[str, ...] = ()  # about how the file was read
     open_needed: str | None = None  # why it is refused, unless the user says which values are open
     default_open: int | None = None  # the value of the open cells, if the format says which it is
     neighbours: int | None = None  # if the format has a rule of its own

@@ -31,8 +31,8 @@ def load(
 
     `open` names the open values of a numeric volume: `0`, `[0, 85]` or `"<90"`. `dungeon` picks
     a dungeon, from 1; `array` an array by name, a DICOM series by number, or a voxel model from 1;
-    and `pick` a channel or time point from 0, as in `{"c": 1, "t": 0}`. `raw` gives the shape and
-    type of a file with no header: `"200,300,400:uint16"` or `((200, 300, 400), np.uint16)`.
+    and `pick` a channel or time point from 0, as in `{"c": 1, "t": 0}`. `raw` gives the sides and
+    type of a file with no header: `"x=400,y=300,z=200:uint16"`, or `((200, 300, 400), np.uint16)`.
     `neighbours` and `spacing` default to the file's own, and `cost` is a second file or object.
     The other options are those of `Grid`.
 

@@ -60,7 +60,7 @@ def _no_data(raster: Raster) -> float | None:
     """Return the value of the cells that were not reached, unless others have it too."""
     if raster.values.dtype.kind != "f":
         return 0  # which no label is
-    fill = float(np.float32(raster.fill))
+    fill = np.inf if raster.fill is None else float(np.float32(raster.fill))
     is_a_distance = 0 <= fill < np.inf and (raster.values == fill).any()
     return None if is_a_distance else fill
 

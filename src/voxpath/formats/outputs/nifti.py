@@ -54,7 +54,7 @@ def _unit_for(unit: str | None) -> tuple[str | None, float]:
 def _forms(frame: Frame, factor: float) -> tuple[Form, Form]:
     frame.check_place()
     # ITK takes the x and y of a picture or an array for LPS, and NIfTI's world is RAS.
-    sign = 1 if frame.is_anatomical else -1
+    sign = 1 if frame.knows_up else -1
     affine = np.diag([sign * factor, sign * factor, factor, 1]) @ frame.with_depth(2).affine + 0.0
     # A qform has no shear. Keep the plane of the slices, as ITK does for a tilted series.
     directions, triangle = np.linalg.qr(affine[:3, :3])

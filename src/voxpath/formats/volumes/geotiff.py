@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import rasterio
+import rasterio.warp
 from numpy.typing import NDArray
 from rasterio.crs import CRS
 from rasterio.enums import ColorInterp
@@ -18,7 +19,7 @@ from rasterio.io import DatasetReader
 from rasterio.session import DummySession
 from rasterio.windows import Window
 
-from voxpath._messages import printable
+from voxpath._messages import option, printable, written
 from voxpath.formats.faults import DAMAGED, ChoiceNeeded, Fault
 from voxpath.formats.picking import pick_example, view_of
 from voxpath.formats.volume import Box, LazyValues, Volume
@@ -29,6 +30,9 @@ _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Side files that GDAL reads, by what follows the map's name without its suffix, or with it.
 _SIDE_RASTERS = (".msk", ".ovr")
 _SIDE_FILES = (*_SIDE_RASTERS, ".aux.xml", ".aux", ".tfw", ".tifw", ".tiffw", ".wld", ".tab")
+# Projections that are made for measuring stay within this. Web Mercator does not, past 18 degrees.
+_MOST_STRETCH = 0.05
+_DEGREES, _EARTH_CENTRED = "EPSG:4326", "EPSG:4978"
 
 
 def read(path: Path, pick: Mapping[str, int] | None = None) -> Volume:
@@ -173,9 +177,11 @@ def _frame_of(dataset: DatasetReader) -> Frame:
         cause = "names a CRS but has no transform, so its cells have no size"
         return replace(frame, spacing_needed=ask_for_spacing(cause)) if crs else frame
     if crs and crs.is_geographic:
+        west, south, east, north = dataset.bounds
+        zone = _utm_zone_at((west + east) / 2, (south + north) / 2)
         raise Fault(
             f"its cells are measured in degrees ({_name_of(crs)}), which are no length; "
-            f"project it first, as with gdalwarp -t_srs {_utm_zone_of(dataset)}"
+            f"project it first, as with gdalwarp -t_srs {zone}"
         )
     # GDAL goes from the column and row of a cell's corner, even for PixelIsPoint.
     affine = np.reshape(dataset.transform, (3, 3)) @ [[0, 1, 0.5], [1, 0, 0.5], [0, 0, 1]]
@@ -187,6 +193,7 @@ def _frame_of(dataset: DatasetReader) -> Frame:
         unit=_unit_of(crs) if crs else None,
         placement=affine,
         is_z_up=True,
+        spacing_needed=_why_stretched(dataset, affine) if crs and crs.is_projected else None,
         crs=crs.to_wkt(version="WKT2_2019") if crs else "",
     )
 
@@ -196,8 +203,26 @@ def _unit_of(crs: CRS) -> str | None:
     return None if name == "unknown" else usual_unit(name)
 
 
-def _utm_zone_of(dataset: DatasetReader) -> str:
-    """Return the code of the UTM zone at the middle of a map that is in degrees."""
-    west, south, east, north = dataset.bounds
-    zone = int(((west + east) / 2 + 180) % 360 // 6) + 1
-    return f"EPSG:{(32600 if south + north >= 0 else 32700) + zone}"
+def _why_stretched(dataset: DatasetReader, affine: NDArray[np.float64]) -> str | None:
+    """Compare a cell in the middle of the map with the ground that it stands for."""
+    crs, (row, column) = dataset.crs, np.divide(dataset.shape, 2)
+    xs, ys, _ = affine @ [[row, row + 1, row], [column, column, column + 1], [1, 1, 1]]
+    try:
+        points = np.transpose(rasterio.warp.transform(crs, _EARTH_CENTRED, xs, ys, [0, 0, 0]))
+        (longitude, *_), (latitude, *_) = rasterio.warp.transform(crs, _DEGREES, xs, ys)
+    except Exception:  # GDAL's errors have no public class; this map lies nowhere on the Earth
+        return None
+    ratios = sides_of(affine) * crs.units_factor[1] / np.linalg.norm(points[1:] - points[0], axis=1)
+    if not _MOST_STRETCH < (stretch := np.abs(ratios - 1).max()) < math.inf:
+        return None
+    sides = written(sides_of(affine))
+    return (
+        f"lengths in {_name_of(crs)} are {stretch:.0%} off those on the ground here; project it "
+        f"first, as with gdalwarp -t_srs {_utm_zone_at(longitude, latitude)}, or to measure on "
+        f"the map itself give {option('spacing', sides, f'({sides})')}"
+    )
+
+
+def _utm_zone_at(longitude: float, latitude: float) -> str:
+    zone = int((longitude + 180) % 360 // 6) + 1
+    return f"EPSG:{(32600 if latitude >= 0 else 32700) + zone}"

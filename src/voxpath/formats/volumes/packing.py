@@ -35,7 +35,8 @@ class Packing:
         if self == Packing():
             return stored
         dtype = self.unpacked(np.zeros(1, stored.dtype)).dtype
-        return replace(stored, dtype=dtype, read_box=partial(self._read, stored.read_box))
+        read_box = partial(self._read, stored.read_box)
+        return replace(stored, dtype=dtype, read_box=read_box, has_mask=bool(self.no_data))
 
     def _read(self, read_stored: Callable[[Box], NDArray[Any]], box: Box) -> NDArray[Any]:
         return self.unpacked(read_stored(box))
