@@ -19,6 +19,8 @@ Spacing = tuple[float, ...]
 # Headers with three decimals leave right angles this far out, which is a tenth of a degree.
 _ROUNDED_COSINE = 2e-3
 
+_OUR_AXIS_NAMES = ("i", "j", "k", "page", "row", "column")
+
 _METRIC = {"k": 1e12, "": 1e9, "d": 1e8, "c": 1e7, "m": 1e6, "u": 1e3, "n": 1, "p": 1e-3}
 _PREFIXES = ("kilo", "", "deci", "centi", "milli", "micro", "nano", "pico")
 NANOMETRES = {f"{letter}m": size for letter, size in _METRIC.items()}
@@ -120,6 +122,33 @@ class Frame:
     @property
     def knows_up(self) -> bool:
         return self.is_z_up or self.is_anatomical
+
+    @property
+    def world_letters(self) -> tuple[str, ...]:
+        """For each index, the x, y or z that it runs nearest to, if the file says."""
+        if not self.is_xyz_stated:
+            return ()
+        return tuple("xyz"[axis] for axis, _ in bearings(self.affine))
+
+    def axis_name(self, axis: int) -> str | None:
+        """Return what the file calls an axis: its own word, or else x, y or z if it says which."""
+        if self.axes[axis] in _OUR_AXIS_NAMES and self.world_letters:
+            return self.world_letters[axis]
+        return None if self.axes[axis] in ("i", "j", "k") else self.axes[axis]
+
+    def axis_number(self, given: Any) -> Any:
+        """Return the number of an axis that is given by name. Anything else stays as it is."""
+        if not isinstance(given, str):
+            return given
+        if given.isdecimal():
+            return int(given)
+        for names in (self.axes, self.world_letters):
+            if given.lower() in (lowered := [name.lower() for name in names]):
+                return lowered.index(given.lower())
+        known = ", ".join(
+            f"{at} ({self.axis_name(at) or name})" for at, name in enumerate(self.axes)
+        )
+        raise ValueError(f"does not say which axis is {brief(given)}; its axes are {known}")
 
     def with_spacing(self, spacing: Spacing | None) -> "Frame":
         """Return the frame to work in, given a user's spacing, which is in the file's unit."""

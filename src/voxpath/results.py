@@ -36,6 +36,10 @@ class TortuosityRow(dict[str, Any]):
     frame: Frame
 
     @property
+    def axis_label(self) -> str:
+        return f"axis {self['axis']}" + (f" ({self['axis_name']})" if self["axis_name"] else "")
+
+    @property
     def sample(self) -> str:
         return f"{self['file']}" + ("" if self["phase"] is None else f", phase {self['phase']}")
 

@@ -20,7 +20,7 @@ from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
 from voxpath.grid.radius import too_near, usable
 from voxpath.scene.openness import OpenRule, open_in
-from voxpath.scene.seeds import SeedTally, seed_cells
+from voxpath.scene.seeds import SeedTally, marked_cells
 
 
 @dataclass
@@ -73,7 +73,7 @@ def survey_bar(bar: Bar, scratch: Scratch, is_kept: bool) -> Survey:
     tiling = scratch.tiling
     is_open, is_usable, cost = _checked_cells(bar)
     seeds = bar.seeds.read() if bar.seeds else None
-    is_seed = None if seeds is None else seed_cells(seeds)
+    is_seed = None if seeds is None else marked_cells(seeds)
     found = Survey(
         open_cells=int(np.count_nonzero(is_open)),
         usable_cells=int(np.count_nonzero(is_usable)),

@@ -1,6 +1,7 @@
 """Tortuosity, from a file: one flood inwards for the lengths, and one back for what is joined."""
 
 import hashlib
+import math
 import os
 import shutil
 import tempfile
@@ -86,6 +87,7 @@ def _along(
         tiling.shape,
         moves.metric,
         axis,
+        math.prod(tiling.shape),
         found.open_cells,
         found.usable_cells,
         last_face,

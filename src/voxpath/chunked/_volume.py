@@ -53,12 +53,16 @@ class ChunkedVolume(SceneOnDisk):
         return write_field(client, given, Path(output), limit, math.inf if fill is None else fill)
 
     def tortuosity(
-        self, axes: int | Sequence[int] | None = None, *, client: Client, bottleneck: bool = False
+        self,
+        axes: int | str | Sequence[int | str] | None = None,
+        *,
+        client: Client,
+        bottleneck: bool = False,
     ) -> list[TortuosityRow]:
         """Return what `Loaded.tortuosity` would."""
         given = self.inputs
         with naming_file(self.name):
-            axes = tables.checked_axes(axes, self.volume.shape)
+            axes = tables.checked_axes(axes, self.volume)
             widths = self._bottlenecks(axes) if bottleneck else [None] * len(axes)  # may be refused
             results = measure_tortuosity(client, given, axes)
         rows = zip(axes, results, widths, strict=True)

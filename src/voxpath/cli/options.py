@@ -83,6 +83,7 @@ class GridFile:
     cut_corners: bool
     spacing: float | tuple[float, ...] | None
     cost: str | None
+    region: str | None
     radius: float
 
     @property
@@ -91,7 +92,7 @@ class GridFile:
 
     @property
     def inputs(self) -> list[str]:
-        return [path for path in (self.file, self.cost) if path]
+        return [path for path in (self.file, self.cost, self.region) if path]
 
     @property
     def is_stored_field(self) -> bool:
@@ -119,8 +120,9 @@ _GRID_FLAGS: list[Flag] = [
         "--neighbours",
         "--neighbors",
         type=click.Choice([4, 8, 6, 18, 26, "any"]),
-        help="4 or 8 in 2D, and 6, 18 or 26 in 3D; or any cell in sight. By default only faces, "
-        "but 8 for a .map and 26 for a .3dmap.",
+        help="4 or 8 in 2D, and 6, 18 or 26 in 3D; or any cell in sight. By default any, for "
+        "tortuosity and in images and maps of the real world; 8 for a .map, 26 for a .3dmap, and "
+        "otherwise faces.",
     ),
     click.option("--cut-corners", is_flag=True, help="A diagonal step needs only its ends open."),
     click.option(
@@ -130,6 +132,7 @@ _GRID_FLAGS: list[Flag] = [
         help="A cell's sides, or one length for all; overrides the file's.",
     ),
     click.option("--cost", metavar="FILE", help="Each cell's cost per unit of length."),
+    click.option("--region", metavar="FILE", help="Cells that are 0 here lie outside the sample."),
     click.option(
         "--radius",
         metavar="R",

@@ -13,6 +13,7 @@ import click
 
 import voxpath
 from voxpath._limits import check_figure_rows
+from voxpath._messages import printable
 from voxpath.cli import feedback, wording
 from voxpath.cli.cluster import ClusterFlags, on_cluster
 from voxpath.cli.options import GridFile, json_option, reads_grid
@@ -20,14 +21,6 @@ from voxpath.cli.options import GridFile, json_option, reads_grid
 if TYPE_CHECKING:
     from voxpath.results import TortuosityRow
 
-# benchmarks/bias.py measures this.
-_STAIRCASE_NOTES = {
-    6: "note: with 6 neighbours routes are staircases, and tortuosity is typically 16 to 50% too "
-    "high on tilted pipes; --neighbours any avoids this bias",
-    # Two sides of a square are 41% longer than its diagonal.
-    4: "note: with 4 neighbours routes are staircases, up to 41% longer than a straight line; "
-    "--neighbours any avoids this bias",
-}
 _COSTS_NOTE = "mean and min are cost-weighted, and so are not ratios of lengths"
 _WIDTHS = {"porosity": 8, "through_fraction": 16, "mean": 9, "min": 9, "bottleneck": 10}
 
@@ -41,13 +34,16 @@ def _phases(context: click.Context, option: click.Parameter, text: str | None) -
 
 
 @click.command()
-@click.option("--axis", metavar="N", type=click.IntRange(0, 2), help="0, 1 or 2; by default all.")
+@click.option("--axis", metavar="AXIS", help="0, 1 or 2, or a name such as z; by default all.")
 @click.option(
     "--phases", metavar="VALUES", callback=_phases, help="Open each of these in turn, as in 0,85."
 )
 @click.option("--bottleneck", is_flag=True, help="Add the radius of the largest ball that passes.")
 @click.option(
-    "-o", "--output", metavar="OUT", help="Write a .csv table, or a .png of the histogram and map."
+    "-o",
+    "--output",
+    metavar="OUT",
+    help="Write a .csv table, or the histogram and map as .png, .svg or .pdf.",
 )
 @reads_grid
 @click.argument("more_files", metavar="[FILE]...", nargs=-1)
@@ -56,7 +52,7 @@ def _phases(context: click.Context, option: click.Parameter, text: str | None) -
 def tortuosity(
     given: GridFile,
     more_files: tuple[str, ...],
-    axis: int | None,
+    axis: str | None,
     phases: list[str],
     bottleneck: bool,
     output: str | None,
@@ -70,7 +66,7 @@ def tortuosity(
 
     \b
     Example:
-      voxpath tortuosity examples/pores.tif --open 0 --neighbours any
+      voxpath tortuosity examples/pores.tif --open 0
     """
     if phases and given.open is not None:
         raise click.UsageError("give --open or --phases, not both")
@@ -81,7 +77,7 @@ def tortuosity(
     ]
     is_chunked, inputs = cluster_flags.want_chunks(), [*given.inputs, *more_files]
     voxpath.formats.check_output(output, "tortuosity", inputs)
-    if is_figure := (output or "").lower().endswith(".png"):
+    if is_figure := (output or "").lower().endswith(voxpath.formats.FIGURES):
         check_figure_rows(len(samples) * (3 if axis is None else 1))
     is_named = bool(more_files or phases)
     rows: list[dict[str, Any]] = []
@@ -113,9 +109,6 @@ def tortuosity(
     if rows and output is not None:
         voxpath.formats.save(output, "tortuosity", inputs, rows)
         feedback.say(f"Wrote {output}")
-    for neighbours, note in _STAIRCASE_NOTES.items():
-        if any(row["neighbours"] == neighbours for row in rows):
-            feedback.say(note)
     return 2 if errors else 0
 
 
@@ -124,7 +117,7 @@ def _advise_on_corners(scan: voxpath.Loaded, rows: list[TortuosityRow], is_named
         first, last = ((*[slice(None)] * row["axis"], end, ...) for end in (0, -1))
         if scan.is_parted_by_corners(first, last):
             file = f"{row['file']}: " * is_named
-            feedback.say(f"{file}the faces of axis {row['axis']} {wording.CUT_CORNERS_ADVICE}")
+            feedback.say(f"{file}the faces of {row.axis_label} {wording.CUT_CORNERS_ADVICE}")
 
 
 def _print(rows: list[TortuosityRow], notes: list[str], as_json: bool, is_named: bool) -> None:
@@ -149,6 +142,9 @@ def _table(rows: list[TortuosityRow]) -> str:
             for key, width in columns
         )
         lines.append([f"{row['axis']:>4}", *numbers])
+    if any(row["axis_name"] for row in rows):
+        for line, name in zip(lines, ["along", *(row["axis_name"] for row in rows)], strict=True):
+            line.append(printable(name or ""))
     return "\n".join(map("  ".join, lines))
 
 

@@ -54,11 +54,11 @@ def read(
     pick: Pick = None,
     raw: Raw = None,
     spacing: float | Sequence[float] | None = None,
-    role: Literal["grid", "cost", "seed"] = "grid",
+    role: Literal["grid", "cost", "seed", "region"] = "grid",
 ) -> Generator[Volume, None, None]:
     """Yield the volume in a file or an object, or each dungeon. The options are those of `load`.
 
-    For seeds, a picture gives the indices in its palette, and not the shades that it shows.
+    For seeds and regions, a picture gives the indices in its palette, and not the shades that it shows.
     """
     if is_file := isinstance(source, str | os.PathLike):
         name = "standard input" if source == "-" else str(Path(source))
@@ -66,7 +66,7 @@ def read(
         name = "the array" if role == "grid" else f"the {role} array"
     with naming_file(name):
         choice = Choice.checked(dungeon, array, pick, raw)
-    with closing(_volumes(source, choice, as_labels=role == "seed")) as volumes:
+    with closing(_volumes(source, choice, as_labels=role in ("seed", "region"))) as volumes:
         while True:
             with naming_file(name, DAMAGED):  # not around the yield, where the caller runs
                 volume = next(volumes, None)
@@ -129,10 +129,9 @@ def _volumes(path: Source, choice: Choice, as_labels: bool) -> Generator[Volume,
     elif kind is DUNGEON:
         with open(path, "rb") as stream:
             yield from read_all(stream, choice.dungeon)
-    elif kind.has_palettes:
-        yield kind.load().read(Path(path), as_labels=as_labels, **given)
     else:
-        yield kind.load().read(Path(path), **given)
+        given |= {"as_labels": as_labels} if kind.has_palettes else {}
+        yield replace(kind.load().read(Path(path), **given), neighbours=kind.neighbours)
 
 
 def _format_of(path: Path, choice: Choice) -> Format:

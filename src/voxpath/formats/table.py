@@ -8,6 +8,7 @@ from typing import NamedTuple
 from voxpath._extras import require
 from voxpath._lazy import imported
 from voxpath.formats.faults import Fault
+from voxpath.grid.moves import Neighbours
 
 
 class Format(NamedTuple):
@@ -15,6 +16,8 @@ class Format(NamedTuple):
     takes: tuple[str, ...] = ()  # which parts of a `Choice` its reader understands
     library: str | None = None  # one that it needs, and a plain install lacks
     has_palettes: bool = False  # its reader then takes `as_labels`
+    # The default rule. Images of the real world have no grain, and arrays and games count steps.
+    neighbours: Neighbours | None = "any"
 
     def load(self) -> ModuleType:
         if self.library:
@@ -22,7 +25,7 @@ class Format(NamedTuple):
         return imported(f"voxpath.formats.{self.module}")
 
 
-DUNGEON = Format("volumes.dungeon", ("dungeon",))
+DUNGEON = Format("volumes.dungeon", ("dungeon",), neighbours=None)
 HEADERLESS = Format("volumes.headerless", ("raw",))
 TIFF_FOLDER = Format("volumes.tiff_folder", ("pick",))
 GEOTIFF = Format("volumes.geotiff", ("pick",), library="rasterio")
@@ -33,15 +36,15 @@ VOLUME_FORMATS = {
     ".txt": DUNGEON,
     ".in": DUNGEON,
     ".dat": DUNGEON,
-    ".npy": Format("volumes.npy"),
-    ".npz": Format("volumes.npz", ("array",)),
+    ".npy": Format("volumes.npy", neighbours=None),
+    ".npz": Format("volumes.npz", ("array",), neighbours=None),
     ".tif": Format("volumes.tiff", ("pick",), has_palettes=True),
     ".tiff": Format("volumes.tiff", ("pick",), has_palettes=True),
     ".nii": Format("volumes.nifti", ("pick", "form")),
     ".nii.gz": Format("volumes.nifti", ("pick", "form")),
     ".zarr": Format("volumes.zarr_store", ("array", "pick"), library="zarr"),
-    ".vox": Format("volumes.vox", ("array", "pick")),
-    ".3dmap": Format("volumes.movingai"),
+    ".vox": Format("volumes.vox", ("array", "pick"), neighbours=None),
+    ".3dmap": Format("volumes.movingai", neighbours=26),
     ".dcm": DICOM,
     ".nrrd": Format("volumes.nrrd", ("pick",), library="nrrd"),
     ".nhdr": Format("volumes.nrrd", ("pick",), library="nrrd"),
@@ -49,7 +52,7 @@ VOLUME_FORMATS = {
     ".mhd": Format("volumes.metaimage", ("pick",)),
     ".h5": Format("volumes.hdf5", ("array", "pick"), library="h5py"),
     ".hdf5": Format("volumes.hdf5", ("array", "pick"), library="h5py"),
-    ".map": Format("volumes.tile_map"),
+    ".map": Format("volumes.tile_map", neighbours=8),
     ".png": Format("volumes.picture", ("pick",), has_palettes=True),
     ".bmp": Format("volumes.picture", ("pick",), has_palettes=True),
     ".yaml": Format("volumes.ros_map"),
@@ -71,6 +74,7 @@ _RASTER_FORMATS = {
     ".nrrd": Format("outputs.nrrd", library="nrrd"),
     ".zarr": Format("outputs.zarr_store", library="zarr"),
 }
+FIGURES = (".png", ".svg", ".pdf")
 # By the kind of result. Each module has `write(path, ...)`, which may return a warning.
 OUTPUT_FORMATS = {
     "a field": _RASTER_FORMATS,
@@ -83,7 +87,7 @@ OUTPUT_FORMATS = {
     },
     "tortuosity": {
         ".csv": Format("outputs.tortuosity_table"),
-        ".png": Format("outputs.tortuosity_figure", library="matplotlib"),
+        **dict.fromkeys(FIGURES, Format("outputs.tortuosity_figure", library="matplotlib")),
     },
     "distances": {"": Format("outputs.distance_table")},  # any name will do
 }

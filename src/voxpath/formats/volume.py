@@ -17,6 +17,7 @@ from voxpath.grid import boxes
 from voxpath.grid.boxes import Box as Box
 from voxpath.grid.boxes import Cell as Cell
 from voxpath.grid.boxes import Shape as Shape
+from voxpath.grid.moves import Neighbours
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Any  # a FilePath, or an array or image in memory
@@ -64,7 +65,7 @@ class Volume:
     choice: Choice = field(default_factory=Choice)
     open_needed: str | None = None  # why it is refused, unless the user says which values are open
     default_open: int | None = None  # the value of the open cells, if the format says which it is
-    neighbours: int | None = None  # if the format has a rule of its own
+    neighbours: Neighbours | None = None  # the format's default, unless that is faces
     dungeon: int | None = None
     start: Cell | None = None
     exits: NDArray[np.bool_] | None = None  # a mask

@@ -1,5 +1,6 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -233,7 +234,13 @@ class Grid:
         counts = engine.layers.open.count_open(), engine.layers.usable_count
         last_face = arrivals.squeeze(axis)
         return tortuosity.summarise(
-            self.shape, engine.moves.metric, axis, *counts, last_face, count_through
+            self.shape,
+            engine.moves.metric,
+            axis,
+            math.prod(self.shape),
+            *counts,
+            last_face,
+            count_through,
         )
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:

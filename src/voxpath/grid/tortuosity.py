@@ -16,6 +16,7 @@ def summarise(
     shape: Shape,
     metric: Metric,
     axis: int,
+    sample_count: int,
     open_count: int,
     usable_count: int,
     last_face: NDArray[Any],
@@ -28,7 +29,7 @@ def summarise(
     fraction is their share of the usable cells.
     """
     between_faces = (shape[axis] - 1) * float(metric.heights[axis] / metric.spacing[axis])
-    porosity, values = open_count / math.prod(shape), last_face.astype(float) / between_faces
+    porosity, values = open_count / max(sample_count, 1), last_face.astype(float) / between_faces
     reached = values[values < np.inf]
     with np.errstate(over="ignore"):  # huge costs may be past float32
         narrowed = np.where(values < np.inf, values, np.nan).astype(np.float32)

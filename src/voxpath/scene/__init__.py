@@ -25,6 +25,7 @@ def load(
     cut_corners: bool = False,
     spacing: float | Sequence[float] | None = None,
     cost: Source | None = None,
+    region: Source | None = None,
     radius: float = 0,
 ) -> Loaded:
     """Return the grid in a file, or in a NumPy, nibabel, SimpleITK or xarray object.
@@ -34,7 +35,7 @@ def load(
     and `pick` a channel or time point from 0, as in `{"c": 1, "t": 0}`. `raw` gives the sides and
     type of a file with no header: `"x=400,y=300,z=200:uint16"`, or `((200, 300, 400), np.uint16)`.
     `neighbours` and `spacing` default to the file's own, and `cost` is a second file or object.
-    The other options are those of `Grid`.
+    So is `region`: where that is 0, cells are masked. The other options are those of `Grid`.
 
     A file that cannot be used raises `ValueError`, with its name and the cause.
     """

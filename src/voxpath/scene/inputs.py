@@ -16,6 +16,7 @@ from voxpath.grid.moves import Moves, Neighbours
 from voxpath.grid.radius import checked_radius
 from voxpath.scene.openness import Open, OpenRule, open_rule, passable
 from voxpath.scene.overlay import cost_volume
+from voxpath.scene.region import within_region
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Options:
     cut_corners: bool = False
     spacing: float | Sequence[float] | None = None
     cost: Source | None = None
+    region: Source | None = None
     radius: float = 0
 
     def read_one(self, source: Source) -> Inputs:
@@ -83,6 +85,8 @@ class Options:
                 neighbours, self.cut_corners, sides, len(sides), volume.frame.shear
             )
             radius = checked_radius(self.radius)
+        if self.region is not None:
+            volume = within_region(volume, self.region)
         rule = open_rule(volume, self.open)
         costs = None if self.cost is None else cost_volume(self.cost, volume)
         return Inputs(volume, rule, costs, moves, radius, is_named)

@@ -99,12 +99,12 @@ class Loaded(Scene):
             return SeededField.search(self.grid, chosen, limit)
 
     def tortuosity(
-        self, axes: int | Sequence[int] | None = None, *, bottleneck: bool = False
+        self, axes: int | str | Sequence[int | str] | None = None, *, bottleneck: bool = False
     ) -> list[TortuosityRow]:
         """Return a row for each axis, so that `pandas.DataFrame(rows)` is the table."""
         grid, rows = self.grid, []
         with naming_file(self.name):
-            for axis in tables.checked_axes(axes, grid.shape):
+            for axis in tables.checked_axes(axes, self.volume):
                 widest = tables.bottleneck_along(grid, axis) if bottleneck else None
                 result = grid.tortuosity(axis)
                 rows.append(tables.row_of(self._inputs, grid.has_costs, axis, result, widest))

@@ -15,7 +15,7 @@ from voxpath._messages import option
 from voxpath.formats.faults import DAMAGED, FileError, naming_file
 from voxpath.formats.text import NUMBER
 from voxpath.formats.volume import Values, Volume, slabs
-from voxpath.grid.selection import without_masked
+from voxpath.grid.selection import is_masked, without_masked
 
 _COMPARISONS = {
     "": operator.eq,
@@ -112,18 +112,21 @@ def open_in(block: NDArray[Any], rule: OpenRule | None) -> NDArray[np.bool_]:
 
 
 def passable(volume: Volume, rule: OpenRule | None) -> NDArray[np.bool_]:
-    """Return the open cells, holding only a slab of a lazy volume's values at a time."""
+    """Return the open cells, masked where the values are. A slab is read at a time."""
     values = volume.values
     if rule is None and isinstance(values, np.ndarray):
-        return open_in(values, None)
+        return values
     with naming_file(volume.source, DAMAGED):
         check_size(values.shape, 1)
-    is_open = np.empty(values.shape, bool)
+    is_open, is_outside = np.empty(values.shape, bool), None
     for box in slabs(values, _SLAB_CELLS):
-        is_open[box] = open_in(values[box], rule)
+        is_open[box] = open_in(block := values[box], rule)
+        if is_masked(block):
+            is_outside = np.zeros(values.shape, bool) if is_outside is None else is_outside
+            is_outside[box] = np.ma.getmaskarray(block)
     if rule and not is_open.any():
         raise no_match(volume, rule)
-    return is_open
+    return is_open if is_outside is None else np.ma.MaskedArray(is_open, is_outside)
 
 
 def no_match(volume: Volume, rule: OpenRule) -> FileError:

@@ -1,4 +1,4 @@
-"""A second image, such as costs or seeds, which must lie on the grid cell for cell."""
+"""A second image, such as costs, seeds or a region, which must lie on the grid cell for cell."""
 
 import itertools
 from collections.abc import Callable, Iterator
@@ -25,6 +25,7 @@ from voxpath.formats.volume import Box, LazyValues, Source, Volume, turned
 from voxpath.frame import NANOMETRES, Frame, bearings, in_world_order
 
 _MOST_SHIFT = 0.1  # of a cell; headers are rounded, and no resampling moves so little
+_SUBJECTS = {"cost": "the costs", "seed": "the seeds", "region": "the region's cells"}
 
 
 def cost_volume(source: Source, grid: Volume) -> Volume:
@@ -34,29 +35,32 @@ def cost_volume(source: Source, grid: Volume) -> Volume:
     return costs
 
 
-def overlaid_volume(source: Source, grid: Volume, noun: Literal["cost", "seed"]) -> Volume:
+def overlaid_volume(
+    source: Source, grid: Volume, noun: Literal["cost", "seed", "region"]
+) -> Volume:
     """Return an image in the order of the grid's axes, left on disk where the format allows."""
     with _without_options(noun):
         image = read_one(source, role=noun)
+    subject = _SUBJECTS[noun]
     with naming_file(image.source):
         if len(image.shape) != len(grid.shape):
-            raise Fault(f"the {noun}s are {len(image.shape)}D, but the grid is {len(grid.shape)}D")
-        _check_same_crs(image.frame, grid.frame, noun)
+            raise Fault(f"{subject} are {len(image.shape)}D, but the grid is {len(grid.shape)}D")
+        _check_same_crs(image.frame, grid.frame, subject)
         image = replace(image, frame=_named_like(image.frame, grid.frame))
         order, flipped = _turn(image.frame, grid.frame)
         values = turned(image.values, order, flipped)
         if values.shape != grid.shape:
             is_reversed = values.shape == grid.shape[::-1]
-            hint = f", which is the reverse; transpose the {noun}s" if is_reversed else ""
+            hint = f", which is the reverse; transpose {subject}" if is_reversed else ""
             raise Fault(
-                f"the {noun}s have the shape {shape_text(values.shape)}, "
+                f"{subject} have the shape {shape_text(values.shape)}, "
                 f"but the grid has {shape_text(grid.shape)}{hint}"
             )
         # A user's spacing corrects the grid's file, and this image may agree with either.
         frames = (grid.frame, grid.stated_frame or grid.frame)
         misfits = [_misfit(image, order, flipped, frame, grid.shape) for frame in frames]
         if all(misfits):
-            raise Fault(f"the {noun}s {misfits[0]}; resample them onto the grid")
+            raise Fault(f"{subject} {misfits[0]}; resample them onto the grid")
     if isinstance(values, LazyValues):
         if values.has_mask:
             dtype = _unmasked(np.ma.zeros(0, values.dtype), noun).dtype
@@ -68,20 +72,20 @@ def overlaid_volume(source: Source, grid: Volume, noun: Literal["cost", "seed"])
 
 
 def _unmasked(values: NDArray[Any], noun: str) -> NDArray[Any]:
-    """A masked cost is rock, and a masked seed is none."""
+    """A masked cost is rock, and any other masked value is 0."""
     if type(values) is np.ndarray or not np.ma.isMaskedArray(values):  # np.ma is slow to import
         return values
-    if noun == "seed" or values.dtype == bool:
+    if noun != "cost" or values.dtype == bool:
         return np.ma.filled(values, 0)
     return np.ma.filled(values.astype(np.result_type(values.dtype, np.float32)), np.inf)
 
 
-def _check_same_crs(image: Frame, grid: Frame, noun: str) -> None:
+def _check_same_crs(image: Frame, grid: Frame, subject: str) -> None:
     if not (image.crs and grid.crs) or image.crs == grid.crs:
         return
     if names := GEOTIFF.load().crs_difference(image.crs, grid.crs):
         raise Fault(
-            f"the {noun}s are in {names[0]}, but the grid is in {names[1]}; "
+            f"{subject} are in {names[0]}, but the grid is in {names[1]}; "
             "project them onto the grid, as with gdalwarp"
         )
 

@@ -19,8 +19,8 @@ _MOST_LISTED = 8
 _LABEL_TYPES = ("uint8", "uint16", "int16", "int32", "int64", "uint64")
 
 
-def seed_cells(values: NDArray[Any]) -> NDArray[np.bool_]:
-    """Tell which cells are seeds. NaN is none, since medical images use it for their background."""
+def marked_cells(values: NDArray[Any]) -> NDArray[np.bool_]:
+    """Tell which cells are not 0. NaN counts as 0, since medical images use it for their background."""
     return np.asarray((values != 0) & ~np.isnan(values))
 
 
@@ -35,7 +35,7 @@ class SeedTally:
 
     @classmethod
     def of(cls, values: NDArray[Any], is_usable: NDArray[np.bool_]) -> "SeedTally":
-        is_seed = seed_cells(values)
+        is_seed = marked_cells(values)
         seeds = values[is_seed]
         used = seeds[is_usable[is_seed]]
         return cls(len(seeds), len(used), _labels_among(seeds), _labels_among(used))
@@ -88,7 +88,7 @@ class SeededField(Field):
             check_size(image.shape, 1)
         is_seed, parts = np.empty(image.shape, bool), slabs(image.values, _SLAB_CELLS)
         for box in parts:
-            is_seed[box] = seed_cells(image.values[box])
+            is_seed[box] = marked_cells(image.values[box])
         if not is_seed.any():
             raise _no_seed(image)
         found, tally = grid.field(is_seed, limit), SeedTally()

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from voxpath.formats.volume import Shape
+from voxpath.formats.volume import Volume
 from voxpath.grid import Grid, Tortuosity, checks
 from voxpath.grid.selection import Selection
 from voxpath.results import TortuosityRow
@@ -14,10 +14,13 @@ from voxpath.scene.inputs import Inputs
 _PERCENTILES = (5, 50, 95)
 
 
-def checked_axes(axes: Any, shape: Shape) -> list[int]:
+def checked_axes(axes: Any, volume: Volume) -> list[int]:
+    shape, frame = volume.shape, volume.frame
     if axes is None:  # an axis of one cell has no tortuosity: an error only if there is no other
         axes = [axis for axis, side in enumerate(shape) if side > 1] or 0
-    return [checks.checked_axis(axis, shape) for axis in np.array(axes, object).ravel()]
+    return [
+        checks.checked_axis(frame.axis_number(at), shape) for at in np.array(axes, object).ravel()
+    ]
 
 
 def bottleneck_along(grid: Grid, axis: int) -> float:
@@ -51,5 +54,6 @@ def row_of(
         row["bottleneck"] = bottleneck
     if radius:
         row["radius"] = radius
+    row["axis_name"] = volume.frame.axis_name(axis)
     row.last_face, row.frame = result.values, volume.frame
     return row

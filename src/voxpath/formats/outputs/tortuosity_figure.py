@@ -39,7 +39,7 @@ def write(path: Path, rows: Sequence[TortuosityRow]) -> None:
     if not all(isinstance(row, TortuosityRow) for row in rows):
         raise Fault("a figure needs the rows as `tortuosity` returned them, since they hold maps")
     check_figure_rows(len(rows))
-    draw(rows).savefig(path, format="png", dpi=130)
+    draw(rows).savefig(path, format=path.name.rpartition(".")[2].lower(), dpi=130)
 
 
 def draw(rows: Sequence[TortuosityRow]) -> Figure:
@@ -101,7 +101,12 @@ def _axes_of_face(row: TortuosityRow) -> list[_Ruler]:
     unit = f" ({frame.unit})" if frame.unit else ""
     others = [axis for axis in range(len(frame.axes)) if axis != row["axis"]]
     return [
-        _Ruler(printable(frame.axes[axis] + unit), cells, frame.sides[axis], bool(unit))
+        _Ruler(
+            printable((frame.axis_name(axis) or frame.axes[axis]) + unit),
+            cells,
+            frame.sides[axis],
+            bool(unit),
+        )
         for axis, cells in zip(others, row.last_face.shape, strict=True)
     ]
 
@@ -148,5 +153,5 @@ def _title(row: TortuosityRow) -> str:
     facts += [f"porosity {row['porosity']:.3g}", f"cells reached {row['count']:,}"]
     if "bottleneck" in row:
         facts.append(f"bottleneck radius {with_unit(row['bottleneck'], row['unit'], 4)}")
-    heading = textwrap.wrap(printable(f"{row.sample}, axis {row['axis']}"), 100)
+    heading = textwrap.wrap(printable(f"{row.sample}, {row.axis_label}"), 100)
     return "\n".join([*heading, printable(", ".join(facts))])

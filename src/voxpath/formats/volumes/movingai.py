@@ -34,7 +34,7 @@ def read(path: Path) -> Volume:
         cells.append(_cells(batch, line + 1, shape).astype(np.uint32))
         line += len(batch)
     values = listed_values(path, shape, np.concatenate(cells), are_open=bool(header[1]))
-    return Volume(values, FRAME, neighbours=26)
+    return Volume(values, FRAME)
 
 
 def _cells(rows: list[str], first_line: int, shape: Shape) -> NDArray[np.int64]:

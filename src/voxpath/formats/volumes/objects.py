@@ -1,7 +1,8 @@
 """An array or an image in memory, which gives what the file that its library saves would give."""
 
 import sys
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -32,7 +33,9 @@ def volume_of_object(given: Any, choice: Choice) -> Volume:
     for library, kind, reader in _CLASSES:
         # Whoever has such an object has imported its library, so we never need to.
         if isinstance(given, getattr(sys.modules.get(library), kind, ())):
-            return cast(Volume, Format(f"volumes.{reader}").load().read_object(given, choice))
+            image = Format(f"volumes.{reader}")
+            volume: Volume = image.load().read_object(given, choice)
+            return replace(volume, neighbours=image.neighbours)
     if getattr(given, "attrs", None):
         raise Fault("its attributes would be lost; give its file, or np.asarray of it")
     values = given if isinstance(given, np.ma.MaskedArray) else np.asarray(given)

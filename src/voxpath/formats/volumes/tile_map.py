@@ -39,7 +39,7 @@ def read(path: Path) -> Volume:
     if len(letters) < width * height:
         raise Fault(f"cut short: it has {len(letters) // width} of its {height} rows")
     is_open = np.isin(np.arange(256), list(_OPEN.encode()))[np.frombuffer(letters, np.uint8)]
-    return Volume(is_open.reshape(height, width).T, Frame.named("xy"), neighbours=8)
+    return Volume(is_open.reshape(height, width).T, Frame.named("xy"))
 
 
 def _read_header(rows: Iterator[tuple[int, str]]) -> tuple[int, int]:
