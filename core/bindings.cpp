@@ -26,9 +26,9 @@
 #include "bfs/dungeon.h"
 #include "bfs/flood_fill.h"
 #include "flood.h"
+#include "grid/clearance.h"
 #include "grid/lattice.h"
 #include "grid/reach.h"
-#include "grid/sheared_clearance.h"
 #include "grid/sight.h"
 #include "grid/terrain.h"
 #include "router.h"
@@ -257,17 +257,14 @@ void bind_metric(nb::module_& module) {
              })
         .def("move_lengths", &geometric_lengths)
         .def("clearance", [](const Metric& self, const Array3d<const std::uint8_t>& is_open,
-                             const CellList& rock) {
-            require(rock.shape(0) > 0, "there is no rock");
+                             const Walls& walls, bool is_rock_solid) {
+            require(is_open.size() > 0, "there are no cells");
             const std::int64_t* const sides = is_open.shape_ptr();
             const Shape shape{sides[0], sides[1], sides[2]};
-            std::vector<Cell> cells(rock.shape(0));
-            for (std::size_t at = 0; at < cells.size(); ++at)
-                cells[at] = {rock(at, 0), rock(at, 1), rock(at, 2)};
-            auto lengths = Buffer<float>::zeroed(is_open.size());
+            auto lengths = Buffer<float>::uninitialised(is_open.size());
             without_gil(nb::none(), [&](Monitor& monitor) {
-                sheared_clearance(shape, is_open.data(), std::move(cells), self, lengths.data(),
-                                  monitor);
+                find_clearance({shape, is_open.data(), walls, is_rock_solid}, self, lengths.data(),
+                               monitor);
             });
             return to_python(std::move(lengths), shape);
         });
@@ -276,9 +273,12 @@ void bind_metric(nb::module_& module) {
 void bind_terrain(nb::module_& module) {
     nb::class_<Terrain> terrain(module, "Terrain");
     terrain.def("__init__", [](Terrain* self, std::shared_ptr<Lattice> lattice, int neighbours,
-                               bool cut_corners, const Metric& metric, bool any_angle) {
+                               bool cut_corners, const Metric& metric, bool any_angle,
+                               bool wide_sight) {
         require(!any_angle || neighbours == 26, "any-angle steps need all 26 neighbours");
-        new (self) Terrain(std::move(lattice), {neighbours, cut_corners, metric, any_angle});
+        require(!wide_sight || !cut_corners, "wide sight cuts no corners");
+        new (self)
+            Terrain(std::move(lattice), {neighbours, cut_corners, metric, any_angle, wide_sight});
     });
     terrain.def("sees", [](const Terrain& self, const CellList& from, const CellList& to,
                            const List<std::uint8_t>& answers, nb::handle report) {

@@ -197,6 +197,8 @@ private:
             const Departure departure = departure_along(offset);
             // A parent that no cell along the segment has chosen is seldom both visible and best.
             if ((departure.around & sharing) == 0 || (departure.first_move & legal) == 0) continue;
+            // Wide sight needs room for a step to each of those cells. Past them, the proof holds.
+            if ((departure.around & ~legal) != 0 && search_.terrain_->rules().wide_sight) continue;
             const double distance = distance_via(parent, node, offset);
             if (distance > least) continue;
             if (kHasCosts || (departure.around & ~sharing) == 0) {

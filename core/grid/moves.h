@@ -106,6 +106,8 @@ struct Rules {
     Metric metric;
     // If so, a step joins any cells that see each other, and neighbours is 26.
     bool any_angle = false;
+    // If so, sight needs room for a box the size of a cell: see sight.h. No corner may be cut.
+    bool wide_sight = false;
 };
 
 // The rules as tables for one lattice.

@@ -3,6 +3,9 @@
 // It is walked by voxel traversal (Amanatides and Woo, 1987), but in integers, so that passing
 // exactly through an edge or a corner is noticed. Such a crossing follows the rule for a diagonal
 // move.
+//
+// Wide sight needs every cell open that a box the size of a cell overlaps as it slides along the
+// segment. A ball that fits at the centres of all those cells fits all along the segment.
 #pragma once
 
 #include <algorithm>
@@ -40,18 +43,17 @@ public:
         }
     }
 
-    [[nodiscard]] bool is_clear() const {
-        return walk(duration_, [](Node, Time) {});
-    }
+    [[nodiscard]] bool is_clear() const { return is_clear_until(duration_); }
 
     // Looks only as far as this many cells along the axis of the longest run.
     [[nodiscard]] bool is_clear_for(std::int64_t cells) const {
-        return walk(cells * (duration_ / longest_run(offset_)), [](Node, Time) {});
+        return is_clear_until(cells * (duration_ / longest_run(offset_)));
     }
 
     // Returns the mean cost along the segment, or infinity if it is blocked.
     template <class Costs>
     [[nodiscard]] double mean_cost(const Costs& costs) const {
+        if (terrain_.rules().wide_sight && !slide(duration_)) return kInfinity;
         double sum = 0;
         const bool is_clear = walk(duration_, [&](Node node, Time time) {
             sum += costs[node] * static_cast<double>(time);
@@ -61,6 +63,32 @@ public:
 
 private:
     using Time = std::int64_t;
+
+    [[nodiscard]] bool is_clear_until(Time end) const {
+        return terrain_.rules().wide_sight ? slide(end) : walk(end, [](Node, Time) {});
+    }
+
+    // Returns false if the sliding box meets rock. It overlaps the same cells until its centre next
+    // passes a plane of cells' centres: `node`, and the next one along each axis that changes.
+    [[nodiscard]] bool slide(Time end) const {
+        const Bits& open = terrain_.lattice().open();
+        const auto ahead = [&](int axis) { return offset_[axis] == 0 ? 0 : strides_[axis]; };
+        const std::array<std::ptrdiff_t, 4> rows = {0, ahead(0), ahead(1), ahead(0) + ahead(1)};
+        const std::ptrdiff_t in_row = ahead(2);
+        std::array<Time, 3> next = periods_;
+        for (std::ptrdiff_t node = from_;;) {
+            for (const std::ptrdiff_t row : rows) {
+                if (!open[node + row] || !open[node + row + in_row]) return false;
+            }
+            const Time now = std::min({next[0], next[1], next[2]});
+            if (now >= end) return true;
+            for (int axis = 0; axis < 3; ++axis) {
+                const std::int64_t mask = -static_cast<std::int64_t>(next[axis] == now);
+                next[axis] += periods_[axis] & mask;
+                node += strides_[axis] & mask;
+            }
+        }
+    }
 
     // Calls visit(node, the time spent in it) for each cell. Returns false on meeting rock.
     template <class Visit>

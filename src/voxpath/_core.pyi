@@ -41,9 +41,9 @@ class Metric:
     def __init__(self, spacing: Sequence[float], shear: Sequence[float], /) -> None: ...
     def move_lengths(self) -> list[float]: ...
     def clearance(
-        self, is_open: NDArray[np.uint8], rock: NDArray[np.int64], /
+        self, is_open: NDArray[np.uint8], walls: Sequence[Sequence[bool]], is_rock_solid: bool, /
     ) -> NDArray[np.float32]:
-        """`rock` lists each rock cell that may be the nearest to an open one."""
+        """The arguments are those of Obstacles in core/grid/clearance.h."""
 
 class Terrain:
     @property
@@ -58,6 +58,7 @@ class Terrain:
         cut_corners: bool,
         metric: Metric,
         any_angle: bool,
+        wide_sight: bool,
         /,
     ) -> None: ...
     def sees(

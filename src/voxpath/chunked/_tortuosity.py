@@ -87,7 +87,6 @@ def _along(
         moves.metric,
         axis,
         found.open_cells,
-        found.usable_cells,
         last_face,
         count_through,
     )

@@ -77,7 +77,7 @@ def _in_grid(request: Request, scan: voxpath.Loaded, is_measured: bool) -> _Answ
         return scan, line, is_cost_weighted, []
     why = f"no route{conditions(request.limit, scan.radius, is_cost_weighted)}"
     if request.limit is None:  # counting would search past the limit
-        why += f"; the start can reach {counted(scan.count_reachable(start), 'cell')}"
+        why += f"; the start can reach {counted(scan.count_reachable(start, goal), 'cell')}"
     return scan, line, is_cost_weighted, [why, *request.advice(scan, start, goal)]
 
 

@@ -62,7 +62,7 @@ def measured_lines(line: Line, scan: Scene, world: bool, with_length: bool) -> I
     if with_length:
         yield _geometric_length(line, scan)
     if least == math.inf:
-        yield "the clearance is infinite, since there is no rock"
+        yield "the clearance is infinite, since there is neither rock nor wall"
     elif least is not None and mean is not None:
         yield (
             f"the least clearance is {with_unit(least, scan.unit, 4)}, "

@@ -16,8 +16,9 @@ from voxpath.grid._layers import Flags, Layers, Nodes
 from voxpath.grid._nodes import Rock, nodes_of
 from voxpath.grid._results import Route
 from voxpath.grid.boxes import Shape
+from voxpath.grid.faces import Faces, named_whole
 from voxpath.grid.moves import Moves
-from voxpath.grid.selection import Cells
+from voxpath.grid.selection import Cells, is_plain_cell, select
 
 _SORTED_CELLS = 1 << 18  # at once, since sorting copies them
 
@@ -53,9 +54,11 @@ class Engine:
                 self.terrain.set_costs(*_blocks.placed(box, costs))
             self.terrain.find_least_cost()
         self._idle_routers: list[_core.Router] = []
+        self._last_opened: Engine | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Engine, (self.layers.open_cells(), self.moves, self.cost(), self.layers.radius)
+        given = self.layers.open_cells(), self.moves, self.cost(), self.layers.radius
+        return _unpickled, (given, self.layers.open_faces)
 
     def _check_size(self, cost_type: np.dtype[Any] | None) -> None:
         cost_size = 0 if cost_type is None else cost_type.itemsize
@@ -63,8 +66,9 @@ class Engine:
 
     def _terrain_under(self, moves: Moves) -> _core.Terrain:
         adjacent = {4: 6, 8: 26}.get(moves.adjacent, moves.adjacent)  # 2D is one plane there
-        rules = (adjacent, moves.cut_corners, moves.metric.in_core(), moves.is_any_angle)
-        return _core.Terrain(self.layers.usable, *rules)
+        is_ball = self.layers.radius > 0
+        rules = (adjacent, moves.cut_corners and not is_ball, moves.metric.in_core())
+        return _core.Terrain(self.layers.usable, *rules, moves.is_any_angle, is_ball)
 
     def cost(self) -> NDArray[Any] | None:
         if self.cost_type is None:
@@ -92,6 +96,29 @@ class Engine:
     def report(self, cells_reached: int) -> None:
         _progress.report("Searching", cells_reached, self.layers.usable_count)
 
+    def opened(self, open_faces: Faces) -> Engine:
+        """Return the grid with no walls at these faces either. Any copy is kept until an edit."""
+        if open_faces <= self.layers.open_faces or self.layers.usable is self.layers.open:
+            return self
+        open_faces |= self.layers.open_faces
+        other = self._last_opened
+        if other is None or other.layers.open_faces != open_faces:
+            other = self.copy(self.cost_type, splits_given=False)
+            other._idle_routers = []  # ours remember which of our own cells are joined
+            changed, is_usable = other.layers.begin_opening(open_faces)
+            other.terrain.edit(changed, is_usable, changed[:0], np.empty(0))
+            self._last_opened = other
+        return other
+
+    def between(self, start: Cells, goal: Cells) -> Engine:
+        """Return the grid with no wall at any face that an end names whole."""
+        if self.layers.usable is self.layers.open:
+            return self
+        ends = {"start": start, "goal": goal}.items()
+        shape = self.shape
+        named = [select(end, shape, role) for role, end in ends if not is_plain_cell(end, shape)]
+        return self.opened(named_whole(*named))
+
     # Edits. Only an Editor makes them, since it knows whether anything else is using the engine.
 
     def copy(self, cost_type: np.dtype[Any] | None, splits_given: bool) -> Engine:
@@ -100,6 +127,7 @@ class Engine:
         other = object.__new__(Engine)
         vars(other).update(vars(self), cost_type=cost_type, layers=self.layers.copy(splits_given))
         other.terrain = _core.Terrain(self.terrain, other.layers.usable)
+        other._last_opened = None
         if cost_type is not self.cost_type:
             other.terrain.convert_costs(cost_type == np.float64)
             if self.cost_type is None:
@@ -108,6 +136,7 @@ class Engine:
 
     def edit(self, nodes: Nodes, given: Flags, is_open: Flags, costs: NDArray[np.float64]) -> None:
         """Change the layers and any costs or, on Ctrl-C or a want of memory, nothing."""
+        self._last_opened = None
         if len(costs):
             self.terrain.unshare_costs()  # now, so that the last step cannot fail
         changed, is_usable = self.layers.begin_edit(nodes, given, is_open)
@@ -192,21 +221,20 @@ class Engine:
         terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
         return _core.joins(terrain, starts, goals, self.report)
 
-    def bottleneck(self, starts: Nodes, goals: Nodes) -> float:
+    def bottleneck(self, starts: Nodes, goals: Nodes, open_faces: Faces) -> float:
         """Find by bisection the greatest clearance whose cells still join the ends."""
         if not self.joins(starts, goals):
             return 0.0
-        room = self.layers.clearance()
+        room = self.layers.clearance(open_faces)
         at_starts, at_goals = (
             room[tuple(self.layers.cells_of(ends).T)] for ends in (starts, goals)
         )
         present = [np.unique(room[box]) for box in boxes.blocks(room.shape, _SORTED_CELLS)]
         levels = np.unique(np.concatenate(present))
         levels = levels[(levels > 0) & (levels <= min(at_starts.max(), at_goals.max()))]
-        moves = replace(self.moves, neighbours=self.moves.adjacent)
 
         def is_too_wide(level: np.float32) -> bool:
-            narrowed = Engine(room >= level, moves, None)  # its nodes have the same numbers
+            narrowed = Engine(room >= level, self.moves, None)  # its nodes have the same numbers
             return not narrowed.joins(starts[at_starts >= level], goals[at_goals >= level])
 
         return float(levels[bisect.bisect_left(levels, True, 1, key=is_too_wide) - 1])
@@ -228,3 +256,7 @@ class Engine:
     def _search_bytes(self, has_equal_steps: bool, for_field: bool) -> float:
         is_any_angle = self.moves.is_any_angle
         return _limits.search_bytes(self.core_shape, has_equal_steps, for_field, is_any_angle)
+
+
+def _unpickled(given: tuple[Any, ...], open_faces: Faces) -> Engine:
+    return Engine(*given).opened(open_faces)

@@ -1,12 +1,13 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _nearest, _pickling, _threads, checks, tortuosity
+from voxpath.grid import _nearest, _pickling, _threads, checks, faces, tortuosity
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
@@ -25,9 +26,11 @@ class Grid:
     (and edges) or 26 (and corners); in 2D, 4 or 8. `neighbors` is the same option. A diagonal step
     needs its whole bounding box open, or with `cut_corners` only its two ends. A step's length is
     its Euclidean length under `spacing`, times the mean `cost` of its two cells. A cell that is
-    masked, or whose cost is inf, is rock, so `cost` alone will do. Searches also keep out of cells
-    whose clearance is at most `radius`. Where the axes are not at right angles, `shear` gives the
-    cosines of the angles between axes 0 and 1, 0 and 2, and 1 and 2.
+    masked, or whose cost is inf, is rock, so `cost` alone will do. Where the axes are not at right
+    angles, `shear` gives the cosines of the angles between axes 0 and 1, 0 and 2, and 1 and 2.
+
+    A ball of `radius`, swept along any route, may touch rock or the grid's edge but never overlaps
+    them, so it cuts no corners. A face that is named whole as an end is no wall for that call.
 
     With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
     its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
@@ -155,7 +158,7 @@ class Grid:
         >>> Grid(np.array([[1, 1, 1, 0, 1]], bool)).route((0, 0), (0, 4), closest=True).steps
         2
         """
-        engine = self._engine
+        engine = self._engine.between(start, goal)
         closest = closest is not False and checked_flag(closest, "closest")
         starts = engine.nodes(start, "start")
         goals = engine.nodes(goal, "goal", rock="keep" if closest else "skip")
@@ -163,7 +166,7 @@ class Grid:
 
     def distance(self, start: Cells, goal: Cells, *, limit: float | None = None) -> float:
         """Return the length of `route(start, goal)`, or inf if there is none within `limit`."""
-        engine, length = self._engine, np.empty(1)
+        engine, length = self._engine.between(start, goal), np.empty(1)
         starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal")
         engine.measure(starts, goals, checks.checked_limit(limit), length)
         return float(length[0])
@@ -180,7 +183,7 @@ class Grid:
 
         It uses `threads` threads; by default one a core, as far as memory allows.
         """
-        engine, farthest = self._engine, checks.checked_limit(limit)
+        engine, farthest = self._engine.between(starts, goals), checks.checked_limit(limit)
         # Leaving rock out would shift the pairs.
         firsts = engine.nodes(starts, "start", rock="refuse")
         lasts = engine.nodes(goals, "goal", rock="refuse")
@@ -210,17 +213,17 @@ class Grid:
         """
         engine = self._engine
         chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
+        engine = engine.between(chosen, chosen)
         flood = engine.flood(engine.nodes(chosen, "source"), farthest, _threads.checked(threads))
         named = engine.nodes(chosen, "source", rock="keep")
         return Field(flood.distances, Predecessors(engine, named, farthest, flood.predecessors))
 
     def tortuosity(self, axis: int, *, threads: int | None = None) -> Tortuosity:
         """Return the geodesic tortuosity from the first face along `axis` to the last."""
-        engine, axis = self._engine, checks.checked_axis(axis, self.shape)
+        axis = checks.checked_axis(axis, self.shape)
+        engine = self._engine.opened(faces.across(axis))
         inlets = engine.nodes(Selection.face(self.shape, axis, 0), "source")
-        face = tuple(
-            slice(side - 1 if along == axis else 0, side) for along, side in enumerate(self.shape)
-        )
+        face = faces.cells_by((axis, -1), self.shape)
         job = {"unit": self.spacing[axis], "threads": _threads.checked(threads)}
         # A copy, so that the rest is freed before the second flood.
         arrivals = (
@@ -230,17 +233,16 @@ class Grid:
         def count_through() -> int:
             return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
 
-        counts = engine.layers.open.count_open(), engine.layers.usable_count
-        last_face = arrivals.squeeze(axis)
+        open_count, last_face = engine.layers.open.count_open(), arrivals.squeeze(axis)
         return tortuosity.summarise(
-            self.shape, engine.moves.metric, axis, *counts, last_face, count_through
+            self.shape, engine.moves.metric, axis, open_count, last_face, count_through
         )
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
         """Tell whether the segment between two cells' centres keeps clear of rock.
 
         It may touch rock at an edge or a corner only with `cut_corners`. A cell of rock sees
-        nothing, and cells within `radius` of rock count as rock.
+        nothing. With a `radius`, it tells whether a route may go straight from one to the other.
 
         Two lists of cells give an array, pair by pair, and so do one cell and a list.
 
@@ -257,9 +259,13 @@ class Grid:
         return bool(answers[0]) if is_one_pair else answers
 
     def clearance(self) -> NDArray[np.float32]:
-        """Return the distance from each cell's centre to the nearest rock cell's, under `spacing`.
+        """Return the distance from each cell's centre to the nearest surface of rock; 0 in rock.
 
-        It is 0 in rock, and inf if there is no rock. The grid's edge does not count.
+        The grid's edge counts as rock, except along an axis that is one cell long.
+
+        >>> import numpy as np
+        >>> Grid(np.ones((3, 9), bool)).clearance()[:, 4].tolist()
+        [0.5, 1.5, 0.5]
         """
         engine = self._engine
         return engine.layers.clearance()
@@ -273,9 +279,11 @@ class Grid:
         return _nearest.nearest_open(engine.layers, point)
 
     def bottleneck(self, start: Cells, goal: Cells) -> float:
-        """Return the width of the way: any `radius` below this can pass. It is 0 if none can.
-
-        That is the greatest clearance such that the cells which have it still join the ends.
-        """
+        """Return the largest `radius` that has a route, or 0. The grid's own radius is ignored."""
+        ends = select(start, self.shape, "start"), select(goal, self.shape, "goal")
         engine = self._engine
-        return engine.bottleneck(engine.nodes(start, "start"), engine.nodes(goal, "goal"))
+        # A ball cuts no corners, so it goes wherever steps through faces do.
+        moves = replace(engine.moves, neighbours=2 * len(self.shape), cut_corners=False)
+        plain = Engine(engine.layers.open_cells(), moves, None)
+        starts, goals = plain.nodes(ends[0], "start"), plain.nodes(ends[1], "goal")
+        return plain.bottleneck(starts, goals, faces.named_whole(*ends))

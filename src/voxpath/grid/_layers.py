@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid import _blocks, boxes, checks, faces
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.clearance import clearance_of
 from voxpath.grid.moves import Moves
@@ -39,6 +39,7 @@ class Layers:
     ) -> None:
         self.shape: Shape = passable.shape
         self.metric, self.radius = moves.metric, radius
+        self.open_faces = faces.NO_FACES
         self._margins = margins(moves.metric, radius)
 
         self.given = self.open = _core.Lattice(_blocks.core_shape(self.shape))
@@ -68,7 +69,8 @@ class Layers:
         for tile in boxes.tiles_in(box, sides):
             around = self._widened(tile)
             _limits.check_size(boxes.extent(around), _limits.RADIUS_BYTES)
-            is_usable = usable(self.open_cells(around), self.metric, self.radius)
+            open_faces = faces.open_faces_of(around, self.shape, self.open_faces)
+            is_usable = usable(self.open_cells(around), self.metric, self.radius, open_faces)
             inside = boxes.counted_from(boxes.corner(around), tile)
             yield tile, np.ascontiguousarray(is_usable[inside])
 
@@ -90,11 +92,13 @@ class Layers:
     def usable_count(self) -> int:
         return self.usable.count_open()
 
-    def clearance(self) -> NDArray[np.float32]:
+    def has_rock(self, box: Box) -> bool:
+        parts = boxes.blocks_in(box, _blocks.BLOCK_CELLS)
+        return not all(self.open_cells(part).all() for part in parts)
+
+    def clearance(self, open_faces: faces.Faces = faces.NO_FACES) -> NDArray[np.float32]:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
-        if self.open.count_open() == math.prod(self.shape):
-            return np.full(self.shape, np.inf, np.float32)
-        return clearance_of(self.open_cells(), self.metric)
+        return clearance_of(self.open_cells(), self.metric, open_faces)
 
     # From cells to nodes, and back.
 
@@ -136,10 +140,22 @@ class Layers:
             self.open.edit(nodes, was_open.view(np.uint8))
             raise
 
+    def begin_opening(self, open_faces: faces.Faces) -> tuple[Nodes, Flags]:
+        """Take down these walls, and return the changes to `usable` as `begin_edit` does."""
+        vars(self).pop("usable_count", None)
+        self.open_faces = open_faces
+        depths = {face: self._margins[face[0]] for face in open_faces}
+        return self._changes_in(
+            [faces.cells_by(face, self.shape, depth) for face, depth in depths.items() if depth]
+        )
+
     def _changes_around(self, nodes: Nodes) -> tuple[Nodes, Flags]:
         """Return the cells that become usable or cease to be, as these have opened or closed."""
-        changed, states = [nodes[:0]], [np.empty(0, bool)]
-        for box in self._boxes_around(self.cells_of(nodes)):
+        return self._changes_in(self._boxes_around(self.cells_of(nodes)))
+
+    def _changes_in(self, parts: list[Box]) -> tuple[Nodes, Flags]:
+        changed, states = [np.empty(0, np.uint32)], [np.empty(0, bool)]
+        for box in parts:
             for tile, is_usable in self._usable_blocks(box):
                 differs = is_usable != self.usable_cells(tile)
                 changed.append(self.nodes_in(tile, differs, keeps_rock=True))

@@ -75,6 +75,26 @@ def widened(box: Box, margins: Sequence[int], shape: Shape) -> Box:
     )
 
 
+def around_groups(
+    cells: NDArray[np.integer], reaches: NDArray[np.float64], shape: Shape
+) -> Iterator[tuple[NDArray[np.intp], Box]]:
+    """Yield the rows of cells that lie together, and a box that goes this far past each of them.
+
+    If such boxes would cover much of the array, there is one group, and its box is all the array.
+    """
+    margins = np.ceil(np.minimum(reaches, shape)).astype(int)
+    sides = 4 * margins
+    groups, group_of = np.unique(cells // sides, axis=0, return_inverse=True)
+    each = math.prod(np.minimum(sides + 2 * margins, shape).tolist())
+    if 2 * len(groups) * each > math.prod(shape):
+        yield np.arange(len(cells)), whole(shape)
+        return
+    group_of = group_of.ravel()
+    for rows in np.split(group_of.argsort(), np.bincount(group_of).cumsum()[:-1]):
+        inner = spanning(cells[rows].min(0).tolist(), cells[rows].max(0).tolist())
+        yield rows, widened(inner, margins.tolist(), shape)
+
+
 def overlap(first: Box, second: Box) -> Box:
     pairs = zip(first, second, strict=True)
     return tuple(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs)

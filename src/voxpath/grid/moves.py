@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -107,6 +107,10 @@ class Moves:
     def options(self) -> dict[str, Any]:
         """These rules as the arguments of `Grid`."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    def for_radius(self, radius: float) -> "Moves":
+        """Return the moves of a ball, which cuts no corners: it would overlap them."""
+        return replace(self, cut_corners=False) if radius else self
 
     @property
     def has_even_spacing(self) -> bool:

@@ -3,8 +3,24 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid._editing import Editor
 from voxpath.grid._grid import Grid
 from voxpath.grid.selection import Cells
+
+
+def between(grid: Grid, start: Cells, goal: Cells) -> Grid:
+    """Return the grid as a route between these ends finds it, to ask of but never to edit."""
+    engine = grid._engine
+    if (opened := engine.between(start, goal)) is engine:
+        return grid
+    view = object.__new__(Grid)
+    view._editor = Editor(opened)
+    return view
+
+
+def usable_cells(grid: Grid) -> NDArray[np.bool_]:
+    engine = grid._engine
+    return engine.layers.usable_cells()
 
 
 def usable_among(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
@@ -13,15 +29,16 @@ def usable_among(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
     return engine.layers.cells_of(engine.nodes(cells, role))
 
 
-def count_reachable(grid: Grid, start: Cells) -> int:
-    engine = grid._engine
+def count_reachable(grid: Grid, start: Cells, goal: Cells) -> int:
+    """The goal matters only where it is a whole face, which is then no wall."""
+    engine = grid._engine.between(start, goal)
     return engine.count_joined(engine.nodes(start, "start"))
 
 
 def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool:
     """For ends that have no route, tell whether only the rule for corners keeps them apart."""
     engine = grid._engine
-    if not engine.moves.has_diagonals or grid.cut_corners:
+    if not engine.moves.has_diagonals or grid.cut_corners or grid.radius:
         return False
     starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal", rock="keep")
     return engine.joins(starts, goals[engine.layers.usable.open_at(goals)], cutting_corners=True)

@@ -17,7 +17,6 @@ def summarise(
     metric: Metric,
     axis: int,
     open_count: int,
-    usable_count: int,
     last_face: NDArray[Any],
     count_through: Callable[[], int],
 ) -> Tortuosity:
@@ -25,7 +24,7 @@ def summarise(
 
     In those units a straight run adds up with no rounding. `count_through` floods back from the
     cells of the last face that were reached, and counts the cells that it finds. The through
-    fraction is their share of the usable cells.
+    fraction is their share of all the open cells, usable or not.
     """
     between_faces = (shape[axis] - 1) * float(metric.heights[axis] / metric.spacing[axis])
     porosity, values = open_count / math.prod(shape), last_face.astype(float) / between_faces
@@ -35,5 +34,5 @@ def summarise(
     if not len(reached):
         return Tortuosity(math.inf, math.inf, porosity, 0.0, values=narrowed)
     mean, least, std = float(reached.mean()), float(reached.min()), float(reached.std())
-    through_fraction = count_through() / usable_count
+    through_fraction = count_through() / open_count
     return Tortuosity(mean, least, porosity, through_fraction, len(reached), std, narrowed)

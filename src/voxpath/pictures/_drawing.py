@@ -15,8 +15,6 @@ from voxpath._messages import conditions, counted, with_unit
 from voxpath.formats.volume import Values
 from voxpath.grid import Grid
 from voxpath.grid.legs import cells_crossed
-from voxpath.grid.metric import Metric
-from voxpath.grid.radius import usable
 from voxpath.pictures._stage import Indices, Stage
 from voxpath.results import Line
 
@@ -46,6 +44,7 @@ class Drawing:
 
     stage: Stage
     passable: NDArray[np.bool_]  # the grid makes a new copy each time it is asked
+    usable: NDArray[np.bool_]  # the open cells that are not too near rock
     starts: Indices
     goals: Indices
     distances: NDArray[np.float32]
@@ -75,16 +74,6 @@ class Drawing:
     @cached_property
     def farthest(self) -> float:
         return float(self.distances.max(where=self.reached, initial=0))
-
-    @cached_property
-    def usable(self) -> NDArray[np.bool_]:
-        """The open cells that are not too near rock."""
-        grid = self.grid
-        if not grid.radius:
-            return self.passable
-        return self.stage.array(
-            usable(grid.passable, Metric(grid.spacing, grid.shear), grid.radius)
-        )
 
     @cached_property
     def ground(self) -> NDArray[np.uint8]:

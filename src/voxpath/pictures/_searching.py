@@ -8,7 +8,7 @@ from voxpath._messages import brief, printable
 from voxpath.formats.faults import naming_file
 from voxpath.grid import Grid
 from voxpath.grid.metric import Metric
-from voxpath.grid.reach import usable_among
+from voxpath.grid.reach import between, usable_among, usable_cells
 from voxpath.grid.selection import Cells, select
 from voxpath.pictures._drawing import Drawing
 from voxpath.pictures._stage import Stage
@@ -56,14 +56,17 @@ def drawing_of(
             start, goal = scan.ends(start, goal)
             title = title or scan.volume.title
         start, goal = select(start, grid.shape, "start"), select(goal, grid.shape, "goal")
+        grid = between(grid, start, goal)
         if isinstance(line, EllipsisType):
             route = grid.route(start, goal, limit=limit, closest=closest)
             metric = Metric(grid.spacing, grid.shear)
             line = line_of(route, stage.frame, metric, grid.has_costs, goal) if route else None
         keeps_rock = closest or bool(line and line.gap)
+        passable = stage.array(grid.passable)
         return Drawing(
             stage,
-            stage.array(grid.passable),
+            passable,
+            stage.array(usable_cells(grid)) if grid.radius else passable,
             stage.cells(usable_among(grid, start, "start")),
             stage.cells(goal.in_order() if keeps_rock else usable_among(grid, goal, "goal")),
             stage.array(grid.field(start, limit).distances),

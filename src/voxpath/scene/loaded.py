@@ -14,6 +14,7 @@ from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Cell, FilePath, Source
 from voxpath.grid import Field, reach
 from voxpath.grid.clearance import clearance_at
+from voxpath.grid.faces import named_whole
 from voxpath.grid.selection import CellError, Cells, Selection, select
 from voxpath.results import Answers, Line, TortuosityRow
 from voxpath.scene import tables
@@ -65,7 +66,8 @@ class Loaded(Scene):
                 return None
             has_costs, missed = self.grid.has_costs, goal if closest else None
             line = line_of(route, self.frame, self.metric, has_costs, missed)
-            return with_clearance(line, partial(clearance_at, self.grid)) if clearance else line
+            look_up = partial(clearance_at, self.grid, open_faces=named_whole(start, goal))
+            return with_clearance(line, look_up) if clearance else line
 
     def centreline(
         self,
@@ -123,10 +125,10 @@ class Loaded(Scene):
         mismatches, file = asked.mismatches(lengths, limit), os.path.abspath(path)
         return Answers(asked.starts, asked.goals, lengths, mismatches, file, asked.points)
 
-    def count_reachable(self, start: Cells | None = None) -> int:
-        """Return how many cells the start is joined to, itself included."""
+    def count_reachable(self, start: Cells | None = None, goal: Cells = ()) -> int:
+        """Return how many cells the start is joined to, itself included, on its way to any goal."""
         with naming_file(self.name):
-            return reach.count_reachable(self.grid, self.ends(start, [])[0])
+            return reach.count_reachable(self.grid, *self.ends(start, goal))
 
     def is_parted_by_corners(self, start: Cells | None = None, goal: Cells | None = None) -> bool:
         """For ends that have no route, tell whether `cut_corners` would give them one."""
