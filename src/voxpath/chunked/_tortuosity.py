@@ -89,7 +89,6 @@ def _along(
         axis,
         math.prod(tiling.shape),
         found.open_cells,
-        found.usable_cells,
         last_face,
         count_through,
     )
