@@ -58,7 +58,7 @@ def read(
 ) -> Generator[Volume, None, None]:
     """Yield the volume in a file or an object, or each dungeon. The options are those of `load`.
 
-    For seeds and regions, a picture gives the indices in its palette, and not the shades that it shows.
+    For seeds and regions, a picture gives the indices in its palette, and not its shades.
     """
     if is_file := isinstance(source, str | os.PathLike):
         name = "standard input" if source == "-" else str(Path(source))

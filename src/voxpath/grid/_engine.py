@@ -48,11 +48,7 @@ class Engine:
         self._check_size(self.cost_type)
         self.layers = Layers(passable, moves, cost, radius)
         self.terrain = self._terrain_under(moves)
-        if cost is not None:
-            for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
-                costs = block.astype(self.cost_type, copy=False)
-                self.terrain.set_costs(*_blocks.placed(box, costs))
-            self.terrain.find_least_cost()
+        self._set_costs(cost)
         self._idle_routers: list[_core.Router] = []
         self._last_opened: Engine | None = None
 
@@ -69,6 +65,13 @@ class Engine:
         is_ball = self.layers.radius > 0
         rules = (adjacent, moves.cut_corners and not is_ball, moves.metric.in_core())
         return _core.Terrain(self.layers.usable, *rules, moves.is_any_angle, is_ball)
+
+    def _set_costs(self, cost: NDArray[Any] | None) -> None:
+        if cost is not None:
+            for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
+                costs = block.astype(self.cost_type, copy=False)
+                self.terrain.set_costs(*_blocks.placed(box, costs))
+            self.terrain.find_least_cost()
 
     def cost(self) -> NDArray[Any] | None:
         if self.cost_type is None:
@@ -108,6 +111,17 @@ class Engine:
             changed, is_usable = other.layers.begin_opening(open_faces)
             other.terrain.edit(changed, is_usable, changed[:0], np.empty(0))
             self._last_opened = other
+        return other
+
+    def at_any_angle(self) -> Engine:
+        """Return the grid with any-angle steps. It shares our cells, so keep us while using it."""
+        if self.moves.is_any_angle:
+            return self
+        self._check_size(self.cost_type)
+        other, moves = object.__new__(Engine), replace(self.moves, neighbours="any")
+        vars(other).update(vars(self), moves=moves, terrain=self._terrain_under(moves))
+        other._idle_routers, other._last_opened = [], None
+        other._set_costs(self.cost())
         return other
 
     def between(self, start: Cells, goal: Cells) -> Engine:

@@ -1,6 +1,5 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,16 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _nearest, _pickling, _threads, checks, faces, tortuosity
+from voxpath.grid import _nearest, _pickling, _threads, checks, faces
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
 from voxpath.grid._results import Route, Tortuosity
+from voxpath.grid._sample import Sample
 from voxpath.grid.boxes import Cell, Shape
 from voxpath.grid.metric import Shear, Spacing
 from voxpath.grid.moves import Moves, Neighbours, checked_flag
 from voxpath.grid.radius import checked_radius
-from voxpath.grid.selection import Cells, Selection, is_one_cell, select
+from voxpath.grid.selection import Cells, is_one_cell, select
 
 
 class Grid:
@@ -48,7 +48,7 @@ class Grid:
     """
 
     __module__ = "voxpath"  # so that pickles hold the public name
-    __slots__ = ("__weakref__", "_editor")
+    __slots__ = ("__weakref__", "_editor", "_sample")
 
     def __init__(
         self,
@@ -68,6 +68,7 @@ class Grid:
         rule = neighbors if neighbours is None else neighbours
         moves = Moves.checked(rule, cut_corners, spacing, cells.ndim, shear)
         self._editor = Editor(Engine(cells, moves, costs, checked_radius(radius)))
+        self._sample = Sample.of(cost if passable is None else passable, rule is not None)
 
     @property
     def _engine(self) -> Engine:
@@ -78,10 +79,11 @@ class Grid:
         return self._editor.lend()
 
     def __getstate__(self) -> dict[str, Any]:
-        return _pickling.state_of(self._engine)
+        return _pickling.state_of(self._engine, self._sample)
 
     def __setstate__(self, state: Any) -> None:
         Grid.__init__(self, **_pickling.arguments_in(state))
+        self._sample = _pickling.sample_in(state, self.shape)
 
     def __repr__(self) -> str:
         rules = f"neighbours={self.neighbours!r}, cut_corners={self.cut_corners}"
@@ -220,24 +222,12 @@ class Grid:
         return Field(flood.distances, Predecessors(engine, named, farthest, flood.predecessors))
 
     def tortuosity(self, axis: int, *, threads: int | None = None) -> Tortuosity:
-        """Return the geodesic tortuosity from the first face along `axis` to the last."""
-        axis = checks.checked_axis(axis, self.shape)
-        engine = self._engine.opened(faces.across(axis))
-        inlets = engine.nodes(Selection.face(self.shape, axis, 0), "source")
-        face = faces.cells_by((axis, -1), self.shape)
-        job = {"unit": self.spacing[axis], "threads": _threads.checked(threads)}
-        # A copy, so that the rest is freed before the second flood.
-        arrivals = (
-            engine.exact_flood(inlets, needs_predecessors=False, **job).distances[face].copy()
-        )
+        """Return the geodesic tortuosity from the first face along `axis` to the last.
 
-        def count_through() -> int:
-            return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
-
-        open_count, last_face = engine.layers.open.count_open(), arrivals.squeeze(axis)
-        return tortuosity.summarise(
-            self.shape, engine.moves.metric, axis, open_count, last_face, count_through
-        )
+        Its routes run at any angle, unless the grid was given `neighbours`.
+        """
+        axis, count = checks.checked_axis(axis, self.shape), _threads.checked(threads)
+        return self._sample.tortuosity(self._engine, axis, count)
 
     def sees(self, a: Cells, b: Cells) -> bool | NDArray[np.bool_]:
         """Tell whether the segment between two cells' centres keeps clear of rock.
@@ -288,3 +278,9 @@ class Grid:
         plain = Engine(engine.layers.open_cells(), moves, None)
         starts, goals = plain.nodes(ends[0], "start"), plain.nodes(ends[1], "goal")
         return plain.bottleneck(starts, goals, faces.named_whole(*ends))
+
+
+def with_rule_by_default(grid: Grid) -> Grid:
+    """Mark a new grid's neighbours as its file's default, which tortuosity does not follow."""
+    grid._sample = replace(grid._sample, is_rule_named=False)
+    return grid

@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxpath.grid._engine import Engine
+from voxpath.grid._sample import Sample
+from voxpath.grid.boxes import Shape
 
 VERSION = 3
+_DAMAGED = "this pickle of a Grid is damaged"
 
 
-def state_of(engine: Engine) -> dict[str, Any]:
+def state_of(engine: Engine, sample: Sample) -> dict[str, Any]:
     return {
         "version": VERSION,
         "shape": engine.shape,
@@ -22,6 +25,8 @@ def state_of(engine: Engine) -> dict[str, Any]:
         "shear": engine.moves.shear,
         "cost": engine.cost(),
         "radius": engine.layers.radius,
+        "is_rule_named": sample.is_rule_named,
+        "masked_bits": sample.masked_bits,
     }
 
 
@@ -35,7 +40,18 @@ def arguments_in(state: Any) -> dict[str, Any]:
     try:
         return _since_version_2(state) if isinstance(state, dict) else _version_1(*state)
     except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError) as error:
-        raise ValueError("this pickle of a Grid is damaged") from error
+        raise ValueError(_DAMAGED) from error
+
+
+def sample_in(state: Any, shape: Shape) -> Sample:
+    """Before version 3, no cell was masked, and tortuosity followed the grid's neighbours."""
+    keys = state if isinstance(state, dict) else {}
+    is_named, bits = keys.get("is_rule_named", True), keys.get("masked_bits")
+    layout = np.dtype(np.uint8), ((math.prod(shape) + 7) // 8,)
+    fits = bits is None or (isinstance(bits, np.ndarray) and (bits.dtype, bits.shape) == layout)
+    if not (fits and isinstance(is_named, bool)):
+        raise ValueError(_DAMAGED)
+    return Sample(is_named, bits)
 
 
 def _since_version_2(state: dict[str, Any]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ def between(grid: Grid, start: Cells, goal: Cells) -> Grid:
     if (opened := engine.between(start, goal)) is engine:
         return grid
     view = object.__new__(Grid)
-    view._editor = Editor(opened)
+    view._editor, view._sample = Editor(opened), grid._sample
     return view
 
 

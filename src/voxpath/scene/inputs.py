@@ -1,8 +1,8 @@
 """What the options of `load` come to, before any grid is made. Chunked work begins here too."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from voxpath._limits import check_size, grid_bytes, search_bytes
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.volume import Source, Volume
-from voxpath.grid import Grid
+from voxpath.grid import Grid, with_rule_by_default
 from voxpath.grid.moves import Moves, Neighbours
 from voxpath.grid.radius import checked_radius
 from voxpath.scene.openness import Open, OpenRule, open_rule, passable
@@ -48,7 +48,14 @@ class Inputs:
                 check_size(volume.shape, self.costs.values.dtype.itemsize)
             cost, name = np.asarray(self.costs.values), f"{name} with {self.costs.source}"
         with naming_file(name):
-            return Grid(is_open, **moves.options, cost=cost, radius=self.radius)
+            grid = Grid(is_open, **moves.options, cost=cost, radius=self.radius)
+        return grid if self.are_neighbours_named else with_rule_by_default(grid)
+
+    def for_tortuosity(self) -> Self:
+        """Unless the user names a rule, tortuosity takes any-angle steps in every kind of file."""
+        if self.are_neighbours_named:
+            return self
+        return replace(self, moves=replace(self.moves, neighbours="any"))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -104,12 +104,12 @@ class Loaded(Scene):
         self, axes: int | str | Sequence[int | str] | None = None, *, bottleneck: bool = False
     ) -> list[TortuosityRow]:
         """Return a row for each axis, so that `pandas.DataFrame(rows)` is the table."""
-        grid, rows = self.grid, []
+        grid, inputs, rows = self.grid, self._inputs.for_tortuosity(), []
         with naming_file(self.name):
             for axis in tables.checked_axes(axes, self.volume):
                 widest = tables.bottleneck_along(grid, axis) if bottleneck else None
                 result = grid.tortuosity(axis)
-                rows.append(tables.row_of(self._inputs, grid.has_costs, axis, result, widest))
+                rows.append(tables.row_of(inputs, grid.has_costs, axis, result, widest))
         return rows
 
     def batch(self, path: FilePath, *, world: bool = False, limit: float | None = None) -> Answers:

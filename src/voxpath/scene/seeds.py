@@ -20,7 +20,7 @@ _LABEL_TYPES = ("uint8", "uint16", "int16", "int32", "int64", "uint64")
 
 
 def marked_cells(values: NDArray[Any]) -> NDArray[np.bool_]:
-    """Tell which cells are not 0. NaN counts as 0, since medical images use it for their background."""
+    """Tell which cells are not 0. NaN counts as 0, as a medical image's background."""
     return np.asarray((values != 0) & ~np.isnan(values))
 
 

@@ -1,0 +1,49 @@
+"""A grid as a sample of a material: which cells belong to it, and its tortuosity."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from voxpath.grid import faces, tortuosity
+from voxpath.grid._engine import Engine
+from voxpath.grid._results import Tortuosity
+from voxpath.grid.selection import Selection, is_masked
+
+
+@dataclass(frozen=True)
+class Sample:
+    is_rule_named: bool  # by the caller; otherwise tortuosity takes any-angle steps
+    masked_bits: NDArray[np.uint8] | None  # packed; those cells lie outside, until they are opened
+
+    @classmethod
+    def of(cls, cells: Any, is_rule_named: bool) -> "Sample":
+        bits = np.packbits(np.ma.getmaskarray(cells)) if is_masked(cells) else None
+        return cls(is_rule_named, bits)
+
+    def tortuosity(self, lent: Engine, axis: int, threads: int) -> Tortuosity:
+        engine = lent.opened(faces.across(axis))
+        if not self.is_rule_named:
+            engine = engine.at_any_angle()
+        shape, metric = engine.shape, engine.moves.metric
+        inlets = engine.nodes(Selection.face(shape, axis, 0), "source")
+        face = faces.cells_by((axis, -1), shape)
+        job = {"unit": metric.spacing[axis], "threads": threads, "needs_predecessors": False}
+        # A copy, so that the rest is freed before the second flood.
+        arrivals = engine.exact_flood(inlets, **job).distances[face].copy()
+
+        def count_through() -> int:
+            return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
+
+        counts = self._count_cells(engine), engine.layers.open.count_open()
+        return tortuosity.summarise(
+            shape, metric, axis, *counts, arrivals.squeeze(axis), count_through
+        )
+
+    def _count_cells(self, engine: Engine) -> int:
+        if self.masked_bits is None:
+            return math.prod(engine.shape)
+        outside = self.masked_bits & ~np.packbits(engine.layers.open_cells())
+        return math.prod(engine.shape) - int(np.count_nonzero(np.unpackbits(outside)))
