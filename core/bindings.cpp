@@ -7,8 +7,11 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
 
 #include <algorithm>
 #include <chrono>
@@ -19,6 +22,7 @@
 #include <span>
 #include <stdexcept>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -30,8 +34,10 @@
 #include "grid/lattice.h"
 #include "grid/reach.h"
 #include "grid/sight.h"
+#include "grid/step_set.h"
 #include "grid/terrain.h"
 #include "router.h"
+#include "steps/legs.h"
 #include "support/tuning.h"
 
 namespace nb = nanobind;
@@ -151,8 +157,10 @@ nb::object to_numpy(Owner owner, std::initializer_list<std::size_t> shape) {
 nb::object to_python(std::optional<Route> route) {
     if (!route) return nb::none();
     const std::size_t count = route->cells.size();
-    return nb::make_tuple(to_numpy<std::int32_t>(std::move(route->cells), {count, 3}),
-                          route->length);
+    const std::size_t bytes = route->legs.size() * sizeof(Leg);
+    return nb::make_tuple(
+        to_numpy<std::int32_t>(std::move(route->cells), {count, 3}), route->length,
+        bytes == 0 ? nb::none() : to_numpy<std::uint8_t>(std::move(route->legs), {bytes}));
 }
 
 template <class T>
@@ -270,6 +278,42 @@ void bind_metric(nb::module_& module) {
         });
 }
 
+void bind_step_set(nb::module_& module) {
+    using GivenStep = std::tuple<Offset, double, std::vector<std::pair<Cell, Shape>>>;
+    nb::class_<StepSet>(module, "StepSet")
+        .def("__init__", [](StepSet* self, const Lattice& lattice,
+                            const std::vector<GivenStep>& given, const List<const Node>& from,
+                            const List<const Node>& to, const List<const double>& lengths,
+                            const Wraps& wraps, bool charges_on_entry) {
+            require(from.size() == lengths.size() && to.size() == lengths.size(),
+                    "the lists differ in length");
+            require(given.size() + lengths.size() < kArrivalBits - kFirstStep, "too many steps");
+            std::vector<Step> steps;
+            for (const auto& [offset, length, sweeps] : given) {
+                require(longest_run(offset) <= INT32_MAX && length >= 0, "a step is out of range");
+                steps.push_back({offset, length, {}});
+                for (const auto& [corner, shape] : sweeps)
+                    steps.back().sweeps.push_back({corner, shape});
+            }
+            const Nodes firsts = cell_nodes(lattice, from);
+            const Nodes lasts = cell_nodes(lattice, to);
+            std::vector<Link> links(lengths.size());
+            for (std::size_t at = 0; at < links.size(); ++at)
+                links[at] = {firsts[at], lasts[at], lengths(at)};
+            new (self) StepSet(lattice, steps, links, wraps, charges_on_entry);
+        });
+}
+
+bool sees(const Terrain& terrain, const Cell& first, const Cell& last) {
+    const Node node = terrain.lattice().node_of(first);
+    if (!terrain.lattice().open()[node]) return false;
+    const StepSet* const set = terrain.step_set();
+    const Offset offset = offset_between(first, last);
+    if (Segment(terrain, node, offset).is_clear()) return true;
+    if (set == nullptr || set->shorter_offset(first, last) == offset) return false;
+    return leg_length(terrain, first, set->shorter_offset(first, last)) < kInfinity;
+}
+
 void bind_terrain(nb::module_& module) {
     nb::class_<Terrain> terrain(module, "Terrain");
     terrain.def("__init__", [](Terrain* self, std::shared_ptr<Lattice> lattice, int neighbours,
@@ -291,10 +335,8 @@ void bind_terrain(nb::module_& module) {
                 const Cell last{to(at, 0), to(at, 1), to(at, 2)};
                 require(lattice.holds({first, {1, 1, 1}}) && lattice.holds({last, {1, 1, 1}}),
                         "a cell is outside the grid");
-                const Node node = lattice.node_of(first);
-                const Offset offset = offset_between(first, last);
-                answers(at) = lattice.open()[node] && Segment(self, node, offset).is_clear();
-                monitor.worked(1 + longest_run(offset));
+                answers(at) = sees(self, first, last);
+                monitor.worked(1 + longest_run(offset_between(first, last)));
             }
         });
     });
@@ -321,6 +363,7 @@ void bind_terrain(nb::module_& module) {
     terrain.def("convert_costs", [](Terrain& self, bool to_float64) {
         to_float64 ? self.convert_costs<double>() : self.convert_costs<float>();
     });
+    terrain.def("use_step_set", &Terrain::use_step_set);
     terrain.def("unshare_costs", &Terrain::unshare_costs);
     terrain.def("find_least_cost", &Terrain::find_least_cost);
     terrain.def_prop_ro("least_cost", &Terrain::least_cost);
@@ -428,15 +471,16 @@ void bind_flood(nb::module_& module) {
         "flood",
         [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
            const List<const double>& initial_distances, double unit, double limit,
-           bool always_rises, std::size_t threads, bool needs_predecessors, Precision precision,
-           nb::handle report) {
+           bool always_rises, std::size_t threads, bool needs_predecessors, bool is_backward,
+           Precision precision, nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
                                {initial_distances.data(), initial_distances.size()},
                                unit,
                                limit,
                                always_rises,
                                threads,
-                               needs_predecessors};
+                               needs_predecessors,
+                               is_backward};
             const double largest =
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_in_range = [&](double initial) {
@@ -459,8 +503,8 @@ void bind_flood(nb::module_& module) {
         },
         nb::arg("terrain"), nb::arg("sources"), nb::arg("initial_distances"), nb::arg("unit") = 1.0,
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::arg("threads") = 1,
-        nb::arg("needs_predecessors") = true, nb::kw_only(), nb::arg("precision"),
-        nb::arg("report"));
+        nb::arg("needs_predecessors") = true, nb::arg("is_backward") = false, nb::kw_only(),
+        nb::arg("precision"), nb::arg("report"));
 
     module.def("share_in_reach",
                [](const Terrain& terrain, const List<const Node>& sources, double limit) {
@@ -527,6 +571,7 @@ NB_MODULE(_core, module) {
     });
     bind_lattice(module);
     bind_metric(module);
+    bind_step_set(module);
     bind_terrain(module);
     bind_router(module);
     bind_flood(module);

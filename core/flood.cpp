@@ -13,6 +13,7 @@
 #include "bfs/breadth_first.h"
 #include "bfs/bricks.h"
 #include "flood_predecessors.h"
+#include "steps/step_search.h"
 
 namespace voxpath {
 namespace {
@@ -133,8 +134,43 @@ Flood as_field(Buffer<double> by_node, std::shared_ptr<PredecessorMap> predecess
     return flood;
 }
 
+template <class Real>
+void keep_reached(const Lattice& lattice, const StepSearch& search, Flood& flood, Team& team) {
+    auto& field = flood.distances.emplace<Buffer<Real>>(
+        team.filled(volume(lattice.shape()), std::numeric_limits<Real>::infinity()));
+    search.for_each_reached(lattice, team.monitor(), [&](const Cell& cell, double distance) {
+        field[position_of(lattice.shape(), cell)] = static_cast<Real>(distance);
+        flood.fits &= is_lost_in<Real>(distance) == 0;
+    });
+}
+
+Flood flood_by_steps(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
+                     Precision precision, Monitor& monitor) {
+    const Lattice& lattice = terrain->lattice();
+    StepSearch search(*terrain, job.is_backward,
+                      job.limit < kInfinity ? Use::kSparse : Use::kDense);
+    search.flood(*terrain, job, monitor);
+    Team alone(1, monitor);
+    Flood flood;
+    flood.is_exact = precision == Precision::kFloat64;
+    if (precision == Precision::kFloat32) keep_reached<float>(lattice, search, flood, alone);
+    if (precision == Precision::kFloat64) keep_reached<double>(lattice, search, flood, alone);
+    Reach reach = Reach::whole(lattice);
+    if (job.limit < kInfinity && !job.sources.empty()) {
+        Box box{lattice.cell_of(job.sources.front()), {1, 1, 1}};
+        search.for_each_reached(lattice, monitor, [&](const Cell& cell, double /*distance*/) {
+            box = box_around(box, {cell, {1, 1, 1}});
+        });
+        const auto cells = static_cast<double>(volume(box.shape));
+        reach = {{box}, cells / static_cast<double>(volume(lattice.shape()))};
+    }
+    flood.predecessors = std::make_shared<StepPredecessors>(terrain, reach, search.take_arrivals());
+    return flood;
+}
+
 Flood flood_by_best_search(const std::shared_ptr<const Terrain>& terrain, const FloodJob& job,
                            Precision precision, Monitor& monitor) {
+    if (terrain->step_set() != nullptr) return flood_by_steps(terrain, job, precision, monitor);
     Team team(job.threads, monitor);
     const Reach reach = Reach::around(*terrain, job.sources, job.limit, monitor);
     if (terrain->has_equal_steps() && precision != Precision::kFloat64) {

@@ -1,5 +1,5 @@
 // A flood is a search from some sources to every cell within a limit, which gives a distance field.
-// This picks the search for it: breadth-first, Dijkstra's or Theta*.
+// This picks the search for it: breadth-first, Dijkstra's, Theta*, or that for a set of steps.
 #pragma once
 
 #include <cstdint>

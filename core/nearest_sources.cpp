@@ -232,7 +232,7 @@ Buffer<std::int32_t> nearest_sources(const PredecessorMap& predecessors, Nodes n
     }
 
     // Each `before` returns a cell's parent, or the cell itself if its source is known.
-    if (predecessors.terrain().rules().any_angle) {
+    if (predecessors.terrain().rules().any_angle || predecessors.terrain().step_set() != nullptr) {
         follow_routes(predecessors, numbers, monitor, [&](std::size_t at) {
             return numbers[at] < kUnreached
                        ? position_of(shape, predecessors.cell_before(cell_at(shape, at)))

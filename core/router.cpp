@@ -66,6 +66,7 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
 }  // namespace
 
 std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
+    if (terrain.step_set() != nullptr) return route_by_steps(terrain, query, monitor);
     components_.apply_edits(terrain);
     if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
     const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
@@ -84,6 +85,17 @@ std::optional<Route> Router::route(const Terrain& terrain, const Query& query, M
     return terrain.rules().any_angle ? search_with(theta_star_) : search_with(astar_);
 }
 
+// Steps may be one-way, so there are no components to remember.
+std::optional<Route> Router::route_by_steps(const Terrain& terrain, const Query& query,
+                                            Monitor& monitor) {
+    std::unique_ptr<StepSearch> search = std::move(step_search_);  // it is dropped if it throws
+    if (!search) search = std::make_unique<StepSearch>(terrain, false, Use::kSparse);
+    std::optional<Route> route =
+        search->route(terrain, query.starts, query.goals, query.limit, monitor);
+    step_search_ = std::move(search);
+    return route;
+}
+
 // If no goal can be reached, this tries ever more expensive candidates for the nearest cell: any
 // open cell, then those connected to the starts, and then those that a flood finds within the
 // limit.
@@ -99,6 +111,7 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
     if (auto found = route_to(open_goals)) return found;
 
     NearestCells nearest(*terrain, query.goals, monitor);
+    if (terrain->step_set() != nullptr) return closest_by_flood(terrain, query, nearest, monitor);
     const auto open = [&](const Cell& first, std::size_t /*count*/) {
         return lattice.open().word_from(lattice.node_of(first));
     };

@@ -11,6 +11,7 @@
 #include "grid/lattice.h"
 #include "grid/predecessor_map.h"
 #include "grid/terrain.h"
+#include "steps/step_search.h"
 #include "support/monitor.h"
 
 namespace voxpath {
@@ -43,6 +44,8 @@ private:
         std::uint64_t cells_left;
     };
 
+    std::optional<Route> route_by_steps(const Terrain& terrain, const Query& query,
+                                        Monitor& monitor);
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);
@@ -61,6 +64,7 @@ private:
     // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;
     std::unique_ptr<ThetaStar> theta_star_;
+    std::unique_ptr<StepSearch> step_search_;
     Components components_;
 };
 

@@ -25,6 +25,8 @@ struct FloodJob {
     std::size_t threads = 1;
     // If false, the flood returns no predecessor map, and may be quicker.
     bool needs_predecessors = true;
+    // Finds the distances to the sources. Only a set of steps can make those differ.
+    bool is_backward = false;
 };
 
 }  // namespace voxpath

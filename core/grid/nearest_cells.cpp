@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "grid/step_set.h"
+
 namespace voxpath {
 namespace {
 
@@ -12,15 +14,30 @@ constexpr double kTie = 1 + 1e-14;
 constexpr std::size_t kRunsPerSample = 101;
 constexpr Shape kOneCell = {1, 1, 1};
 
+// Where an axis wraps, each goal also lies beyond the face that is farther from it.
+std::vector<Cell> with_repeats(const Terrain& terrain, Nodes goals) {
+    std::vector<Cell> cells(goals.size());
+    std::ranges::transform(goals, cells.begin(),
+                           [&](Node goal) { return terrain.lattice().cell_of(goal); });
+    for (int axis = 0; axis < 3 && terrain.step_set() != nullptr; ++axis) {
+        const std::int64_t side = terrain.lattice().shape()[axis];
+        for (std::size_t at = terrain.step_set()->wraps()[axis] ? cells.size() : 0; at-- > 0;) {
+            Cell repeat = cells[at];
+            repeat[axis] += 2 * repeat[axis] < side ? side : -side;
+            cells.push_back(repeat);
+        }
+    }
+    return cells;
+}
+
 }  // namespace
 
 NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor)
     : terrain_(terrain), monitor_(monitor) {
-    root_ = {0, goals.size(), {terrain.lattice().cell_of(goals.front()), kOneCell}};
-    goals_.reserve(goals.size());
-    for (const Node goal : goals) {
-        goals_.push_back(terrain.lattice().cell_of(goal));
-        root_.box = box_around(root_.box, {goals_.back(), kOneCell});
+    goals_ = with_repeats(terrain, goals);
+    root_ = {0, goals_.size(), {goals_.front(), kOneCell}};
+    for (const Cell& goal : goals_) {
+        root_.box = box_around(root_.box, {goal, kOneCell});
         monitor.worked(1);
     }
     for (waiting_ = {root_}; !waiting_.empty();) {

@@ -26,12 +26,19 @@ namespace voxpath {
 // It is a char8_t because a std::uint8_t may alias anything, so each write would force reloads.
 using ParentMove = char8_t;
 inline constexpr ParentMove kMoveBits = 31;
-// Reached by an any-angle step, which may be longer than any move.
+// Reached by a step that may be longer than any move: an any-angle leg, a leap or a link.
 inline constexpr ParentMove kAnyAngleStep = 29;
 
 constexpr ParentMove as_parent_move(Move move) { return static_cast<ParentMove>(move + 1); }
 constexpr bool is_reached(ParentMove parent_move) { return (parent_move & kMoveBits) != 0; }
 constexpr Move move_in(ParentMove parent_move) { return (parent_move & kMoveBits) - 1; }
+
+// One step of a route, where its two cells do not tell all.
+struct Leg {
+    Offset offset;  // as it was travelled, which may be across joined faces
+    double length;  // without costs
+    bool is_link;
+};
 
 struct Route {
     using Waypoint = std::array<std::int32_t, 3>;
@@ -42,7 +49,8 @@ struct Route {
     }
 
     double length = 0;
-    Buffer<Waypoint> cells;  // with both ends; empty if only the length was wanted
+    Buffer<Waypoint> cells;   // with both ends; empty if only the length was wanted
+    std::vector<Leg> legs{};  // only on a terrain with a set of steps
 };
 
 enum class Wanted : std::uint8_t { kLength, kCells };

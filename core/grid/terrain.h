@@ -20,6 +20,8 @@
 
 namespace voxpath {
 
+class StepSet;
+
 // Stands in for a Buffer of costs. The compiler drops all the arithmetic on it.
 struct NoCosts {
     constexpr double operator[](std::size_t /*node*/) const { return 1; }
@@ -46,6 +48,16 @@ public:
     [[nodiscard]] const Steps& steps() const { return steps_; }
     [[nodiscard]] const Costs& costs() const { return *costs_; }
 
+    // If there is a set of steps, it takes the place of the steps to neighbours.
+    [[nodiscard]] const StepSet* step_set() const { return step_set_.get(); }
+    // The cells that those steps may sweep. For a walker that is more than those it can stand in.
+    [[nodiscard]] const Lattice& room() const { return *room_; }
+    void use_step_set(std::shared_ptr<const StepSet> step_set,
+                      std::shared_ptr<const Lattice> room) {
+        step_set_ = std::move(step_set);
+        room_ = std::move(room);
+    }
+
     [[nodiscard]] bool has_costs() const { return !std::holds_alternative<NoCosts>(*costs_); }
     [[nodiscard]] double least_cost() const { return least_cost_.value(); }
     [[nodiscard]] const Metric& metric() const { return rules_.metric; }
@@ -56,7 +68,7 @@ public:
         return std::ranges::min(metric().sides()) == longest_side();
     }
     [[nodiscard]] bool has_equal_steps() const {
-        return rules_.neighbours == 6 && has_even_spacing() && !has_costs();
+        return rules_.neighbours == 6 && has_even_spacing() && !has_costs() && !step_set_;
     }
 
     // A log of the cells that opened or closed, numbered from 0, from which routers update their
@@ -112,6 +124,8 @@ private:
     std::shared_ptr<Lattice> lattice_;
     Rules rules_;
     Steps steps_;
+    std::shared_ptr<const StepSet> step_set_;
+    std::shared_ptr<const Lattice> room_;
     std::shared_ptr<Costs> costs_ = std::make_shared<Costs>();
     LeastCost least_cost_;
     std::uint64_t change_count_ = 0;

@@ -12,9 +12,11 @@ from typing import Any, TypeAlias, overload
 import numpy as np
 from numpy.typing import NDArray
 
+_Cell: TypeAlias = Sequence[int]
 _Nodes: TypeAlias = NDArray[np.uint32]
 _Report: TypeAlias = Callable[[int], None]
-_CellsAndLength: TypeAlias = tuple[NDArray[np.int32], float]
+# A route's cells and length, and the bytes of any legs: see Leg in core/grid/predecessor_map.h.
+_Route: TypeAlias = tuple[NDArray[np.int32], float, NDArray[np.uint8] | None]
 
 class Lattice:
     def __init__(self, shape: Sequence[int], /) -> None: ...
@@ -44,6 +46,20 @@ class Metric:
         self, is_open: NDArray[np.uint8], walls: Sequence[Sequence[bool]], is_rock_solid: bool, /
     ) -> NDArray[np.float32]:
         """The arguments are those of Obstacles in core/grid/clearance.h."""
+
+class StepSet:
+    def __init__(
+        self,
+        lattice: Lattice,
+        steps: Sequence[tuple[_Cell, float, Sequence[tuple[_Cell, _Cell]]]],
+        link_starts: _Nodes,
+        link_ends: _Nodes,
+        link_lengths: NDArray[np.float64],
+        wraps: Sequence[bool],
+        charges_on_entry: bool,
+        /,
+    ) -> None:
+        """A step is its offset, its length, and the corner and shape of each box that it sweeps."""
 
 class Terrain:
     @property
@@ -81,6 +97,7 @@ class Terrain:
 
     def costs_at(self, nodes: _Nodes, /) -> NDArray[np.float64]: ...
     def convert_costs(self, to_float64: bool, /) -> None: ...
+    def use_step_set(self, step_set: StepSet, room: Lattice, /) -> None: ...
     def unshare_costs(self) -> None: ...
     def find_least_cost(self) -> None: ...
     def set_costs(self, corner: Sequence[int], block: NDArray[np.floating], /) -> None: ...
@@ -89,10 +106,10 @@ class Terrain:
 class Router:
     def route(
         self, terrain: Terrain, starts: _Nodes, goals: _Nodes, limit: float, report: _Report, /
-    ) -> _CellsAndLength | None: ...
+    ) -> _Route | None: ...
     def closest_route(
         self, terrain: Terrain, starts: _Nodes, goals: _Nodes, limit: float, report: _Report, /
-    ) -> _CellsAndLength | None: ...
+    ) -> _Route | None: ...
     def measure(
         self,
         terrain: Terrain,
@@ -112,7 +129,7 @@ class Precision(enum.Enum):
 class PredecessorMap:
     def cells_before(self, cells: NDArray[np.int64], /) -> NDArray[np.int32]: ...
     def nearest_sources(self, named: _Nodes, report: _Report, /) -> NDArray[np.int32]: ...
-    def route_to(self, end: _Nodes, report: _Report, /) -> _CellsAndLength | None: ...
+    def route_to(self, end: _Nodes, report: _Report, /) -> _Route | None: ...
     def get_parent_moves(self, corner: Sequence[int], block: NDArray[np.uint8], /) -> None: ...
     def get_parents(self, corner: Sequence[int], block: NDArray[np.int32], /) -> None:
         """The block has a fourth axis, for the three indices."""
@@ -126,6 +143,7 @@ def flood(
     always_rises: bool = ...,
     threads: int = ...,
     needs_predecessors: bool = ...,
+    is_backward: bool = ...,
     *,
     precision: Precision,
     report: _Report,
