@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import _blocks, _threads, boxes, selection
+from voxpath.grid import _blocks, _threads, boxes, selection, snapping
 from voxpath.grid._engine import Engine
 from voxpath.grid._layers import Nodes
 from voxpath.grid._results import Route
@@ -77,15 +77,30 @@ class Field:
         A source stays where it is, and so does a cell that is rock or was not reached. With
         any-angle steps, the next cell is the next waypoint. One bare cell gives one bare cell.
 
+        An open cell that is too near rock for the radius steps through open cells towards the
+        nearest that was reached or, if there is no way to one, the nearest that is usable.
+
         >>> from voxpath import Grid
         >>> Grid(np.ones((1, 4), bool)).field((0, 0)).next_cells([(0, 0), (0, 3)]).tolist()
         [[0, 0], [0, 2]]
         """
         engine = self.predecessors.engine
         chosen = selection.select(cells, engine.shape, "cell")
-        listed = _blocks.core_cells(chosen.in_order())
-        following = engine.checked_cells(self.predecessors.map.cells_before(listed))
+        listed = chosen.in_order()
+        following = self.predecessors.map.cells_before(_blocks.core_cells(listed))
+        following = engine.checked_cells(following)
+        if engine.layers.usable is not engine.layers.open:
+            self._lead_off_rock(listed, following)
         return following[0] if selection.is_one_cell(cells, chosen) else following
+
+    def _lead_off_rock(self, cells: NDArray[np.int64], following: NDArray[np.int32]) -> None:
+        """Fill in `following` for those of the cells that are open but not usable."""
+        engine = self.predecessors.engine
+        layers, nodes = engine.layers, engine.nodes(cells, "cell", rock="keep")
+        stuck = np.flatnonzero(layers.open.open_at(nodes) & ~layers.usable.open_at(nodes))
+        for targets_in in (lambda box: self.distances[box] < np.inf, layers.usable_cells):
+            following[stuck] = snapping.steps_towards(engine, cells[stuck], targets_in)
+            stuck = stuck[(following[stuck] == cells[stuck]).all(axis=1)]
 
     def nearest_sources(self) -> NDArray[np.int32]:
         """Return, for each cell, the index among the sources at which `route_to` begins, or -1.

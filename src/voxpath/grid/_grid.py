@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from voxpath.grid import _nearest, _pickling, _threads, checks, faces, tortuosity
+from voxpath.grid import _pickling, _threads, checks, faces, snapping, tortuosity
 from voxpath.grid._editing import Editor
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
@@ -273,10 +273,10 @@ class Grid:
     def nearest_open(self, point: ArrayLike) -> Cell | None:
         """Return the usable cell nearest to a point, under `spacing`, or None if there is none.
 
-        The point is in index units. It may have fractions, and may lie outside the grid.
+        The point is in index units. It may have fractions, and may lie outside the grid. The way
+        from an open cell never passes through rock; from elsewhere it begins at the nearest one.
         """
-        engine = self._engine
-        return _nearest.nearest_open(engine.layers, point)
+        return snapping.nearest_in(self._engine, point)
 
     def bottleneck(self, start: Cells, goal: Cells) -> float:
         """Return the largest `radius` that has a route, or 0. The grid's own radius is ignored."""

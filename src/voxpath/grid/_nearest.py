@@ -1,56 +1,70 @@
-"""The usable cell that is nearest to a point."""
+"""The cell of some set that is nearest to a point, in a straight line."""
 
 import math
+from collections.abc import Callable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import IN_WORDS, brief
 from voxpath.grid import boxes
-from voxpath.grid._layers import Layers
-from voxpath.grid._nodes import plain_node
-from voxpath.grid.boxes import Box, Cell
+from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.metric import Metric
+
+CellsIn = Callable[[Box], NDArray[np.bool_]]  # reads the set's mask in a box
 
 _BLOCK_CELLS = 1 << 18
+_ROUNDING = 1e-14  # well above that of a few sums and products in float64
 
 
-def nearest_open(layers: Layers, given: Any) -> Cell | None:
-    """Look in a box around the point, doubling it until it holds all that could be nearer."""
-    try:
-        point = np.asarray(given, float)
-    except (TypeError, ValueError, OverflowError):
-        point = np.empty(0)
-    if point.shape != (len(layers.shape),) or not (np.abs(point) < 1e15).all():
-        count = IN_WORDS[len(layers.shape)]
-        raise ValueError(
-            f"point must be {count} finite numbers, in index units, not {brief(given)}"
-        )
-    rounded = tuple(map(round, point.tolist()))
-    if list(rounded) == point.tolist() and plain_node(layers, rounded):
-        return rounded  # the point is the centre of a usable cell
-    metric, last = layers.metric, np.subtract(layers.shape, 1)
-    inside = point.clip(0, last)
+def nearest_cell(
+    cells_in: CellsIn, shape: Shape, metric: Metric, point: NDArray[np.float64], farthest: float
+) -> Cell | None:
+    """Look in a box around the point, doubling it until it holds all that could be nearer.
+
+    Of cells that tie, the first in index order wins. One beyond `farthest` need not be found.
+    """
+    inside = point.clip(0, np.subtract(shape, 1))
     outside, reach = float(metric.lengths(point - inside)), metric.heights.min()
     while True:
-        low = np.floor(inside - reach / metric.heights).clip(0, last).astype(int)
-        high = np.ceil(inside + reach / metric.heights).clip(0, last).astype(int)
-        box = boxes.spanning(low.tolist(), high.tolist())
-        least, cell = _nearest_in(layers, box, point)
+        box, nearest = (
+            boxes.around(inside, reach / metric.heights, shape),
+            np.empty((0, len(shape)), int),
+        )
+        for part in boxes.blocks_in(box, _BLOCK_CELLS):
+            cells = np.concatenate([nearest, np.argwhere(cells_in(part)) + boxes.corner(part)])
+            nearest = _nearest_of(cells, metric, point)
         # No cell outside the box is nearer than this. At right angles, `inside` is the grid's
         # nearest place to the point.
         beyond = reach - outside if metric.shear else math.hypot(outside, reach)
-        if least <= beyond or box == boxes.whole(layers.shape):
-            return cell
+        least = metric.lengths(nearest - point).min(initial=math.inf)
+        if least < beyond * (1 - _ROUNDING) or box == boxes.whole(shape):
+            return tuple(nearest[0].tolist()) if len(nearest) else None
+        if beyond > farthest:
+            return None
         reach *= 2
 
 
-def _nearest_in(layers: Layers, box: Box, point: NDArray[np.float64]) -> tuple[float, Cell | None]:
-    """Return the least distance to a usable cell of a box, and the first that has it."""
-    least, nearest = math.inf, None
-    for part in boxes.blocks_in(box, _BLOCK_CELLS):
-        cells = np.argwhere(layers.usable_cells(part)) + boxes.corner(part)
-        lengths = layers.metric.lengths(cells - point)
-        if lengths.min(initial=math.inf) < least:
-            least, nearest = float(lengths.min()), tuple(cells[lengths.argmin()].tolist())
-    return least, nearest
+def _nearest_of(cells: NDArray[Any], metric: Metric, point: NDArray[np.float64]) -> NDArray[Any]:
+    """Return a list of the nearest cell alone, or of none if there are none.
+
+    Far from the point, distances differ by less than their rounding. So this compares differences
+    of their squares, and settles what is still in doubt with exact fractions.
+    """
+    sides = np.divide(metric.spacing, max(metric.spacing))
+    products = metric.products * np.outer(sides, sides)
+    for _ in range(2):  # the second time from a cell that is nearly the best, so with less doubt
+        if len(cells) < 2:
+            return cells
+        steps, sums = cells - cells[0], cells + cells[0] - 2 * point
+        leads = (steps @ products * sums).sum(axis=1)
+        doubts = _ROUNDING * (np.abs(steps) @ np.abs(products) * np.abs(sums)).sum(axis=1)
+        kept = np.flatnonzero(leads - doubts <= (leads + doubts).min())
+        cells = cells[kept[leads[kept].argsort()]]
+    if len(cells) < 2:
+        return cells
+    exact = np.vectorize(Fraction, [object])
+    runs = (cells.astype(object) - exact(point)) * exact(metric.spacing)
+    squares = (runs @ exact(metric.products) * runs).sum(axis=1)
+    return np.array([min(zip(squares, cells.tolist(), strict=True))[1]])

@@ -75,6 +75,13 @@ def widened(box: Box, margins: Sequence[int], shape: Shape) -> Box:
     )
 
 
+def around(point: NDArray[np.number], reaches: NDArray[np.float64], shape: Shape) -> Box:
+    """Return a box that goes at least this far each way from a point, as far as the array goes."""
+    last = np.subtract(shape, 1)
+    low, high = np.floor(point - reaches).clip(0, last), np.ceil(point + reaches).clip(0, last)
+    return spanning(low.astype(int).tolist(), high.astype(int).tolist())
+
+
 def around_groups(
     cells: NDArray[np.integer], reaches: NDArray[np.float64], shape: Shape
 ) -> Iterator[tuple[NDArray[np.intp], Box]]:

@@ -3,8 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid import snapping
 from voxpath.grid._editing import Editor
 from voxpath.grid._grid import Grid
+from voxpath.grid.boxes import Cell
 from voxpath.grid.selection import Cells
 
 
@@ -21,6 +23,10 @@ def between(grid: Grid, start: Cells, goal: Cells) -> Grid:
 def usable_cells(grid: Grid) -> NDArray[np.bool_]:
     engine = grid._engine
     return engine.layers.usable_cells()
+
+
+def nearest_usable(grid: Grid, point: NDArray[np.float64], snap: float) -> Cell | None:
+    return snapping.nearest_in(grid._engine, point, snap)
 
 
 def usable_among(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:

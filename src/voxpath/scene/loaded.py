@@ -15,6 +15,7 @@ from voxpath.formats.volume import Cell, FilePath, Source
 from voxpath.grid import Field, reach
 from voxpath.grid.clearance import clearance_at
 from voxpath.grid.faces import named_whole
+from voxpath.grid.reach import nearest_usable
 from voxpath.grid.selection import CellError, Cells, Selection, select
 from voxpath.results import Answers, Line, TortuosityRow
 from voxpath.scene import tables
@@ -148,7 +149,7 @@ class Loaded(Scene):
         )
 
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
-        return self.grid.nearest_open(index)
+        return nearest_usable(self.grid, index, reach)
 
     def is_rock(self, cell: Cell) -> bool:
         return not self.grid.passable[cell]
