@@ -25,6 +25,12 @@ constexpr Arrival kGoal = Arrival{1} << 30;
 // adds about a part in ten thousand to a length.
 constexpr std::int64_t kLongestLeg = 64;
 
+void turn_round(Route& route) {
+    std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
+    std::ranges::reverse(route.legs);
+    for (Leg& leg : route.legs) leg.offset = negated(leg.offset);
+}
+
 }  // namespace
 
 template <class Costs, class Queue>
@@ -218,6 +224,11 @@ StepSearch::StepSearch(const Terrain& terrain, bool is_backward, Use use)
 std::optional<Route> StepSearch::route(const Terrain& terrain, Nodes starts, Nodes goals,
                                        double limit, Monitor& monitor) {
     if (starts.empty() || goals.empty()) return std::nullopt;
+    // An any-angle length depends on the end that it is searched from, so that is always the same.
+    const bool may_turn =
+        terrain.rules().any_angle && terrain.step_set()->table(false).links().empty();
+    const bool is_turned = may_turn && std::ranges::min(goals) < std::ranges::min(starts);
+    if (is_turned) std::swap(starts, goals);
     for (const Node goal : goals) arrivals_.by_node[goal] = kGoal;
     const Estimate estimate(terrain, goals);
     const FloodJob job{.sources = starts, .limit = limit};
@@ -230,6 +241,7 @@ std::optional<Route> StepSearch::route(const Terrain& terrain, Nodes starts, Nod
     if (const Node end = std::visit(search, terrain.costs())) {
         route = arrivals_.trace(terrain, end, monitor);
         if (terrain.rules().any_angle) pull_taut(terrain, *route, monitor);
+        if (is_turned) turn_round(*route);
     }
     for (const Node node : touched_) nearness_[node] = arrivals_.by_node[node] = 0;
     for (const Node goal : goals) arrivals_.by_node[goal] = 0;

@@ -51,6 +51,11 @@ def search_bytes(
     return max(a_star, bricks if has_equal_steps else 0) + labels + _FRONTIER
 
 
+def step_search_bytes(shape: Sequence[int], for_field: bool, is_any_angle: bool) -> float:
+    """The same, for a set of steps: a distance, an arrival and a log entry, and perhaps a leg."""
+    return (16 + 12 * is_any_angle) * _nodes_a_cell(shape) + 8 * for_field + _FRONTIER
+
+
 def fill_bytes(shape: Sequence[int]) -> float:
     """Return the bytes a cell that a flood fill takes: the bricks, and a stack of their numbers."""
     return (_BRICK_BYTES + 4) * _bricks_a_cell(shape)

@@ -3,5 +3,6 @@
 from voxpath.grid._field import Field
 from voxpath.grid._grid import Grid, with_rule_by_default
 from voxpath.grid._results import Route, Tortuosity
+from voxpath.grid.walking import Walk
 
-__all__ = ["Field", "Grid", "Route", "Tortuosity", "with_rule_by_default"]
+__all__ = ["Field", "Grid", "Route", "Tortuosity", "Walk", "with_rule_by_default"]

@@ -75,7 +75,7 @@ def _new_values(
     if passable is None:
         given = engine.layers.given.open_at(nodes)
     else:
-        given = _one_each(passable, "passable", engine, cells, len(nodes), if_masked=False)
+        given = one_each(passable, "passable", engine, cells, len(nodes), if_masked=False)
         if len(nodes) and given.dtype != bool:
             raise ValueError(f"passable must be True or False, or a bool array, not {given.dtype}")
     if not len(nodes):
@@ -86,14 +86,14 @@ def _new_values(
     if cost is None:
         costs = engine.terrain.costs_at(nodes)
     else:
-        costs = _one_each(cost, "cost", engine, cells, len(nodes), if_masked=math.inf)
+        costs = one_each(cost, "cost", engine, cells, len(nodes), if_masked=math.inf)
     is_open = checks.open_under_costs(
         costs, given, engine.moves, lambda index: engine.layers.cells_of(nodes[index])[0]
     )
     return given, is_open, _NO_COSTS if cost is None else costs.astype(float, copy=False)
 
 
-def _one_each(
+def one_each(
     values: Any, name: str, engine: Engine, cells: selection.Cells, count: int, if_masked: object
 ) -> NDArray[Any]:
     """Return a new list of one value for each cell."""

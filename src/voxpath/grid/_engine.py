@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits, _progress
-from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid import _blocks, _step_set, boxes, checks
 from voxpath.grid._layers import Flags, Layers, Nodes
 from voxpath.grid._nodes import Rock, nodes_of
 from voxpath.grid._results import Route
@@ -19,6 +19,7 @@ from voxpath.grid.boxes import Shape
 from voxpath.grid.faces import Faces, named_whole
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Cells, is_plain_cell, select
+from voxpath.grid.walking import Walk
 
 _SORTED_CELLS = 1 << 18  # at once, since sorting copies them
 
@@ -47,8 +48,15 @@ class Engine:
         checks.check_step_range(moves, cost is not None)
         self._check_size(self.cost_type)
         self.layers = Layers(passable, moves, cost, radius)
-        self.terrain = self._terrain_under(moves)
-        self._set_costs(cost)
+        self.terrain, self._step_set = self._terrain_under(moves), None
+        if moves.needs_step_set:
+            self._step_set = _step_set.step_set_of(self.layers, moves.for_radius(radius))
+            self._use_step_set()
+        if cost is not None:
+            for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
+                costs = block.astype(self.cost_type, copy=False)
+                self.terrain.set_costs(*_blocks.placed(box, costs))
+            self.terrain.find_least_cost()
         self._idle_routers: list[_core.Router] = []
         self._last_opened: Engine | None = None
 
@@ -62,16 +70,21 @@ class Engine:
 
     def _terrain_under(self, moves: Moves) -> _core.Terrain:
         adjacent = {4: 6, 8: 26}.get(moves.adjacent, moves.adjacent)  # 2D is one plane there
-        is_ball = self.layers.radius > 0
-        rules = (adjacent, moves.cut_corners and not is_ball, moves.metric.in_core())
-        return _core.Terrain(self.layers.usable, *rules, moves.is_any_angle, is_ball)
+        has_body = self.layers.radius > 0 or moves.size is not None
+        rules = (adjacent, moves.cut_corners and not has_body, moves.metric.in_core())
+        return _core.Terrain(self.layers.usable, *rules, moves.is_any_angle, has_body)
 
-    def _set_costs(self, cost: NDArray[Any] | None) -> None:
-        if cost is not None:
-            for box, block in _blocks.blocks_of(cost, _blocks.COST_BLOCK_CELLS):
-                costs = block.astype(self.cost_type, copy=False)
-                self.terrain.set_costs(*_blocks.placed(box, costs))
-            self.terrain.find_least_cost()
+    def _use_step_set(self) -> None:
+        if self._step_set:
+            is_walker = isinstance(self.moves.moves, Walk)  # its steps pass where it cannot stand
+            room = self.layers.open if is_walker else self.layers.usable
+            self.terrain.use_step_set(self._step_set, room)
+
+    def under(self, moves: Moves) -> Engine:
+        """Return the same grid with other rules of movement."""
+        if moves == self.moves:
+            return self
+        return Engine(self.layers.open_cells(), moves, self.cost(), self.layers.radius)
 
     def cost(self) -> NDArray[Any] | None:
         if self.cost_type is None:
@@ -99,9 +112,18 @@ class Engine:
     def report(self, cells_reached: int) -> None:
         _progress.report("Searching", cells_reached, self.layers.usable_count)
 
+    @property
+    def _minds_walls(self) -> bool:
+        return self.layers.radius > 0 and self.layers.usable is not self.layers.open
+
+    @property
+    def is_two_way(self) -> bool:
+        """Whether every distance is the same in both directions."""
+        return self.moves.are_two_way and not (self.moves.cost_rule == "enter" and self.has_costs)
+
     def opened(self, open_faces: Faces) -> Engine:
         """Return the grid with no walls at these faces either. Any copy is kept until an edit."""
-        if open_faces <= self.layers.open_faces or self.layers.usable is self.layers.open:
+        if open_faces <= self.layers.open_faces or not self._minds_walls:
             return self
         open_faces |= self.layers.open_faces
         other = self._last_opened
@@ -113,20 +135,9 @@ class Engine:
             self._last_opened = other
         return other
 
-    def at_any_angle(self) -> Engine:
-        """Return the grid with any-angle steps. It shares our cells, so keep us while using it."""
-        if self.moves.is_any_angle:
-            return self
-        self._check_size(self.cost_type)
-        other, moves = object.__new__(Engine), replace(self.moves, neighbours="any")
-        vars(other).update(vars(self), moves=moves, terrain=self._terrain_under(moves))
-        other._idle_routers, other._last_opened = [], None
-        other._set_costs(self.cost())
-        return other
-
     def between(self, start: Cells, goal: Cells) -> Engine:
         """Return the grid with no wall at any face that an end names whole."""
-        if self.layers.usable is self.layers.open:
+        if not self._minds_walls:
             return self
         ends = {"start": start, "goal": goal}.items()
         shape = self.shape
@@ -141,6 +152,7 @@ class Engine:
         other = object.__new__(Engine)
         vars(other).update(vars(self), cost_type=cost_type, layers=self.layers.copy(splits_given))
         other.terrain = _core.Terrain(self.terrain, other.layers.usable)
+        other._use_step_set()
         other._last_opened = None
         if cost_type is not self.cost_type:
             other.terrain.convert_costs(cost_type == np.float64)
@@ -165,10 +177,15 @@ class Engine:
         self._idle_routers.append(router)
         return self.as_route(found)
 
-    def as_route(self, found: tuple[NDArray[np.int32], float] | None) -> Route | None:
+    def as_route(self, found: tuple[NDArray[np.int32], float, Flags | None] | None) -> Route | None:
         if found is None:
             return None
         cells, length = self.checked_cells(found[0]), found[1]
+        if self._step_set:
+            legs = _step_set.legs_in(found[2], len(self.shape))
+            return Route(
+                cells, length, math.fsum(legs["length"]) if self.has_costs else length, legs
+            )
         geometric = self.moves.geometric_length(cells) if self.has_costs else length
         return Route(cells, length, geometric)
 
@@ -201,16 +218,41 @@ class Engine:
 
     # Floods.
 
-    def flood(self, sources: Nodes, limit: float, threads: int) -> Flood:
+    def flood(
+        self,
+        sources: Nodes,
+        limit: float,
+        threads: int = 1,
+        initial: NDArray[np.float64] | None = None,
+        towards: bool = False,
+    ) -> Flood:
         """Return float32 distances."""
+        job = {"threads": threads, "is_backward": towards}
+        if initial is not None:
+            return self._flood_from(
+                sources[initial <= limit], initial[initial <= limit], limit, job
+            )
         share = _core.share_in_reach(self.terrain, sources, limit) if limit < math.inf else 1
+        share = 1 if self._step_set else share  # a leap or a link may lead anywhere
         searching = self._search_bytes(self.has_equal_steps, for_field=True)
         # With a limit, only the boxes in reach are searched, but every cell gets a float32.
         _limits.check_size(self.shape, searching if share == 1 else 4 + share * searching)
-        flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit, threads=threads)
+        flood = self._flood(sources, _core.Precision.FLOAT32, limit=limit, **job)
         if not flood.fits:
             raise ValueError(checks.BEYOND_FLOAT32)
         return flood
+
+    def _flood_from(
+        self, sources: Nodes, initial: NDArray[np.float64], limit: float, job: dict[str, Any]
+    ) -> Flood:
+        """The core takes no distance below 0, so all are raised for the search."""
+        _limits.check_size(self.shape, self._search_bytes(False, for_field=True) + 4)
+        lowest, order = float(initial.min(initial=0)), np.argsort(initial, kind="stable")
+        sources, firsts = np.unique(sources[order], return_index=True)
+        job |= {"initial_distances": initial[order[firsts]] - lowest, "limit": limit - lowest}
+        flood = self._flood(sources, _core.Precision.FLOAT64, **job)
+        distances = np.add(flood.distances, lowest, out=flood.distances)
+        return flood._replace(distances=checks.as_float32(distances))
 
     def exact_flood(self, sources: Nodes, **job: Any) -> Flood:
         """Return distances as exact as float64. The options are those in core/grid/flood_job.h."""
@@ -225,11 +267,22 @@ class Engine:
 
     def count_joined(self, sources: Nodes) -> int:
         """Return how many cells the sources can reach."""
+        if self._step_set:
+            return int(np.count_nonzero(self.reached(sources)))
         _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         return _core.count_joined(self.terrain, sources, self.report)
 
+    def reached(self, sources: Nodes, towards: bool = False) -> NDArray[np.bool_]:
+        """Return the cells that the sources can reach, or that can reach them."""
+        flood = self.exact_flood(sources, is_backward=towards, needs_predecessors=False)
+        return np.asarray(flood.distances < np.inf)
+
     def joins(self, starts: Nodes, goals: Nodes, cutting_corners: bool = False) -> bool:
         """Tell whether any start reaches any goal, under the grid's rules or with corners cut."""
+        if self._step_set:
+            moves = replace(self.moves, neighbours=self.moves.adjacent)
+            plain = self.under(replace(moves, cut_corners=cutting_corners or moves.cut_corners))
+            return plain.route(starts, goals, math.inf, closest=False) is not None
         _limits.check_size(self.shape, _limits.fill_bytes(self.core_shape))
         cut_corners = cutting_corners or self.moves.cut_corners
         terrain = self._terrain_under(replace(self.moves, cut_corners=cut_corners))
@@ -269,6 +322,8 @@ class Engine:
 
     def _search_bytes(self, has_equal_steps: bool, for_field: bool) -> float:
         is_any_angle = self.moves.is_any_angle
+        if self.moves.needs_step_set:
+            return _limits.step_search_bytes(self.core_shape, for_field, is_any_angle)
         return _limits.search_bytes(self.core_shape, has_equal_steps, for_field, is_any_angle)
 
 

@@ -1,6 +1,7 @@
 """A field: distances to every cell, and the way back from each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from voxpath.grid._layers import Nodes
 from voxpath.grid._results import Route
 from voxpath.grid.boxes import Box
 from voxpath.grid.selection import Cells
+from voxpath.grid.walking import Walk
 
 
 class Predecessors:
@@ -21,25 +23,46 @@ class Predecessors:
     """
 
     def __init__(
-        self, engine: Engine, sources: Nodes, limit: float, found: _core.PredecessorMap | None
+        self,
+        engine: Engine,
+        sources: Nodes,
+        limit: float,
+        initial: NDArray[np.float64] | None,
+        towards: bool,
     ) -> None:
-        self.engine, self.limit, self._found = engine, limit, found
+        self.engine, self.limit, self.initial, self.towards = engine, limit, initial, towards
         self.sources = sources  # as they were named, with any rock in slices and masks
+        self._found: _core.PredecessorMap | None = None
 
-    def __getstate__(self) -> tuple[Engine, NDArray[np.int64], float]:
-        return self.engine, self.engine.layers.cells_of(self.sources), self.limit
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_found": None}
 
-    def __setstate__(self, state: tuple[Engine, NDArray[np.int64], float]) -> None:
-        self.engine, cells, self.limit = state
-        self.sources, self._found = self.engine.nodes(cells, "source", rock="keep"), None
+    def search(self, threads: int) -> NDArray[np.float32]:
+        is_usable = self.engine.layers.usable.open_at(self.sources)
+        initial = None if self.initial is None else self.initial[is_usable]
+        flood = self.engine.flood(
+            self.sources[is_usable], self.limit, threads, initial, self.towards
+        )
+        self._found = flood.predecessors
+        return flood.distances
 
     @property
     def map(self) -> _core.PredecessorMap:
         if self._found is None:
-            usable = self.sources[self.engine.layers.usable.open_at(self.sources)]
-            self._found = self.engine.flood(usable, self.limit, _threads.core_count()).predecessors
+            self.search(_threads.core_count())
         assert self._found
         return self._found
+
+    def nearest_sources(self) -> NDArray[np.int32]:
+        engine = self.engine
+        if self.initial is None:
+            return self.map.nearest_sources(self.sources, engine.report)
+        # A source that is nearer to another than its own initial distance begins no route.
+        order = np.argsort(self.initial, kind="stable").astype(np.int32)
+        cells = engine.layers.usable.cells_of(self.sources[order])
+        roots = order[(self.map.cells_before(cells) == cells).all(axis=1)]
+        numbers = self.map.nearest_sources(self.sources[roots], engine.report)
+        return np.asarray(np.append(roots, np.int32(-1))[numbers])
 
     def parent_moves(self, box: Box) -> NDArray[np.uint8]:
         return _blocks.read_parent_moves(self.map, box)
@@ -64,12 +87,18 @@ class Field:
     predecessors: Predecessors = field(repr=False)
 
     def route_to(self, cell: Cells) -> Route | None:
-        """Return the route from the nearest source to `cell`, or None if it was not reached."""
+        """Return the route from the nearest source to `cell`, or None if it was not reached.
+
+        In a field `towards` its sources, the route runs from the cell to the source.
+        """
         engine = self.predecessors.engine
         end = engine.nodes(cell, "cell")
         if len(end) != 1:
             raise ValueError(f"route_to takes one cell, not {len(end)}")
-        return engine.as_route(self.predecessors.map.route_to(end, engine.report))
+        route = engine.as_route(self.predecessors.map.route_to(end, engine.report))
+        if route and self.predecessors.towards and route.legs is None:  # no backward search ran
+            return replace(route, cells=route.cells[::-1].copy())
+        return route
 
     def next_cells(self, cells: Cells) -> NDArray[np.int32]:
         """Return, for each cell, the next one on its way to the nearest source.
@@ -77,14 +106,19 @@ class Field:
         A source stays where it is, and so does a cell that is rock or was not reached. With
         any-angle steps, the next cell is the next waypoint. One bare cell gives one bare cell.
 
-        An open cell that is too near rock for the radius steps through open cells towards the
-        nearest that was reached or, if there is no way to one, the nearest that is usable.
+        An open cell that is not usable steps through open cells towards the nearest that was
+        reached or, if there is no way to one, the nearest that is usable. A walker falls.
 
         >>> from voxpath import Grid
         >>> Grid(np.ones((1, 4), bool)).field((0, 0)).next_cells([(0, 0), (0, 3)]).tolist()
         [[0, 0], [0, 2]]
         """
         engine = self.predecessors.engine
+        if not (engine.is_two_way or self.predecessors.towards):
+            raise ValueError(
+                "the way to a source is not the way from it in this grid; "
+                "for next_cells, make the field with towards=True"
+            )
         chosen = selection.select(cells, engine.shape, "cell")
         listed = chosen.in_order()
         following = self.predecessors.map.cells_before(_blocks.core_cells(listed))
@@ -98,6 +132,13 @@ class Field:
         engine = self.predecessors.engine
         layers, nodes = engine.layers, engine.nodes(cells, "cell", rock="keep")
         stuck = np.flatnonzero(layers.open.open_at(nodes) & ~layers.usable.open_at(nodes))
+        if isinstance(walk := engine.moves.moves, Walk):
+            below = cells[stuck] - walk.rise * np.eye(len(engine.shape), dtype=int)[walk.up]
+            below[:, engine.moves.wrap] %= np.array(engine.shape)[[*engine.moves.wrap]]
+            below = below.clip(0, np.subtract(engine.shape, 1))
+            is_falling = layers.open.open_at(engine.nodes(below, "cell", rock="keep"))
+            is_falling &= (below != cells[stuck]).any(axis=1)
+            following[stuck[is_falling]], stuck = below[is_falling], stuck[~is_falling]
         for targets_in in (lambda box: self.distances[box] < np.inf, layers.usable_cells):
             following[stuck] = snapping.steps_towards(engine, cells[stuck], targets_in)
             stuck = stuck[(following[stuck] == cells[stuck]).all(axis=1)]
@@ -113,5 +154,4 @@ class Field:
         """
         engine = self.predecessors.engine
         _limits.check_size(engine.shape, 4)
-        numbers = self.predecessors.map.nearest_sources(self.predecessors.sources, engine.report)
-        return numbers.reshape(engine.shape)
+        return self.predecessors.nearest_sources().reshape(engine.shape)

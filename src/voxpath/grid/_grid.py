@@ -1,23 +1,25 @@
 """The grid and the questions that it answers. Input is checked here, and the engine searches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from voxpath._messages import brief, counted, option
 from voxpath.grid import _pickling, _threads, checks, faces, snapping
-from voxpath.grid._editing import Editor
+from voxpath.grid._editing import Editor, one_each
 from voxpath.grid._engine import Engine
 from voxpath.grid._field import Field, Predecessors
 from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid._sample import Sample
 from voxpath.grid.boxes import Cell, Shape
 from voxpath.grid.metric import Shear, Spacing
-from voxpath.grid.moves import Moves, Neighbours, checked_flag
+from voxpath.grid.moves import CostRule, Moves, Neighbours, checked_flag, moves_option
 from voxpath.grid.radius import checked_radius
-from voxpath.grid.selection import Cells, is_one_cell, select
+from voxpath.grid.selection import Cells, Selection, is_one_cell, select
+from voxpath.grid.walking import Walk
 
 
 class Grid:
@@ -35,6 +37,11 @@ class Grid:
 
     With `neighbours="any"`, a step joins any two cells that see each other, and a route lists only
     its waypoints. It is then near the shortest, and never longer than with 26 neighbours.
+
+    `moves` takes the place of `neighbours`: a `Walk`, or leaps, as offsets or a dictionary of
+    offset to length. `links` are one-way rows of (cell, cell, length), and `wrap` the axes whose
+    two faces are joined. `size` makes the agent a box of that many cells, whose cell is its lowest
+    corner. With `cost_rule="enter"`, a step pays only the cost of the cell that it enters.
 
     A grid keeps its own copy of the arrays, and changes only through `edit`. Threads may share it.
 
@@ -60,14 +67,24 @@ class Grid:
         cost: ArrayLike | None = None,
         radius: float = 0,
         shear: Sequence[float] | float | None = None,
+        moves: Walk | Mapping[Cell, float] | ArrayLike | None = None,
+        links: Iterable[tuple[ArrayLike, ArrayLike, float]] | None = (),
+        wrap: int | Sequence[int] = (),
+        size: int | Sequence[int] | None = None,
+        cost_rule: CostRule = "cross",
         neighbors: Neighbours | None = None,
     ) -> None:
         if neighbours is not None and neighbors is not None:
             raise ValueError("neighbours and neighbors are one option; give only one of them")
         cells, costs = checks.checked_arrays(passable, cost)
         rule = neighbors if neighbours is None else neighbours
-        moves = Moves.checked(rule, cut_corners, spacing, cells.ndim, shear)
-        self._editor = Editor(Engine(cells, moves, costs, checked_radius(radius)))
+        if rule is not None and moves is not None:
+            raise ValueError(f"give {moves_option(moves)} or {option('neighbours')}, not both")
+        rules = Moves.checked(rule, cut_corners, spacing, cells.ndim, shear)
+        rules = rules.extended(
+            cells.shape, checked_radius(radius), moves, links, wrap, size, cost_rule
+        )
+        self._editor = Editor(Engine(cells, rules, costs, float(radius)))
         self._sample = Sample.of(cost if passable is None else passable, rule is not None)
 
     @property
@@ -88,7 +105,10 @@ class Grid:
     def __repr__(self) -> str:
         rules = f"neighbours={self.neighbours!r}, cut_corners={self.cut_corners}"
         rest = f", shear={self.shear}" * bool(self.shear)
-        rest += f", radius={self.radius}" * bool(self.radius)
+        for name in ("radius", "moves", "wrap", "size"):
+            rest += f", {name}={brief(value)}" if (value := getattr(self, name)) else ""
+        rest += f", {counted(len(links), 'link')}" if (links := self._editor.moves.links) else ""
+        rest += ", cost_rule='enter'" * (self.cost_rule == "enter")
         return f"<Grid of shape {self.shape}, {rules}, spacing={self.spacing}{rest}>"
 
     @property
@@ -111,8 +131,31 @@ class Grid:
         return self._engine.has_costs
 
     @property
-    def neighbours(self) -> Neighbours:
-        return self._editor.moves.neighbours
+    def neighbours(self) -> Neighbours | None:
+        """It is None if the grid has `moves`."""
+        moves = self._editor.moves
+        return None if moves.moves else moves.neighbours
+
+    @property
+    def moves(self) -> Walk | dict[Cell, float] | None:
+        moves = self._editor.moves.moves
+        return dict(moves) if isinstance(moves, tuple) else moves
+
+    @property
+    def links(self) -> tuple[tuple[Cell, Cell, float], ...]:
+        return tuple(self._editor.moves.links or ())
+
+    @property
+    def wrap(self) -> tuple[int, ...]:
+        return self._editor.moves.wrap
+
+    @property
+    def size(self) -> Shape | None:
+        return self._editor.moves.size
+
+    @property
+    def cost_rule(self) -> CostRule:
+        return self._editor.moves.cost_rule
 
     @property
     def cut_corners(self) -> bool:
@@ -204,11 +247,20 @@ class Grid:
         return lengths
 
     def field(
-        self, sources: Cells, limit: float | None = None, *, threads: int | None = None
+        self,
+        sources: Cells,
+        limit: float | None = None,
+        *,
+        threads: int | None = None,
+        initial: ArrayLike | None = None,
+        towards: bool = False,
     ) -> Field:
         """Return the distance from the nearest source to every cell, up to `limit` inclusive.
 
         It uses up to `threads` threads, by default one a core. Their number changes no result.
+
+        `initial` has a value for each source, at which its distance begins. With `towards`, the
+        distances are to the sources and not from them, which matters where steps are one-way.
 
         >>> import numpy as np
         >>> Grid(np.ones((1, 1, 5), bool)).field([(0, 0, 0), (0, 0, 4)]).distances.tolist()
@@ -217,9 +269,13 @@ class Grid:
         engine = self._engine
         chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
         engine = engine.between(chosen, chosen)
-        flood = engine.flood(engine.nodes(chosen, "source"), farthest, _threads.checked(threads))
+        engine.nodes(Selection(engine.shape, chosen.listed), "source")  # refuses any that is rock
         named = engine.nodes(chosen, "source", rock="keep")
-        return Field(flood.distances, Predecessors(engine, named, farthest, flood.predecessors))
+        if initial is not None:
+            initial = one_each(initial, "initial", engine, chosen, len(named), if_masked=np.nan)
+            initial = checks.checked_initial(initial, engine.layers.usable.open_at(named))
+        ways = Predecessors(engine, named, farthest, initial, checked_flag(towards, "towards"))
+        return Field(ways.search(_threads.checked(threads)), ways)
 
     def tortuosity(self, axis: int, *, threads: int | None = None) -> Tortuosity:
         """Return the geodesic tortuosity from the first face along `axis` to the last.
@@ -273,6 +329,9 @@ class Grid:
         """Return the largest `radius` that has a route, or 0. The grid's own radius is ignored."""
         ends = select(start, self.shape, "start"), select(goal, self.shape, "goal")
         engine = self._engine
+        if engine.moves.moves or engine.moves.size:
+            other = moves_option(engine.moves.moves) if engine.moves.moves else option("size")
+            raise ValueError(f"a bottleneck is a radius, which a grid with {other} cannot have")
         # A ball cuts no corners, so it goes wherever steps through faces do.
         moves = replace(engine.moves, neighbours=2 * len(self.shape), cut_corners=False)
         plain = Engine(engine.layers.open_cells(), moves, None)

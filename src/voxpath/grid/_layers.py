@@ -11,18 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import _blocks, boxes, checks, faces
-from voxpath.grid.boxes import Box, Shape
-from voxpath.grid.clearance import clearance_of
+from voxpath.grid import _blocks, boxes, checks, faces, wrapping
+from voxpath.grid._bodies import body_of
+from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.clearance import wrapped_clearance
 from voxpath.grid.moves import Moves
-from voxpath.grid.radius import margins, usable
 
 Nodes = NDArray[np.uint32]  # the core's own numbers for cells
 Flags = NDArray[np.uint8]  # bools, as the core takes them
 
-# The least sides of the tiles in which a radius is applied. Rows are long, as that is quickest.
+# The least sides of the tiles in which usable cells are found. Rows are long, as that is quickest.
 _ERODED_TILE = (48, 48, 512)
-# Applying a radius to one more box takes about as long as this many more cells.
+# Finding them in one more box takes about as long as this many more cells.
 _CELLS_PER_BOX = 50_000
 
 
@@ -30,7 +30,7 @@ class Layers:
     """Three layers of bits, each a part of the one before.
 
     `given` are the cells that the caller made passable. Of these, `open` have a finite cost, and of
-    those, `usable` are clear of rock by the radius. Layers that cannot differ are one object.
+    those, `usable` have room for the body that moves. Layers that cannot differ are one object.
     The core searches only the last, and calls a cell "open" if its bit is set in any layer at hand.
     """
 
@@ -40,7 +40,8 @@ class Layers:
         self.shape: Shape = passable.shape
         self.metric, self.radius = moves.metric, radius
         self.open_faces = faces.NO_FACES
-        self._margins = margins(moves.metric, radius)
+        self.wrap, self._body = moves.wrap, body_of(self.shape, moves, radius)
+        self._margins = self._body.margins if self._body else ()
 
         self.given = self.open = _core.Lattice(_blocks.core_shape(self.shape))
         for box, block in _blocks.blocks_of(passable, _blocks.BLOCK_CELLS):
@@ -48,7 +49,7 @@ class Layers:
         if cost is not None:
             self._leave_out_infinite_costs(cost, moves)
         self.usable = self.open
-        if any(self._margins):
+        if self._body:
             self.usable = _core.Lattice(_blocks.core_shape(self.shape))
             for box, block in self._usable_blocks(boxes.whole(self.shape)):
                 self.usable.set_open(*_blocks.placed(box, block))
@@ -66,16 +67,21 @@ class Layers:
         """Work out from the open cells which are usable in a box, a tile at a time."""
         least = _ERODED_TILE[-len(box) :]
         sides = [max(side, 6 * margin) for side, margin in zip(least, self._margins, strict=True)]
+        assert self._body
         for tile in boxes.tiles_in(box, sides):
-            around = self._widened(tile)
-            _limits.check_size(boxes.extent(around), _limits.RADIUS_BYTES)
-            open_faces = faces.open_faces_of(around, self.shape, self.open_faces)
-            is_usable = usable(self.open_cells(around), self.metric, self.radius, open_faces)
-            inside = boxes.counted_from(boxes.corner(around), tile)
-            yield tile, np.ascontiguousarray(is_usable[inside])
+            is_usable = self._body.usable_in(tile, self.open_cells, self.open_faces)
+            yield tile, np.ascontiguousarray(is_usable)
 
-    def _widened(self, box: Box) -> Box:
-        return boxes.widened(box, self._margins, self.shape)
+    def _widened(self, box: Box) -> list[Box]:
+        around = wrapping.widened(box, self._margins, self.shape, self.wrap)
+        return [part for part, _ in wrapping.pieces(around, self.shape, self.wrap)]
+
+    def fault_at(self, cell: Cell) -> str:
+        """Say why a cell is not usable."""
+        is_open = self.open_cells(boxes.spanning(cell, cell)).all()
+        return (
+            self._body.fault_at(cell, self.open_cells) if is_open and self._body else "is in rock"
+        )
 
     # Each of these three returns a new copy of a layer, in one box or in all the grid.
 
@@ -98,7 +104,7 @@ class Layers:
 
     def clearance(self, open_faces: faces.Faces = faces.NO_FACES) -> NDArray[np.float32]:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
-        return clearance_of(self.open_cells(), self.metric, open_faces)
+        return wrapped_clearance(self.open_cells(), self.metric, open_faces, self.wrap)
 
     # From cells to nodes, and back.
 
@@ -163,12 +169,13 @@ class Layers:
         return np.concatenate(changed), np.concatenate(states).view(np.uint8)
 
     def _boxes_around(self, cells: NDArray[np.int64]) -> list[Box]:
-        """Cover all within the radius of these cells, with one box or a box each: the quicker."""
+        """Cover all within the margins of these cells, with one box or a box each: the quicker."""
         if not len(cells):
             return []
         bounds = boxes.spanning(cells.min(axis=0).tolist(), cells.max(axis=0).tolist())
-        around_all = self._widened(bounds)
         each = _CELLS_PER_BOX + math.prod(4 * margin + 1 for margin in self._margins)
-        if math.prod(boxes.extent(around_all)) <= each * len(cells):
-            return [around_all]
-        return [self._widened(boxes.spanning(cell, cell)) for cell in cells.tolist()]
+        if math.prod(boxes.extent(boxes.widened(bounds, self._margins, self.shape))) <= each * len(
+            cells
+        ):
+            return self._widened(bounds)
+        return [box for at in cells.tolist() for box in self._widened(boxes.spanning(at, at))]

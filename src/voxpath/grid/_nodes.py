@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from voxpath.grid import _blocks, boxes, selection
 from voxpath.grid._layers import Layers, Nodes
 from voxpath.grid.boxes import Box
-from voxpath.grid.radius import too_near
 
 # What becomes of rock that a caller names. Only that in a slice or a mask can be skipped.
 Rock = Literal["skip", "refuse", "keep"]
@@ -47,7 +46,5 @@ def nodes_of(layers: Layers, cells: selection.Cells, role: str, rock: Rock) -> N
 
 
 def _refuse(layers: Layers, cells: NDArray[np.int64], position: int, role: str) -> None:
-    cell = cells[position].tolist()
-    is_open = layers.open_cells(boxes.spanning(cell, cell)).all()
-    fault = too_near(layers.radius) if is_open else "is in rock"
+    fault = layers.fault_at(tuple(cells[position].tolist()))
     selection.refuse(cells, np.arange(len(cells)) == position, role, fault)

@@ -9,20 +9,24 @@ import numpy as np
 from voxpath.grid._engine import Engine
 from voxpath.grid._sample import Sample
 from voxpath.grid.boxes import Shape
+from voxpath.grid.steps import Links
+from voxpath.grid.walking import Walk
 
 VERSION = 3
 _DAMAGED = "this pickle of a Grid is damaged"
 
 
 def state_of(engine: Engine, sample: Sample) -> dict[str, Any]:
+    rules = engine.moves.options | {"walk": None}
+    if isinstance(walk := rules["moves"], Walk):
+        rules |= {"moves": None, "walk": vars(walk) | {"up": int(walk.up)}}
+    if links := rules["links"]:
+        rules["links"] = (links.starts, links.ends, links.lengths)
     return {
         "version": VERSION,
         "shape": engine.shape,
         "open_bits": np.packbits(engine.layers.given_cells()),
-        "neighbours": engine.moves.neighbours,
-        "cut_corners": engine.moves.cut_corners,
-        "spacing": engine.moves.spacing,
-        "shear": engine.moves.shear,
+        **rules,
         "cost": engine.cost(),
         "radius": engine.layers.radius,
         "is_rule_named": sample.is_rule_named,
@@ -60,7 +64,13 @@ def _since_version_2(state: dict[str, Any]) -> dict[str, Any]:
         raise ValueError("the bits do not fit the shape")
     passable = np.unpackbits(state["open_bits"], count=cells).view(bool).reshape(state["shape"])
     options = ("neighbours", "cut_corners", "spacing", "cost", "radius")
-    return {"passable": passable, "shear": state.get("shear"), **{at: state[at] for at in options}}
+    arguments = {"passable": passable, **{name: state[name] for name in options}}
+    if state.get("version", VERSION) == 2:
+        return arguments
+    arguments |= {name: state[name] for name in ("shear", "moves", "wrap", "size", "cost_rule")}
+    if state["walk"] is not None:
+        arguments["moves"] = Walk(**state["walk"])
+    return arguments | {"links": None if state["links"] is None else Links(*state["links"])}
 
 
 # Version 1 has no number. It is a tuple of one Terrain, and names these classes of its day.

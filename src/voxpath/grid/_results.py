@@ -13,6 +13,10 @@ class Route:
     """A shortest route: `cells` has a row for each, with both ends. Any-angle ones list waypoints.
 
     `length` is weighted by any costs, and `geometric_length` is the same route's without them.
+
+    Where a grid has `moves`, `links` or `wrap`, two cells do not tell how the route went between
+    them. Then `legs` has a record for each step: its `offset` as travelled, its `length` without
+    costs, and whether it `is_link`.
     """
 
     __module__ = "voxpath"  # so that pickles hold the public name
@@ -20,6 +24,7 @@ class Route:
     cells: NDArray[np.int32]
     length: float
     geometric_length: float = math.nan  # pickles of the first version do not hold it
+    legs: NDArray[Any] | None = field(default=None, repr=False)
 
     @property
     def steps(self) -> int:

@@ -1,13 +1,13 @@
 """A grid as a sample of a material: which cells belong to it, and its tortuosity."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid import faces, tortuosity
+from voxpath.grid import checks, faces, tortuosity
 from voxpath.grid._engine import Engine
 from voxpath.grid._results import Tortuosity
 from voxpath.grid.selection import Selection, is_masked
@@ -24,22 +24,27 @@ class Sample:
         return cls(is_rule_named, bits)
 
     def tortuosity(self, lent: Engine, axis: int, threads: int) -> Tortuosity:
-        engine = lent.opened(faces.across(axis))
-        if not self.is_rule_named:
-            engine = engine.at_any_angle()
-        shape, metric = engine.shape, engine.moves.metric
-        inlets = engine.nodes(Selection.face(shape, axis, 0), "source")
-        face = faces.cells_by((axis, -1), shape)
-        job = {"unit": metric.spacing[axis], "threads": threads, "needs_predecessors": False}
+        # The faces that it crosses are not joined, or the last would be one step from the first.
+        moves = replace(lent.moves, wrap=tuple(at for at in lent.moves.wrap if at != axis))
+        moves = moves if self.is_rule_named else moves.at_any_angle()
+        engine, shape = lent.under(moves).opened(faces.across(axis)), list(lent.shape)
+        shape[axis] -= moves.size[axis] - 1 if moves.size else 0  # a box's cell is its corner
+        checks.checked_axis(axis, tuple(shape))
+        inlets = engine.nodes(Selection.face(engine.shape, axis, 0), "source")
+        face = faces.cells_by((axis, -1), tuple(shape))
+        job = {"unit": moves.spacing[axis], "threads": threads, "needs_predecessors": False}
         # A copy, so that the rest is freed before the second flood.
         arrivals = engine.exact_flood(inlets, **job).distances[face].copy()
 
         def count_through() -> int:
-            return engine.count_joined(engine.layers.nodes_in(face, arrivals < np.inf))
+            outlets = engine.layers.nodes_in(face, arrivals < np.inf)
+            if moves.are_two_way:
+                return engine.count_joined(outlets)
+            return int((engine.reached(inlets) & engine.reached(outlets, towards=True)).sum())
 
         counts = self._count_cells(engine), engine.layers.open.count_open()
         return tortuosity.summarise(
-            shape, metric, axis, *counts, arrivals.squeeze(axis), count_through
+            tuple(shape), moves.metric, axis, *counts, arrivals.squeeze(axis), count_through
         )
 
     def _count_cells(self, engine: Engine) -> int:

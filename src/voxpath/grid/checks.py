@@ -73,6 +73,15 @@ def checked_limit(limit: Any) -> float:
     raise ValueError(f"limit must be a number, 0 or more, not {brief(limit)}")
 
 
+def checked_initial(values: NDArray[Any], is_usable: NDArray[np.bool_]) -> NDArray[np.float64]:
+    """The values of sources that are left out as rock do not matter."""
+    if values.dtype.kind not in "iuf" or not np.isfinite(values[is_usable]).all():
+        raise ValueError(f"initial must be a finite number for each source, not {brief(values)}")
+    if (np.abs(values[is_usable].astype(float)) > float(np.finfo(np.float32).max)).any():
+        raise ValueError("initial must fit a float32 field, up to 3e38")
+    return values.astype(float)
+
+
 def checked_axis(axis: Any, shape: Shape) -> int:
     if not isinstance(axis, int | np.integer) or not 0 <= axis < len(shape):
         choices = "0, 1 or 2" if len(shape) == 3 else "0 or 1, as the grid is 2D"

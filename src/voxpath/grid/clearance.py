@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _limits
-from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid import _blocks, boxes, checks, wrapping
 from voxpath.grid.faces import NO_FACES, Faces, walls_of
 from voxpath.grid.metric import Metric
 
@@ -22,6 +22,28 @@ def clearance_of(
 ) -> NDArray[np.float32]:
     """Return each cell's clearance: 0 in rock, and inf if there is neither rock nor wall."""
     return _transformed(is_open, metric, walls_of(is_open.shape, open_faces), is_rock_solid=True)
+
+
+def wrapped_clearance(
+    is_open: NDArray[np.bool_], metric: Metric, open_faces: Faces, wrap: wrapping.Wrap
+) -> NDArray[np.float32]:
+    """Look for rock past the joined faces too, and farther until none can have been missed."""
+    shape, whole = is_open.shape, boxes.whole(is_open.shape)
+    open_faces, reach = (
+        open_faces | wrapping.joined_faces(wrap),
+        _FIRST_REACH * metric.heights.min(),
+    )
+    farthest = max((shape[axis] * metric.spacing[axis] for axis in wrap), default=0)
+    while True:
+        margins = np.ceil(np.minimum(reach / metric.heights, shape)).astype(int).tolist()
+        around = wrapping.widened(whole, margins, shape, wrap)
+        _limits.check_size(boxes.extent(around), _limits.CLEARANCE_BYTES)
+        unrolled = wrapping.read(is_open.__getitem__, around, shape, wrap)
+        found = clearance_of(unrolled, metric, open_faces)
+        found = np.ascontiguousarray(found[boxes.counted_from(boxes.corner(around), whole)])
+        if reach >= farthest or (most := float(found.max())) <= reach:
+            return found
+        reach = min(most, farthest)
 
 
 def distances_to_centres(is_open: NDArray[np.bool_], metric: Metric) -> NDArray[np.float32]:
@@ -54,6 +76,8 @@ def clearance_at(
     """
     engine = grid._engine
     layers, metric = engine.layers, engine.moves.metric
+    if layers.wrap:
+        return np.asarray(layers.clearance(open_faces)[tuple(cells.T)])
     found = np.full(len(cells), np.inf, np.float32)
     for axis, end in walls_of(grid.shape, open_faces):
         planes = grid.shape[axis] - 1 - cells[:, axis] if end else cells[:, axis]

@@ -1,7 +1,7 @@
 """Moves an end, or an agent, to a usable cell without passing through rock."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -119,7 +119,7 @@ def steps_towards(
     A cell with no such way stays. The search covers only boxes round the cells, which double.
     """
     layers, shape = engine.layers, engine.shape
-    moves = replace(engine.moves, neighbours=engine.moves.adjacent, cut_corners=False)
+    moves = Moves(engine.moves.adjacent, False, engine.moves.spacing, engine.moves.shear)
     following, waiting = cells.copy(), np.arange(len(cells))
     reach = 2 * max(layers.radius, *moves.spacing)
     while len(waiting):

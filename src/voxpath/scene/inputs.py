@@ -55,7 +55,7 @@ class Inputs:
         """Unless the user names a rule, tortuosity takes any-angle steps in every kind of file."""
         if self.are_neighbours_named:
             return self
-        return replace(self, moves=replace(self.moves, neighbours="any"))
+        return replace(self, moves=self.moves.at_any_angle())
 
 
 @dataclass(frozen=True, kw_only=True)
