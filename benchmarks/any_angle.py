@@ -1,10 +1,9 @@
-"""Measure any-angle search: its speed beside scikit-fmm and 26 neighbours, and its excess length.
+"""Measure the speed of any-angle search, beside scikit-fmm and 26 neighbours.
 
 Run: python benchmarks/any_angle.py    (Linux; needs scikit-fmm)
 """
 
 import statistics
-import sys
 
 import contenders
 import grids
@@ -74,37 +73,6 @@ def query_row(name):
     return name, f"{time_any:.3f}", f"{time_any / time_26:.1f}", f"{np.mean(lengths / listed):.3f}"
 
 
-def excess_rows():
-    sys.path.append(str(grids.ROOT / "tests"))
-    import sight_oracle
-
-    excess = {"Fields": [], "Routes": []}
-    for seed in range(20):
-        rng, rules = np.random.default_rng(seed), {"cut_corners": seed % 2 == 1}
-        passable = rng.random(rng.integers(9, 12, 3)) > 0.15
-        grid, sources = (
-            Grid(passable, neighbours="any", **rules),
-            rng.choice(np.argwhere(passable), 5),
-        )
-        for source, least in zip(
-            sources, sight_oracle.shortest(passable, sources, **rules), strict=True
-        ):
-            is_reached = (least > 0) & (least < np.inf)
-            cells = np.argwhere(is_reached)
-            excess["Fields"] += list(
-                grid.field(source).distances[is_reached] / least[is_reached] - 1
-            )
-            excess["Routes"] += list(
-                grid.distances([source] * len(cells), cells) / least[is_reached] - 1
-            )
-    for name, found in excess.items():
-        require(min(found) > -1e-6, "a length is shorter than the shortest")
-        yield (
-            name,
-            *(f"{value:.1%}" for value in (np.mean(found), *np.percentile(found, [99, 100]))),
-        )
-
-
 if __name__ == "__main__":
     print_table(
         ["Field", "scikit-fmm, s", "voxpath, s", "Times faster", "Our mean over theirs"],
@@ -115,4 +83,3 @@ if __name__ == "__main__":
         print_table(columns, (apart(query_row, name) for name in grids.MAP_NAMES))
     peaks = (f"{apart(scaling.peak_bytes, 'field any', kind, 256):.1f}" for kind in grids.KINDS)
     print_table(["Peak bytes a cell", *grids.KINDS], [["field any", *peaks]])
-    print_table(["Excess over the shortest", "Mean", "99th percentile", "Worst"], excess_rows())

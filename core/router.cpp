@@ -39,6 +39,32 @@ constexpr std::uint64_t kBudgetPerTrialWithEqualSteps = 16;
 constexpr std::size_t kSetUpPerSettledCell = 64;
 // Theta* takes about this many times as long over a cell as A* does.
 constexpr std::size_t kAnyAngleSlowness = 8;
+// An any-angle route of up to this many times the limit may come within it in a full search.
+constexpr double kNearLimit = 2;
+
+void reverse(Route& route) {
+    std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
+}
+
+std::vector<Node> as_sorted_set(Nodes nodes) {
+    std::vector<Node> set(nodes.begin(), nodes.end());
+    if (!std::ranges::is_sorted(set)) std::ranges::sort(set);
+    set.erase(std::unique(set.begin(), set.end()), set.end());
+    return set;
+}
+
+// Returns the straight leg between two lone ends, if it passes through the cheapest cells alone.
+std::optional<Route> unbeatable_leg(const Terrain& terrain, Nodes starts, Nodes goals,
+                                    Monitor& monitor) {
+    if (starts.size() != 1 || goals.size() != 1 || starts[0] == goals[0]) return std::nullopt;
+    const Cell start = terrain.lattice().cell_of(starts[0]);
+    const Cell goal = terrain.lattice().cell_of(goals[0]);
+    const double least =
+        terrain.metric().length(offset_between(start, goal)) * terrain.least_cost();
+    Route route = straightened_route(terrain, {start, goal}, monitor);
+    if (route.length > least * kTie) return std::nullopt;
+    return route;
+}
 
 // Floods up to the limit, and returns the shortest route to the reached cell nearest to a goal.
 std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
@@ -68,20 +94,46 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
 std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
     components_.apply_edits(terrain);
     if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
-    const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
-        try {
-            if (!kept) kept = std::make_unique<Search>(terrain);
-            std::optional<Route> route = search(kept, terrain, query, monitor);
-            if (kept) kept->clear();  // now, so that the next query does not pay for this one
-            if (route && route->length > query.limit) route.reset();
-            return route;
-        } catch (...) {
-            kept.reset();
-            components_.clear();  // a component may be half labelled
-            throw;
-        }
-    };
-    return terrain.rules().any_angle ? search_with(theta_star_) : search_with(astar_);
+    std::optional<Route> route = terrain.rules().any_angle
+                                     ? any_angle_route(terrain, query, monitor)
+                                     : search_with(astar_, terrain, query, monitor);
+    if (route && route->length > query.limit) route.reset();
+    return route;
+}
+
+// Theta* is not exact, so its route depends on the order of the ends. This puts them in one order,
+// which makes the length the same both ways, bit for bit.
+std::optional<Route> Router::any_angle_route(const Terrain& terrain, const Query& query,
+                                             Monitor& monitor) {
+    std::vector<Node> firsts = as_sorted_set(query.starts);
+    std::vector<Node> lasts = as_sorted_set(query.goals);
+    const bool is_swapped = lasts < firsts;
+    if (is_swapped) std::swap(firsts, lasts);
+
+    std::optional<Route> route = unbeatable_leg(terrain, firsts, lasts, monitor);
+    if (!route) {
+        route = search_with(theta_star_, terrain, {firsts, lasts, query.limit}, monitor);
+        // A limit must not change a length, so a search that it cut short is run again in full.
+        if (theta_star_->take_has_pruned() && route && route->length <= kNearLimit * query.limit)
+            route = search_with(theta_star_, terrain, {firsts, lasts}, monitor);
+    }
+    if (route && is_swapped) reverse(*route);
+    return route;
+}
+
+template <class Search>
+std::optional<Route> Router::search_with(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                         const Query& query, Monitor& monitor) {
+    try {
+        if (!kept) kept = std::make_unique<Search>(terrain);
+        std::optional<Route> route = search(kept, terrain, query, monitor);
+        if (kept) kept->clear();  // now, so that the next query does not pay for this one
+        return route;
+    } catch (...) {
+        kept.reset();
+        components_.clear();  // a component may be half labelled
+        throw;
+    }
 }
 
 // If no goal can be reached, this tries ever more expensive candidates for the nearest cell: any
@@ -188,7 +240,7 @@ std::optional<Route> Router::conclude(const Search& ended, Outcome outcome, bool
     }
     if (outcome != Outcome::kFound) return std::nullopt;
     Route route = ended.route(query.wanted, monitor);
-    if (is_backward) std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
+    if (is_backward) reverse(route);
     return route;
 }
 

@@ -43,6 +43,11 @@ private:
         std::uint64_t cells_left;
     };
 
+    std::optional<Route> any_angle_route(const Terrain& terrain, const Query& query,
+                                         Monitor& monitor);
+    template <class Search>
+    std::optional<Route> search_with(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                     const Query& query, Monitor& monitor);
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <variant>
 
+#include "any_angle/corridor.h"
 #include "any_angle/theta_star_loop.h"
 #include "support/processor.h"
 
@@ -16,7 +17,7 @@ namespace {
 constexpr double kBucketsPerStep = 3;
 // A route's heuristic lies this fraction of the way from the straight line to the octile distance.
 // On game maps that is up to 20 times quicker than the straight line, for routes about 0.4% longer.
-// A higher weight saves another fifth on the Moving AI map Complex, but adds another 0.4%.
+// The corridor wins most of that back.
 constexpr double kOctileWeight = 0.55;
 
 // A key never exceeds the route's length with 26 neighbours. Grid steps can follow any clear
@@ -54,6 +55,11 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
     search.keys_per_unit_ =
         kBucketsPerStep * job.unit / (terrain.shortest_step() * terrain.least_cost());
     search.limit_ = job.limit / job.unit;
+    const auto is_first = [&](Node source) { return source == job.sources[0]; };
+    if (!job.sources.empty() && std::ranges::all_of(job.sources, is_first)) {
+        search.view_ = view_from(terrain, job.sources[0], reach.boxes[0], job.unit,
+                                 search.distances_, monitor);
+    }
     for (const Node source : job.sources) {
         search.add_source(source, 0);
         monitor.worked(1);
@@ -68,6 +74,8 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
         tuning.cells_between_checks + 1, monitor, [&](const Cell& cell, std::size_t count) {
             const std::size_t first = terrain.lattice().node_of(cell);
             for (std::size_t node = first; node < first + count; ++node) {
+                if (search.view_ && search.parents_[node] == 0)
+                    search.reach_straight(static_cast<Node>(node));
                 if (search.parents_[node] == 0 || -search.distances_[node] > search.limit_) {
                     if (search.parents_[node] != 0) search.parents_[node] = 0;
                     search.distances_[node] = kInfinity;
@@ -75,6 +83,17 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
             }
         });
     return {std::move(search.distances_), std::move(search.parents_)};
+}
+
+// A cell may be seen through a gap, and so lie within the limit when none of its neighbours does.
+void ThetaStar::reach_straight(Node node) {
+    const double lower_bound = distances_[node];
+    if (!view_->is_plain[node] && (lower_bound == 0 || lower_bound > limit_ * kLooseTie)) return;
+    const auto straight = [&](const auto& costs) {
+        return straight_distance(node, lattice_->cell_of(node), costs);
+    };
+    distances_[node] = -std::visit(straight, terrain_->costs());
+    parents_[node] = view_->source;
 }
 
 void ThetaStar::clear() {
@@ -128,7 +147,9 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    return trace_straightened(*terrain_, parents_, found_, monitor);
+    const double unit = terrain_->shortest_step() * terrain_->least_cost();
+    const SearchTree tree{distances_, parents_, unit, goals_, is_goal_, found_, heuristic_};
+    return straightened_route(*terrain_, shortest_in_corridor(*terrain_, tree, monitor), monitor);
 }
 
 void ThetaStar::add_source(Node node, Key key) {

@@ -6,11 +6,13 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <queue>
 #include <utility>
 #include <vector>
 
 #include "any_angle/node_log.h"
+#include "any_angle/view.h"
 #include "any_angle/waypoints.h"
 #include "astar/astar.h"
 #include "astar/heuristic.h"
@@ -19,6 +21,7 @@
 #include "grid/predecessor_map.h"
 #include "grid/radix_heap.h"
 #include "grid/reach.h"
+#include "grid/sight.h"
 #include "grid/terrain.h"
 #include "support/bits.h"
 #include "support/buffer.h"
@@ -49,6 +52,8 @@ public:
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     [[nodiscard]] std::size_t frontier_size() const { return heap_.size() + overdue_.size(); }
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const;
+    // Tells whether a limit has made any search leave out a cell and go on, since the last call.
+    bool take_has_pruned() { return std::exchange(has_pruned_, false); }
 
     template <class Visit>
     void for_each_reached(Monitor& monitor, const Visit& visit) const {
@@ -65,6 +70,16 @@ private:
     void add_source(Node node, Key key);
     [[nodiscard]] Key key_at(const Cell& cell, double distance) const;
     void enqueue(Key key, Node node);
+    void reach_straight(Node node);
+
+    // Returns the distance by one leg from the view's source, which must see the node.
+    template <class Costs>
+    [[nodiscard]] double straight_distance(Node node, const Cell& cell, const Costs& costs) const {
+        const Offset offset = offset_between(cell, view_->cell);
+        const double mean_cost =
+            view_->is_plain[node] ? costs[node] : Segment(*terrain_, node, offset).mean_cost(costs);
+        return metric_.length(offset) * mean_cost - distances_[view_->source];
+    }
 
     const Terrain* terrain_;  // of the latest search
     const Lattice* lattice_;
@@ -88,6 +103,8 @@ private:
     NodeLog log_;
     Key last_key_ = 0;
     Node found_ = 0;
+    bool has_pruned_ = false;
+    std::optional<View> view_;  // in a flood from one source
 };
 
 }  // namespace voxpath

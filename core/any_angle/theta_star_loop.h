@@ -11,6 +11,9 @@
 //
 // Most segments need not be walked. If a parent sees the four cells around the segment in some
 // plane, it sees all between them too, since no cell of rock fits between those four segments.
+//
+// That misses a line of sight which no neighbour shares. So a flood from one source knows from
+// view.h what the source sees, and a route is shortened afterwards by corridor.h.
 #pragma once
 
 #include <algorithm>
@@ -76,10 +79,11 @@ public:
                                                                : Outcome::kTrapped;
             }
             if (!kHasCosts && search_.heap_.key() > search_.last_key_) return Outcome::kGivenUp;
-            const Node node = search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue();
+            const Node node = pop();
             if (!settle<true>(node)) continue;
             if (search_.is_goal_[node]) {
                 search_.found_ = node;
+                run_on();
                 return Outcome::kFound;
             }
             --left;
@@ -109,8 +113,10 @@ private:
     // With uneven spacing the four cells in the nearest plane may not be settled yet, but those
     // this many cells nearer to the parent nearly always are.
     static constexpr std::int64_t kSecondPlane = 4;
-    // With costs, a segment must be walked all the way. This bounds the work for one cell.
-    static constexpr std::int64_t kLongestCostedLeg = 48;
+    // A flood is not straightened afterwards, so it walks farther than a route's search.
+    static constexpr std::int64_t kLongestWalkInFlood = 4096;
+    // A route's search pops this many cells after the goal, to show the corridor more ways.
+    static constexpr int kPopsPastGoal = 150;
     static constexpr std::size_t kLookAhead = 6;
 
     struct Candidate {
@@ -118,6 +124,16 @@ private:
         Node parent;
         Offset offset;
     };
+
+    void run_on() {
+        search_.last_key_ = ~Key{0};  // the route must not depend on the limit
+        for (int left = kPopsPastGoal; left > 0; --left) {
+            if (search_.overdue_.empty() && !search_.heap_.advance()) return;
+            settle<true>(pop());
+        }
+    }
+
+    Node pop() { return search_.overdue_.empty() ? search_.heap_.pop() : pop_overdue(); }
 
     Node pop_overdue() {
         const Node node = search_.overdue_.top().second;
@@ -137,13 +153,24 @@ private:
             std::memcpy(&around.parents[first], &parents_[node + steps_.offsets[first + 1] - 1],
                         4 * sizeof(Node));
         }
-        const MoveSet settled = settled_around(Instructions{}, node);
-        choose_parent(node, cell, around, settled, legal);
+        // No leg can beat a straight one through the cheapest cells.
+        const View* const view = !kHasGoals && search_.view_ ? &*search_.view_ : nullptr;
+        const bool is_plain = view != nullptr && view->is_plain[node];
+        const bool is_cheapest = !kHasCosts || costs_[node] == search_.terrain_->least_cost();
+        if (!(is_plain && is_cheapest && try_straight(node, cell))) {
+            choose_parent(node, cell, around, settled_around(Instructions{}, node), legal,
+                          kHasGoals ? kLongestWalkedLeg : kLongestWalkInFlood);
+            if (kHasCosts && view != nullptr && (is_plain || view->is_promising[node]))
+                try_straight(node, cell);
+        }
 
         const double here = distances_[node];
         distances_[node] = -here;
         monitor_.reached(1);
-        if (!is_worth_expanding<kHasGoals>(node, cell, here)) return true;
+        if (!is_worth_expanding<kHasGoals>(node, cell, here)) {
+            search_.has_pruned_ = true;
+            return true;
+        }
         const MoveSet unreached = around.with(Instructions{}, 0);
         const MoveSet improving = (unreached | improved_around(Instructions{}, node, here)) & legal;
         for_each_bit(improving, [&](Move move) {
@@ -157,6 +184,9 @@ private:
                 if (is_new) search_.log_.add(next);
                 search_.enqueue(search_.key_at(moved(cell, move), distance), next);
             } else {
+                // Until a cell is reached, its distance holds the view's lower bound, or 0.
+                if (kHasCosts && is_new && before > 0 && before <= distance * kLooseTie)
+                    search_.view_->is_promising.set(next);
                 const Key key = key_of(distance * search_.keys_per_unit_);
                 const bool is_queued = !is_new && key == key_of(before * search_.keys_per_unit_);
                 if (!is_queued) search_.enqueue(key, next);
@@ -181,8 +211,17 @@ private:
         return at_least_cost - distances_[parents_[node]] <= search_.limit_;
     }
 
+    // Takes the leg from the view's source, unless that is longer.
+    bool try_straight(Node node, const Cell& cell) {
+        const double straight = search_.straight_distance(node, cell, costs_);
+        if (straight > distances_[node] * kTie) return false;
+        distances_[node] = std::min(straight, distances_[node]);
+        parents_[node] = search_.view_->source;
+        return true;
+    }
+
     void choose_parent(Node node, const Cell& cell, const ParentsAround& around, MoveSet settled,
-                       MoveSet legal) {
+                       MoveSet legal, std::int64_t longest_walk) {
         // A parent that is known to be visible is taken at once. The others are tried afterwards,
         // best first, since walking a segment is slow.
         const double by_step = distances_[node];
@@ -211,7 +250,7 @@ private:
             Candidate& best = *std::ranges::min_element(
                 candidates_.begin(), candidates_.begin() + count, {}, &Candidate::distance);
             if (best.distance > least) break;
-            if (sees(node, best.parent, best.offset)) {
+            if (sees(node, best.parent, best.offset, longest_walk)) {
                 std::tie(least, chosen) = std::pair(best.distance, best.parent);
                 break;
             }
@@ -238,13 +277,15 @@ private:
         return here + step_length(search_.lengths_[move], costs_[node], costs_[next]);
     }
 
-    [[nodiscard]] bool sees(Node node, Node parent, const Offset& offset) const {
+    [[nodiscard]] bool sees(Node node, Node parent, const Offset& offset,
+                            std::int64_t longest_walk) const {
         const Segment segment(*search_.terrain_, node, offset);
         const std::int64_t longest = longest_run(offset);
         if (longest > 3 * kSecondPlane &&
             has_parent_in_second_plane(node, parent, offset, longest)) {
             return segment.is_clear_for(kSecondPlane);
         }
+        if (longest > longest_walk) return false;
         monitor_.worked(longest);
         return segment.is_clear();
     }

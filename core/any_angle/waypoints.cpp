@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -76,10 +77,13 @@ Route trace_parents(const Terrain& terrain, const Parents& parents, Node end, Mo
     return route_through(terrain, waypoints_to(terrain.lattice(), parents, end, monitor), monitor);
 }
 
-Route trace_straightened(const Terrain& terrain, const Parents& parents, Node end,
-                         Monitor& monitor) {
-    const std::vector<Cell> waypoints = waypoints_to(terrain.lattice(), parents, end, monitor);
-    return route_through(terrain, straightened(terrain, waypoints, monitor), monitor);
+Route straightened_route(const Terrain& terrain, std::vector<Cell> waypoints, Monitor& monitor) {
+    // Each pass may join kLongestShortcut legs into one, so a long straight run needs several.
+    for (std::size_t before = SIZE_MAX; waypoints.size() > 2 && waypoints.size() < before;) {
+        before = waypoints.size();
+        waypoints = straightened(terrain, waypoints, monitor);
+    }
+    return route_through(terrain, waypoints, monitor);
 }
 
 }  // namespace voxpath

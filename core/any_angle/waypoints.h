@@ -1,6 +1,9 @@
 // Turns the parents that an any-angle search found into a route.
 #pragma once
 
+#include <cstdint>
+#include <vector>
+
 #include "grid/lattice.h"
 #include "grid/predecessor_map.h"
 #include "grid/terrain.h"
@@ -15,11 +18,18 @@ using Parents = Buffer<Node>;
 
 // Lengths within this factor tie. The farther parent then wins, which gives fewer waypoints.
 inline constexpr double kTie = 1 + 1e-14;
+// The same for a bound, whose sum was rounded in another way.
+inline constexpr double kLooseTie = 1 + 1e-9;
+
+// These bound the work for one cell, in cells along the leg's longest run. With costs, every leg
+// must be walked. Without, only a leg whose sight is not known from the cells around it.
+inline constexpr std::int64_t kLongestCostedLeg = 48;
+inline constexpr std::int64_t kLongestWalkedLeg = 256;
 
 // Follows parents back from a node that was reached, and returns the route from its source.
 Route trace_parents(const Terrain& terrain, const Parents& parents, Node end, Monitor& monitor);
-// The same, but it leaves out waypoints where that makes the route shorter.
-Route trace_straightened(const Terrain& terrain, const Parents& parents, Node end,
-                         Monitor& monitor);
+// Returns the route through these waypoints, without those that do not make it shorter. Its
+// length is infinite if a leg is blocked.
+Route straightened_route(const Terrain& terrain, std::vector<Cell> waypoints, Monitor& monitor);
 
 }  // namespace voxpath

@@ -62,18 +62,91 @@ def test_long_legs_among_sparse_rock(spacing, cut_corners):
     assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
 
 
-def test_lengths_are_near_the_shortest():
-    rng, excess = np.random.default_rng(0), {"field": [], "route": []}
-    passable = rng.random((9, 10, 10)) > 0.15
-    grid, sources = Grid(passable, neighbours="any"), oracle.open_cells(rng, passable, 8)
-    for source, least in zip(sources, sight_oracle.shortest(passable, sources), strict=True):
-        cells = np.argwhere((least > 0) & (least < np.inf))
-        least = least[tuple(cells.T)]
-        excess["field"] += [grid.field(source).distances[tuple(cells.T)] / least - 1]
-        excess["route"] += [grid.distances([source] * len(cells), cells) / least - 1]
-    for found in map(np.concatenate, excess.values()):
-        assert found.min() > -1e-6
-        assert found.mean() < 0.015
+@pytest.mark.parametrize("is_rough", [False, True])
+@pytest.mark.parametrize(("shape", "rock"), [((8, 8, 8), 0.3), ((1, 24, 24), 0.2)])
+def test_lengths_are_near_the_shortest(shape, rock, is_rough):
+    """Dense rock is the hardest of the families in benchmarks/excess.py."""
+    rng = np.random.default_rng(0)
+    passable, cost = rng.random(shape) > rock, rng.uniform(1, 10, shape) if is_rough else None
+    grid, sources = Grid(passable, neighbours="any", cost=cost), oracle.open_cells(rng, passable, 5)
+    by_route, by_field = [], []
+    for source, least in zip(
+        sources, sight_oracle.shortest(passable, sources, cost=cost), strict=True
+    ):
+        is_reached = (least > 0) & (least < np.inf)
+        cells, least = np.argwhere(is_reached), least[is_reached]
+        by_field.extend(grid.field(source).distances[is_reached] / least - 1)
+        by_route.extend(grid.distances([source] * len(cells[::4]), cells[::4], 1) / least[::4] - 1)
+    assert min(by_route + by_field) > -1e-6
+    assert np.mean(by_route) < 0.006
+    assert np.percentile(by_route, 99) < 0.06
+    assert np.mean(by_field) < 0.05
+
+
+def straight_legs(passable, source, **options):
+    """Return the length of the leg from a source to every cell."""
+    legs = [
+        sight_oracle.legs(passable, source, cell - source, **options)[0]
+        for cell in np.argwhere(passable | True)
+    ]
+    return np.reshape(legs, passable.shape)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_lengths_are_the_same_both_ways(seed):
+    rng, passable, _, grid = random_case(seed, 16)
+    firsts, lasts = (oracle.open_cells(rng, passable, 12) for _ in range(2))
+    assert np.array_equal(grid.distances(firsts, lasts, 1), grid.distances(lasts, firsts, 2))
+    assert grid.distance(firsts[:3], lasts[:2]) == grid.distance(lasts[[1, 0, 1]], firsts[2::-1])
+    there, back = grid.route(firsts[0], lasts[0]), grid.route(lasts[0], firsts[0])
+    assert there is back is None or np.array_equal(there.cells, back.cells[::-1])
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_limit_changes_no_length(seed):
+    rng, passable, _, grid = random_case(seed, 16)
+    if seed % 2:  # legs that clip dear cells are then far shorter than any grid steps
+        grid = Grid(passable, neighbours="any", cost=10 ** rng.uniform(0, 4, passable.shape))
+    for start, goal in oracle.open_cells(rng, passable, 20).reshape(-1, 2, 3):
+        if 0 < (length := grid.distance(start, goal)) < np.inf:
+            assert grid.distance(start, goal, limit=length) == length
+            assert grid.distance(start, goal, limit=length * (1 - 1e-9)) == np.inf
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_straight_leg_is_taken_unless_it_is_longer(seed):
+    rng, passable, options, grid = random_case(seed, 9)
+    source = oracle.open_cells(rng, passable, 1)[0]
+    straight, field = straight_legs(passable, source, **options), grid.field(source)
+    seen = np.argwhere(straight < np.inf)
+    assert (field.distances <= straight * (1 + 1e-6)).all()
+    for cell in seen[:: 1 + len(seen) // 30]:
+        for route in (field.route_to(cell), grid.route(source, cell)):
+            assert route.steps <= 1 or route.length < straight[tuple(cell)] * (1 - 1e-13)
+    limit = np.median(straight[tuple(seen.T)]) * (1 + 1e-9)
+    assert (grid.field(source, limit).distances[straight <= limit * (1 - 1e-10)] < np.inf).all()
+
+
+@pytest.mark.parametrize("rules", [{}, {"cut_corners": True}, {"radius": 0.5}])
+@pytest.mark.parametrize(
+    ("shape", "rock"),
+    [((30, 40, 50), 0.003), ((25, 25, 25), 0.1), ((1, 300, 200), 0.004), ((4, 3, 900), 0.002)],
+)
+def test_a_field_joins_its_source_to_all_that_it_sees(shape, rock, rules):
+    rng = np.random.default_rng(0)
+    passable = rng.random(shape) > rock
+    passable[:, 1, 5:18] = False  # a wall
+    grid = Grid(passable, neighbours="any", spacing=(2, 1, 1.5), **rules)
+    cells = np.argwhere(passable)
+    for source in rng.choice(cells, 3):
+        is_joined = (grid.field(source).next_cells(cells) == source).all(axis=1)
+        assert np.array_equal(is_joined, grid.sees(source, cells))
+
+
+def test_a_long_tube_with_a_pillar_takes_two_legs():
+    tube = np.ones((20_000, 3, 3), bool)
+    tube[-10, 1, 1] = False
+    assert Grid(tube, neighbours="any").route((0, 1, 1), (19_999, 1, 1)).steps == 2
 
 
 def test_open_space_is_crossed_in_one_leg():
