@@ -31,7 +31,7 @@ namespace {
 // is this many layers out and has met another cost. Theta* is then left to find the straight legs.
 constexpr std::size_t kMostGrazed = 1024;
 constexpr std::int64_t kLongestUnevenBeam = 128;
-constexpr double kWidestUnevenBeam = 3;
+constexpr double kWidestUnevenBeam = 2;
 // A beam that is no wider than a cell touches about this many in a layer, at most.
 constexpr std::size_t kMostTouched = 16;
 
