@@ -9,6 +9,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/shared_ptr.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 
 #include <algorithm>
 #include <chrono>
@@ -16,9 +17,11 @@
 #include <initializer_list>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <thread>
+#include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -131,6 +134,26 @@ template <class T>
 std::span<const T> one_each(Nodes nodes, const List<const T>& list) {
     require(list.size() == nodes.size() || list.size() == 0, "each node needs one value");
     return {list.data(), list.size()};
+}
+
+using SettledLists = std::tuple<List<const Node>, List<const double>, List<const Node>>;
+
+Settled checked_settled(const Lattice& lattice, const SettledLists& lists) {
+    const auto& [cells, distances, parents] = lists;
+    const Settled settled{open_nodes(lattice, cells),
+                          {distances.data(), distances.size()},
+                          {parents.data(), parents.size()}};
+    require(distances.size() == cells.size() && parents.size() == cells.size(),
+            "each settled cell needs one distance and one parent");
+    require(std::ranges::all_of(settled.distances, [](double distance) { return distance >= 0; }),
+            "a settled cell's distance is out of range");
+    Bits is_settled(lattice.size());
+    for (const Node node : settled.cells) is_settled.set(node);
+    const auto is_parent = [&](Node node) {
+        return node == 0 || (node < lattice.size() && is_settled[node]);
+    };
+    require(std::ranges::all_of(settled.parents, is_parent), "a parent is not a settled cell");
+    return settled;
 }
 
 bool is_length(double value) { return value > 0 && value < kInfinity; }
@@ -428,15 +451,18 @@ void bind_flood(nb::module_& module) {
         "flood",
         [](const std::shared_ptr<const Terrain>& terrain, const List<const Node>& sources,
            const List<const double>& initial_distances, double unit, double limit,
-           bool always_rises, std::size_t threads, bool needs_predecessors, Precision precision,
-           nb::handle report) {
+           bool always_rises, std::size_t threads, bool needs_predecessors,
+           const std::optional<SettledLists>& settled, Precision precision, nb::handle report) {
             const FloodJob job{open_nodes(terrain->lattice(), sources),
                                {initial_distances.data(), initial_distances.size()},
                                unit,
                                limit,
                                always_rises,
                                threads,
-                               needs_predecessors};
+                               needs_predecessors,
+                               settled ? checked_settled(terrain->lattice(), *settled) : Settled{}};
+            require(!settled || (terrain->rules().any_angle && limit == kInfinity),
+                    "settled cells need an any-angle flood with no limit");
             const double largest =
                 terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_in_range = [&](double initial) {
@@ -459,8 +485,8 @@ void bind_flood(nb::module_& module) {
         },
         nb::arg("terrain"), nb::arg("sources"), nb::arg("initial_distances"), nb::arg("unit") = 1.0,
         nb::arg("limit") = kInfinity, nb::arg("always_rises") = false, nb::arg("threads") = 1,
-        nb::arg("needs_predecessors") = true, nb::kw_only(), nb::arg("precision"),
-        nb::arg("report"));
+        nb::arg("needs_predecessors") = true, nb::arg("settled") = nb::none(), nb::kw_only(),
+        nb::arg("precision"), nb::arg("report"));
 
     module.def("share_in_reach",
                [](const Terrain& terrain, const List<const Node>& sources, double limit) {

@@ -58,6 +58,7 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
         search.add_source(source, 0);
         monitor.worked(1);
     }
+    search.go_on_from(job.settled, monitor);
     const auto run = [&]<class Costs>(const Costs& costs) {
         with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
             Loop<Costs, Instructions>(search, costs, monitor).flood();
@@ -134,6 +135,32 @@ Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
 void ThetaStar::add_source(Node node, Key key) {
     parents_[node] = node;
     enqueue(key, node);
+}
+
+void ThetaStar::go_on_from(const Settled& settled, Monitor& monitor) {
+    for (std::size_t at = 0; at < settled.cells.size(); ++at) {
+        const Node node = settled.cells[at];
+        distances_[node] = -settled.distances[at];
+        parents_[node] = settled.parents[at] == 0 ? node : settled.parents[at];
+    }
+    const Steps& steps = terrain_->steps();
+    const auto step_from = [&](Node node, const auto& costs) {
+        for_each_bit(steps.legal_moves(steps.surroundings(lattice_->open(), node)), [&](Move move) {
+            const Node next = steps.after(node, move);
+            const double distance =
+                step_length(lengths_[move], costs[node], costs[next]) - distances_[node];
+            if (parents_[next] != 0 && distance >= distances_[next]) return;
+            distances_[next] = distance;
+            parents_[next] = node;
+            enqueue(key_of(distance * keys_per_unit_), next);
+        });
+    };
+    for (std::size_t at = 0; at < settled.cells.size(); ++at) {
+        if (settled.parents[at] == 0) continue;
+        std::visit([&](const auto& costs) { step_from(settled.cells[at], costs); },
+                   terrain_->costs());
+        monitor.worked(1);
+    }
 }
 
 Key ThetaStar::key_at(const Cell& cell, double distance) const {

@@ -63,6 +63,7 @@ private:
 
     void set_unit(double unit);
     void add_source(Node node, Key key);
+    void go_on_from(const Settled& settled, Monitor& monitor);
     [[nodiscard]] Key key_at(const Cell& cell, double distance) const;
     void enqueue(Key key, Node node);
 

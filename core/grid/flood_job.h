@@ -9,6 +9,15 @@
 
 namespace voxpath {
 
+// Cells that an any-angle flood of another part of the volume has settled. This flood goes on from
+// them, and from their parents, and never changes them.
+struct Settled {
+    Nodes cells{};
+    std::span<const double> distances{};  // in units; infinite for a cell that only bars the way
+    // Each is one of `cells`, and in sight. No step is taken from a cell whose parent is 0.
+    Nodes parents{};
+};
+
 struct FloodJob {
     Nodes sources{};
     // The distance at which each source begins, in units. If this is empty, all begin at 0.
@@ -25,6 +34,8 @@ struct FloodJob {
     std::size_t threads = 1;
     // If false, the flood returns no predecessor map, and may be quicker.
     bool needs_predecessors = true;
+    // A job that has these must have no limit.
+    Settled settled{};
 };
 
 }  // namespace voxpath

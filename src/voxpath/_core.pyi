@@ -125,6 +125,7 @@ def flood(
     always_rises: bool = ...,
     threads: int = ...,
     needs_predecessors: bool = ...,
+    settled: tuple[_Nodes, NDArray[np.float64], _Nodes] | None = ...,
     *,
     precision: Precision,
     report: _Report,

@@ -4,7 +4,7 @@ import hashlib
 import math
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +13,8 @@ from typing import Any
 import numpy as np
 
 from voxpath._messages import warn
+from voxpath.chunked._any_angle import lengths
+from voxpath.chunked._any_angle.rounds import settle_in_rounds
 from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, Task, run_all
@@ -61,8 +63,8 @@ def write_field(
                     has_seeds=bool(given.seeds),
                 )
                 first = given.tiling.chunks_touching(given.sources) | found.seeded_chunks
-                reached = settle(client, flood, given.sources, first)
-                _write(client, flood, given.sources, first, reached, store)
+                search = _search_any_angle if moves.is_any_angle else _search
+                _write(client, scratch, store, search(client, flood, given.sources, first, store))
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
     return found.seeds
@@ -79,6 +81,7 @@ def _begin(
         found = survey(client, given, folder, is_kept=True)
         run = options | {"input": f"{found.fingerprint:064x}"}
         record = {"costs": bool(given.costs), "radius": given.radius, "shear": given.moves.shear}
+        record["neighbours"] = given.moves.is_any_angle and "any"
         store.create(tiling.shape, tiling.side, given.volume.frame, fill, record | {"run": run})
     return found
 
@@ -180,24 +183,31 @@ def _fingerprint(sources: Selection) -> str:
     return digest.hexdigest()
 
 
-def _write(
-    client: Client,
-    flood: ChunkedFlood,
-    sources: Selection,
-    first: set[Chunk],
-    reached: set[Chunk],
-    store: FieldStore,
-) -> None:
-    tiling, written = (
-        flood.scratch.tiling,
-        flood.scratch.chunks_with("written") & store.whole_chunks(),
-    )
+def _search(
+    client: Client, flood: ChunkedFlood, sources: Selection, first: set[Chunk], store: FieldStore
+) -> Callable[[Chunk], Task]:
+    """Settle the flood. Return what makes the task that stores a chunk."""
+    reached = settle(client, flood, sources, first)
 
     def task_for(chunk: Chunk) -> Task:
-        own = sources.within(tiling.box(chunk)) if chunk in first else None
-        near = reached.intersection(around(chunk))
-        return write_chunk, flood, chunk, own, near, store
+        own = sources.within(flood.scratch.tiling.box(chunk)) if chunk in first else None
+        return write_chunk, flood, chunk, own, reached.intersection(around(chunk)), store
 
+    return task_for
+
+
+def _search_any_angle(
+    client: Client, flood: ChunkedFlood, sources: Selection, first: set[Chunk], store: FieldStore
+) -> Callable[[Chunk], Task]:
+    records = settle_in_rounds(client, flood, sources, first)
+    lengths.measure_entries(client, records)
+    return lambda chunk: (lengths.write_chunk, records.near({chunk}), chunk, store)
+
+
+def _write(
+    client: Client, scratch: Scratch, store: FieldStore, task_for: Callable[[Chunk], Task]
+) -> None:
+    tiling, written = scratch.tiling, scratch.chunks_with("written") & store.whole_chunks()
     tasks = (task_for(chunk) for chunk in tiling.chunks() if chunk not in written)
     for _ in run_all(client, tasks, "Writing", math.prod(tiling.counts) - len(written)):
         pass

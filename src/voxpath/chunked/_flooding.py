@@ -10,6 +10,7 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Contact
 from voxpath.formats.field_store import FieldStore
 from voxpath.grid import Grid, boxes
+from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
 from voxpath.grid.partial_flood import PartialField, continue_flood
 from voxpath.grid.selection import Selection
@@ -62,7 +63,7 @@ class ChunkGrid:
 
     def _known(self, halo: Sequence[Array | None], from_sources: bool) -> Iterator[Known]:
         if from_sources and self._sources is not None:
-            own = _own_sources(self._flood, self._chunk, self._sources)
+            own = own_sources(self._flood, self._chunk, self._sources)
             if own.any():
                 box = boxes.spanning(*boxes.bounds_of(own))
                 zeros = np.where(own[box], np.float32(0), np.float32(np.inf))
@@ -93,9 +94,20 @@ def write_chunk(
         del grid, found
     else:
         distances, parent_moves = np.full(extent, np.inf, np.float32), np.zeros(extent, np.uint8)
+    store_chunk(scratch, chunk, store, distances, parent_moves)
+
+
+def store_chunk(
+    scratch: Scratch,
+    chunk: Chunk,
+    store: FieldStore,
+    distances: Array,
+    parent_moves: Array,
+    parents: Array | None = None,
+) -> None:
     is_usable = scratch.load_mask("open", chunk)
     is_open = is_usable | scratch.load_mask("near", chunk) if store.radius else is_usable
-    store.write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable)
+    store.write(scratch.tiling.box(chunk), distances, parent_moves, is_open, is_usable, parents)
     store.flush_chunk(chunk)
     scratch.path("written", chunk).touch()
 
@@ -104,7 +116,7 @@ def read_face(flood: ChunkedFlood, chunk: Chunk, face: int) -> tuple[Chunk, Arra
     return chunk, flood.scratch.load_face(flood.name, chunk, face)
 
 
-def _own_sources(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Array:
+def own_sources(flood: ChunkedFlood, chunk: Chunk, sources: Selection) -> Array:
     own = flood.scratch.load_mask("seeds", chunk) if flood.has_seeds else sources.as_mask()
     if flood.joined_to:
         name, face = flood.joined_to
@@ -122,4 +134,20 @@ def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Gr
         cost = np.ones(is_open.shape, scratch.load("cost", chunk).dtype)
         for part in parts:
             cost[part.ours] = scratch.load("cost", part.chunk)[part.theirs]
+    return Grid(is_open, **flood.moves.options, cost=cost)
+
+
+def grid_in(flood: ChunkedFlood, box: Box) -> Grid:
+    scratch, tiling, cost = flood.scratch, flood.scratch.tiling, None
+    is_open = np.empty(boxes.extent(box), bool)
+    for chunk in tiling.chunks(box):
+        shared = boxes.overlap(box, tiling.box(chunk))
+        ours, theirs = (
+            boxes.counted_from(boxes.corner(at), shared) for at in (box, tiling.box(chunk))
+        )
+        is_open[ours] = scratch.load_mask("open", chunk, theirs)
+        if flood.has_costs:
+            costs = scratch.load("cost", chunk)
+            cost = np.empty(is_open.shape, costs.dtype) if cost is None else cost
+            cost[ours] = costs[theirs]
     return Grid(is_open, **flood.moves.options, cost=cost)

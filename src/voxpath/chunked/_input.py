@@ -31,11 +31,6 @@ class ChunkedInputs(Inputs):
                 f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {brief(chunk)}"
             )
         tiling = Tiling(inputs.volume.shape, int(chunk))
-        if inputs.moves.is_any_angle:
-            raise ValueError(
-                f"chunked work cannot take {option('neighbours', 'any', repr('any'))}, since a "
-                f"step may then cross many chunks; use {3**tiling.axes - 1}, or work in memory"
-            )
         with naming_file(inputs.volume.source):  # these two depend on the file
             checks.check_step_range(inputs.moves)
             if math.prod(tiling.counts) > _MOST_CHUNKS:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
@@ -72,6 +73,12 @@ class Tiling:
         if cells.mask is not None:
             found.update(chunk for chunk in self.chunks() if cells.mask[self.box(chunk)].any())
         return found
+
+    def grouped(self, cells: NDArray[np.int64]) -> Iterator[tuple[Chunk, NDArray[np.bool_]]]:
+        """Yield each chunk that holds any of a list of cells, and which those are."""
+        numbers = np.ravel_multi_index(tuple(cells.T // self.side), self.counts)
+        for number in np.unique(numbers):
+            yield tuple(map(int, np.unravel_index(number, self.counts))), numbers == number
 
     def has(self, chunk: Chunk) -> bool:
         return all(

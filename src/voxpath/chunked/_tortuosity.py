@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from voxpath.chunked._any_angle.rounds import settle_in_rounds
 from voxpath.chunked._bars import Survey
 from voxpath.chunked._claims import MACHINE, claimed
 from voxpath.chunked._cluster import Client, run_all, wait_for_a_worker
@@ -68,8 +69,15 @@ def _along(
     inlet, outlet = (Selection.face(tiling.shape, axis, at) for at in (0, tiling.shape[axis] - 1))
     far_face = 2 * axis + 1
     inward = ChunkedFlood(f"in{axis}", scratch, moves, bool(given.costs), moves.spacing[axis])
-    reached = settle(client, inward, inlet, tiling.chunks_touching(inlet))
-    last_chunks = reached & tiling.chunks_touching(outlet)
+    first, last = tiling.chunks_touching(inlet), tiling.chunks_touching(outlet)
+    if moves.is_any_angle:
+        records = settle_in_rounds(client, inward, inlet, first)
+        last_chunks = last & records.versions.keys()
+        saving = ((records.near({chunk}).save_plain_border, chunk) for chunk in last_chunks)
+        for _ in run_all(client, saving, "Measuring", len(last_chunks)):
+            pass
+    else:
+        last_chunks = last & settle(client, inward, inlet, first)
 
     def count_through() -> int:
         joins, joined_to = moves.simplest_that_join_alike(), (inward.name, far_face)

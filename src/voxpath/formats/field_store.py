@@ -25,8 +25,8 @@ if TYPE_CHECKING:
     import zarr
 
 FORMAT = 3  # what we write; all earlier ones are read too
-# Among parent moves, 0 is a cell that was not reached, 1 to 27 are moves, and 29 is a long step.
-ROCK, NEAR_ROCK = 28, 30
+# Among parent moves, 0 is a cell that was not reached, and 1 to 27 are moves.
+SOURCE, ROCK, LONG_STEP, NEAR_ROCK = 14, 28, 29, 30
 _LEVEL = "0"
 _LABELS = {"holds": "labels"}  # the attribute `voxpath` of an array of ours that is no field
 

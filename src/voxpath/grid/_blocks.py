@@ -61,6 +61,13 @@ def read_parent_moves(predecessors: _core.PredecessorMap, box: Box) -> NDArray[n
     return moves
 
 
+def read_parents(predecessors: _core.PredecessorMap, box: Box) -> NDArray[np.int32]:
+    """Return, for each cell of a box, the indices of the waypoint before it, or -1."""
+    found = np.empty((*boxes.extent(box), 3), np.int32)
+    predecessors.get_parents(*placed(box, found))
+    return own_cells(found, boxes.extent(box))
+
+
 def blocks_of(
     array: NDArray[Any], cells: int, in_order: bool = False
 ) -> Iterator[tuple[Box, NDArray[Any]]]:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import _core, _limits
-from voxpath.grid import _blocks, _threads, boxes, selection
+from voxpath.grid import _blocks, _threads, selection
 from voxpath.grid._engine import Engine
 from voxpath.grid._layers import Nodes
 from voxpath.grid._results import Route
@@ -45,10 +45,7 @@ class Predecessors:
         return _blocks.read_parent_moves(self.map, box)
 
     def parents(self, box: Box) -> NDArray[np.int32]:
-        """Return, for each cell of a box, the indices of the waypoint before it, or -1."""
-        found = np.empty((*boxes.extent(box), 3), np.int32)
-        self.map.get_parents(*_blocks.placed(box, found))
-        return _blocks.own_cells(found, self.engine.shape)
+        return _blocks.read_parents(self.map, box)
 
 
 @dataclass(frozen=True, eq=False)

@@ -75,6 +75,14 @@ def widened(box: Box, margins: Sequence[int], shape: Shape) -> Box:
     )
 
 
+def holds(box: Box, cells: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """Tell which of a list of cells lie in a box."""
+    is_inside = np.ones(len(cells), bool)
+    for part, indices in zip(box, cells.T, strict=True):
+        is_inside &= (indices >= part.start) & (indices < part.stop)
+    return is_inside
+
+
 def overlap(first: Box, second: Box) -> Box:
     pairs = zip(first, second, strict=True)
     return tuple(slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs)

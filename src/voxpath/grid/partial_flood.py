@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -78,3 +78,35 @@ def continue_flood(
         needs_predecessors=needs_predecessors,
     )
     return PartialField(flood.distances, base, engine.shortest_step / unit, flood.predecessors)
+
+
+class Settled(NamedTuple):
+    """The cells that shut one part off from the rest, and what other floods have found for them."""
+
+    cells: NDArray[np.int64]
+    distances: NDArray[np.float64]  # inf where they were not reached
+    parents: NDArray[np.int64]  # none lies in the part; a cell may be its own
+    parent_distances: NDArray[np.float64]
+
+
+def continue_any_angle(
+    grid: Grid, part: Box, sources: NDArray[np.bool_] | None, settled: Settled, unit: float
+) -> tuple[NDArray[np.float64], NDArray[np.int32], float]:
+    """Flood a part of an any-angle grid, from a mask of its sources and from the cells around it.
+
+    Return the grid's distances in units, the parents of the part's cells, and the least cost.
+    """
+    engine = grid._engine
+    cells, parents = (engine.nodes(at, "cell") for at in (settled.cells, settled.parents))
+    # Of a cell that is listed twice, the last distance counts, and that must be the least.
+    falling = np.argsort(settled.parent_distances)[::-1]
+    lists = (
+        np.concatenate([parents[falling], cells]),
+        np.concatenate([settled.parent_distances[falling], settled.distances]),
+        np.concatenate([np.zeros_like(parents), parents * (settled.distances < np.inf)]),
+    )
+    own = cells[:0] if sources is None else engine.layers.nodes_in(part, sources)
+    flood = engine.exact_flood(own, unit=unit, settled=lists)
+    assert flood.predecessors
+    found = _blocks.read_parents(flood.predecessors, part)
+    return flood.distances, found, engine.terrain.least_cost
