@@ -17,6 +17,7 @@ from voxpath.grid import boxes
 from voxpath.grid.boxes import Box as Box
 from voxpath.grid.boxes import Cell as Cell
 from voxpath.grid.boxes import Shape as Shape
+from voxpath.grid.moves import Neighbours
 
 FilePath: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = Any  # a FilePath, or an array or image in memory
@@ -33,7 +34,7 @@ class LazyValues:
     read_box: Callable[[Box], NDArray[Any]]  # takes slices that are in range and not empty
     decodes_whole_chunks: bool = False  # so that a part of one costs as much as all of it
     is_on_disk: bool = True  # or else it pickles with all that it is made from
-    has_mask: bool = False  # its boxes are masked arrays
+    has_mask: bool = False  # its boxes may be masked arrays
 
     def __getitem__(self, box: Box) -> NDArray[Any]:
         spans = [range(side)[part] for side, part in zip(self.shape, box, strict=True)]
@@ -62,10 +63,9 @@ class Volume:
     source: str = "the grid"  # its name in messages
     files: tuple[str, ...] = ()  # all that it is read from, which no output may replace
     choice: Choice = field(default_factory=Choice)
-    warnings: tuple[str, ...] = ()  # about how the file was read
     open_needed: str | None = None  # why it is refused, unless the user says which values are open
     default_open: int | None = None  # the value of the open cells, if the format says which it is
-    neighbours: int | None = None  # if the format has a rule of its own
+    neighbours: Neighbours | None = None  # the format's default, unless that is faces
     dungeon: int | None = None
     start: Cell | None = None
     exits: NDArray[np.bool_] | None = None  # a mask
