@@ -1,7 +1,7 @@
 """What a worker does with one bar of the input: check it, fingerprint it and cut it into chunks.
 
 A bar is a row of chunks along the last axis. With a radius it is read with a margin, which holds
-all the rock that could be too near its cells. Searches then need know nothing of the radius.
+all the rock that could be too near its cells. Searches then see only the usable cells.
 """
 
 import hashlib
@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from voxpath.chunked._ball import Ball
 from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import naming_file
@@ -18,7 +19,7 @@ from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, checks, selection
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
-from voxpath.grid.radius import too_near, usable
+from voxpath.grid.radius import too_near
 from voxpath.scene.openness import OpenRule, open_in
 from voxpath.scene.seeds import SeedTally, marked_cells
 
@@ -28,15 +29,15 @@ class Survey:
     """What was found in one bar, or in several."""
 
     fingerprint: int = 0  # of the open cells, their costs and the seeds
+    sample_cells: int = 0  # those that are not masked
     open_cells: int = 0
-    usable_cells: int = 0
     seeds: SeedTally = field(default_factory=SeedTally)
     seeded_chunks: set[Chunk] = field(default_factory=set)  # with a seed in a usable cell
 
     def add(self, other: "Survey") -> None:
         self.fingerprint ^= other.fingerprint
         self.open_cells += other.open_cells
-        self.usable_cells += other.usable_cells
+        self.sample_cells += other.sample_cells
         self.seeds.add(other.seeds)
         self.seeded_chunks |= other.seeded_chunks
 
@@ -66,24 +67,26 @@ class Bar:
     listed: Array  # sources, counted from the bar's corner
     rule: OpenRule | None
     moves: Moves
-    radius: float
+    ball: Ball
 
 
 def survey_bar(bar: Bar, scratch: Scratch, is_kept: bool) -> Survey:
     tiling = scratch.tiling
-    is_open, is_usable, cost = _checked_cells(bar)
+    values = bar.values.read()
+    is_open, is_usable, cost = _checked_cells(bar, values)
+    inner = values[boxes.counted_from(boxes.corner(bar.values.box), bar.box)]
     seeds = bar.seeds.read() if bar.seeds else None
     is_seed = None if seeds is None else marked_cells(seeds)
     found = Survey(
         open_cells=int(np.count_nonzero(is_open)),
-        usable_cells=int(np.count_nonzero(is_usable)),
+        sample_cells=int(np.ma.count(inner) if selection.is_masked(inner) else inner.size),
         seeds=SeedTally() if seeds is None else SeedTally.of(seeds, is_usable),
     )
     for chunk in tiling.chunks(bar.box):
         box = boxes.counted_from(boxes.corner(bar.box), tiling.box(chunk))
         digest = hashlib.sha256(repr(chunk).encode() + np.packbits(is_open[box]).tobytes())
         masks = {"open": is_usable[box]}
-        if bar.radius:
+        if bar.ball.radius:
             masks["near"] = is_open[box] & ~is_usable[box]
         if cost is not None:
             digest.update(cost[box][is_open[box]].astype("<f8").tobytes())
@@ -101,9 +104,9 @@ def survey_bar(bar: Bar, scratch: Scratch, is_kept: bool) -> Survey:
     return found
 
 
-def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
+def _checked_cells(bar: Bar, values: Array) -> tuple[Array, Array, Array | None]:
     """Return a bar's open cells, its usable cells and its costs, all without the margin."""
-    is_open = open_in(bar.values.read(), bar.rule)
+    is_open = open_in(values, bar.rule)
     cost = bar.costs.read() if bar.costs else None
     inner = boxes.counted_from(boxes.corner(bar.values.box), bar.box)
     sources, at_sources = bar.listed + boxes.corner(bar.box), tuple(bar.listed.T)
@@ -111,8 +114,7 @@ def _checked_cells(bar: Bar) -> tuple[Array, Array, Array | None]:
         if cost is not None:
             cell_at = partial(np.add, boxes.corner(bar.values.box))
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
-        is_usable = usable(is_open, bar.moves.metric, bar.radius) if bar.radius else is_open
-        is_open, is_usable = is_open[inner], is_usable[inner]
+        is_open, is_usable = is_open[inner], bar.ball.usable_in(bar.box, is_open)
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
-        selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.radius))
+        selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.ball.radius))
     return is_open, is_usable, None if cost is None else cost[inner]

@@ -10,9 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from voxpath._messages import warn
 from voxpath.chunked._any_angle import lengths
 from voxpath.chunked._any_angle.rounds import settle_in_rounds
 from voxpath.chunked._bars import Survey
@@ -20,17 +17,23 @@ from voxpath.chunked._claims import claimed, is_in_use
 from voxpath.chunked._cluster import Client, Task, run_all
 from voxpath.chunked._flooding import ChunkedFlood, write_chunk
 from voxpath.chunked._input import ChunkedInputs
+from voxpath.chunked._resuming import (
+    check_resumable,
+    recorded_options,
+    tell_of_older_rules,
+    under_its_own_rules,
+)
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, survey
 from voxpath.chunked._tiling import Chunk, around
 from voxpath.formats.faults import UNWRITABLE, FileError
-from voxpath.formats.field_store import FORMAT, FieldStore
-from voxpath.formats.outputs.raster import checked_fill
+from voxpath.formats.field_store import FieldStore
 from voxpath.formats.outputs.whole_file import whole_file
-from voxpath.grid import checks
+from voxpath.grid import boxes, checks, faces
+from voxpath.grid.boxes import Box
 from voxpath.grid.selection import Selection
-from voxpath.scene.seeds import SeedTally
+from voxpath.scene.seeds import SeedTally, marked_cells
 
 
 def write_field(
@@ -41,26 +44,25 @@ def write_field(
     if output.suffix.lower() != ".zarr":
         raise FileError(output, "a field that is made chunk by chunk must end in .zarr")
     given.volume.frame.check_place()
+    asked = given = replace(given, open_faces=_faces_named_whole(given))
     with working_in(output), _alone_on(output):
         if is_resumed := os.path.lexists(output):
-            given = _under_its_own_rules(given, store)
-            found = _check_resumable(client, given, output, _recorded_options(given, limit, fill))
+            given = under_its_own_rules(asked, store)
+            found = check_resumable(client, given, output, recorded_options(given, limit, fill))
+            tell_of_older_rules(asked, given, output)
         else:
-            found = _begin(client, given, output, _recorded_options(given, limit, fill), fill)
+            found = _begin(client, given, output, recorded_options(given, limit, fill), fill)
         if not store.is_finished:
             with claimed(store.own_folder, "work") as folder:
                 scratch, moves = Scratch(folder, given.tiling), given.moves
                 if is_resumed and not is_staged(given, scratch):
                     survey(client, given, folder, is_kept=True)
-                flood = ChunkedFlood(
-                    "border",
-                    scratch,
-                    moves,
-                    has_costs=bool(given.costs),
-                    unit=moves.spacing[0] if moves.has_even_spacing else 1.0,
-                    limit=farthest,
-                    keeps_routes=True,
-                    has_seeds=bool(given.seeds),
+                unit, has_seeds = (
+                    moves.spacing[0] if moves.has_even_spacing else 1.0,
+                    bool(given.seeds),
+                )
+                flood = given.flood(
+                    "border", scratch, unit, limit=farthest, keeps_routes=True, has_seeds=has_seeds
                 )
                 first = given.tiling.chunks_touching(given.sources) | found.seeded_chunks
                 search = _search_any_angle if moves.is_any_angle else _search
@@ -68,6 +70,21 @@ def write_field(
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
     return found.seeds
+
+
+def _faces_named_whole(given: ChunkedInputs) -> faces.Faces:
+    """Return the faces that the sources or the seeds cover, which are no walls to a ball."""
+    if not given.radius:
+        return faces.NO_FACES
+    if not (seeds := given.seeds):
+        return faces.named_whole(given.sources)
+    shape, sides = seeds.shape, [given.tiling.side] * given.tiling.axes
+
+    def is_covered(face: Box) -> bool:
+        return all(marked_cells(seeds.values[box]).all() for box in boxes.tiles_in(face, sides))
+
+    walls = faces.walls_of(shape, faces.NO_FACES)
+    return frozenset(face for face in walls if is_covered(faces.cells_by(face, shape)))
 
 
 def _begin(
@@ -81,53 +98,8 @@ def _begin(
         found = survey(client, given, folder, is_kept=True)
         run = options | {"input": f"{found.fingerprint:064x}"}
         record = {"costs": bool(given.costs), "radius": given.radius, "shear": given.moves.shear}
-        record["neighbours"] = given.moves.is_any_angle and "any"
-        store.create(tiling.shape, tiling.side, given.volume.frame, fill, record | {"run": run})
-    return found
-
-
-def _recorded_options(given: ChunkedInputs, limit: float | None, fill: float) -> dict[str, Any]:
-    """Return what a store records of its run, so that only the same call resumes it."""
-    options = {
-        "shape": list(given.tiling.shape),
-        "chunk": given.tiling.side,
-        "neighbours": given.moves.neighbours,
-        "cut_corners": given.moves.cut_corners,
-        "spacing": list(given.moves.spacing),
-        "sources": _fingerprint(given.sources),
-        "limit": None if checks.checked_limit(limit) == math.inf else float(limit or 0),
-    }
-    if checked_fill(fill) != math.inf:
-        options["fill"] = str(fill)  # JSON has no NaN
-    if given.radius:
-        options["radius"] = given.radius
-    return options
-
-
-def _check_resumable(
-    client: Client, given: ChunkedInputs, output: Path, options: dict[str, Any]
-) -> Survey:
-    """Refuse a store that this call did not begin. The pass over the input is slow, so is last."""
-    store = FieldStore.at(output.absolute())
-    if not store.is_ours:
-        raise FileError(output, "exists, and voxpath did not make it; choose another output")
-    store.check_format()
-    if not (recorded := store.record().get("run")):
-        raise FileError(output, "holds a field from another run; choose another output")
-
-    def check_same(expected: dict[str, Any]) -> None:
-        if other := " and ".join(key for key in expected if recorded.get(key) != expected[key]):
-            raise FileError(
-                output, f"was made with other {other}; delete it or choose another output"
-            )
-
-    check_same({"fill": None, "radius": None} | options)
-    if store.moves().shear != given.moves.shear:
-        raise FileError(output, "was made with other shear; delete it or choose another output")
-    if not (_is_left_by_older_release(store) or store.has_frame(given.volume.frame)):
-        raise FileError(output, "has other axes, units or origin; choose another output")
-    found = survey(client, given, store.path.parent, is_kept=False)
-    check_same({"input": f"{found.fingerprint:064x}"})
+        rule = {"neighbours": given.moves.is_any_angle and "any", "run": run}
+        store.create(tiling.shape, tiling.side, given.volume.frame, fill, record | rule)
     return found
 
 
@@ -145,42 +117,6 @@ def _alone_on(output: Path) -> Iterator[None]:
             yield
         finally:
             ours.rmdir()
-
-
-def _is_left_by_older_release(store: FieldStore) -> bool:
-    return store.is_ours and store.record()["format"] in range(FORMAT) and not store.is_finished
-
-
-def _under_its_own_rules(given: ChunkedInputs, store: FieldStore) -> ChunkedInputs:
-    """An older release may have read less from the same file, such as no shear or coordinates."""
-    if not _is_left_by_older_release(store):
-        return given
-    volume, made = given.volume, store.moves()
-    has_files_spacing = volume.stated_frame and volume.stated_frame.spacing == volume.frame.spacing
-    spacing = made.spacing if has_files_spacing else given.moves.spacing
-    moves = replace(given.moves, spacing=spacing, shear=made.shear)
-    if moves != given.moves:
-        warn(f"{store.path.name}: goes on with the spacing and right angles that it began with")
-    return replace(given, moves=moves)
-
-
-def _fingerprint(sources: Selection) -> str:
-    """Hash the sources as format 1 does: sorted rows of indices, with -1 for a `:`.
-
-    A mask, or a slice that such a row cannot express, is added to the hash after them.
-    """
-    rows, others = [sources.listed], set()
-    for index in sources.slices:
-        row = [-1 if part == slice(None) else part for part in index]
-        if all(isinstance(part, int) for part in row):
-            rows.append(np.array([row]))
-        else:
-            others.add(repr(sources.ranges(index)))
-    digest = hashlib.sha256(np.unique(np.concatenate(rows), axis=0).astype("<i8").data)
-    digest.update("".join(sorted(others)).encode())
-    if sources.mask is not None:
-        digest.update(np.packbits(sources.mask).data)
-    return digest.hexdigest()
 
 
 def _search(

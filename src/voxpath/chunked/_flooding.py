@@ -13,6 +13,7 @@ from voxpath.grid import Grid, boxes
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
 from voxpath.grid.partial_flood import PartialField, continue_flood
+from voxpath.grid.radius import ALREADY_ERODED
 from voxpath.grid.selection import Selection
 
 Known = tuple[Sequence[int], Array]  # a corner in a chunk with its halo, and distances from there
@@ -28,6 +29,7 @@ class ChunkedFlood:
     has_costs: bool
     unit: float  # distances are kept in multiples of this
     limit: float = math.inf
+    is_ball: bool = False  # then a leg at any angle needs wide sight
     keeps_routes: bool = False
     has_seeds: bool = False  # sources that came from an image, and are scratch files now
     # To ask only what is joined: another flood and its face, whose reached cells are the sources.
@@ -138,6 +140,7 @@ def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Gr
 
 
 def grid_in(flood: ChunkedFlood, box: Box) -> Grid:
+    """Return a grid of the usable cells in any box of the volume."""
     scratch, tiling, cost = flood.scratch, flood.scratch.tiling, None
     is_open = np.empty(boxes.extent(box), bool)
     for chunk in tiling.chunks(box):
@@ -150,4 +153,4 @@ def grid_in(flood: ChunkedFlood, box: Box) -> Grid:
             costs = scratch.load("cost", chunk)
             cost = np.empty(is_open.shape, costs.dtype) if cost is None else cost
             cost[ours] = costs[theirs]
-    return Grid(is_open, **flood.moves.options, cost=cost)
+    return Grid(is_open, **flood.moves.options, cost=cost, radius=ALREADY_ERODED * flood.is_ball)

@@ -2,14 +2,19 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from voxpath._messages import brief, option
+from voxpath.chunked._ball import Ball
+from voxpath.chunked._flooding import ChunkedFlood
+from voxpath.chunked._scratch import Scratch
 from voxpath.chunked._tiling import Tiling
 from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import Volume
 from voxpath.grid import checks
+from voxpath.grid.faces import NO_FACES, Faces
 from voxpath.grid.selection import Selection
 from voxpath.scene.inputs import Inputs
 
@@ -23,6 +28,18 @@ class ChunkedInputs(Inputs):
     tiling: Tiling
     sources: Selection  # of a field, unless they are in an image of `seeds`
     seeds: Volume | None = None
+    open_faces: Faces = NO_FACES
+    has_old_radius: bool = False  # as in format 2: from centres of rock, and corners may be cut
+
+    @property
+    def ball(self) -> Ball:
+        shape, metric = self.tiling.shape, self.moves.metric
+        return Ball(self.radius, metric, shape, self.open_faces, self.has_old_radius)
+
+    def flood(self, name: str, scratch: Scratch, unit: float, **options: Any) -> ChunkedFlood:
+        radius = 0 if self.has_old_radius else self.radius
+        moves, has_costs = self.moves.for_radius(radius), bool(self.costs)
+        return ChunkedFlood(name, scratch, moves, has_costs, unit, is_ball=radius > 0, **options)
 
     @classmethod
     def checked(cls, inputs: Inputs, chunk: int) -> "ChunkedInputs":

@@ -14,7 +14,7 @@ from voxpath.chunked._input import ChunkedInputs
 from voxpath.chunked._scratch import Scratch
 from voxpath.chunked._unpacking import is_worth_unpacking, unpacked
 from voxpath.formats.volume import LazyValues, Values
-from voxpath.grid import boxes, radius
+from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 from voxpath.scene.openness import OpenRule, no_match
 
@@ -34,7 +34,7 @@ def is_staged(given: ChunkedInputs, scratch: Scratch) -> bool:
 def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) -> Survey:
     """Check and fingerprint the input. If it `is_kept`, its chunks stay staged in `folder`."""
     scratch, found = Scratch(folder, given.tiling), Survey()
-    tiling, margins = given.tiling, _margins(given)
+    tiling, ball, margins = given.tiling, given.ball, given.ball.margins
     sides = _bar_shape(given, margins)
     with ExitStack() as stack:
 
@@ -49,7 +49,7 @@ def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) ->
         seeds = readable(given.seeds.values, overlaps=False) if given.seeds else None
 
         def task_for(box: Box) -> Task:
-            wider = boxes.widened(box, margins, tiling.shape)
+            wider = ball.around(box)
             bar = Bar(
                 given.volume.source,
                 box,
@@ -59,7 +59,7 @@ def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) ->
                 listed=given.sources.within(box).listed,
                 rule=rule,
                 moves=given.moves,
-                radius=given.radius,
+                ball=ball,
             )
             return survey_bar, bar, scratch, is_kept
 
@@ -71,12 +71,6 @@ def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) ->
     if given.seeds:
         found.seeds.check(given.seeds)
     return found
-
-
-def _margins(given: ChunkedInputs) -> list[int]:
-    """Return how many cells along each axis can lie between a bar and rock that is too near."""
-    reaches = radius.margins(given.moves.metric, given.radius)
-    return [min(reach, side) for reach, side in zip(reaches, given.tiling.shape, strict=True)]
 
 
 def _bar_shape(given: ChunkedInputs, margins: list[int]) -> Shape:

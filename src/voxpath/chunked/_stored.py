@@ -1,21 +1,25 @@
 """A stored field, which gives routes from its sources by reading only the chunks near them."""
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath import formats
-from voxpath.chunked._nearby import SceneOnDisk
+from voxpath._limits import check_size
+from voxpath.chunked._nearby import BYTES_A_CELL, SceneOnDisk
 from voxpath.chunked._trace import route
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_cell
 from voxpath.formats.volume import FilePath
 from voxpath.grid import boxes, checks
 from voxpath.grid.boxes import Box, Cell
-from voxpath.grid.clearance import clearance_of
+from voxpath.grid.clearance import distances_to_centres
 from voxpath.grid.moves import checked_flag
 from voxpath.grid.selection import Cells, Selection, select
+from voxpath.grid.snapping import nearest_cell
 from voxpath.results import Line
 from voxpath.scene.lines import line_of
 
@@ -57,13 +61,33 @@ class StoredField(SceneOnDisk):
             in_reach &= distances <= np.float64(limit)
             if not in_reach.any():
                 continue
-            # Were the goals rock, clearance would be the distance to the nearest of them.
-            gaps = clearance_of(~goal.within(box).as_mask(), self.metric)
+            gaps = distances_to_centres(~goal.within(box).as_mask(), self.metric)
             if (least := gaps[in_reach].min()) <= covered:
                 closest = np.argwhere(in_reach & (gaps == least))
                 first_reached = closest[distances[tuple(closest.T)].argmin()]
                 return tuple((first_reached + boxes.corner(box)).tolist())
         return None
+
+    def _boxes_around(self, first: NDArray[Any], last: NDArray[Any]) -> Iterator[tuple[Box, float]]:
+        """Yield a box around two cells, twice as wide each time, up to the whole volume.
+
+        With it comes a length: the box holds every cell within that of the cells' own box.
+        """
+        shape, sides, covered = self.volume.shape, self.metric.heights, 0.0
+        while covered < np.inf:
+            margins = np.ceil(np.minimum(covered / sides, shape)).astype(int).tolist()
+            box = boxes.widened(boxes.spanning(first.tolist(), last.tolist()), margins, shape)
+            check_size(boxes.extent(box), BYTES_A_CELL)
+            covered = np.inf if box == boxes.whole(shape) else covered
+            yield box, covered
+            covered = max(2 * covered, sides.min())
+
+    def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
+        """An older store keeps its own rule, by which an end may move through rock."""
+        if not self._store.has_older_format:
+            return super().nearest_usable(index, reach)
+        shape, farthest = self.volume.shape, self._farthest(reach)
+        return nearest_cell(self.usable_in_box, shape, self.metric, index, farthest)
 
     def open_in_box(self, box: Box) -> NDArray[np.bool_]:
         return np.asarray(self._parent_moves(box) != ROCK)
@@ -72,5 +96,6 @@ class StoredField(SceneOnDisk):
         return is_usable_cell(self._parent_moves(box))
 
     def _parent_moves(self, box: Box) -> NDArray[np.uint8]:
+        check_size(boxes.extent(box), BYTES_A_CELL)
         with naming_file(self.name, DAMAGED):
             return np.asarray(self._store.parent_moves()[box])

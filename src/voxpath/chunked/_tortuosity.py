@@ -1,12 +1,12 @@
 """Tortuosity, from a file: one flood inwards for the lengths, and one back for what is joined."""
 
 import hashlib
-import math
 import os
 import shutil
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +21,7 @@ from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, survey
 from voxpath.formats.faults import FileError
-from voxpath.grid import Tortuosity
+from voxpath.grid import Tortuosity, faces
 from voxpath.grid.selection import Selection
 from voxpath.grid.tortuosity import summarise
 
@@ -30,46 +30,54 @@ def measure_tortuosity(
     client: Client, given: ChunkedInputs, axes: Sequence[int]
 ) -> list[Tortuosity]:
     # Runs that differ in any of these must not discard each other's unfinished work.
-    files = [(Path(at.source).absolute(), at.choice) for at in (given.volume, given.costs) if at]
+    volumes = [at for at in (given.volume, given.costs) if at]
+    files = [
+        ([Path(file).absolute() for file in (at.source, *at.files)], at.choice) for at in volumes
+    ]
     job = (MACHINE, Path.home(), files, given.rule, given.moves, given.radius, given.tiling, axes)
     prefix = f".voxpath-{hashlib.sha256(repr(job).encode()).hexdigest()[:16]}"
     with claimed(_shared_folder(client, given, prefix), prefix, 0o700) as home, working_in(home):
-        with claimed(home, "work") as folder:
-            scratch = Scratch(folder, given.tiling)
-            found = _staged(client, given, scratch)
-            results = [_along(client, given, scratch, axis, found) for axis in axes]
+        results: list[Tortuosity] = []
+        # The faces that a ball crosses are no walls, so each axis has its own usable cells.
+        for group in [[axis] for axis in axes] if given.radius else [axes]:
+            opened = replace(given, open_faces=faces.across(group[0])) if given.radius else given
+            with claimed(home, f"work-{group[0]}") as folder:
+                scratch = Scratch(folder, given.tiling)
+                found = _staged(client, opened, scratch)
+                results += [_along(client, opened, scratch, axis, found) for axis in group]
         shutil.rmtree(home)
     return results
 
 
 def _staged(client: Client, given: ChunkedInputs, scratch: Scratch) -> Survey:
     """Stage the input, unless a stopped run has left all of the very same."""
-    home = scratch.folder.parent
+    folder = scratch.folder
     # Staging ends by leaving a file that is named for the input's fingerprint.
-    if any(home.glob("input-*")) and is_staged(given, scratch):
-        found = survey(client, given, scratch.folder, is_kept=False)
-        if (home / f"input-{found.fingerprint:x}").exists():
+    if any(folder.glob("input-*")) and is_staged(given, scratch):
+        found = survey(client, given, folder, is_kept=False)
+        if (folder / f"input-{found.fingerprint:x}").exists():
             return found
-    for marker in home.glob("input-*"):
+    for marker in folder.glob("input-*"):
         marker.unlink()
-    shutil.rmtree(scratch.folder)
-    scratch.folder.mkdir()
+    shutil.rmtree(folder)
+    folder.mkdir()
     try:
-        found = survey(client, given, scratch.folder, is_kept=True)
+        found = survey(client, given, folder, is_kept=True)
     except BaseException:
-        shutil.rmtree(home, ignore_errors=True)
+        if len(list(folder.parent.iterdir())) == 1:  # there is no earlier axis to keep
+            shutil.rmtree(folder.parent, ignore_errors=True)
         raise
-    (home / f"input-{found.fingerprint:x}").touch()
+    (folder / f"input-{found.fingerprint:x}").touch()
     return found
 
 
 def _along(
     client: Client, given: ChunkedInputs, scratch: Scratch, axis: int, found: Survey
 ) -> Tortuosity:
-    tiling, moves = given.tiling, given.moves
+    inward = given.flood(f"in{axis}", scratch, given.moves.spacing[axis])
+    tiling, moves = given.tiling, inward.moves
     inlet, outlet = (Selection.face(tiling.shape, axis, at) for at in (0, tiling.shape[axis] - 1))
     far_face = 2 * axis + 1
-    inward = ChunkedFlood(f"in{axis}", scratch, moves, bool(given.costs), moves.spacing[axis])
     first, last = tiling.chunks_touching(inlet), tiling.chunks_touching(outlet)
     if moves.is_any_angle:
         records = settle_in_rounds(client, inward, inlet, first)
@@ -95,7 +103,7 @@ def _along(
         tiling.shape,
         moves.metric,
         axis,
-        math.prod(tiling.shape),
+        found.sample_cells,
         found.open_cells,
         last_face,
         count_through,

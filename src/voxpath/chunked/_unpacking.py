@@ -37,12 +37,15 @@ def unpacked(
     """Yield a plain copy on disk of the values, or of the open cells if there is a rule."""
     with tempfile.TemporaryDirectory(prefix=".voxpath-", dir=spare.folder) as folder:
         parts, dtype = slabs(values, _SLAB_CELLS), np.dtype(bool) if rule else values.dtype
-        copy = _Slabs(replace(spare, folder=Path(folder)), boxes.extent(parts[0]), dtype)
+        scratch = replace(spare, folder=Path(folder))
+        copy = _Slabs(scratch, boxes.extent(parts[0]), dtype, values.has_mask)
         tasks = ((copy.save, values, rule, box) for box in parts)
         for _ in run_all(client, tasks, "Decoding", len(parts)):
             pass
         one_cell = (1,) * len(values.shape)
-        yield LazyValues(values.source, values.shape, dtype, one_cell, copy.read)
+        yield LazyValues(
+            values.source, values.shape, dtype, one_cell, copy.read, has_mask=copy.has_mask
+        )
 
 
 @dataclass(frozen=True)
@@ -52,22 +55,28 @@ class _Slabs:
     scratch: Scratch
     extent: Shape
     dtype: np.dtype[np.generic]
+    has_mask: bool
 
     def save(self, values: LazyValues, rule: OpenRule | None, box: Box) -> None:
-        slab = open_in(values[box], rule) if rule else values[box]
+        slab, corner = values[box], tuple(boxes.corner(box))
         save = self.scratch.save_mask if self.dtype == bool else self.scratch.save
-        save("slab", tuple(boxes.corner(box)), slab)
+        save("slab", corner, open_in(slab, rule) if rule else np.asarray(slab))
+        if self.has_mask:
+            self.scratch.save_mask("masked", corner, np.ma.getmaskarray(slab))
 
     def read(self, box: Box) -> Array:
-        block = np.empty(boxes.extent(box), self.dtype)
+        block = self._read("slab", self.dtype, box)
+        if not self.has_mask:
+            return block
+        return np.ma.MaskedArray(block, self._read("masked", np.dtype(bool), box))
+
+    def _read(self, kind: str, dtype: np.dtype[np.generic], box: Box) -> Array:
+        block = np.empty(boxes.extent(box), dtype)
         spans = zip(box, self.extent, strict=True)
         firsts = (range(part.start // side * side, part.stop, side) for part, side in spans)
         for corner in itertools.product(*firsts):
             shared = boxes.overlap(box, boxes.box_at(corner, self.extent))
-            inside = self._part_of(corner, boxes.counted_from(corner, shared))
+            slab, part = self.scratch.load(kind, corner), boxes.counted_from(corner, shared)
+            inside = unpack_mask(slab, self.extent[-1], part) if block.dtype == bool else slab[part]
             block[boxes.counted_from(boxes.corner(box), shared)] = inside
         return block
-
-    def _part_of(self, corner: tuple[int, ...], box: Box) -> Array:
-        slab = self.scratch.load("slab", corner)
-        return unpack_mask(slab, self.extent[-1], box) if self.dtype == bool else slab[box]

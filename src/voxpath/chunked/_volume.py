@@ -19,7 +19,6 @@ from voxpath.chunked._tortuosity import measure_tortuosity
 from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Box, FilePath, Source, Volume
 from voxpath.grid import Tortuosity, boxes, checks
-from voxpath.grid.radius import margins, usable
 from voxpath.grid.selection import Cells
 from voxpath.results import TortuosityRow
 from voxpath.scene import tables
@@ -60,7 +59,7 @@ class ChunkedVolume(SceneOnDisk):
         bottleneck: bool = False,
     ) -> list[TortuosityRow]:
         """Return what `Loaded.tortuosity` would."""
-        given = self.inputs
+        given = self.inputs.for_tortuosity()
         with naming_file(self.name):
             axes = tables.checked_axes(axes, self.volume)
             widths = self._bottlenecks(axes) if bottleneck else [None] * len(axes)  # may be refused
@@ -77,17 +76,13 @@ class ChunkedVolume(SceneOnDisk):
             raise FileError(self.name, f"{advice}, even on a cluster; {error}") from None
 
     def open_in_box(self, box: Box) -> NDArray[np.bool_]:
+        check_size(boxes.extent(box), BYTES_A_CELL)
         is_open, costs = open_in(self.volume.values[box], self.inputs.rule), self.inputs.costs
         return is_open & (costs.values[box] != np.inf) if costs else is_open
 
     def usable_in_box(self, box: Box) -> NDArray[np.bool_]:
-        if not self.radius:
-            return self.open_in_box(box)
-        # Rock outside the box may be near enough to close cells inside it.
-        wider = boxes.widened(box, margins(self.metric, self.radius), self.volume.shape)
-        check_size(boxes.extent(wider), BYTES_A_CELL)
-        is_usable = usable(self.open_in_box(wider), self.metric, self.radius)
-        return is_usable[boxes.counted_from(boxes.corner(wider), box)]
+        ball = self.inputs.ball
+        return ball.usable_in(box, self.open_in_box(ball.around(box)))
 
 
 def load(path: Source, *, chunk: int = DEFAULT_CHUNK, **options: Any) -> ChunkedVolume:
@@ -113,5 +108,5 @@ def field(
 
 def tortuosity(path: Source, axis: int, *, client: Client, **options: Any) -> Tortuosity:
     """Return what `Grid.tortuosity` would. The options are those of `load`."""
-    inputs = load(path, **options).inputs
+    inputs = load(path, **options).inputs.for_tortuosity()
     return measure_tortuosity(client, inputs, [checks.checked_axis(axis, inputs.volume.shape)])[0]

@@ -69,6 +69,10 @@ class FieldStore:
         """Whether this is a whole field, or image of labels, that we wrote and so may replace."""
         return self.record() == _LABELS or (self.is_ours and self.record()["finished"] is True)
 
+    @property
+    def has_older_format(self) -> bool:
+        return self.is_ours and self.record()["format"] in range(1, FORMAT)
+
     def check_format(self) -> None:
         if (found := self.record()["format"]) not in range(1, FORMAT + 1):
             raise Fault(

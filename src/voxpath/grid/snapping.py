@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from voxpath._messages import IN_WORDS, brief
 from voxpath.grid import _blocks, boxes, faces
 from voxpath.grid._engine import Engine
-from voxpath.grid._nearest import CellsIn, nearest_cell
+from voxpath.grid._nearest import CellsIn
+from voxpath.grid._nearest import nearest_cell as nearest_cell
 from voxpath.grid._nodes import plain_node
 from voxpath.grid.boxes import Box, Cell, Shape
 from voxpath.grid.metric import Metric

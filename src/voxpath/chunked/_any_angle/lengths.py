@@ -1,7 +1,7 @@
 """Adding up the legs of a settled flood, and storing them as a field.
 
-A cell's record may rest on a distance of its parent that has fallen since, by too little to be worth
-another search. So its route is measured afresh: within each chunk, and then from chunk to chunk.
+A cell's record may rest on a distance of its parent that has fallen since, by too little to be
+worth a search. So its route is measured afresh: within each chunk, and then from chunk to chunk.
 An *entry* is a cell that is the parent of one in another chunk.
 """
 
@@ -93,7 +93,8 @@ class _Legs:
 
     def entries(self) -> Array:
         """Return the parents that lie in other chunks."""
-        return np.ravel_multi_index(tuple(self.parents[self.is_entered].T), self._tiling.shape)
+        cells = tuple(self.parents[self.is_entered].T)
+        return np.asarray(np.ravel_multi_index(cells, self._tiling.shape))
 
     def places_of(self, cells: Array) -> Array:
         """Return where some cells of the chunk come among those that were reached."""

@@ -1,4 +1,4 @@
-"""What is known of a chunk's cells, in working files that are numbered by round and never change."""
+"""What is known of a chunk's cells, in working files that are numbered by round."""
 
 from dataclasses import dataclass
 
@@ -13,7 +13,7 @@ Versions = dict[Chunk, int]
 
 
 def unreached(count: int, axes: int) -> Array:
-    """Return a record for each cell. Its parent lies `leg` back, and was at the distance `before`."""
+    """Return a record for each cell. Its parent lies `leg` back, at the distance `before`."""
     records = np.zeros(count, [("distance", "<f8"), ("before", "<f8"), ("leg", "<i2", (axes,))])
     records["distance"] = np.inf
     return records

@@ -23,7 +23,7 @@ from voxpath.grid.selection import Selection
 _MARGIN = 32
 # With uneven spacing, a route of that length may have more cells. Its leg may lie this far outside.
 _WIDEST_MARGIN = 128
-# A cell may give its neighbour a leg that saves this share of a step, though the step gains nothing.
+# A leg from a cell's parent may beat a step from that cell by about this share of the step.
 _STEP_SAVED = 0.2
 
 
@@ -112,7 +112,7 @@ def _settled_around(tiling: Tiling, box: Box, halo: _Halo, short: float) -> tupl
     window = boxes.widened(box, [1] * tiling.axes, tiling.shape)
     ends = np.vstack([parents, boxes.corner(window), [part.stop - 1 for part in window]])
     window = boxes.spanning(ends.min(axis=0).tolist(), ends.max(axis=0).tolist())
-    corner = boxes.corner(window)
+    corner: Array = np.array(boxes.corner(window))
     before = np.where(is_kept & (distances < np.inf), halo.records["before"], distances)
     return window, Settled(halo.cells - corner, distances, parents - corner, before)
 
