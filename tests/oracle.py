@@ -6,7 +6,7 @@ import math
 import pickle
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt
+import solid_oracle
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
@@ -91,11 +91,11 @@ def open_cells(rng, passable, count):
     return rng.choice(np.argwhere(passable), count)
 
 
-def usable(passable, spacing, radius):
-    """Return the cells whose clearance is more than the radius."""
-    if passable.all():
+def usable(passable, spacing, radius, open_faces=()):
+    """Return the cells whose clearance is at least the radius."""
+    if not radius:
         return passable
-    return distance_transform_edt(passable, sampling=spacing) > radius * (1 + 1e-9)
+    return solid_oracle.clearance(passable, spacing, None, open_faces) >= radius * (1 - 1e-9)
 
 
 def crossed_case(seed):
@@ -104,7 +104,9 @@ def crossed_case(seed):
     if rng.random() < 0.25:
         options["neighbours"] = "any"
     if rng.random() < 0.5:
-        options["radius"] = min(options["spacing"]) * rng.choice([0.5, 1, 2**0.5, 1.9, 2, 2.5])
+        options["radius"] = min(options["spacing"]) * rng.choice(
+            [0.4, 0.5, 0.6, 0.5**0.5, 1.5, 1.6]
+        )
         passable = passable | (rng.random(passable.shape) < 0.85)
     if (cost := options["cost"]) is not None and cost.dtype.kind == "f":
         cost[passable & np.isnan(cost)] = 1
@@ -116,15 +118,16 @@ def crossed_case(seed):
     return rng, passable, options
 
 
-def plain_case(passable, neighbours, cut_corners, spacing, cost, radius=0):
+def plain_case(passable, neighbours, cut_corners, spacing, cost, radius=0, open_faces=()):
     """Return a case's usable cells and rules in 3D, with no radius and no infinite costs."""
-    cells = usable(passable if cost is None else passable & (cost != np.inf), spacing, radius)
+    is_open = passable if cost is None else passable & (cost != np.inf)
+    cells = usable(is_open, spacing, radius, open_faces)
     if cells.ndim == 2:
         cells, cost, spacing = cells[None], cost if cost is None else cost[None], (7, *spacing)
         neighbours = {4: 6, 8: 26, "any": "any"}[neighbours]
     return cells, {
         "neighbours": neighbours,
-        "cut_corners": cut_corners,
+        "cut_corners": cut_corners and not radius,
         "spacing": spacing,
         "cost": cost,
     }

@@ -1,6 +1,7 @@
 // A distance transform that goes axis by axis needs right angles. So this halves the grid again and
 // again, and keeps for each box only the rock that could be nearest to one of its cells: the
-// filtering algorithm of Kanungo and others (2002).
+// filtering algorithm of Kanungo and others (2002). Near rock, many candidates are almost as near
+// as the best, so there each cell just looks at the cells around it, nearest first.
 #include "grid/sheared_clearance.h"
 
 #include <algorithm>
@@ -9,93 +10,20 @@
 #include <vector>
 
 #include "grid/moves.h"
+#include "grid/rock_cell.h"
 
 namespace voxpath {
 namespace {
 
 // Below this many pairs of a cell and a candidate, trying all is quicker than halving again.
 constexpr std::size_t kFewPairs = 200;
+// Cells look around where one in this many is a candidate. They look about this many cells far.
+constexpr std::size_t kCrowded = 16;
+constexpr double kCellsLookedAt = 4;
 
-double dot(const Vector& first, const Vector& second) {
-    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2];
-}
-
-Vector minus(const Vector& first, const Vector& second) {
-    return {first[0] - second[0], first[1] - second[1], first[2] - second[2]};
-}
-
-// One cell of rock. Points are counted in cells from its centre.
-class RockCell {
-public:
-    RockCell(const Metric& metric, bool is_solid) : metric_(metric), half_(is_solid ? 0.5 : 0) {
-        for (int axis = 0; axis < 3; ++axis) {
-            Vector step{};
-            step[axis] = 1;
-            products_[axis] = metric.dots_with_axes(step);
-            for (const double product : products_[axis])
-                reaches_[axis] += half_ * std::abs(product);
-        }
-        for (int axis = 0; axis < 3; ++axis) {
-            const int b = (axis + 1) % 3;
-            const int c = (axis + 2) % 3;
-            const auto& g = products_;
-            const double area = g[b][b] * g[c][c] - g[b][c] * g[b][c];
-            normals_[axis][axis] = 1;
-            normals_[axis][b] = (g[b][c] * g[c][axis] - g[c][c] * g[b][axis]) / area;
-            normals_[axis][c] = (g[b][c] * g[b][axis] - g[b][b] * g[c][axis]) / area;
-            for (int other = 0; other < 3; ++other)
-                slides_[axis][other] = g[axis][other] / g[axis][axis];
-        }
-    }
-
-    // The greatest dot product of a step along each axis with any point of the cell.
-    [[nodiscard]] const Vector& reaches() const { return reaches_; }
-
-    // A quick lower bound on the squared gap: the tangent at the cell's centre, at its lowest.
-    [[nodiscard]] double least_squared_gap(const Vector& point) const {
-        const Vector slopes = metric_.dots_with_axes(point);
-        return dot(point, slopes) -
-               2 * half_ * (std::abs(slopes[0]) + std::abs(slopes[1]) + std::abs(slopes[2]));
-    }
-
-    // Returns the shortest vector from the cell to a point. It begins on a face that the point lies
-    // beyond: at the point's foot or, if that lies beyond an edge, on such an edge.
-    [[nodiscard]] Vector gap_to(const Vector& point) const {
-        if (half_ == 0) return point;
-        Vector shortest{};
-        double least = kInfinity;
-        for (int face = 0; face < 3; ++face) {
-            if (std::abs(point[face]) <= half_) continue;
-            const double above = point[face] - std::copysign(half_, point[face]);
-            const Vector& normal = normals_[face];
-            const Vector upright = {above * normal[0], above * normal[1], above * normal[2]};
-            const Vector foot = minus(point, upright);
-            bool is_on_face = true;
-            for (const int edge : {(face + 1) % 3, (face + 2) % 3}) {
-                if (std::abs(foot[edge]) <= half_) continue;
-                is_on_face = false;
-                const int along = 3 - face - edge;
-                Vector gap = point;
-                gap[face] = above;
-                gap[edge] -= std::copysign(half_, foot[edge]);
-                gap[along] -= std::clamp(dot(gap, slides_[along]), -half_, half_);
-                if (const double square = metric_.squared_length(gap); square < least) {
-                    least = square;
-                    shortest = gap;
-                }
-            }
-            if (is_on_face) return upright;
-        }
-        return shortest;
-    }
-
-private:
-    Metric metric_;
-    double half_;
-    std::array<Vector, 3> products_{};  // of each pair of steps
-    std::array<Vector, 3> normals_{};   // to each face, one plane of cells long
-    std::array<Vector, 3> slides_{};    // their dot product with a vector projects it on each axis
-    Vector reaches_{};
+struct Neighbour {
+    double gap;
+    Offset offset;
 };
 
 // A box, and the run of candidates that were kept for the box that it is a half of.
@@ -103,32 +31,38 @@ struct Part {
     Box box;
     std::size_t first;
     std::size_t end;
+    bool has_looked_around = false;
 };
 
 class Transform {
 public:
-    Transform(const Obstacles& obstacles, const Metric& metric, Monitor& monitor)
+    Transform(const Obstacles& obstacles, const Metric& metric, float* lengths, Monitor& monitor)
         : obstacles_(obstacles),
           metric_(metric),
           cell_(metric, obstacles.is_rock_solid),
+          lengths_(lengths),
           monitor_(monitor) {}
 
-    void write(float* lengths) {
-        begin(lengths);
-        if (rock_.empty()) return;
+    void run() {
+        begin();
+        list_neighbours();
         std::vector<Part> waiting = {{{{}, obstacles_.shape}, 0, rock_.size()}};
         while (!waiting.empty()) {
             const Part part = waiting.back();
             const Box& box = part.box;
             waiting.pop_back();
-            if (!has_open_cell(box)) continue;
+            if (!has_unfinished_cell(box)) continue;
             rock_.resize(part.end);
-            filter(part);
-            if (volume(box.shape) == 1 ||
-                volume(box.shape) * (rock_.size() - part.end) <= kFewPairs) {
-                try_all_pairs(box, part.end, lengths);
+            const double gap = rock_.empty() ? kInfinity : filter(part);
+            const std::size_t cells = volume(box.shape);
+            const std::size_t kept = rock_.size() - part.end;
+            if (cells == 1 || cells * kept <= kFewPairs) {
+                try_all_pairs(box, part.end);
                 continue;
             }
+            const bool looks =
+                !part.has_looked_around && cells <= kept * kCrowded && gap <= looked_at_;
+            if (looks) look_around(box);
             const auto extent = [&](int axis) {
                 return static_cast<double>(box.shape[axis] - 1) * metric_.sides()[axis];
             };
@@ -138,13 +72,32 @@ public:
             low.shape[axis] /= 2;
             high.corner[axis] += low.shape[axis];
             high.shape[axis] -= low.shape[axis];
-            for (const Box& half : {high, low}) waiting.push_back({half, part.end, rock_.size()});
+            for (const Box& half : {high, low})
+                waiting.push_back({half, part.end, rock_.size(), looks || part.has_looked_around});
         }
     }
 
 private:
     [[nodiscard]] bool is_open(const Cell& cell) const {
         return obstacles_.is_open[position_of(obstacles_.shape, cell)] != 0;
+    }
+
+    [[nodiscard]] float& length_at(const Cell& cell) const {
+        return lengths_[position_of(obstacles_.shape, cell)];
+    }
+
+    [[nodiscard]] bool is_unfinished(const Cell& cell) const { return length_at(cell) < 0; }
+
+    void finish(const Cell& cell, double gap) const {
+        length_at(cell) = std::min(-length_at(cell), static_cast<float>(gap));
+    }
+
+    // Tells whether a cell lies in the grid and is open or, as asked, is rock.
+    [[nodiscard]] bool is_there(const Cell& cell, bool as_open) const {
+        const auto fits = [&](int axis) {
+            return cell[axis] >= 0 && cell[axis] < obstacles_.shape[axis];
+        };
+        return fits(0) && fits(1) && fits(2) && is_open(cell) == as_open;
     }
 
     template <class Visit>
@@ -158,10 +111,10 @@ private:
     }
 
     // Writes each cell's distance from the walls, and lists the rock that may be nearer.
-    void begin(float* lengths) {
+    void begin() {
         for_each_cell({{}, obstacles_.shape}, [&](const Cell& cell) {
-            const double length = is_open(cell) ? distance_to_walls(cell) : 0;
-            lengths[position_of(obstacles_.shape, cell)] = static_cast<float>(length);
+            const double length = is_open(cell) ? -distance_to_walls(cell) : 0;
+            length_at(cell) = static_cast<float>(length);
             if (!is_open(cell) && (!obstacles_.is_rock_solid || is_exposed(cell)))
                 rock_.push_back(as_vector(cell));
         });
@@ -181,25 +134,46 @@ private:
     }
 
     [[nodiscard]] bool is_exposed(const Cell& cell) const {
-        for (int axis = 0; axis < 3; ++axis) {
-            for (const int step : {-1, 1}) {
-                Cell next = cell;
-                next[axis] += step;
-                if (next[axis] >= 0 && next[axis] < obstacles_.shape[axis] && is_open(next))
-                    return true;
-            }
-        }
-        return false;
+        return std::ranges::any_of(kFaceMoves,
+                                   [&](Move move) { return is_there(moved(cell, move), true); });
     }
 
-    [[nodiscard]] bool has_open_cell(const Box& box) const {
+    [[nodiscard]] bool has_unfinished_cell(const Box& box) const {
         bool has_one = false;
         for_each_row(box, [&](const Cell& first, std::size_t /*position*/) {
-            const std::uint8_t* const row =
-                obstacles_.is_open + position_of(obstacles_.shape, first);
-            has_one = has_one || std::find(row, row + box.shape[2], 1) != row + box.shape[2];
+            const float* const row = &length_at(first);
+            has_one =
+                has_one || std::any_of(row, row + box.shape[2], [](float at) { return at < 0; });
         });
         return has_one;
+    }
+
+    void list_neighbours() {
+        const Spacing& heights = metric_.heights();
+        const double usual = std::cbrt(heights[0] * heights[1] * heights[2]);
+        looked_at_ = kCellsLookedAt * std::min(usual, 3 * std::ranges::min(heights));
+        Box around{};
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::int64_t span = std::min<std::int64_t>(
+                std::llround(looked_at_ / heights[axis]), obstacles_.shape[axis] - 1);
+            around.corner[axis] = -span;
+            around.shape[axis] = 2 * span + 1;
+        }
+        for_each_cell(around, [&](const Offset& offset) {
+            const double gap = std::sqrt(metric_.squared_length(cell_.gap_to(as_vector(offset))));
+            if (gap <= looked_at_) neighbours_.push_back({gap, offset});
+        });
+        std::ranges::sort(neighbours_, {}, &Neighbour::gap);
+    }
+
+    void look_around(const Box& box) {
+        for_each_cell(box, [&](const Cell& cell) {
+            if (!is_unfinished(cell)) return;
+            const auto rock = std::ranges::find_if(neighbours_, [&](const Neighbour& other) {
+                return is_there(offset_between(other.offset, cell), false);
+            });
+            if (rock != neighbours_.end()) finish(cell, rock->gap);
+        });
     }
 
     // Returns the candidate, from `first` up to `end`, that looks nearest to a point.
@@ -211,8 +185,9 @@ private:
         return first + (std::ranges::min_element(bounds_) - bounds_.begin());
     }
 
-    // Adds to the end of the candidates those of a part's that it still needs.
-    void filter(const Part& part) {
+    // Adds to the end of the candidates those of a part's that it still needs. Returns about how
+    // far the middle of its box is from rock.
+    double filter(const Part& part) {
         Vector half{};
         Vector middle{};
         for (int axis = 0; axis < 3; ++axis) {
@@ -232,11 +207,16 @@ private:
             for (int axis = 0; axis < 3; ++axis) lead -= 2 * half[axis] * std::abs(slopes[axis]);
             if (lead < 0 || at == best) rock_.push_back(other);
         }
+        return std::sqrt(metric_.squared_length(gap));
     }
 
-    void try_all_pairs(const Box& box, std::size_t first, float* lengths) {
+    void try_all_pairs(const Box& box, std::size_t first) {
         for_each_cell(box, [&](const Cell& cell) {
-            if (!is_open(cell)) return;
+            if (!is_unfinished(cell)) return;
+            if (rock_.empty()) {
+                finish(cell, kInfinity);
+                return;
+            }
             const Vector point = as_vector(cell);
             const auto squared_gap = [&](std::size_t at) {
                 return metric_.squared_length(cell_.gap_to(minus(point, rock_[at])));
@@ -247,15 +227,17 @@ private:
                 if (at != best && bounds_[at - first] < least)
                     least = std::min(least, squared_gap(at));
             }
-            float& length = lengths[position_of(obstacles_.shape, cell)];
-            length = std::min(length, static_cast<float>(std::sqrt(least)));
+            finish(cell, std::sqrt(least));
         });
     }
 
     const Obstacles& obstacles_;
     const Metric& metric_;
     RockCell cell_;
+    float* lengths_;  // an unfinished cell has minus its distance from the walls
     Monitor& monitor_;
+    double looked_at_ = 0;
+    std::vector<Neighbour> neighbours_;  // all within that gap, nearest first
     std::vector<Vector> rock_;    // the candidates of each part, after those of the larger ones
     std::vector<double> bounds_;  // on the squared gaps of those that `likeliest` last saw
 };
@@ -264,7 +246,7 @@ private:
 
 void find_sheared_clearance(const Obstacles& obstacles, const Metric& metric, float* lengths,
                             Monitor& monitor) {
-    Transform(obstacles, metric, monitor).write(lengths);
+    Transform(obstacles, metric, lengths, monitor).run();
 }
 
 }  // namespace voxpath

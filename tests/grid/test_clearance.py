@@ -70,7 +70,7 @@ def test_an_axis_of_one_cell_has_walls_only_in_a_tile():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_clearance_of_a_few_cells(seed):
+def test_the_clearance_of_a_cells_per_pass(seed):
     rng, _, sides = random_map(seed)
     shape = (500, 400) if seed % 2 == 0 else (70, 60, 50)
     is_open, faces = rng.random(shape) >= (0, 1e-4, 0.01)[seed % 3], some_faces(rng, shape)
@@ -79,10 +79,10 @@ def test_the_clearance_of_a_few_cells(seed):
     assert_allclose(clearance_at(Grid(is_open, **sides), cells, faces), expected, rtol=3e-7)
 
 
-@pytest.mark.parametrize("few_cells", [0, math.inf], ids=["eroded", "transformed"])
+@pytest.mark.parametrize("cells_per_pass", [0, math.inf], ids=["eroded", "transformed"])
 @pytest.mark.parametrize("seed", range(24))
-def test_a_cell_is_usable_if_its_clearance_is_enough(seed, few_cells, monkeypatch):
-    monkeypatch.setattr(radius, "_FEW_CELLS", few_cells)
+def test_a_cell_is_usable_if_its_clearance_is_enough(seed, cells_per_pass, monkeypatch):
+    monkeypatch.setattr(radius, "_CELLS_PER_PASS", cells_per_pass)
     monkeypatch.setattr(_layers, "_ERODED_TILE", (1, 1, 1))
     rng, is_open, sides = random_map(seed, rock=(0, 0.01, 0.05))
     faces = some_faces(rng, is_open.shape)

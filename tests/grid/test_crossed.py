@@ -10,6 +10,7 @@ import sight_oracle
 from numpy.testing import assert_allclose, assert_array_equal
 
 from voxpath import Grid, Route
+from voxpath.grid.radius import ALREADY_ERODED
 
 pytestmark = [pytest.mark.usefixtures("tuned"), pytest.mark.parametrize("seed", range(48))]
 
@@ -119,7 +120,8 @@ def test_a_field_and_its_questions(seed):
         numbers, is_reached = field.nearest_sources(), field.distances < np.inf
         assert (numbers.dtype, numbers.shape) == (np.int32, case.usable.shape)
         assert_array_equal(numbers == -1, ~is_reached)
-        assert_array_equal(field.next_cells(~is_reached), np.argwhere(~is_reached))
+        stays = ~is_reached & (case.usable | ~case.grid.passable)
+        assert_array_equal(field.next_cells(stays), np.argwhere(stays))
         for cell in oracle.open_cells(case.rng, is_reached, 12):
             route = field.route_to(cell)
             assert numbers[tuple(cell)] == named.tolist().index(route.cells[0].tolist())
@@ -130,17 +132,23 @@ def test_a_field_and_its_questions(seed):
 def test_the_other_questions_go_by_the_usable_cells(seed):
     case = Case(seed)
     grid, cost = case.grid, case.options["cost"]
-    plain = Grid(case.usable, **case.options | {"radius": 0})
+    eroded = case.options | {"radius": grid.radius and ALREADY_ERODED}
+    plain = Grid(case.usable, **eroded)
     real = Grid(case.passable, **case.options | {"radius": 0})
     assert_array_equal(grid.passable, case.passable & (cost is None or cost != np.inf))
     assert_array_equal(grid.clearance(), real.clearance())
     firsts, lasts = case.rng.integers(grid.shape, size=(2, 30, case.usable.ndim))
     assert_array_equal(grid.sees(firsts, lasts), plain.sees(firsts, lasts))
-    assert grid.nearest_open(firsts[0]) == plain.nearest_open(firsts[0])
+    assert grid.radius or grid.nearest_open(firsts[0]) == plain.nearest_open(firsts[0])
     start, goal = case.some(2)
-    is_joined = grid.route(start, goal) is not None
-    assert grid.bottleneck(start, goal) == (real.bottleneck(start, goal) if is_joined else 0)
+    if grid.radius:
+        is_wide_enough = grid.bottleneck(start, goal) >= grid.radius * (1 - 1e-6)
+        assert is_wide_enough == (grid.route(start, goal) is not None)
     if grid.shape[-1] > 1:
-        found, expected = (each.tortuosity(case.usable.ndim - 1) for each in (grid, plain))
-        assert (found.mean, found.through_fraction) == (expected.mean, expected.through_fraction)
+        axis = case.usable.ndim - 1
+        usable = oracle.usable(grid.passable, grid.spacing, grid.radius, [(axis, 0), (axis, -1)])
+        found, expected = grid.tortuosity(axis), Grid(usable, **eroded).tortuosity(axis)
+        assert found.mean == expected.mean
+        through = expected.through_fraction * usable.sum() / grid.passable.sum()
+        assert found.through_fraction == pytest.approx(through)
         assert (found.porosity, found.values.shape) == (grid.passable.mean(), grid.shape[:-1])

@@ -14,7 +14,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from voxpath import Grid
-from voxpath.grid import _blocks
+from voxpath.grid import _blocks, reach
 from voxpath.grid._engine import Engine
 from voxpath.grid._layers import Layers
 
@@ -67,9 +67,10 @@ def test_any_sequence_of_edits_and_queries(seed, tuned):
         new = Grid(passable, **options)
         assert_array_equal(grid.passable, new.passable)
         usable = oracle.plain_case(passable, **options)[0].reshape(grid.shape)
-        assert_array_equal(grid.field(np.ones(grid.shape, bool)).distances == 0, usable)
+        assert_array_equal(reach.usable_cells(grid), usable)
         if not usable.any() or rng.random() < 0.2:
             continue
+        assert told(grid.route(0, -1)) == told(new.route(0, -1))
         starts, goals = oracle.open_cells(rng, usable, (2, 4))
         for start, goal in zip(starts, goals, strict=True):
             for closest in (False, True):
@@ -159,7 +160,7 @@ def test_an_interrupted_edit_changes_nothing(monkeypatch):
     monkeypatch.setattr(Layers, "_changes_around", interrupt)
     with pytest.raises(KeyboardInterrupt):
         grid.edit(MIDDLE, passable=False)
-    assert (grid.passable.all(), grid.distance(START, END)) == (True, 4)
+    assert (grid.passable.all(), grid.distance(0, -1)) == (True, 4)
 
 
 def test_only_a_grid_that_is_in_use_is_copied():

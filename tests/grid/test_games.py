@@ -18,19 +18,9 @@ def test_a_ball_needs_a_wide_enough_hole(end, length):
     passable[7, 5:end, 5:end] = True
     grid = Grid(passable, neighbours=26, radius=2.5)
     assert grid.distance((3, 7, 7), (11, 7, 7)) == length
-    for start, words in [((5, 0, 0), "too near rock for a radius of 2.5"), ((7, 0, 0), "in rock")]:
+    for start, words in [((5, 3, 3), "too near rock for a radius of 2.5"), ((7, 0, 0), "in rock")]:
         with pytest.raises(ValueError, match=f"start .* is {words}"):
             grid.route(start, (11, 7, 7))
-
-
-@pytest.mark.parametrize("spacing", [1, 0.1, (0.3, 0.7, 1.1)])
-def test_a_ball_as_wide_as_the_bottleneck_is_stuck(spacing):
-    passable = np.ones((21, 9, 9), bool)
-    passable[10] = np.hypot(*np.indices((9, 9)) - 4) < 2.1
-    ends = (0, 4, 4), (20, 4, 4)
-    widest = Grid(passable, spacing=spacing).bottleneck(*ends)
-    assert Grid(passable, spacing=spacing, radius=widest).route(*ends) is None
-    assert Grid(passable, spacing=spacing, radius=widest * 0.999999).route(*ends) is not None
 
 
 def test_a_limit_is_inclusive():

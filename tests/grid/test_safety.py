@@ -140,7 +140,8 @@ def test_a_damaged_pickle_is_refused_or_is_a_sound_grid(odd):
 def test_the_core_itself_refuses_what_would_overrun_an_array():
     lattice, block = _core.Lattice((2, 3, 4)), np.ones((2, 3, 4), np.uint8)
     lattice.set_open((0, 0, 0), block)
-    terrain = _core.Terrain(lattice, 6, False, (1, 1, 1), False)
+    metric = _core.Metric((1, 1, 1), (0, 0, 0))
+    terrain = _core.Terrain(lattice, 6, False, metric, False, False)
     nodes = lattice.nodes_in((0, 0, 0), block, False)
 
     def flood(sources, initial_distances=(), unit=1.0):
@@ -151,8 +152,9 @@ def test_the_core_itself_refuses_what_would_overrun_an_array():
     for call in (
         lambda: _core.Lattice((0, 1, 1)),
         lambda: _core.Lattice((2**40, 2**40, 1)),
-        lambda: _core.Terrain(lattice, 6, False, (1, math.nan, 1), False),
-        lambda: _core.Terrain(lattice, 6, False, (1, 1, 1), True),
+        lambda: _core.Metric((1, math.nan, 1), (0, 0, 0)),
+        lambda: metric.clearance(block[:0], [(True, True)] * 3, True),
+        lambda: _core.Terrain(lattice, 6, False, metric, True, False),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 4]]), block[0, 0, :1], print),
         lambda: terrain.sees(np.array([[0, 0, 0]]), np.array([[0, 0, 1]]), block[0, 0], print),
         lambda: flood(nodes)[1].get_parents((1, 0, 0), np.empty((2, 3, 4, 3), np.int32)),

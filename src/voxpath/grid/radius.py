@@ -18,10 +18,10 @@ from voxpath.grid.metric import Metric, Spacing
 _ROUNDING = 2**-22
 # Too small to close any cell. A grid with this radius has a ball's rules of movement, and no more.
 ALREADY_ERODED = 1e-300
-# Up to this many cells, a distance transform is quicker than NumPy's many calls.
-_FEW_CELLS = 10_000
 # Eroding takes a pass for each row of the ball. Past this many, a distance transform is quicker.
 _MOST_ROWS = 400
+# So it is in a small array, since starting a pass takes as long as transforming this many cells.
+_CELLS_PER_PASS = 300
 # Eroding also pads the array. It may grow by half, and by this many cells more.
 _SMALL_PADDING = 1 << 20
 
@@ -85,7 +85,7 @@ def _clear_of_rock(is_open: NDArray[np.bool_], metric: Metric, radius: float) ->
         side + 2 * span for side, span in zip(is_open.shape[1:], spans[1:], strict=True)
     )
     is_large = rows > _MOST_ROWS or padded * len(is_open) > 1.5 * is_open.size + _SMALL_PADDING
-    if is_large or metric.shear or is_open.size <= _FEW_CELLS:
+    if is_large or metric.shear or is_open.size <= rows * _CELLS_PER_PASS:
         in_radii = clearance_of(is_open, _in_radii(metric, radius), all_faces(is_open.ndim))
         return in_radii >= 1 - _ROUNDING
     return _eroded(is_open, metric.spacing, radius * (1 - _ROUNDING), spans)
