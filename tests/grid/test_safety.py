@@ -98,8 +98,8 @@ def test_a_grid_pickles_as_plain_arrays_with_a_version():
     classes = {argument for operation, argument, _ in operations if operation.name == "GLOBAL"}
     ours = {name for name in classes if name.startswith("voxpath")}
     assert ours == {"voxpath Grid", "voxpath Route", "voxpath Tortuosity"}
-    with pytest.raises(ValueError, match="version 3"):
-        Grid.__new__(Grid).__setstate__(grid.__getstate__() | {"version": 3})
+    with pytest.raises(ValueError, match="version 4"):
+        Grid.__new__(Grid).__setstate__(grid.__getstate__() | {"version": 4})
 
 
 def restored(state):
