@@ -46,6 +46,11 @@ private:
 
     std::optional<Route> route_by_steps(const Terrain& terrain, const Query& query,
                                         Monitor& monitor);
+    std::optional<Route> any_angle_route(const Terrain& terrain, const Query& query,
+                                         Monitor& monitor);
+    template <class Search>
+    std::optional<Route> search_with(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                     const Query& query, Monitor& monitor);
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);

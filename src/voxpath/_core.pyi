@@ -144,6 +144,7 @@ def flood(
     threads: int = ...,
     needs_predecessors: bool = ...,
     is_backward: bool = ...,
+    settled: tuple[_Nodes, NDArray[np.float64], _Nodes] | None = ...,
     *,
     precision: Precision,
     report: _Report,
