@@ -177,7 +177,7 @@ def test_a_periodic_sample_may_be_rolled(neighbours):
 def test_only_cells_on_a_way_through_count_where_steps_are_one_way():
     passable = np.array([[1, 1, 0], [0, 1, 1], [1, 1, 0], [0, 1, 0]], bool)
     result = Grid(passable, moves=[(1, 0), (0, 1)]).tortuosity(0)
-    assert (result.mean, result.through_fraction) == (1, 6 / 7)
+    assert (result.mean, result.through_fraction) == (1, 5 / 7)
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -49,7 +49,7 @@ def _steps_of(moves: Moves, shape: Shape) -> Iterator[Step]:
         yield from (Step(*leap) for leap in moves.moves)
     else:
         for delta in moves.deltas[~moves.deltas[:, np.equal(shape, 1)].any(axis=1)]:
-            needs_box = np.count_nonzero(delta) > 1 and not moves.cut_corners
+            needs_box = int(np.count_nonzero(delta)) > 1 and not moves.cut_corners
             box = boxes.spanning(np.minimum(delta, 0).tolist(), np.maximum(delta, 0).tolist())
             yield Step(
                 tuple(delta.tolist()), float(moves.metric.lengths(delta)), (box,) * needs_box
