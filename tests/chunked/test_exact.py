@@ -196,7 +196,7 @@ def test_a_store_from_anything_else_is_refused_and_left_untouched(client, worksp
     same = {"path": "in.npy", "sources": (0, 0, 0), "output": "f.zarr", "chunk": 2}
     chunked.field(**same, client=client)
     shutil.copytree("f.zarr", "newer.zarr")
-    zarr.open_array("newer.zarr").attrs["voxpath"] = {"format": 3, "finished": True}
+    zarr.open_array("newer.zarr").attrs["voxpath"] = {"format": 4, "finished": True}
     before = contents()
     for change, message in [
         ({"path": "other.npy"}, "other input"),
@@ -207,7 +207,7 @@ def test_a_store_from_anything_else_is_refused_and_left_untouched(client, worksp
         ({"limit": 0}, "other limit"),
         ({"chunk": 3}, "other chunk"),
         ({"output": "foreign.zarr"}, "voxpath did not make it"),
-        ({"output": "newer.zarr"}, "has format 3"),
+        ({"output": "newer.zarr"}, "has format 4"),
     ]:
         with pytest.raises(ValueError, match=message):
             chunked.field(**same | change, client=client)

@@ -53,7 +53,7 @@ def test_fields_routes_and_tortuosity(pool, seed, axes, radius):
     chunked.field("in.npy", sources, "f.zarr", client=pool, **flags)
     field = grid.field(sources)
     assert_allclose(zarr.open_array("f.zarr")[:], field.distances, rtol=1e-6)
-    assert zarr.open_array("f.zarr").attrs["voxpath"]["format"] == 2
+    assert zarr.open_array("f.zarr").attrs["voxpath"]["format"] == 3
     check_routes("f.zarr", grid, field)
 
     found = chunked.tortuosity("in.npy", seed % axes, client=pool, **flags)
@@ -140,7 +140,6 @@ def test_a_radius_too_wide_for_memory_is_refused(client, monkeypatch):
     [
         ((0, 0, 0), {}, "two integers"),
         ((0, 0), {"neighbours": 6}, "4, 8"),
-        ((0, 0), {"neighbours": "any"}, "use 8, or work in memory"),
         ((0, 0), {"radius": -1}, "radius must be"),
     ],
 )

@@ -15,7 +15,7 @@ def test_the_routes_are_those_of_the_field(monkeypatch):
     monkeypatch.setattr("voxpath.formats.outputs.zarr_store._CHUNK_SIDE", 20)
     assert call_voxpath(*FIELD, "-o", "f.zarr")[0] == 0
     mark = zarr.open_array("f.zarr").attrs["voxpath"]
-    assert (mark["format"], mark["neighbours"]) == (2, "any")
+    assert (mark["format"], mark["neighbours"]) == (3, "any")
     grid = load("examples/pores.tif", open=0, neighbours="any").grid
     field = grid.field(np.s_[0, :, :])
     for cell in np.argwhere(field.distances < np.inf)[::2500]:
@@ -26,8 +26,3 @@ def test_the_routes_are_those_of_the_field(monkeypatch):
         zarr.open_array("f.zarr/voxpath/anchors")[:] = anchors
         with pytest.raises(ValueError, match="damaged"):
             chunked.route("f.zarr", cell)
-
-
-def test_chunked_work_refuses_it():
-    status, _, err = call_voxpath(*FIELD, "-o", "f.zarr", "--workers", 1)
-    assert (status, "cannot take --neighbours any" in err) == (2, True)

@@ -139,15 +139,6 @@ def test_a_second_tortuosity_leaves_the_first_alone(client, below):
     assert not any(Path().glob(".voxpath*"))
 
 
-def test_a_second_run_for_the_same_store_is_refused(client):
-    def another():
-        with pytest.raises(ValueError, match="another run is making it now"):
-            run_field(client)
-
-    with on_report("Searching", 3, another):
-        run_field(client)
-
-
 def test_leaving_waits_for_the_tasks_that_are_running(client):
     def slow(path):
         time.sleep(0.2)

@@ -109,20 +109,53 @@ def test_the_second_releases_stores_give_the_lengths_that_they_hold(name, goal):
     assert zarr.open_array(store)[goal] > 0
 
 
-@pytest.mark.filterwarnings("ignore:.*the axes are sheared")
 @pytest.mark.parametrize(
-    ("name", "passable", "source", "rules"),
+    ("name", "passable", "source", "rules", "notice"),
     [
-        ("radius", ndimage.binary_erosion(ROOM, border_value=True), (4, 4), {}),
-        ("sheared", PASSABLE, START, {"neighbours": 26, "spacing": (1, 1.25**0.5, 2)}),
-        ("scan", PASSABLE, START, {"spacing": (1, 1.25**0.5, 2)}),
+        (
+            "radius",
+            ndimage.binary_erosion(ROOM, border_value=True),
+            (4, 4),
+            {},
+            "older rule for a radius",
+        ),
+        (
+            "sheared",
+            PASSABLE,
+            START,
+            {"neighbours": 26, "spacing": (1, 1.25**0.5, 2)},
+            "right angles",
+        ),
+        ("scan", PASSABLE, START, {"spacing": (1, 1.25**0.5, 2)}, "6 neighbours and right angles"),
     ],
 )
+@pytest.mark.parametrize("has_working_files", [True, False])
 def test_the_second_releases_stores_resume_under_their_own_rules(
-    client, name, passable, source, rules
+    pool, name, passable, source, rules, notice, has_working_files
 ):
     store = unpacked(SECOND, name)
+    if not has_working_files:
+        shutil.rmtree(next(Path(store).glob("voxpath/work*")))
     save_inputs()
-    run_chunked(client, name)
+    with pytest.warns(UserWarning, match=f"goes on with the {notice} that it began with"):
+        run_chunked(pool, name)
     expected = Grid(passable, **rules).field(source).distances
     assert_allclose(zarr.open_array(store)[:], expected, rtol=1e-6)
+    # Once it is finished, the same call asks for a field that this is not.
+    with pytest.raises(ValueError, match="was made with"):
+        run_chunked(pool, name)
+
+
+def test_an_older_store_is_not_resumed_under_a_rule_that_the_user_names(pool):
+    store = unpacked(SECOND, "scan")
+    save_inputs()
+    with pytest.raises(ValueError, match="other neighbours"):
+        chunked.field("sheared.nii", START, store, client=pool, chunk=4, open=1, neighbours="any")
+
+
+def test_an_older_store_snaps_in_a_straight_line_as_it_did():
+    stored = chunked.StoredField(unpacked(SECOND, "flat"))
+    usable = np.argwhere(ndimage.binary_erosion(ROOM, border_value=True))
+    for point in [(2, 7.2), (5.6, 6.9), (0, 6), (-4, 8)]:
+        nearest = usable[np.linalg.norm(usable - point, axis=1).argmin()]
+        assert stored.cell_at(point, snap=9, world=False) == tuple(nearest)

@@ -10,6 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from voxpath.chunked._any_angle import lengths
 from voxpath.chunked._any_angle.rounds import settle_in_rounds
 from voxpath.chunked._bars import Survey
@@ -54,18 +56,12 @@ def write_field(
             found = _begin(client, given, output, recorded_options(given, limit, fill), fill)
         if not store.is_finished:
             with claimed(store.own_folder, "work") as folder:
-                scratch, moves = Scratch(folder, given.tiling), given.moves
+                scratch = Scratch(folder, given.tiling)
                 if is_resumed and not is_staged(given, scratch):
                     survey(client, given, folder, is_kept=True)
-                unit, has_seeds = (
-                    moves.spacing[0] if moves.has_even_spacing else 1.0,
-                    bool(given.seeds),
-                )
-                flood = given.flood(
-                    "border", scratch, unit, limit=farthest, keeps_routes=True, has_seeds=has_seeds
-                )
                 first = given.tiling.chunks_touching(given.sources) | found.seeded_chunks
-                search = _search_any_angle if moves.is_any_angle else _search
+                flood = _flood(given, scratch, farthest)
+                search = _search_any_angle if given.moves.is_any_angle else _search
                 _write(client, scratch, store, search(client, flood, given.sources, first, store))
         for leftover in store.own_folder.glob("work*"):
             shutil.rmtree(leftover)
@@ -117,6 +113,21 @@ def _alone_on(output: Path) -> Iterator[None]:
             yield
         finally:
             ours.rmdir()
+
+
+def _flood(given: ChunkedInputs, scratch: Scratch, limit: float) -> ChunkedFlood:
+    moves, sources = given.moves, given.sources
+    listed = np.unique(sources.listed, axis=0)
+    is_alone = len(listed) == 1 and not sources.slices and sources.mask is None
+    return given.flood(
+        "border",
+        scratch,
+        unit=moves.spacing[0] if moves.has_even_spacing else 1.0,
+        limit=limit,
+        keeps_routes=True,
+        has_seeds=bool(given.seeds),
+        only_source=tuple(listed[0].tolist()) if is_alone else (),
+    )
 
 
 def _search(

@@ -10,7 +10,7 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk, Contact
 from voxpath.formats.field_store import FieldStore
 from voxpath.grid import Grid, boxes
-from voxpath.grid.boxes import Box
+from voxpath.grid.boxes import Box, Cell
 from voxpath.grid.moves import Moves
 from voxpath.grid.partial_flood import PartialField, continue_flood
 from voxpath.grid.radius import ALREADY_ERODED
@@ -32,6 +32,7 @@ class ChunkedFlood:
     is_ball: bool = False  # then a leg at any angle needs wide sight
     keeps_routes: bool = False
     has_seeds: bool = False  # sources that came from an image, and are scratch files now
+    only_source: Cell = ()  # if there is just one
     # To ask only what is joined: another flood and its face, whose reached cells are the sources.
     joined_to: tuple[str, int] | None = None
 

@@ -87,6 +87,7 @@ class Settled(NamedTuple):
     distances: NDArray[np.float64]  # inf where they were not reached
     parents: NDArray[np.int64]  # none lies in the part; a cell may be its own
     parent_distances: NDArray[np.float64]
+    only_source: NDArray[np.int64]  # a list of it, if the whole flood has one and it is in the grid
 
 
 def continue_any_angle(
@@ -98,14 +99,23 @@ def continue_any_angle(
     """
     engine = grid._engine
     cells, parents = (engine.nodes(at, "cell") for at in (settled.cells, settled.parents))
+    own = cells[:0] if sources is None else engine.layers.nodes_in(part, sources)
+    only_source = engine.nodes(settled.only_source, "source")
     # Of a cell that is listed twice, the last distance counts, and that must be the least.
     falling = np.argsort(settled.parent_distances)[::-1]
-    lists = (
-        np.concatenate([parents[falling], cells]),
-        np.concatenate([settled.parent_distances[falling], settled.distances]),
-        np.concatenate([np.zeros_like(parents), parents * (settled.distances < np.inf)]),
-    )
-    own = cells[:0] if sources is None else engine.layers.nodes_in(part, sources)
+    rows = [
+        (parents[falling], settled.parent_distances[falling], np.zeros_like(parents)),
+        (cells, settled.distances, parents * (settled.distances < np.inf)),
+    ]
+    # The core joins a lone source straight to all that it sees, even from outside the part. That
+    # is wrong for one of many, so such a source is given as settled.
+    if len(only_source) and not len(own):
+        own = only_source
+        rows.insert(0, (own, np.zeros(1), np.zeros_like(own)))
+    elif len(own) == 1 and not len(only_source):
+        rows.append((own, np.zeros(1), own))
+        own = own[:0]
+    lists = tuple(map(np.concatenate, zip(*rows, strict=True)))
     flood = engine.exact_flood(own, unit=unit, settled=lists)
     assert flood.predecessors
     found = _blocks.read_parents(flood.predecessors, part)

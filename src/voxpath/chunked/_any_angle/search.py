@@ -45,7 +45,8 @@ def search_chunk(known: Records, chunk: Chunk, sources: Selection | None, versio
     flood, scratch, tiling = known.flood, known.flood.scratch, known.flood.scratch.tiling
     box, halo = tiling.box(chunk), _halo(known, chunk)
     sides = np.multiply(flood.moves.spacing, _typical_cost(flood, chunk) / flood.unit)
-    window, settled = _settled_around(tiling, box, halo, _MARGIN * sides.max())
+    only_source = _only_source_near(flood, chunk)
+    window, settled = _settled_around(tiling, box, halo, only_source, _MARGIN * sides.max())
     grid = grid_in(flood, window)
     inner = boxes.counted_from(boxes.corner(window), box)
     own = None if sources is None else own_sources(flood, chunk, sources)
@@ -94,39 +95,51 @@ def _halo(known: Records, chunk: Chunk) -> _Halo:
     return _Halo(np.concatenate(cells), np.concatenate(records))
 
 
-def _settled_around(tiling: Tiling, box: Box, halo: _Halo, short: float) -> tuple[Box, Settled]:
+def _widened(tiling: Tiling, box: Box, margin: int) -> Box:
+    # Around tiny chunks, a whole margin would be thousands of files.
+    cells = min(margin, (2 if margin <= _MARGIN else 4) * tiling.side)
+    return boxes.widened(box, [cells] * tiling.axes, tiling.shape)
+
+
+def _only_source_near(flood: ChunkedFlood, chunk: Chunk) -> Array:
+    """Return a list of the flood's only source, if it has but one and that is in the margin."""
+    tiling = flood.scratch.tiling
+    cells = np.array(flood.only_source, int).reshape(-1, tiling.axes)
+    return cells[boxes.holds(_widened(tiling, tiling.box(chunk), _MARGIN), cells)]
+
+
+def _settled_around(
+    tiling: Tiling, box: Box, halo: _Halo, only_source: Array, short: float
+) -> tuple[Box, Settled]:
     """Return a box that holds the halo and its nearer parents, and those, counted from its corner.
 
     Routes of up to the distance `short` get the widest margin.
     """
     parents, distances = halo.cells - halo.records["leg"], halo.records["distance"]
-
-    def are_within(margin: int) -> Array:
-        return boxes.holds(boxes.widened(box, [margin] * tiling.axes, tiling.shape), parents)
-
-    # Around tiny chunks, the whole margin would be thousands of files.
-    is_kept = are_within(min(_MARGIN, 2 * tiling.side))
-    is_kept |= are_within(min(_WIDEST_MARGIN, 4 * tiling.side)) & (distances <= short)
-    is_kept &= ~are_within(0)
+    is_kept = boxes.holds(_widened(tiling, box, _MARGIN), parents)
+    is_kept |= boxes.holds(_widened(tiling, box, _WIDEST_MARGIN), parents) & (distances <= short)
+    is_kept &= ~boxes.holds(box, parents)
     parents = np.where(is_kept[:, None], parents, halo.cells)
-    window = boxes.widened(box, [1] * tiling.axes, tiling.shape)
-    ends = np.vstack([parents, boxes.corner(window), [part.stop - 1 for part in window]])
+    window = _widened(tiling, box, 1)
+    ends = np.vstack(
+        [parents, only_source, boxes.corner(window), [part.stop - 1 for part in window]]
+    )
     window = boxes.spanning(ends.min(axis=0).tolist(), ends.max(axis=0).tolist())
     corner: Array = np.array(boxes.corner(window))
     before = np.where(is_kept & (distances < np.inf), halo.records["before"], distances)
-    return window, Settled(halo.cells - corner, distances, parents - corner, before)
+    return window, Settled(
+        halo.cells - corner, distances, parents - corner, before, only_source - corner
+    )
 
 
 def _border_cells(tiling: Tiling, chunk: Chunk) -> Array:
     """List the cells of each face in turn, counted from the chunk's corner."""
     indices = [np.arange(side) for side in tiling.extent(chunk)]
-    faces = (
-        np.meshgrid(
-            *(along[part] for along, part in zip(indices, face, strict=True)), indexing="ij"
-        )
-        for face in tiling.faces
-    )
-    return np.concatenate([np.stack(face, axis=-1).reshape(-1, tiling.axes) for face in faces])
+    cells = []
+    for face in tiling.faces:
+        spans = (along[part] for along, part in zip(indices, face, strict=True))
+        cells.append(np.stack(np.meshgrid(*spans, indexing="ij"), -1).reshape(-1, tiling.axes))
+    return np.concatenate(cells)
 
 
 def _typical_cost(flood: ChunkedFlood, chunk: Chunk) -> float:
@@ -146,6 +159,10 @@ def _helped(
     theirs, ours = np.zeros(shape.prod()), np.full(shape.prod(), np.inf)
     places, starts = (halo.cells - corner) @ strides, (cells - corner) @ strides
     theirs[places] = halo.records["distance"]
+    for chunk, among in tiling.grouped(halo.cells) if flood.only_source else ():
+        # There a cell may have come straight from the source, and not yet have passed that on.
+        if len(_only_source_near(flood, chunk)):
+            theirs[places[among]] = np.inf
     steps = moves.metric.lengths(moves.deltas) * ((1 - _STEP_SAVED) * least_cost / flood.unit)
     for offset, step in zip(moves.deltas @ strides, steps, strict=True):
         helps = distances + step < theirs[starts + offset]
