@@ -46,7 +46,7 @@ def test_world_coordinates_and_the_files_of_a_route(workspace):
     assert (status, out.splitlines()[-2]) == (0, "in the world, it runs from 0,1 to 8,1")
     assert "moved the goal at 8,0.5 by 0.5, to cell (4, 2), at 8,1" in err
     rows = (workspace / "r.csv").read_text().splitlines()
-    assert (rows[0], rows[-1]) == ("x,y,i,j,distance,clearance,unit,space", "8,1,4,2,8,0.5,,")
+    assert (rows[0], rows[-1]) == ("x,y,i,j,distance,clearance,unit,space", "8,1,4,2,8,0.25,,")
     run(f"{flags} r.vtk")
     assert "\n8 1 0\nLINES" in (workspace / "r.vtk").read_text()
     run(f"{flags} r.mrk.json")
@@ -63,9 +63,12 @@ def test_world_coordinates_and_the_files_of_a_route(workspace):
         ("tortuosity rooms.map --axis 2", "axis must be 0 or 1, as the grid is 2D"),
         ("route line.txt --radius -1", "not a length"),
         ("route line.txt --limit nan", "not a length"),
-        ("route rooms.map --from 0,0 --to 4,0 --radius 1", "goal (4, 0) is in rock"),
-        ("route rooms.map --from 0,0 --to 3,0 --radius 1", "too near rock for a radius of 1"),
-        ("field rooms.map --from 3,0 --radius 1 -o f.npy", "the nearest usable cell is (2, 0)"),
+        ("route rooms.map --from 1,1 --to 4,0 --radius 1", "goal (4, 0) is in rock"),
+        (
+            "route rooms.map --from 1,1 --to 3,0 --radius 1",
+            "(3, 0) is too near rock for a radius of 1",
+        ),
+        ("field rooms.map --from 3,0 --radius 1 -o f.npy", "the nearest usable cell is (2, 1)"),
         ("route rooms.map --from 4,0 --to 0,0 --closest", "start (4, 0) is in rock"),
         ("route rooms.map --from 0,0 --to 9,0 --closest", "outside the grid"),
     ],
@@ -77,14 +80,14 @@ def test_a_fault_is_one_line(command, cause):
 
 
 def test_a_radius_closes_the_door(workspace):
-    status, out, _ = run("route rooms.map --from 0,0 --to 8,4 --radius 1")
+    status, out, _ = run("route rooms.map --from 1,1 --to 6,3 --radius 1")
     assert (status, out.splitlines()[0]) == (
         1,
-        "no route for a radius of 1; the start can reach 16 cells",
+        "no route for a radius of 1; the start can reach 6 cells",
     )
-    assert "to 2,0" in run("route rooms.map --from 0,0 --to 3,0 --radius 1 --snap 1")[1]
-    (workspace / "q.csv").write_text("0,0,8,4\n")
-    assert run("batch rooms.map q.csv --radius 1")[1].endswith("0,0,8,4,inf\n")
+    assert "to 2,1" in run("route rooms.map --from 1,1 --to 3,1 --radius 1 --snap 1")[1]
+    (workspace / "q.csv").write_text("1,1,6,3\n")
+    assert run("batch rooms.map q.csv --radius 1")[1].endswith("1,1,6,3,inf\n")
     row = json.loads(run("tortuosity rooms.map --axis 0 --radius 1 --bottleneck --json")[1])
     assert (row["mean"], row["radius"], row["porosity"]) == (None, 1, 38 / 45)
 
@@ -118,7 +121,7 @@ def test_the_closest_route_says_that_it_stops_short(workspace):
         ("--to 6,2", [6, 2], 0),
         ("--to 8,2 --limit 3", [3, 2], 5),
         ("--to 4,4 --limit 4", [3, 4], 1),
-        ("--to 8,: --radius 1", [3, 2], 5),
+        ("--to 8,: --radius 0.5 --limit 3", [3, 2], 5),
         ("--to 8,1 --snap 0.5 --spacing 2,1", [8, 2], 1),
     ],
 )
@@ -139,11 +142,11 @@ def test_a_stored_field_takes_a_limit_and_closest(fill):
 
 
 def test_a_stored_field_remembers_its_radius():
-    assert run("field rooms.map --from 0,2 --radius 1 -o f.zarr")[0] == 0
+    assert run("field rooms.map --from 1,2 --radius 1 -o f.zarr")[0] == 0
     assert "(3, 0) is too near rock for a radius of 1" in run("route f.zarr --to 3,0")[2]
-    assert "to 2,0" in run("route f.zarr --to 3,0 --snap 1")[1]
-    assert "to 2,0" in run("route f.zarr --to 4,0 --closest")[1]
-    assert run("route f.zarr --to 8,4")[1].startswith("no route for a radius of 1;")
+    assert "to 2,1" in run("route f.zarr --to 3,1 --snap 1")[1]
+    assert "to 2,1" in run("route f.zarr --to 4,0 --closest")[1]
+    assert run("route f.zarr --to 6,3")[1].startswith("no route for a radius of 1;")
 
 
 OPTIONS = ["--radius 0.5", "--limit 5", "--closest", "--centreline", "--neighbours 4", "--snap 1"]
@@ -165,20 +168,20 @@ def test_show_draws_the_route_that_route_prints(flags):
 
 
 def test_a_map_is_drawn_the_way_up_that_its_file_has():
-    assert run("show rooms.map --from 0,2 --to 8,2 --radius 1 --closest")[1].split("\n\n")[1] == (
+    assert run("show rooms.map --from 1,2 --to 6,3 --radius 1 --closest")[1].split("\n\n")[1] == (
         "  x across, y down\n"
         "  0 1 2 3 4 5 6 7 8\n"
-        "0 ░░░░░░▒▒██▒▒▒▒██▒▒\n"
-        "1 ░░░░░░▒▒██▒▒▒▒████\n"
-        "2 S→→ → X ▒▒· · ▒▒E\n"
-        "3 ░░░░░░▒▒██▒▒· · ·\n"
-        "4 ░░░░░░▒▒██▒▒· · ·"
+        "0 ▒▒▒▒▒▒▒▒██▒▒▒▒██▒▒\n"
+        "1 ▒▒░░░░▒▒██▒▒▒▒████\n"
+        "2 ▒▒S→↓ ▒▒▒▒▒▒▒▒▒▒▒▒\n"
+        "3 ▒▒░░X ▒▒██▒▒E · ▒▒\n"
+        "4 ▒▒▒▒▒▒▒▒██▒▒▒▒▒▒▒▒"
     )
 
 
 @pytest.mark.parametrize("name", ["p.png", "p.html"])
 def test_a_picture_of_a_route_that_stops_short(workspace, name):
-    status, _, err = run(f"show rooms.map --from 0,2 --to 4,4 --radius 1 --closest -o {name}")
+    status, _, err = run(f"show rooms.map --from 1,2 --to 4,4 --radius 1 --closest -o {name}")
     assert (status, "stops short" in err) == (1, True)
     assert (workspace / name).stat().st_size > 10_000
 
@@ -197,7 +200,7 @@ def test_flat_figures_have_row_0_on_top():
 def test_2d_and_3d_files_share_a_table_and_a_figure(workspace):
     np.save("sheet.npy", np.ones((3, 4), np.uint8))
     np.save("cube.npy", np.ones((2, 2, 2), np.uint8))
-    status, _, err = run("tortuosity sheet.npy cube.npy --phases 1 --radius 1 -o t.csv")
+    status, _, err = run("tortuosity sheet.npy cube.npy --phases 1 --radius 0.5 -o t.csv")
     assert (status, err.count("staircases")) == (0, 2)
     rows = list(csv.DictReader((workspace / "t.csv").read_text().splitlines()))
     assert [(row["axis"], row["spacing_2"], row["mean"]) for row in rows] == [

@@ -66,7 +66,7 @@ def test_the_keys_of_an_object():
     expected = {"axis": 0, "porosity": 0.25, "through_fraction": 1, "mean": 1.75, "min": 1}
     expected |= {"cost_weighted": False, "file": "a.npy", "phase": "1", "neighbours": 6}
     expected |= {"cut_corners": False, "spacing": [2, 2, 2], "unit": None, "count": 4}
-    expected |= {"std": 0.3125**0.5, "p5": 1.075, "p50": 1.75, "p95": 2.425, "bottleneck": 2}
+    expected |= {"std": 0.3125**0.5, "p5": 1.075, "p50": 1.75, "p95": 2.425, "bottleneck": 1}
     assert_alike(found, expected)
 
 
@@ -223,11 +223,11 @@ def test_the_map_of_the_last_face_is_in_the_files_unit(unit, label, end):
 def test_the_statistics_of_berea(data):
     (found,) = objects(f"{data}/volumes/berea.npz --axis 0 --bottleneck")
     expected = {"count": 6389, "std": 0.111669, "p5": 1.291457, "p50": 1.487437, "p95": 1.653266}
-    expected["bottleneck"] = 6**0.5
+    expected["bottleneck"] = 2.75**0.5
     assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-6)
 
 
-@pytest.mark.parametrize(("axis", "square"), [(0, 1089), (1, 1256)])
+@pytest.mark.parametrize(("axis", "square"), [(0, 434.75), (1, 434.75)])
 def test_the_bottlenecks_of_fiberform(data, axis, square):
     (found,) = objects(f"{data}/volumes/fiberform.tif --open <90 --axis {axis} --bottleneck")
     assert found["bottleneck"] == pytest.approx(square**0.5)

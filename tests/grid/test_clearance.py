@@ -3,6 +3,7 @@
 import itertools
 import math
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -60,6 +61,20 @@ def test_clearance_does_not_drift_along_a_long_axis(shape):
     gaps = (np.abs(np.indices(shape).T - 1) - 0.5).clip(0) * spacing
     found = clearance_of(is_open, Metric(spacing), faces)
     assert_allclose(found, np.linalg.norm(gaps, axis=-1).T, rtol=2e-7)
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@pytest.mark.parametrize("shear", [None, (0.2, 0, 0)])
+def test_clearance_handles_signals_as_it_goes(shear, tuning):
+    is_open, handled = np.ones((150,) * 3, np.uint8), []
+    is_open[9, 9, 9], tuning.seconds_between_reports = 0, 0
+    metric = Metric((1, 1, 1), shear).in_core()
+    before = signal.signal(signal.SIGPROF, lambda *_: handled.append(1))
+    signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
+    metric.clearance(is_open, [(True, True)] * 3, True)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    signal.signal(signal.SIGPROF, before)
+    assert len(handled) > 2  # signals that wait for the call's end count as one
 
 
 def test_an_axis_of_one_cell_has_walls_only_in_a_tile():

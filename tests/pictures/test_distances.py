@@ -52,7 +52,6 @@ def test_columns_stay_aligned_and_cells_without_a_distance_keep_their_symbols():
         ("--spacing 0.25", "1 0.25 0.50 0.75 1.00 █████"),
         ("--spacing 1e9", "1 1e+09 2e+09 3e+09 4e+09 ██████"),
         ("--limit 2", "1 1 2 · · ██"),
-        ("--radius 1", "1 1 2 3 ▒▒██"),
     ],
 )
 def test_no_goal_is_needed(flags, row):
@@ -61,6 +60,11 @@ def test_no_goal_is_needed(flags, row):
     assert status == 0
     assert picture.startswith("The start reaches")
     assert f"\n{row}\n" in picture
+
+
+def test_cells_that_are_too_near_rock_have_no_number():
+    np.save("flat.npy", np.ones((3, 5), bool))
+    assert "\n1 ▒▒S 1 2 ▒▒\n" in show("flat.npy --from 1,1 --radius 1")[1]
 
 
 def test_a_wide_level_goes_on_below():

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from voxpath import _core, _limits
 from voxpath.grid import _blocks, boxes, checks, faces
 from voxpath.grid.boxes import Box, Shape
-from voxpath.grid.clearance import clearance_of
+from voxpath.grid.clearance import clearance_of, distances_to_walls
 from voxpath.grid.moves import Moves
 from voxpath.grid.radius import margins, usable
 
@@ -98,6 +98,9 @@ class Layers:
 
     def clearance(self, open_faces: faces.Faces = faces.NO_FACES) -> NDArray[np.float32]:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
+        if self.open.count_open() == math.prod(self.shape):
+            indices = np.indices(self.shape, sparse=True)
+            return distances_to_walls(indices, self.shape, self.metric, open_faces)
         return clearance_of(self.open_cells(), self.metric, open_faces)
 
     # From cells to nodes, and back.

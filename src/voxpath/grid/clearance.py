@@ -1,6 +1,8 @@
 """How far each cell's centre is from the nearest surface: a box of rock, or a wall of the grid."""
 
+import functools
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import NDArray
 
 from voxpath import _limits
 from voxpath.grid import _blocks, boxes, checks
+from voxpath.grid.boxes import Shape
 from voxpath.grid.faces import NO_FACES, Faces, walls_of
 from voxpath.grid.metric import Metric
 
@@ -27,6 +30,17 @@ def clearance_of(
 def distances_to_centres(is_open: NDArray[np.bool_], metric: Metric) -> NDArray[np.float32]:
     """Return the distance from each cell's centre to that of the nearest cell which is not open."""
     return _transformed(is_open, metric, NO_FACES, is_rock_solid=False)
+
+
+def distances_to_walls(
+    indices: Sequence[NDArray[np.integer]], shape: Shape, metric: Metric, open_faces: Faces
+) -> NDArray[np.float32]:
+    """Take an array of indices for each axis, and broadcast them together."""
+    by_axis = [np.full(along.shape, np.inf) for along in indices]
+    for axis, end in walls_of(shape, open_faces):
+        planes = shape[axis] - 1 - indices[axis] if end else indices[axis]
+        by_axis[axis] = np.minimum(by_axis[axis], (planes + 0.5) * metric.heights[axis])
+    return functools.reduce(np.minimum, map(checks.as_float32, by_axis))
 
 
 def _transformed(
@@ -54,10 +68,7 @@ def clearance_at(
     """
     engine = grid._engine
     layers, metric = engine.layers, engine.moves.metric
-    found = np.full(len(cells), np.inf, np.float32)
-    for axis, end in walls_of(grid.shape, open_faces):
-        planes = grid.shape[axis] - 1 - cells[:, axis] if end else cells[:, axis]
-        found = np.minimum(found, checks.as_float32((planes + 0.5) * metric.heights[axis]))
+    found = distances_to_walls(list(cells.T), grid.shape, metric, open_faces)
     waiting, reach = np.arange(len(cells)), _FIRST_REACH * metric.heights.min()
     while len(waiting):
         for rows, box in boxes.around_groups(cells[waiting], reach / metric.heights, grid.shape):
