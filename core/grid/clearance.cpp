@@ -52,21 +52,23 @@ struct Lines {
 void count_along(const Lines& lines, const std::uint8_t* is_open, float* squares,
                  Monitor& monitor) {
     std::array<double, kCountedLines> gaps{};  // in cells, from the last obstacle in each line
-    lines.in_bundles(kCountedLines, [&](std::size_t first, std::size_t count) {
-        for (const bool is_back : {false, true}) {
-            std::fill_n(gaps.begin(), count, lines.walls[is_back ? 1 : 0] ? 0 : kInfinity);
-            for (std::size_t step = 0; step < lines.length; ++step) {
-                const std::size_t row =
-                    first + (is_back ? lines.length - 1 - step : step) * lines.stride;
-                for (std::size_t line = 0; line < count; ++line) {
-                    gaps[line] = is_open[row + line] != 0 ? gaps[line] + 1 : 0;
-                    const double length = std::max(gaps[line] - lines.half_rock, 0.0) * lines.side;
-                    const auto square = static_cast<float>(length * length);
-                    squares[row + line] = is_back ? std::min(squares[row + line], square) : square;
-                }
-                monitor.worked(count);
+    const auto sweep = [&](std::size_t first, std::size_t count, bool is_back) {
+        std::fill_n(gaps.begin(), count, lines.walls[is_back ? 1 : 0] ? 0 : kInfinity);
+        for (std::size_t step = 0; step < lines.length; ++step) {
+            const std::size_t row =
+                first + (is_back ? lines.length - 1 - step : step) * lines.stride;
+            for (std::size_t line = 0; line < count; ++line) {
+                gaps[line] = is_open[row + line] != 0 ? gaps[line] + 1 : 0;
+                const double length = std::max(gaps[line] - lines.half_rock, 0.0) * lines.side;
+                const auto square = static_cast<float>(length * length);
+                squares[row + line] = is_back ? std::min(squares[row + line], square) : square;
             }
+            monitor.worked(count);
         }
+    };
+    lines.in_bundles(kCountedLines, [&](std::size_t first, std::size_t count) {
+        sweep(first, count, false);
+        sweep(first, count, true);
     });
 }
 

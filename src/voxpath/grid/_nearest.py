@@ -26,20 +26,24 @@ def nearest_cell(
     Of cells that tie, the first in index order wins. One beyond `farthest` need not be found.
     """
     inside = point.clip(0, np.subtract(shape, 1))
-    outside, reach = float(metric.lengths(point - inside)), metric.heights.min()
+    outside, reach, searched = float(metric.lengths(point - inside)), metric.heights.min(), None
+    # At right angles, `inside` is the grid's nearest place to the point. The box then holds each
+    # cell whose squared distance is at most reach² more, and is thin where the point lies far out.
+    gaps = np.abs(point - inside) * metric.spacing * (metric.shear is None)
     while True:
-        box, nearest = (
-            boxes.around(inside, reach / metric.heights, shape),
-            np.empty((0, len(shape)), int),
-        )
-        for part in boxes.blocks_in(box, _BLOCK_CELLS):
-            cells = np.concatenate([nearest, np.argwhere(cells_in(part)) + boxes.corner(part)])
-            nearest = _nearest_of(cells, metric, point)
-        # No cell outside the box is nearer than this. At right angles, `inside` is the grid's
-        # nearest place to the point.
-        beyond = reach - outside if metric.shear else math.hypot(outside, reach)
-        least = metric.lengths(nearest - point).min(initial=math.inf)
-        if least < beyond * (1 - _ROUNDING) or box == boxes.whole(shape):
+        depths = reach * (reach / (np.hypot(gaps, reach) + gaps))
+        if (box := boxes.around(inside, depths / metric.heights, shape)) != searched:
+            searched, nearest = box, np.empty((0, len(shape)), int)
+            for part in boxes.blocks_in(box, _BLOCK_CELLS):
+                cells = np.argwhere(cells_in(part)) + boxes.corner(part)
+                nearest = _nearest_of(np.concatenate([nearest, cells]), metric, point)
+        if metric.shear:
+            beyond = reach - outside
+            is_sure = (metric.lengths(nearest - point) < beyond).any()
+        else:
+            beyond, runs = math.hypot(outside, reach), np.abs(nearest - inside) * metric.spacing
+            is_sure = ((runs * (runs + 2 * gaps)).sum(axis=1) < reach**2).any()
+        if is_sure or box == boxes.whole(shape):
             return tuple(nearest[0].tolist()) if len(nearest) else None
         if beyond > farthest:
             return None
