@@ -153,7 +153,7 @@ private:
     }
 
     // Notes the rock and the other costs that the beam may touch in a layer, and returns the least
-    // cost there and whether there is rock. It stops early if the beam must be split.
+    // cost there and whether there is rock. It stops at rock that will split the beam.
     std::pair<double, bool> scan(const Beam& beam, std::int64_t layer, double cells_across) {
         const bool is_wide_sight = terrain_.rules().wide_sight;
         const double depth = is_wide_sight ? 1 : 0.5;
@@ -166,17 +166,20 @@ private:
                                  : Range{rounded_up(low - 0.5), rounded_down(high + 0.5)};
         });
         double least_cost = kInfinity;
+        double most_cost = 0;
         bool has_rock = false;
         all_in(touched, layer, [&](const Offset& offset, Node node) {
-            if (open_[node]) {
-                least_cost = std::min<double>(least_cost, costs_[node]);
-                is_even_ &= costs_[node] == costs_[view_.source];
-            } else {
+            if (!open_[node]) {
                 has_rock = true;
                 graze(offset);
+                return !is_too_wide(cells_across);
             }
-            return !is_too_wide(cells_across);
+            least_cost = std::min<double>(least_cost, costs_[node]);
+            most_cost = std::max<double>(most_cost, costs_[node]);
+            return true;
         });
+        const double own_cost = costs_[view_.source];
+        is_even_ &= least_cost >= own_cost && most_cost <= own_cost;
         return {least_cost, has_rock};
     }
 

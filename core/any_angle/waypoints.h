@@ -23,7 +23,7 @@ inline constexpr double kLooseTie = 1 + 1e-9;
 
 // These bound the work for one cell, in cells along the leg's longest run. With costs, every leg
 // must be walked. Without, only a leg whose sight is not known from the cells around it.
-inline constexpr std::int64_t kLongestCostedLeg = 48;
+inline constexpr std::int64_t kLongestCostedLeg = 24;
 inline constexpr std::int64_t kLongestWalkedLeg = 256;
 
 // Follows parents back from a node that was reached, and returns the route from its source.
