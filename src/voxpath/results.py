@@ -27,6 +27,14 @@ class Line(Route):
     gap: float = 0.0  # from the last cell to the nearest goal, for a route that stops short
     cost_weighted: bool = False  # whether `length` is
     is_centreline: bool = False
+    # A centreline runs between the centres of cells. These two are None for any other line.
+    indices: NDArray[np.float64] | None = None  # of each point, with fractions
+    radius: NDArray[np.float32] | None = None  # of the passage, at each point
+
+    @property
+    def narrowest(self) -> int | None:
+        """The index of the point of a centreline where the radius is least."""
+        return None if self.radius is None else int(self.radius.argmin())
 
 
 class TortuosityRow(dict[str, Any]):

@@ -1,4 +1,4 @@
-"""The flags that name where a search begins and ends: --from, --to, --world and --snap."""
+"""The flags that name where a search begins and ends: --from, --to, --via, --world and --snap."""
 
 from __future__ import annotations
 
@@ -24,6 +24,7 @@ class Ends:
     snap: float | None
     starts: list[Position]
     goals: list[Position] = dataclasses.field(default_factory=list)
+    vias: list[Position] = dataclasses.field(default_factory=list)
 
     @property
     def needs_placing(self) -> bool:
@@ -36,6 +37,9 @@ class Ends:
 
     def goal(self, scan: Scene, allow_rock: bool) -> list[Position] | None:
         return [self._cell(scan, position, "goal", allow_rock) for position in self.goals] or None
+
+    def via(self, scan: Scene) -> list[Position]:
+        return [self._cell(scan, position, "via point") for position in self.vias]
 
     def _cell(self, scan: Scene, at: Position, name: str, allow_rock: bool = False) -> Position:
         if slice(None) in at:
@@ -100,7 +104,8 @@ _PLACING_FLAGS: list[Flag] = [
 ]
 _start_option = _position_option("--from", "starts", "The start; a dungeon's S by default.")
 _goal_option = _position_option("--to", "goals", "The goal; a dungeon's E by default.")
+_via_option = _position_option("--via", "vias", "A centreline passes here, in the order given.")
 _source_option = _position_option("--from", "starts", "A source; a dungeon's S by default.")
 
-route_ends = flag_group("ends", Ends, [_start_option, _goal_option, *_PLACING_FLAGS])
+route_ends = flag_group("ends", Ends, [_start_option, _goal_option, _via_option, *_PLACING_FLAGS])
 field_sources = flag_group("ends", Ends, [_source_option, *_PLACING_FLAGS])

@@ -22,6 +22,10 @@ class Request:
     closest: bool
     centreline: bool
 
+    def __post_init__(self) -> None:
+        if self.ends.vias and not self.centreline:
+            raise click.UsageError("--via is for a centreline; add --centreline")
+
     @property
     def wants_measures(self) -> bool:
         """Whether the route's clearance and geometric length are to be printed."""
@@ -43,9 +47,10 @@ class Request:
     def line(
         self, scan: voxpath.Loaded, start: Any, goal: Any, is_measured: bool
     ) -> voxpath.Line | None:
+        via = self.ends.via(scan)
         with feedback.progress_bar():
             if self.centreline:
-                return scan.centreline(start, goal, **self.bounds)
+                return scan.centreline(start, goal, via=via, **self.bounds)
             return scan.route(start, goal, **self.bounds, clearance=is_measured)
 
     def advice(self, scan: voxpath.Loaded, start: Any, goal: Any) -> list[str]:
@@ -72,7 +77,7 @@ _REQUEST_FLAGS: list[Flag] = [
         "--centreline",
         "--centerline",
         is_flag=True,
-        help="Keep to the middle, at any angle: costs are divided by clearance squared.",
+        help="Follow the middle of the passage, and measure its radius.",
     ),
     reads_grid,
 ]

@@ -49,6 +49,8 @@ def route(request: Request, as_json: bool, output: str | None) -> int:
             text.append(wording.stops_short(line, scan))
         if as_json:
             values = wording.route_values(line, scan, is_cost_weighted, is_measured)
+            if request.centreline:
+                values |= wording.centreline_values(line, scan)
             if request.closest:  # then a route may not be a whole one
                 values["reaches_goal"] = wording.arrives(line)
                 values["gap"] = wording.for_json(line and line.gap)
@@ -77,6 +79,7 @@ def _in_grid(request: Request, scan: voxpath.Loaded, is_measured: bool) -> _Answ
         return scan, line, is_cost_weighted, []
     why = f"no route{conditions(request.limit, scan.radius, is_cost_weighted)}"
     if request.limit is None:  # counting would search past the limit
+        why += " by way of each --via" * bool(request.ends.vias)
         why += f"; the start can reach {counted(scan.count_reachable(start), 'cell')}"
     return scan, line, is_cost_weighted, [why, *request.advice(scan, start, goal)]
 

@@ -29,7 +29,7 @@ def stops_short(line: Line, scan: Scene) -> str:
 def route_lines(line: Line, scan: Scene) -> Iterator[str]:
     first, last = (",".join(map(str, line.cells[end].tolist())) for end in (0, -1))
     yield f"length {line.length:.10g}, {counted(line.steps, 'step')}, from {first} to {last}"
-    if line.steps:
+    if line.steps and not line.is_centreline:
         yield ", ".join(_directions(line, scan))
     if line.cost_weighted:
         yield f"that length is cost-weighted; {_geometric_length(line, scan)}"
@@ -68,9 +68,28 @@ def measured_lines(line: Line, scan: Scene, world: bool, with_length: bool) -> I
             f"the least clearance is {with_unit(least, scan.unit, 4)}, "
             f"and the mean {with_unit(mean, scan.unit, 4)}"
         )
+    if (place := line.narrowest) is not None and line.radius is not None:
+        radius, along = (with_unit(at[place], scan.unit, 4) for at in (line.radius, line.along))
+        cell = ",".join(map(str, line.cells[place].tolist()))
+        point = f", at {scan.frame.written_point(_indices(line)[place])}" if world else ""
+        if line.radius[place] < math.inf:
+            yield f"the narrowest place has radius {radius}; it is {along} along, in cell {cell}{point}"
+        if ratio := _length_over_straight(line, scan):
+            yield f"the length is {ratio:.4f} times the straight distance between the ends"
     if world:
-        first, last = (scan.frame.written_point(line.cells[end]) for end in (0, -1))
+        first, last = (scan.frame.written_point(_indices(line)[end]) for end in (0, -1))
         yield f"in the world{' (RAS)' * scan.frame.is_anatomical}, it runs from {first} to {last}"
+
+
+def _indices(line: Line) -> Any:
+    return line.cells if line.indices is None else line.indices
+
+
+def _length_over_straight(line: Line, scan: Scene) -> float | None:
+    """There is none for a loop, whose ends are in one place."""
+    first, last = _indices(line)[[0, -1]]
+    is_loop = abs(last - first).max() < 1 and line.steps != 1
+    return None if is_loop else line.length / float(scan.metric.lengths(last - first))
 
 
 def route_values(
@@ -89,9 +108,24 @@ def route_values(
     return values | {
         "least_clearance": for_json(line and line.least_clearance),
         "mean_clearance": for_json(line and line.mean_clearance),
-        "points": line and scan.to_world(line.cells).tolist(),
+        "points": line and scan.to_world(_indices(line)).tolist(),
         "unit": scan.unit,
         "space": "RAS" if scan.frame.is_anatomical else None,
+    }
+
+
+def centreline_values(line: Line | None, scan: Scene) -> dict[str, Any]:
+    """Return the keys that a centreline adds to those of a route."""
+
+    def listed(values: Any) -> list[float | None]:
+        return list(map(for_json, values.tolist()))
+
+    return {
+        "along": line and listed(line.along),
+        "clearance": line and listed(line.clearance),
+        "radius": line and listed(line.radius),
+        "narrowest": line and line.narrowest,
+        "length_over_straight": line and _length_over_straight(line, scan),
     }
 
 

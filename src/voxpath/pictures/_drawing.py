@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -102,10 +102,18 @@ class Drawing:
         return np.empty((0, 3), int) if self.route is None else self.stage.cells(self.route.cells)
 
     @cached_property
+    def course(self) -> NDArray[Any]:
+        """The points to draw the route through. A centreline's lie between cells' centres."""
+        if self.route is None or self.route.indices is None:
+            return self.waypoints
+        return self.stage.cells(self.route.indices).round(3)
+
+    @cached_property
     def crossed(self) -> Indices:
-        """Every cell along the route. An any-angle route's own cells are only its waypoints."""
-        has_legs = (np.abs(np.diff(self.waypoints, axis=0)) > 1).any()
-        return cells_crossed(self.waypoints) if has_legs else self.waypoints
+        """Every cell along the route, once for each visit. Waypoints may skip or repeat cells."""
+        changes = np.abs(np.diff(self.waypoints, axis=0, prepend=-2)).max(axis=1)
+        cells = self.waypoints[changes > 0]
+        return cells_crossed(cells) if (changes[1:] > 1).any() else cells
 
     @property
     def step_name(self) -> str:
@@ -144,7 +152,9 @@ class Drawing:
             # Under costs, a shorter route may well exist.
             kind = "Least-cost route" if self.route.cost_weighted else "Shortest route"
             kind = "Centreline" if self.route.is_centreline else kind
-            return f"{kind}{for_radius} {self._course(self.route)}."
+            return (
+                f"{kind}{for_radius} {self._extent(self.route)}.{self._narrowest_words(self.route)}"
+            )
         terms = conditions(self.limit, self.grid.radius, self.grid.has_costs)
         reached = np.count_nonzero(self.reached)
         total = counted(int(np.count_nonzero(self.passable)), "open cell")
@@ -154,8 +164,8 @@ class Drawing:
         within = "" if self.limit is None else " within the limit"
         summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
         if self.route:
-            gap, course = self._length(self.route.gap), self._course(self.route)
-            summary += f" The closest route stops {gap} short, and runs {course}."
+            gap, extent = self._length(self.route.gap), self._extent(self.route)
+            summary += f" The closest route stops {gap} short, and runs {extent}."
         return summary
 
     @property
@@ -169,7 +179,13 @@ class Drawing:
     def _length(self, length: float) -> str:
         return with_unit(length, self.stage.unit, 6)
 
-    def _course(self, route: Line) -> str:
+    def _narrowest_words(self, route: Line) -> str:
+        if route.radius is None or (least := route.radius.min()) == math.inf:
+            return ""
+        cell = ",".join(map(str, route.cells[route.narrowest]))
+        return f" It is narrowest at {cell}, with radius {with_unit(least, self.stage.unit, 3)}."
+
+    def _extent(self, route: Line) -> str:
         size = counted(route.steps, self.step_name)
         if route.cost_weighted:
             size += f", cost-weighted length {route.length:.6g}"
@@ -184,7 +200,7 @@ class Drawing:
         """Letter the route's own start and exit; where it has none, all of them if they are few."""
         first, last = self.waypoints[:1], self.waypoints[-1:]
         starts, goals = (c if len(c) <= _MAX_LETTERED else c[:0] for c in (self.starts, self.goals))
-        is_one_cell = self.arrives and len(self.waypoints) == 1
+        is_one_cell = self.arrives and np.array_equal(first, last)
         letters = ("S=E", "S=E") if is_one_cell else ("S", "E")
         ends = [
             End("start", letters[0], "#00753a", self.starts, first if self.route else starts),

@@ -149,9 +149,10 @@ def _spread_panels(figure: Figure) -> None:
 def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) -> None:
     """Draw a level's part of the route. A change of level is marked where the line leaves it."""
     size = float(np.clip(cell_points * 0.6, 6, 13))
-    here, there = drawing.waypoints[:-1], drawing.waypoints[1:]
-    meets = (np.minimum(here, there)[:, 0] <= level) & (level <= np.maximum(here, there)[:, 0])
-    here, there = here[meets], there[meets]
+    here, there = drawing.course[:-1], drawing.course[1:]
+    levels = np.stack([drawing.waypoints[:-1, 0], drawing.waypoints[1:, 0]])
+    meets = (levels.min(axis=0) <= level) & (level <= levels.max(axis=0))
+    here, there, (from_level, to_level) = here[meets], there[meets], levels[:, meets]
     change = there - here
 
     def within_level(ends: Indices) -> NDArray[np.float64]:
@@ -164,12 +165,12 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
     strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
     aside = 0.3 * drawing.is_numbered  # from the middle of the cell, which a number takes
-    arrivals = first[here[:, 0] != level, 1:] - aside
+    arrivals = first[from_level != level, 1:] - aside
     label = f"arrives from another {drawing.stage.axes[0].name}"
     hollow = {"markerfacecolor": "white", "markeredgecolor": ROUTE_COLOUR}
     draw_points(axes, arrivals, label, marker="o", markersize=size * 0.7, **hollow)
     for marker, (climb, label) in zip("^v", drawing.stage.climbs, strict=True):
-        places = last[np.sign(there[:, 0] - level) == climb, 1:] + aside
+        places = last[np.sign(to_level - level) == climb, 1:] + aside
         draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
 
 
@@ -193,7 +194,7 @@ def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
             zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
         draw_ends(cut, drawing, axis, index)
         if drawing.route is not None:
-            flat = np.delete(drawing.waypoints, axis, axis=1)
+            flat = np.delete(drawing.course, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
             label = "route before or behind the slice"

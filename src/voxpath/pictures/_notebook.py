@@ -31,7 +31,7 @@ def draw(drawing: Drawing) -> go.Figure:
         buttons.append({"label": "Hide the route", "method": "update", **toggle})
         line = {"color": ROUTE_COLOUR, "width": 3 if drawing.stage.is_flat else 6}
         style = {"name": "route", "mode": "lines", "line": line, "showlegend": False}
-        figure.add_trace(points(drawing, drawing.waypoints, **style))
+        figure.add_trace(points(drawing, drawing.course, **style))
     figure.add_traces([dots(drawing, end) for end in drawing.ends])
     lines = [as_text(line) for line in (drawing.title, drawing.summary, *notes) if line]
     title = {"text": lines[0], "subtitle": {"text": "<br>".join(lines[1:])}}
@@ -103,7 +103,7 @@ def _labels(drawing: Drawing) -> list[dict[str, Any]]:
         return {**coordinates(drawing, cell), "text": text, "bgcolor": colour, "font": font}
 
     text = f"{drawing.step_name} 0"
-    marker = [label(cell, text, "#ffc400", "black") | _POINTER for cell in drawing.waypoints[:1]]
+    marker = [label(cell, text, "#ffc400", "black") | _POINTER for cell in drawing.course[:1]]
     aside = _POINTER | {"arrowhead": 0, "ax": 25, "ay": -25}  # so as not to hide a small pocket
     return marker + [
         label(cell, end.letter, end.colour, "white") | aside
@@ -113,7 +113,7 @@ def _labels(drawing: Drawing) -> list[dict[str, Any]]:
 
 
 def _slider(drawing: Drawing, marker_path: str) -> dict[str, Any]:
-    cells, step_name = drawing.waypoints, drawing.step_name
+    cells, step_name = drawing.course, drawing.step_name
 
     def stop_at(step: int) -> dict[str, Any]:
         marker = {**coordinates(drawing, cells[step]), "text": f"{step_name} {step}"}

@@ -72,7 +72,7 @@ def _picture(drawing: Drawing) -> dict[str, Any]:
         ],
         "fileOrder": stage.file_order,
         "stepName": drawing.step_name,
-        "route": drawing.waypoints.tolist(),
+        "route": drawing.course.tolist(),
         "routeColour": ROUTE_COLOUR,
         "ends": [_end(drawing, end) for end in drawing.ends if len(end.cells)],
         "numbers": {"cells": cells, "texts": texts},

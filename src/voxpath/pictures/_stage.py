@@ -125,7 +125,7 @@ class Stage:
         box = tuple(cut if part == axis else slice(None) for part in self.file_order)
         return self.array(values[box]).squeeze(axis)
 
-    def cells(self, cells: Indices) -> Indices:
+    def cells(self, cells: NDArray[Any]) -> NDArray[Any]:
         """Return a list of the grid's cells as levels, rows and columns."""
         cells = cells[:, self.order]
         return np.insert(cells, 0, 0, axis=1) if self.is_flat else cells

@@ -151,9 +151,9 @@ def _symbols(drawing: Drawing) -> NDArray[np.str_]:
         symbols[tuple(here)] = _step_symbol(drawing.stage, there - here).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
     if drawing.arrives:
-        symbols[tuple(cells[-1])] = "E " if drawing.route.steps else "@ "
+        symbols[tuple(cells[-1])] = "@ " if np.array_equal(cells[0], cells[-1]) else "E "
     else:
-        symbols[tuple(cells[-1])] = "X " if drawing.route.steps else "S "
+        symbols[tuple(cells[-1])] = "X " if len(cells) > 1 else "S "
     return symbols
 
 
@@ -214,7 +214,7 @@ def _legend(drawing: Drawing, symbols: NDArray[np.str_]) -> list[tuple[str, str]
         legend.append((slanted[0], "both moves in one step"))
     if drawing.is_numbered:
         legend.append(("1 2 3", drawing.distance_name))
-    if drawing.route is not None and drawing.route.steps and not drawing.is_numbered:
+    if len(drawing.crossed) > 1 and not drawing.is_numbered:
         first_step = _step_symbol(drawing.stage, drawing.crossed[1] - drawing.crossed[0])
         if first_step not in symbols[tuple(drawing.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")

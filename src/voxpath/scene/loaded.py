@@ -1,7 +1,7 @@
 """A grid with its frame. Each command is a few calls on this."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
@@ -72,17 +72,19 @@ class Loaded(Scene):
         start: Cells | None = None,
         goal: Cells | None = None,
         *,
+        via: Iterable[Cells] = (),
         limit: float | None = None,
         closest: bool = False,
     ) -> Line | None:
-        """Return the line along the middle of the passage. Its length is the geometric one.
+        """Return the smooth line along the middle of the passage, with its radius at each point.
 
-        It runs at any angle, unless `load` was given `neighbours`.
+        It passes each cell of `via` in order. These and the ends move across to the middle. Its
+        length is the geometric one.
         """
         neighbours = self.grid.neighbours if self._inputs.are_neighbours_named else "any"
         with naming_file(self.name):
             ends = self.ends(start, goal)
-            return centreline(self.grid, self.frame, neighbours, *ends, limit, closest)
+            return centreline(self.grid, self.frame, neighbours, *ends, via, limit, closest)
 
     def field(
         self,

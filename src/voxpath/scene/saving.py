@@ -51,7 +51,9 @@ def _line_in(scene: "Scene", route: Route) -> Line:
         line = (
             route if isinstance(route, Line) else line_of(route, scene.frame, scene.metric, False)
         )
-        if np.allclose(line.points, scene.to_world(cells)):
+        if np.allclose(
+            line.points, scene.to_world(cells if line.indices is None else line.indices)
+        ):
             return line
     raise ValueError("the route is another grid's; save it with that")
 

@@ -1,4 +1,4 @@
-"""A route as a table, with a row for each waypoint."""
+"""A route as a table, with a row for each of its points."""
 
 import csv
 from pathlib import Path
@@ -16,8 +16,11 @@ def write(path: Path, line: Line, frame: Frame) -> None:
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
         count = len(frame.axes)
-        table.writerow([*"xyz"[:count], *"ijk"[:count], *_MEASURES])
+        table.writerow(
+            [*"xyz"[:count], *"ijk"[:count], *_MEASURES, *["radius"] * line.is_centreline]
+        )
         for row, cell in enumerate(line.cells.tolist()):
             point = (f"{part:.12g}" for part in line.points[row])
             room = "" if line.clearance is None else f"{line.clearance[row]:.7g}"
-            table.writerow([*point, *cell, f"{line.along[row]:.12g}", room, unit, space])
+            radius = [] if line.radius is None else [f"{line.radius[row]:.7g}"]
+            table.writerow([*point, *cell, f"{line.along[row]:.12g}", room, unit, space, *radius])

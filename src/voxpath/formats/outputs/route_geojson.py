@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.formats.faults import Fault
+from voxpath.formats.outputs.route_points import close_points, finite_measures
 from voxpath.formats.table import GEOTIFF
 from voxpath.frame import Frame
-from voxpath.grid.legs import points_along
 from voxpath.results import Line
 
 _DECIMALS = 9  # of a degree, which is a tenth of a millimetre
@@ -22,13 +22,15 @@ def write(path: Path, line: Line, frame: Frame) -> None:
     if not frame.crs:
         raise Fault(f"GeoJSON needs a place on Earth, and the input names no CRS; {_ADVICE}")
     # A long leg is straight on the map but not in degrees, so it needs points between its ends.
-    points = _in_degrees(frame.to_world(points_along(line.cells)), frame.crs)
-    properties = {
+    points = _in_degrees(close_points(line, frame), frame.crs)
+    properties: dict[str, Any] = {
         "length": line.length,
         "geometric_length": line.geometric_length,
         "unit": frame.unit,
         "cost_weighted": line.cost_weighted,
     }
+    if line.is_centreline:
+        properties |= {name: values.tolist() for name, values in finite_measures(line).items()}
     route = {"type": "Feature", "properties": properties, "geometry": _geometry(points)}
     text = json.dumps({"type": "FeatureCollection", "features": [route]}, allow_nan=False)
     path.write_text(text + "\n", encoding="ascii")

@@ -2,9 +2,10 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
+from voxpath.formats.outputs.route_points import close_points, finite_measures
 from voxpath.frame import NANOMETRES, Frame, usual_unit
-from voxpath.grid.legs import points_along
 from voxpath.results import Line
 
 # Slicer tells the format's version from this address.
@@ -18,10 +19,11 @@ def write(path: Path, line: Line, frame: Frame) -> str | None:
     """Return a warning if Slicer may put the curve elsewhere than the scan."""
     warnings = []
     # Slicer draws a spline, which would swing wide of a long leg that had only its two ends.
-    points = frame.with_z(frame.to_world(points_along(line.cells)))
+    points = frame.with_z(close_points(line, frame))
     # Slicer works in mm, and does not convert a curve that is in another unit.
+    scale = 1.0
     if (unit := usual_unit(frame.unit or "")) in NANOMETRES:
-        points *= NANOMETRES[unit] / NANOMETRES["mm"]
+        scale = NANOMETRES[unit] / NANOMETRES["mm"]
     elif unit:
         warnings.append(f"the unit {unit!r} is unknown, so it is written as if it were mm")
     if not frame.is_anatomical:
@@ -29,14 +31,24 @@ def write(path: Path, line: Line, frame: Frame) -> str | None:
             "the input has no anatomical directions, so x, y, z are written as LPS, in mm; "
             "check that Slicer gives the scan the same origin and spacing"
         )
-    curve = {
+    curve: dict[str, Any] = {
         "type": "Curve",
         "coordinateSystem": "RAS" if frame.is_anatomical else "LPS",
         "coordinateUnits": "mm",
         "controlPoints": [
             {"id": str(number), "position": point, "positionStatus": "defined"}
-            for number, point in enumerate(points.tolist(), 1)
+            for number, point in enumerate((points * scale).tolist(), 1)
         ],
     }
+    if line.is_centreline:
+        curve["measurements"] = [
+            {
+                "name": name,
+                "enabled": True,
+                "units": "mm",
+                "controlPointValues": (values * scale).tolist(),
+            }
+            for name, values in finite_measures(line).items()
+        ]
     path.write_text(json.dumps({"@schema": _SCHEMA, "markups": [curve]}) + "\n", encoding="ascii")
     return "; ".join(warnings) or None

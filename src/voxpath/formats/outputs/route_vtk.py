@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 import numpy as np
 
+from voxpath.formats.outputs.route_points import finite_measures
 from voxpath.frame import Frame
 from voxpath.results import Line
 
@@ -18,10 +19,7 @@ def write(path: Path, line: Line, frame: Frame) -> None:
         title += " SPACE=RAS"  # without these words, 3D Slicer takes the points for LPS
     if frame.unit:
         title += f" UNIT={quote(frame.unit, errors='replace')[:_LONGEST_UNIT]}"
-    arrays = {"distance": line.along}
-    # Clearance is inf if there is no rock, and VTK cannot read that.
-    if line.clearance is not None and np.isfinite(line.clearance).all():
-        arrays["clearance"] = line.clearance.astype(float)
+    arrays = finite_measures(line)
     joined = range(count) if count > 1 else (0, 0)  # a line needs two ends
 
     with path.open("w", encoding="ascii", newline="\n") as file:

@@ -14,7 +14,7 @@ for (const end of picture.ends) end.isShown = true;
 const pieces = picture.route.slice(1).flatMap((to, step) => {
   const from = picture.route[step];
   const change = plus(to, from, -1);
-  const count = Math.max(...change.map(Math.abs));
+  const count = Math.ceil(Math.max(...change.map(Math.abs)));
   const at = part => plus(from, change, part / count);
   return Array.from({ length: count }, (_, part) =>
     ({ step, from: at(part), middle: at(part + 0.5), to: at(part + 1) }));

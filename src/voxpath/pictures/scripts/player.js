@@ -7,7 +7,7 @@ const byId = id => document.getElementById(id);
 
 // Name a place on the route, by the file's own axes and in its own order.
 function describeStep(step) {
-  const cell = picture.route[step];
+  const cell = picture.route[step].map(Math.round);
   const indices = picture.fileOrder.map(axis => `${picture.axes[axis].name} ${cell[axis]}`);
   return `${picture.stepName} ${step} of ${picture.route.length - 1}: ${indices.join(", ")}`;
 }

@@ -1,0 +1,89 @@
+"""The ends of a line. Each moves across to the middle of its passage, and never along it."""
+
+import itertools
+from typing import NamedTuple
+
+import numpy as np
+
+from voxpath.scene.centreline import polyline
+from voxpath.scene.centreline.polyline import Floats, lengths
+from voxpath.scene.centreline.space import Faces, Space
+
+# A line at a smaller angle than this sine, 20 degrees, runs along a plane and does not cross it.
+_LEAST_CROSSING = 0.35
+# A route from a wall first gains clearance as fast as it goes. Below this rate it has turned.
+_CLIMBING = 0.3
+
+
+class End(NamedTuple):
+    point: Floats  # as it was given
+    plane: int | None  # if it was given as a whole plane of cells, the axis across that
+
+
+def hook_size(space: Space, route: Floats, balls: Floats) -> int:
+    """Return how many of a route's first points only lead from the wall to the middle."""
+    gain = balls - _CLIMBING * lengths(route - route[0])
+    has_turned = gain < np.maximum.accumulate(gain) - space.longest_side
+    return int(gain[: has_turned.argmax() if has_turned.any() else None].argmax())
+
+
+def passage_direction(space: Space, point: Floats, ball: float, fallback: Floats) -> Floats:
+    """Return the way in which a passage is longest at a point, or else that of `fallback`."""
+    rays = np.array(list(itertools.product(range(-3, 4), repeat=len(point))), float)
+    rays = rays[np.abs(lengths(rays) - 3) < 0.7]
+    rays /= lengths(rays)[:, None]
+    runs = space.to_wall(np.broadcast_to(point, rays.shape), rays)
+    hits = rays * np.minimum(runs, 3 * (ball + space.step))[:, None]
+    sizes, axes = np.linalg.eigh(hits.T @ hits)
+    if sizes[-1] < 1.3 * sizes[-2] and fallback.any():
+        return fallback / lengths(fallback)
+    return np.asarray(axes[:, -1] * (-1 if axes[:, -1] @ fallback < 0 else 1))
+
+
+def begun_at(space: Space, rows: Floats, end: End, overhang: float) -> Floats:
+    """Cut or extend a line so that it begins level with the end, or `overhang` before that.
+
+    Each row is a point, and then any values that go with it.
+    """
+    count = len(end.point)
+    rows = rows[space.holds(rows[:, :count]).argmax() :]
+    if len(rows) < 2:
+        return rows
+    points = rows[:, :count]
+    tangents = polyline.tangents(points)
+    past = ((points - end.point) * tangents).sum(axis=1) + overhang
+    if end.plane is not None:
+        normal = space.normals[end.plane]
+        if abs(rate := tangents[0] @ normal) > _LEAST_CROSSING * lengths(normal):
+            past = (points - end.point) @ normal / rate + overhang
+    if past[0] > 0:
+        room = space.to_wall(points[:1], -tangents[:1])[0] - space.step / 10
+        if (extra := min(past[0], room)) < space.step * 1e-6:
+            return rows
+        rows = np.concatenate([rows[:1], rows])
+        rows[0, :count] -= extra * tangents[0]
+        return rows
+    if not (is_kept := past > space.step * 1e-6).any():
+        return rows[-1:]
+    kept = int(is_kept.argmax())
+    place = kept - past[kept] / (past[kept] - past[kept - 1])
+    return np.concatenate([polyline.rows_at(rows, np.array([place])), rows[kept:]])
+
+
+def exit_faces(space: Space, point: Floats, outwards: Floats, ball: float) -> Faces:
+    """Return the faces of the grid through which the passage leaves, just beyond a line's end."""
+    faces = set()
+    for axis in space.axes.tolist():
+        normal = space.normals[axis]
+        per_length, index = float(lengths(normal)), point @ normal
+        sine = outwards @ normal / per_length
+        cells = space.shape[axis] - 1 - index if sine > 0 else index
+        if abs(sine) > _LEAST_CROSSING and cells < 2 * ball * per_length + 1:
+            faces.add((axis, -1 if sine > 0 else 0))
+    return frozenset(faces)
+
+
+def to_cap(space: Space, point: Floats, outwards: Floats) -> float:
+    """Return the distance from a line's end to rock straight ahead, or inf."""
+    to_edge, _ = space.to_edge(point[None], outwards[None])
+    return float(space.to_rock(point[None], outwards[None], to_edge)[0])
