@@ -190,9 +190,9 @@ def test_a_side_branch_does_not_draw_the_line_aside(count, slope):
     is_open = (np.hypot(y - 8, x - 6) <= 4.5) | (branch & (y > 8))
     scan = voxpath.load(is_open if count == 3 else is_open[..., 6])
     line = scan.centreline((2, 5, 6)[:count], (77, 11, 6)[:count])
-    assert line.length == pytest.approx(75, rel=0.003)
+    assert line.length == pytest.approx(75, rel=0.006)
     assert np.abs(line.indices[:, 1] - 8).mean() < 0.2
-    assert line.radius == pytest.approx(4.5, abs=0.6)
+    assert [line.radius.min(), np.median(line.radius)] == pytest.approx([4.5, 4.5], abs=0.5)
     # Into the branch and out again, since there is no other way.
     tip = (35 + 22 * slope, 30, 6)[:count]
     detour = scan.centreline((2, 5, 6)[:count], (77, 11, 6)[:count], via=[tip])

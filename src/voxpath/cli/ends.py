@@ -25,6 +25,7 @@ class Ends:
     starts: list[Position]
     goals: list[Position] = dataclasses.field(default_factory=list)
     vias: list[Position] = dataclasses.field(default_factory=list)
+    are_centred: bool = False  # then one that is too near rock for the radius will do
 
     @property
     def needs_placing(self) -> bool:
@@ -45,6 +46,9 @@ class Ends:
         if slice(None) in at:
             return at  # a slice leaves out its rock
         world = self.world
+        if self.are_centred and scan.radius and not self.snap:
+            cell = scan.cell_at(at, world=world, allow_rock=True, name=name)
+            allow_rock = allow_rock or not scan.is_rock(cell)
         cell = scan.cell_at(at, snap=self.snap or 0, world=world, allow_rock=allow_rock, name=name)
         if self.snap and cell != (tuple((scan.to_index(at) + 0.5) // 1) if world else at):
             index = scan.to_index(at) if world else at

@@ -42,12 +42,16 @@ class Request:
         return iter([given.load()]) if only_one else given.load_all()
 
     def ends_in(self, scan: voxpath.Loaded) -> tuple[Any, Any]:
-        return self.ends.start(scan), self.ends.goal(scan, allow_rock=self.closest)
+        return self._ends.start(scan), self._ends.goal(scan, allow_rock=self.closest)
+
+    @property
+    def _ends(self) -> Ends:
+        return dataclasses.replace(self.ends, are_centred=self.centreline)
 
     def line(
         self, scan: voxpath.Loaded, start: Any, goal: Any, is_measured: bool
     ) -> voxpath.Line | None:
-        via = self.ends.via(scan)
+        via = self._ends.via(scan)
         with feedback.progress_bar():
             if self.centreline:
                 return scan.centreline(start, goal, via=via, **self.bounds)

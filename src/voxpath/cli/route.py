@@ -78,8 +78,9 @@ def _in_grid(request: Request, scan: voxpath.Loaded, is_measured: bool) -> _Answ
     if wording.arrives(line):
         return scan, line, is_cost_weighted, []
     why = f"no route{conditions(request.limit, scan.radius, is_cost_weighted)}"
-    if request.limit is None:  # counting would search past the limit
-        why += " by way of each --via" * bool(request.ends.vias)
+    why += " by way of each --via" * bool(request.ends.vias)
+    # Counting would search past the limit, and a centreline's start need not be usable.
+    if request.limit is None and not (request.centreline and scan.radius):
         why += f"; the start can reach {counted(scan.count_reachable(start, goal), 'cell')}"
     return scan, line, is_cost_weighted, [why, *request.advice(scan, start, goal)]
 

@@ -73,7 +73,7 @@ def measured_lines(line: Line, scan: Scene, world: bool, with_length: bool) -> I
         cell = ",".join(map(str, line.cells[place].tolist()))
         point = f", at {scan.frame.written_point(_indices(line)[place])}" if world else ""
         if line.radius[place] < math.inf:
-            yield f"the narrowest place has radius {radius}; it is {along} along, in cell {cell}{point}"
+            yield f"it is narrowest after {along}, with radius {radius}, in cell {cell}{point}"
         if ratio := _length_over_straight(line, scan):
             yield f"the length is {ratio:.4f} times the straight distance between the ends"
     if world:

@@ -62,6 +62,11 @@ def drawing_of(
             metric = Metric(grid.spacing, grid.shear)
             line = line_of(route, stage.frame, metric, grid.has_costs, goal) if route else None
         keeps_rock = closest or bool(line and line.gap)
+        if line and line.is_centreline and grid.radius:
+            # Its ends may have been given too near rock, or lie on a face that is a wall to others.
+            fitting = line.cells[usable_cells(grid)[tuple(line.cells.T)]]
+            start = select(fitting[:1], grid.shape, "start")
+            goal = goal if line.gap else select(fitting[-1:], grid.shape, "goal")
         passable = stage.array(grid.passable)
         return Drawing(
             stage,

@@ -7,11 +7,12 @@ then its place on the route, and at last its radius.
 
 import numpy as np
 
+from voxpath.grid.faces import Faces
 from voxpath.scene.centreline import ends, polyline
 from voxpath.scene.centreline.ends import End
 from voxpath.scene.centreline.polyline import Floats, lengths
 from voxpath.scene.centreline.sections import Sections
-from voxpath.scene.centreline.space import Faces, Space
+from voxpath.scene.centreline.space import Space
 
 _MOST_ROUNDS = 8
 _SETTLED = 0.03  # the move, in steps, below which the rounds stop
@@ -63,16 +64,21 @@ class Centring:
 
     def _first_guess(self) -> tuple[Floats, float]:
         """Return a line without the route's hooks, and how far to carry it past the ends."""
-        space, points = self._space, self._route[self._places]
-        ball = float(self._route_balls.max())
-        if polyline.along(points)[-1] >= 2 * ball:
-            rows = self._evenly(np.column_stack([points, self._places]))
-            return self._smoothed(rows, 0, np.ones(len(rows)), self._balls(rows)), 0
-        # So short a route does not show which way the passage runs.
-        middle = int(self._route_balls.argmax())
-        way = ends.passage_direction(space, points[middle], ball, self._route[-1] - self._route[0])
-        points = points[middle] + np.outer([-1, 1], way) * space.step / 4
-        return np.column_stack([points, self._places[[0, -1]]]), 2 * ball + space.longest_side
+        space, route, places = self._space, self._route, self._places
+        middle, ball = ends.nearest_middle(space, route[places[self._route_balls.argmax()]])
+        is_near = lengths(route - middle).max() < 2.5 * ball + space.longest_side
+        if len(places) * space.step < 2 * ball and is_near and space.sees(middle, route).all():
+            # So short a route does not show which way the passage runs.
+            way = ends.passage_direction(space, middle, ball, route[-1] - route[0])
+            points = middle + np.outer([-1, 1], way) * space.step / 4
+            self._route_balls = np.full(len(places), ball)
+            return np.column_stack([points, places[[0, -1]]]), 2 * ball + space.longest_side
+        # The route is still turning where a hook ends.
+        turning = self._route_balls[[0, -1]] / space.step
+        first, last = np.minimum(turning, len(places) / 4).astype(int)
+        places = places[first : len(places) - last] if len(places) > 2 else np.arange(len(route))
+        rows = self._evenly(np.column_stack([route[places], places]))
+        return self._smoothed(rows, 0, np.ones(len(rows)), self._balls(rows)), 0
 
     def _evenly(self, rows: Floats) -> Floats:
         places = polyline.even_places(rows[:, : self._count], self._space.step)
@@ -100,7 +106,8 @@ class Centring:
             # Farther on, the passage may run along the same face, which is a wall there.
             open_faces.append((faces, distances < 4 * (balls[at] + space.longest_side)))
             to_caps.append(distances + ends.to_cap(space, points[at], way * tangents[at]))
-        sections = Sections(space, points, tangents, balls, open_faces)
+        is_by_end = np.minimum(so_far, so_far[-1] - so_far) < 2 * balls + space.longest_side
+        sections = Sections(space, points, tangents, balls, open_faces, is_by_end)
         return sections, open_faces[0][0] | open_faces[1][0], np.array(to_caps)
 
     def _smoothed(
@@ -117,6 +124,9 @@ class Centring:
                 break
             is_near = np.convolve(strays, np.ones(5))[2:-2] > 0
             spans = np.where(is_near, spans * 0.7, spans)
+        # Where no section says anything, a curve that is carried on may swing far out.
+        swings, most = points - targets, balls + space.longest_side
+        points = targets + swings * (most / np.maximum(lengths(swings), most))[:, None]
         return np.column_stack([points, rows[:, self._count :]])
 
     def _with_radii(self, rows: Floats) -> tuple[Floats, Faces]:
@@ -133,6 +143,5 @@ class Centring:
         known = np.flatnonzero(is_known)
         radii = np.interp(np.arange(len(rows)), known, radii[known]) if len(known) else balls
         # Where passages cross, a section runs along the other one.
-        return np.column_stack(
-            [rows, np.minimum(radii, balls.max() + self._space.longest_side)]
-        ), faces
+        widest = 1.25 * balls.max() + self._space.longest_side
+        return np.column_stack([rows, np.minimum(radii, widest)]), faces

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.grid import boxes
+from voxpath.grid.faces import Faces, walls_of
 from voxpath.grid.metric import Metric
 from voxpath.scene.centreline.polyline import Floats
-from voxpath.scene.centreline.space import Faces, Space
+from voxpath.scene.centreline.space import Space
 
 _BATCH = 32  # neighbouring points that share one search for rock
 
@@ -17,10 +18,9 @@ def clearance_along(space: Space, points: Floats, open_faces: Faces) -> Floats:
     """Return the clearance at each point of a line."""
     metric, indices = space.metric, space.indices(points)
     found = np.full(len(points), np.inf)
-    for axis, side in itertools.product(space.axes.tolist(), (0, -1)):
-        if (axis, side) not in open_faces and space.shape[axis] > 1:
-            cells = space.shape[axis] - 1 - indices[:, axis] if side else indices[:, axis]
-            found = np.minimum(found, (cells + 0.5) * metric.heights[axis])
+    for axis, end in walls_of(space.is_open.shape, open_faces):
+        cells = space.shape[axis] - 1 - indices[:, axis] if end else indices[:, axis]
+        found = np.minimum(found, (cells + 0.5) * metric.heights[axis])
     if space.is_open.all():
         return found.clip(0)
     balls = space.ball_radii(points) + sum(metric.spacing) / 2

@@ -4,10 +4,13 @@ import itertools
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from voxpath.grid.faces import Faces, named_whole
+from voxpath.grid.selection import Selection
 from voxpath.scene.centreline import polyline
-from voxpath.scene.centreline.polyline import Floats, lengths
-from voxpath.scene.centreline.space import Faces, Space
+from voxpath.scene.centreline.polyline import Floats, lengths, unit
+from voxpath.scene.centreline.space import Space
 
 # A line at a smaller angle than this sine, 20 degrees, runs along a plane and does not cross it.
 _LEAST_CROSSING = 0.35
@@ -20,6 +23,18 @@ class End(NamedTuple):
     plane: int | None  # if it was given as a whole plane of cells, the axis across that
 
 
+def end_at(space: Space, cell: NDArray[np.integer], given: Selection) -> End:
+    """Return the end of a route at this cell, which is one of those given."""
+    for spans in map(given.ranges, given.slices):
+        partial = [axis for axis, span in enumerate(spans) if len(span) < given.shape[axis]]
+        if len(partial) == 1 and list(spans[partial[0]]) == [cell[partial[0]]]:
+            return End(space.points(cell), partial[0])
+    faces = (
+        axis for axis, end in sorted(named_whole(given)) if cell[axis] == end % given.shape[axis]
+    )
+    return End(space.points(cell), next(faces, None))
+
+
 def hook_size(space: Space, route: Floats, balls: Floats) -> int:
     """Return how many of a route's first points only lead from the wall to the middle."""
     gain = balls - _CLIMBING * lengths(route - route[0])
@@ -27,17 +42,35 @@ def hook_size(space: Space, route: Floats, balls: Floats) -> int:
     return int(gain[: has_turned.argmax() if has_turned.any() else None].argmax())
 
 
+def nearest_middle(space: Space, point: Floats) -> tuple[Floats, float]:
+    """Climb from a point to where the clearance levels off. Return that, and its clearance."""
+    rays = _all_ways(len(point))
+    while True:
+        ball = float(space.ball_radii(point[None])[0])
+        runs = np.linspace(0, ball + 2 * space.longest_side, 5)[:, None]
+        runs = np.minimum(runs, 0.9 * space.to_wall(np.broadcast_to(point, rays.shape), rays))
+        near = (point + runs[..., None] * rays).reshape(-1, len(point))
+        gains = space.ball_radii(near) - ball - _CLIMBING * runs.ravel()
+        if gains.max() < space.step / 10:
+            return point, ball
+        point = near[gains.argmax()]
+
+
 def passage_direction(space: Space, point: Floats, ball: float, fallback: Floats) -> Floats:
     """Return the way in which a passage is longest at a point, or else that of `fallback`."""
-    rays = np.array(list(itertools.product(range(-3, 4), repeat=len(point))), float)
-    rays = rays[np.abs(lengths(rays) - 3) < 0.7]
-    rays /= lengths(rays)[:, None]
+    rays = _all_ways(len(point))
     runs = space.to_wall(np.broadcast_to(point, rays.shape), rays)
     hits = rays * np.minimum(runs, 3 * (ball + space.step))[:, None]
     sizes, axes = np.linalg.eigh(hits.T @ hits)
-    if sizes[-1] < 1.3 * sizes[-2] and fallback.any():
-        return fallback / lengths(fallback)
+    if sizes[-1] < 1.3 * sizes[-2] and fallback.any():  # a room, which has no direction
+        return unit(fallback)
     return np.asarray(axes[:, -1] * (-1 if axes[:, -1] @ fallback < 0 else 1))
+
+
+def _all_ways(count: int) -> Floats:
+    """Return directions spread about evenly over a circle or a sphere."""
+    offsets = np.array(list(itertools.product(range(-3, 4), repeat=count)), float)
+    return unit(offsets[np.abs(lengths(offsets) - 3) < 0.7])
 
 
 def begun_at(space: Space, rows: Floats, end: End, overhang: float) -> Floats:

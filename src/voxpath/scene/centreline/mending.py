@@ -3,21 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid.faces import Faces
 from voxpath.scene.centreline import polyline
 from voxpath.scene.centreline.clearance import clearance_along
 from voxpath.scene.centreline.polyline import Floats, lengths
-from voxpath.scene.centreline.space import Faces, Space
+from voxpath.scene.centreline.space import Space
 
 _SEARCHED = 16  # points of the route, either side of where a point of the line came from
 
 
 def are_legal(space: Space, points: Floats, radius: float, faces: Faces) -> NDArray[np.bool_]:
     """Tell for each segment whether a ball of this radius is sure to pass along it."""
-    changes = np.diff(points, axis=0)
-    sizes, is_held = lengths(changes), space.holds(points)
-    directions = changes / np.where(sizes, sizes, 1)[:, None]
-    is_legal = is_held[:-1] & is_held[1:]
-    is_legal &= space.to_rock(points[:-1], directions, sizes) == np.inf
+    sizes, is_held = lengths(np.diff(points, axis=0)), space.holds(points)
+    is_legal = is_held[:-1] & is_held[1:] & space.sees(points[:-1], points[1:])
     if radius:
         # Between two points that are this clear, no corner of rock can come within the radius.
         clearance = clearance_along(space, points, faces)

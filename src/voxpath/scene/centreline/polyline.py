@@ -12,6 +12,14 @@ def lengths(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt((vectors * vectors).sum(-1)))
 
 
+def unit(vectors: Floats) -> Floats:
+    """Scale to length 1. A vector of no length is given some direction."""
+    sizes = lengths(vectors)[..., None]
+    return np.asarray(
+        np.where(sizes > 0, vectors / np.where(sizes, sizes, 1), np.eye(vectors.shape[-1])[0])
+    )
+
+
 def along(points: Floats) -> Floats:
     """Return the length up to each point."""
     return np.concatenate([[0], lengths(np.diff(points, axis=0)).cumsum()])
@@ -19,9 +27,11 @@ def along(points: Floats) -> Floats:
 
 def tangents(points: Floats) -> Floats:
     """Return the direction at each of two or more points."""
-    changes = np.gradient(points, axis=0, edge_order=2 if len(points) > 2 else 1)
-    changes[lengths(changes) == 0, 0] = 1  # where the line stands still, any will do
-    return np.asarray(changes / lengths(changes)[:, None])
+    ways = unit(np.diff(points, axis=0))
+    if len(ways) == 1:
+        return ways[[0, 0]]
+    first, last = 3 * ways[0] - ways[1], 3 * ways[-1] - ways[-2]  # carrying on any bend
+    return unit(np.vstack([first, ways[:-1] + ways[1:], last]))
 
 
 def rows_at(rows: Floats, places: Floats) -> Floats:

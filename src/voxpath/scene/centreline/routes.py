@@ -3,13 +3,14 @@
 They settle which passages the line takes. There is one from each given point to the next.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.grid import Grid, Route, boxes
 from voxpath.grid.moves import Neighbours
+from voxpath.grid.radius import ALREADY_ERODED
 from voxpath.grid.selection import Cells, Selection
 from voxpath.scene.centreline.ends import hook_size
 from voxpath.scene.centreline.mending import divided
@@ -17,13 +18,6 @@ from voxpath.scene.centreline.polyline import Floats, lengths
 from voxpath.scene.centreline.space import Space
 
 _WIDEST_PLUG = 8  # in radii of the ball that fits there; anything wider is no passage
-
-
-class Plug(NamedTuple):
-    """The cells that close a passage."""
-
-    cells: NDArray[np.intp]
-    costs: NDArray[np.floating]
 
 
 class Router:
@@ -43,18 +37,22 @@ class Router:
                     "the centreline's costs are too large or too small; "
                     "rescale the spacing or costs"
                 ) from None
-        self._grid = Grid(
-            space.is_open,
-            neighbours=neighbours,
-            cut_corners=grid.cut_corners,
-            spacing=grid.spacing,
-            shear=grid.shear,
-            cost=self._costs,
-            radius=grid.radius,
-        )
+        self._rules: dict[str, Any] = {
+            "neighbours": neighbours,
+            "cut_corners": grid.cut_corners,
+            "spacing": grid.spacing,
+            "shear": grid.shear,
+        }
 
-    def routes(self, stops: list[Selection], closest: bool) -> list[Route]:
-        """Return a route to each stop after the first, as far as they can be reached."""
+    def routes(
+        self, stops: list[Selection], closest: bool, usable: NDArray[np.bool_] | None = None
+    ) -> list[Route]:
+        """Return a route to each stop after the first, as far as they can be reached.
+
+        Given the cells that are `usable` by a ball, the routes are that ball's.
+        """
+        cells, radius = (self._space.is_open, 0) if usable is None else (usable, ALREADY_ERODED)
+        self._grid = Grid(cells, cost=self._costs, radius=radius, **self._rules)
         found: list[Route] = []
         start: Cells = stops[0]
         for stop in stops[1:]:
@@ -76,9 +74,10 @@ class Router:
         plug = self._shared_passage(self.points_of(before)[::-1], self.points_of(after))
         if plug is None:
             return before, after
-        self._grid.edit(plug.cells, passable=False)
+        plug = plug[self._grid.sees(plug, plug)]  # only these may be opened again
+        self._grid.edit(plug, passable=False)
         new_before, new_after = map(self._searched_again, (before, after))
-        self._grid.edit(plug.cells, passable=True, cost=plug.costs)
+        self._grid.edit(plug, passable=True, cost=self._costs[tuple(plug.T)])
         pairs = [(before, new_after)] if new_after else []
         pairs += [(new_before, after)] if new_before else []
         return min(pairs, key=lambda pair: pair[0].length + pair[1].length, default=(before, after))
@@ -89,8 +88,8 @@ class Router:
             return self._grid.route(start, goal)
         return None
 
-    def _shared_passage(self, first: Floats, second: Floats) -> Plug | None:
-        """Given two routes from one stop, return a plug for the passage by which both leave it."""
+    def _shared_passage(self, first: Floats, second: Floats) -> NDArray[np.intp] | None:
+        """Given two routes from one stop, return cells that close any passage they share."""
         space, balls = self._space, self._space.ball_radii(first)
         hook = hook_size(space, first, balls)
         span = int((balls[hook] + space.longest_side) / space.step) + 1
@@ -110,9 +109,7 @@ class Router:
         sheet = space.is_open[box] & (np.abs(heights) <= np.abs(rises).sum() * 0.501)
         joined = Grid(sheet).field(cell - boxes.corner(box)).distances < np.inf
         cells = np.argwhere(joined) + boxes.corner(box)
-        if (np.abs(cells - cell) >= margins).any():
-            return None
-        return Plug(cells, self._costs[tuple(cells.T)])
+        return None if (np.abs(cells - cell) >= margins).any() else cells
 
 
 def ends_in(route: Route, cells: Selection) -> bool:

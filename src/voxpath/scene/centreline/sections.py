@@ -8,8 +8,9 @@ place the middle far more finely than a cell.
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid.faces import Faces
 from voxpath.scene.centreline.polyline import Floats, lengths
-from voxpath.scene.centreline.space import Faces, Space
+from voxpath.scene.centreline.space import Space
 
 _CHORDS = 12  # in 3D; a plane has one
 _REACH = 8  # of a ray, in radii of the ball that fits there
@@ -22,7 +23,7 @@ _FULL_TRUST, _NO_TRUST = 1.1, 1.4
 class Sections:
     """`balls` is the radius of the ball that fits in the passage near each point.
 
-    The first point lies by the `open_faces` of its end, and the last by those of the other.
+    `open_faces` has, for each end, the faces that are not walls and the points where that holds.
     """
 
     def __init__(
@@ -32,6 +33,7 @@ class Sections:
         tangents: Floats,
         balls: Floats,
         open_faces: list[tuple[Faces, NDArray[np.bool_]]],
+        is_by_end: NDArray[np.bool_],
     ) -> None:
         self._balls, self._directions = balls[:, None], _fans(tangents)
         self._cell_widths = space.cell_widths(self._directions)
@@ -48,7 +50,12 @@ class Sections:
             walls[near[space.to_edge(origins[near], rays[near], faces)[1]]] = np.inf
         self._ahead, self._behind = np.minimum(to_rock, walls).reshape(shape)
 
-        excess = (self._ahead + self._behind) / (2 * (self._balls + self._cell_widths))
+        halves = (self._ahead + self._behind) / 2
+        # By an end, the route may never have come to where the passage's own ball fits.
+        least = halves.min(axis=1)
+        is_wider = is_by_end & (least < _FLATTEST * balls)
+        expected = np.where(is_wider, np.maximum(least, balls), balls)
+        excess = halves / (expected[:, None] + self._cell_widths)
         longest = excess.max(axis=1)
         usual = np.median(longest[longest < np.inf]) if (longest < np.inf).any() else 1
         excess /= np.clip(usual, 1, _FLATTEST if count == 3 else 1)

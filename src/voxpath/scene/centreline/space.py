@@ -7,10 +7,9 @@ that is one cell long has no coordinate, and so one level of a volume is a plane
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid.faces import NO_FACES, Faces
 from voxpath.grid.metric import Metric
-from voxpath.scene.centreline.polyline import Floats, lengths
-
-Faces = frozenset[tuple[int, int]]  # of the grid: each is an axis, and 0 or -1
+from voxpath.scene.centreline.polyline import Floats, lengths, unit
 
 _NUDGE = 1e-7  # of a cell, so that rounding does not choose between two of them
 _MOST_STEPS_IN_A_CELL = 16
@@ -70,7 +69,7 @@ class Space:
         return lengths(directions @ self.edges.T)
 
     def to_edge(
-        self, origins: Floats, directions: Floats, open_faces: Faces = frozenset()
+        self, origins: Floats, directions: Floats, open_faces: Faces = NO_FACES
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """Return how far each ray goes until it leaves the grid, and if that is by an open face."""
         starts, rates = self.indices(origins), self.indices(directions)
@@ -84,20 +83,21 @@ class Space:
     def to_rock(self, origins: Floats, directions: Floats, reach: Floats) -> Floats:
         """Return how far each ray goes until it enters rock; inf if that is not within its reach.
 
-        The reach must end inside the grid. A ray leaps by the clearance, or else to the next cell.
+        A ray leaps by the clearance, or else to the next cell. It ends where it leaves the grid.
         """
         found, rays = np.full(len(origins), np.inf), np.arange(len(origins))
         starts, rates = self.indices(origins), self.indices(directions)
+        rates[np.abs(rates) * self.step < 10 * _NUDGE] = 0  # too slow to get off a face
         gone, nudge = np.zeros(len(origins)), 10 * _NUDGE * self.step
         while len(rays):
             here = starts + (gone + nudge)[:, None] * rates
             cells = self._holding(here)
             clearance = self.clearance[tuple(cells.T)]
             found[rays[clearance == 0]] = gone[clearance == 0]
-            to_next = _time_to(cells + np.copysign(0.5, rates) - here, rates).min(axis=1)
+            to_next = _time_to(cells + np.copysign(0.5, rates) - here - _NUDGE, rates).min(axis=1)
             leap = clearance - lengths(self.points(here - cells))
             gone = gone + nudge + np.maximum(np.maximum(to_next, leap), 0)
-            goes_on = (clearance > 0) & (gone + 2 * nudge < reach[rays])
+            goes_on = (clearance > 0) & (to_next > -nudge) & (gone + 2 * nudge < reach[rays])
             rays, starts, rates, gone = (part[goes_on] for part in (rays, starts, rates, gone))
         return found
 
@@ -105,6 +105,12 @@ class Space:
         """Return how far each ray goes until it meets rock or the grid's edge."""
         to_edge, _ = self.to_edge(origins, directions)
         return np.minimum(self.to_rock(origins, directions, to_edge), to_edge)
+
+    def sees(self, firsts: Floats, lasts: Floats) -> NDArray[np.bool_]:
+        """Tell which segments do not enter rock. One first point may serve for all."""
+        changes = lasts - firsts
+        firsts = np.broadcast_to(firsts, changes.shape)
+        return np.asarray(self.to_rock(firsts, unit(changes), lengths(changes)) == np.inf)
 
 
 def _time_to(distances: Floats, rates: Floats) -> Floats:
