@@ -14,7 +14,7 @@ from voxpath import _core, _limits
 from voxpath.grid import _blocks, boxes, checks, faces, wrapping
 from voxpath.grid._bodies import body_of
 from voxpath.grid.boxes import Box, Cell, Shape
-from voxpath.grid.clearance import wrapped_clearance
+from voxpath.grid.clearance import distances_to_walls, wrapped_clearance
 from voxpath.grid.moves import Moves
 
 Nodes = NDArray[np.uint32]  # the core's own numbers for cells
@@ -104,6 +104,12 @@ class Layers:
 
     def clearance(self, open_faces: faces.Faces = faces.NO_FACES) -> NDArray[np.float32]:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
+        if self.open.count_open() == math.prod(self.shape):
+            indices, open_faces = (
+                np.indices(self.shape, sparse=True),
+                open_faces | wrapping.joined_faces(self.wrap),
+            )
+            return distances_to_walls(indices, self.shape, self.metric, open_faces)
         return wrapped_clearance(self.open_cells(), self.metric, open_faces, self.wrap)
 
     # From cells to nodes, and back.
