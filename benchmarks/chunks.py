@@ -46,11 +46,11 @@ class Case(NamedTuple):
 
 
 CASES = [
-    Case("pores", 512, "--from 0,:,:", worker_counts=(1, 2)),
+    Case("pores", 512, "--from 0,:,: --neighbours 6", worker_counts=(1, 2)),
     Case("pores", 512, "--from 0,:,: --neighbours 26", worker_counts=(1, 2)),
-    Case("maze", 128, "--from 0,0,0", chunk=64),
-    Case("maze", 256, "--from 0,0,0"),
-    Case("maze", 256, "--from 0,0,0", chunk=64),
+    Case("maze", 128, "--from 0,0,0 --neighbours 6", chunk=64),
+    Case("maze", 256, "--from 0,0,0 --neighbours 6"),
+    Case("maze", 256, "--from 0,0,0 --neighbours 6", chunk=64),
 ]
 
 

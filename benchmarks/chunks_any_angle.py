@@ -8,6 +8,7 @@ Each field must be no longer than with 26 (or 8) neighbours, and hold the length
 import argparse
 import logging
 import tempfile
+import time
 from pathlib import Path
 
 import grids
@@ -21,7 +22,7 @@ from scipy.ndimage import gaussian_filter
 import voxpath
 from voxpath import Grid, chunked
 
-SOLID, FLAT = (136, 136, 136), (400, 400)  # just past one chunk, and a few chunks
+SOLID, FLAT = (176, 96, 96), (256, 256)
 
 
 def smooth(shape, seed=0):
@@ -32,7 +33,8 @@ def smooth(shape, seed=0):
 def cases(berea):
     """Yield a name, the open cells, any costs, and the sources."""
     for name, shape in (("3D", SOLID), ("2D", FLAT)):
-        everywhere, point = np.ones(shape, bool), (125, 30, 61)[: len(shape)]
+        # The source lies just too far from a border for its legs to cross that, which is the worst.
+        everywhere, point = np.ones(shape, bool), (94, 30, 61)[: len(shape)]
         yield f"{name} open space, from a cell", everywhere, None, point
         yield f"{name} smooth costs, from a cell", everywhere, np.exp(smooth(shape) / 2), point
     yield "2D pores", smooth(FLAT) < 0.4, None, 0
@@ -56,12 +58,16 @@ def rows(client, folder, given):
         if not any(text in name for text in given.only or [""]):
             continue
         grid = Grid(passable, neighbours="any", cost=cost)
-        whole, ratio = grid.field(sources).distances, grid.tortuosity(0).mean
+        began = time.process_time()
+        whole = grid.field(sources).distances
+        alone, ratio = time.process_time() - began, grid.tortuosity(0).mean
         by_steps = Grid(passable, neighbours=3**passable.ndim - 1, cost=cost).field(sources)
         is_compared = (whole > 0) & (whole < np.inf)
-        for chunk in given.chunk or (128, 32, 16):
+        for chunk in given.chunk or (128, 32):
             options = {"client": client, "chunk": chunk, "neighbours": "any", "cost": cost}
+            began = time.process_time()
             chunked.field(passable, sources, store := folder / f"{number}-{chunk}.zarr", **options)
+            seconds = f"{time.process_time() - began:.1f} ({alone:.2f})"
             repeats, parts = searches.a_chunk, zarr.open_array(store)[:]
             require((parts <= by_steps.distances * (1 + 1e-6)).all(), f"{name}: a detour")
             for cell in np.argwhere(is_compared)[:: is_compared.sum() // 3]:
@@ -70,7 +76,7 @@ def rows(client, folder, given):
             errors = abs(parts[is_compared] / whole[is_compared] - 1)
             figures = [errors.mean(), np.quantile(errors, 0.999), errors.max()]
             figures.append(abs(chunked.tortuosity(passable, 0, **options).mean / ratio - 1))
-            yield name, chunk, *(f"{figure:.3%}" for figure in figures), f"{repeats:.1f}"
+            yield name, chunk, *(f"{figure:.3%}" for figure in figures), f"{repeats:.1f}", seconds
             name = ""
 
 
@@ -81,6 +87,7 @@ if __name__ == "__main__":
     parser.add_argument("--berea", metavar="FILE", help="berea.npz, in place of made-up pores")
     given = parser.parse_args()
     columns = ["Volume", "Chunk", "Mean", "99.9%", "Worst", "Tortuosity", "Searches a chunk"]
+    columns.append("CPU s (in memory)")
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp"}
     with tempfile.TemporaryDirectory() as scratch, Client(processes=False, **loopback) as client:
         print_table(columns, rows(client, Path(scratch), given))

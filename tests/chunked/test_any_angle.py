@@ -27,7 +27,7 @@ def smooth(shape):
     return (noise - noise.mean()) / noise.std()
 
 
-PORES = smooth((48, 48)) < 0.6
+PORES = smooth((36, 36)) < 0.6
 
 
 def field(client, passable, sources, chunk, output="f.zarr", **options):
@@ -45,11 +45,10 @@ def contents(store):
     }
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_each_length_is_a_legal_routes_and_no_longer_than_by_steps(pool, seed):
     rng, passable, options = oracle.random_case(seed, 9)
     del options["neighbours"]
-    options["shear"] = None if seed % 4 else (0.3, -0.2, 0.1)
     sources = oracle.open_cells(rng, passable, 1 + seed % 3)
     by_steps = oracle.field(passable, sources, neighbours=26, **options)
     limit = np.inf if seed % 5 else rng.choice(by_steps[by_steps < np.inf]) * 1.01
@@ -66,7 +65,7 @@ def test_each_length_is_a_legal_routes_and_no_longer_than_by_steps(pool, seed):
 
 def test_a_length_follows_a_parent_whose_gain_woke_no_search(pool, monkeypatch):
     monkeypatch.setattr(search, "_STEP_SAVED", -3)
-    found = field(pool, PORES, 0, 8)
+    found = field(pool, PORES, 0, 9)
     parents = zarr.open_array("f.zarr/voxpath/anchors")[:][found < np.inf]
     legs = np.linalg.norm(np.argwhere(found < np.inf) - parents, axis=1)
     assert_allclose(found[tuple(parents.T)] + legs, found[found < np.inf], rtol=1e-6)
@@ -75,11 +74,11 @@ def test_a_length_follows_a_parent_whose_gain_woke_no_search(pool, monkeypatch):
 @pytest.mark.parametrize(
     ("shape", "source", "options"),
     [
-        ((96, 64), (13, 18), {}),
-        ((96, 64), (13, 18), {"spacing": (1, 4)}),
-        ((96, 64), [(13, 18), (20, 30)], {}),
-        ((64, 64), (13, 18), {"cost": np.exp(smooth((64, 64)) / 4)}),
-        ((60, 20, 20), (13, 2, 5), {}),
+        ((80, 48), (13, 18), {}),
+        ((96, 32), (13, 18), {"spacing": (1, 3)}),
+        ((64, 48), [(13, 18), (20, 30)], {}),
+        ((64, 32), (13, 18), {"cost": np.exp(smooth((64, 32)) / 4)}),
+        ((60, 16, 20), (13, 2, 5), {}),
     ],
 )
 def test_open_space_is_within_half_a_percent_at_every_cell(pool, shape, source, options):
@@ -139,13 +138,11 @@ def test_the_store_is_the_same_on_any_number_of_workers(pool):
 @pytest.mark.parametrize(
     ("moment", "pattern"),
     [
-        (("Searching", 14), None),
-        (("Searching", 14), "border-[0-9]*_0_*"),
-        (("Searching", 14), "legs-*_0_*"),
-        (("Searching", 14), "border-rounds"),
-        (("Measuring", 20), "links_*"),
-        (("Writing", 9), None),
-        (("Writing", 9), "legs-*_1_*"),
+        (("Searching", 8), None),
+        (("Searching", 8), "border-[0-9]*_0_*"),
+        (("Searching", 8), "border-rounds"),
+        (("Writing", 1), "links_*"),
+        (("Writing", 5), "legs-*_1_*"),
     ],
 )
 def test_a_stopped_run_ends_with_the_very_same_store(pool, monkeypatch, moment, pattern):

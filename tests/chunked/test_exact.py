@@ -133,20 +133,20 @@ def test_the_inputs_own_chunks_do_not_matter(client, name):
     values = tifffile.imread("examples/pores.tif")
     zarr.create_array("in.zarr", data=values, chunks=(5, 33, 7), zarr_format=2)
     tifffile.imwrite("in.tif", values, compression="lzw")
-    chunked.field(name, np.s_[:, 0, :], "f.zarr", client=client, open=0, chunk=19)
+    chunked.field(name, np.s_[:, 0, :], "f.zarr", client=client, open=0, chunk=19, neighbours=6)
     expected = Grid(values == 0).field(np.indices(values.shape)[1] == 0).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
 
 
 def test_berea_in_chunks_of_64(client, data):
     path = data / "volumes/berea.npz"
-    grid = load(path).grid
+    grid = load(path, neighbours=6).grid
     chunked.field(path, np.s_[0, :, :], "f.zarr", client=client, chunk=64)
     first_face = np.zeros(grid.shape, bool)
     first_face[0] = True
     expected = grid.field(first_face).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
-    found = chunked.tortuosity(path, 0, client=client, chunk=64)
+    found = chunked.tortuosity(path, 0, client=client, chunk=64, neighbours=6)
     assert_allclose(figures_of(found), figures_of(grid.tortuosity(0)), rtol=1e-12)
 
 

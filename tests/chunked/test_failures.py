@@ -16,7 +16,7 @@ import pytest
 import zarr
 from helpers import VOXPATH, call_voxpath, run_voxpath
 
-from voxpath import Grid
+from voxpath import Grid, chunked
 
 pytestmark = pytest.mark.timeout(300)
 FIELD = ["field", "in.npy", "--from", "0,:,:", "-o", "f.zarr", "--chunk", "12"]
@@ -111,10 +111,24 @@ def test_a_command_killed_while_searching_and_again_while_writing_resumes(start,
     check_result()
 
 
+def test_an_any_angle_field_that_is_killed_resumes_to_the_same_routes(start, pool):
+    np.save("in.npy", PASSABLE[:, :24, :12])
+    run = start(VOXPATH, *FIELD, "--neighbours", "any", "--workers", "2")
+    wait_for("f.zarr/voxpath/work-*/border-*_1_?_?", run)
+    os.killpg(run.pid, signal.SIGKILL)
+    run.wait()
+    check_unfinished()
+    for store in ("f.zarr", "whole.zarr"):
+        chunked.field("in.npy", 0, store, client=pool, chunk=12, neighbours="any")
+    for array in ("", "/voxpath/anchors"):
+        found, whole = (zarr.open_array(f"{name}.zarr{array}")[:] for name in ("f", "whole"))
+        assert np.array_equal(found, whole)
+
+
 def test_tortuosity_resumes_too_and_then_leaves_nothing(start, monkeypatch, workspace):
     (workspace / "tmp").mkdir()
     monkeypatch.setenv("TMPDIR", str(workspace / "tmp"))
-    flags = ("tortuosity", "in.npy", "--axis", "1")
+    flags = ("tortuosity", "in.npy", "--axis", "1", "--neighbours", "6")
     command = (VOXPATH, *flags, "--workers", "2", "--chunk", "12")
     staged_at = set()
     for moment in ("in1_*_2_*", "back1_*_2_*"):
@@ -150,7 +164,7 @@ def test_a_separate_scheduler_with_the_command_killed_and_then_a_worker(start, c
     workers[0].kill()
     assert run.wait() == 0
     check_result()
-    flags = ("tortuosity", "in.npy", "--axis", 1)
+    flags = ("tortuosity", "in.npy", "--axis", 1, "--neighbours", 6)
     assert (
         run_voxpath(*flags, "--scheduler", address, "--chunk", 32)[:2] == call_voxpath(*flags)[:2]
     )

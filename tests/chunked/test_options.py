@@ -13,6 +13,7 @@ from test_exact import saved
 
 from voxpath import Grid, _limits, chunked
 from voxpath.chunked import _field, _staging
+from voxpath.grid import reach
 
 pytestmark = [pytest.mark.usefixtures("workspace"), pytest.mark.timeout(300)]
 
@@ -35,12 +36,13 @@ def random_case(seed, axes, radius):
     return passable, options
 
 
-def check_routes(store, grid, field):
+def check_routes(store, grid, sources):
+    field, between = grid.field(sources), reach.between(grid, sources, sources)
     for cell in np.argwhere(field.distances < np.inf)[::25]:
         route = chunked.route(store, cell)
         assert route.length == pytest.approx(field.distances[tuple(cell)], rel=1e-6)
         assert (field.distances[tuple(route.cells[0])], *route.cells[-1]) == (0, *cell)
-        legs = [grid.distance(*leg) for leg in itertools.pairwise(route.cells)]
+        legs = [between.distance(*leg) for leg in itertools.pairwise(route.cells)]
         assert sum(legs) == pytest.approx(route.length, rel=1e-6)
 
 
@@ -54,7 +56,7 @@ def test_fields_routes_and_tortuosity(pool, seed, axes, radius):
     field = grid.field(sources)
     assert_allclose(zarr.open_array("f.zarr")[:], field.distances, rtol=1e-6)
     assert zarr.open_array("f.zarr").attrs["voxpath"]["format"] == 3
-    check_routes("f.zarr", grid, field)
+    check_routes("f.zarr", grid, sources)
 
     found = chunked.tortuosity("in.npy", seed % axes, client=pool, **flags)
     expected = grid.tortuosity(seed % axes)
@@ -63,19 +65,20 @@ def test_fields_routes_and_tortuosity(pool, seed, axes, radius):
 
 
 @pytest.mark.parametrize("name", ["in.npy", "in.npz", "in.zarr", "in.tif"])
-@pytest.mark.parametrize("shape", [(14, 17), (2, 14, 17)])
+@pytest.mark.parametrize("shape", [(14, 17), (1, 14, 17)])
 def test_a_radius_wider_than_a_chunk(pool, monkeypatch, name, shape):
     monkeypatch.setattr(_staging, "_BAR_CELLS", 1)
     values = np.zeros(shape, np.uint8)
-    values[..., 8, 9] = 1
+    values[..., 12, 12] = 1
     np.save("in.npy", values)
     np.savez("in.npz", values)
     zarr.create_array("in.zarr", data=values, chunks=(5,) * len(shape))
     tifffile.imwrite("in.tif", values, compression="lzw", photometric="minisblack")
-    corner = (0,) * len(shape)
-    chunked.field(name, corner, "f.zarr", client=pool, open=0, radius=5, chunk=4)
-    expected = Grid(values == 0, radius=5).field(corner).distances
-    assert np.isinf(expected[..., 5, 5]).all()  # exactly 5 from the rock
+    face, rules = np.s_[..., 0, :], {"radius": 5.5, "neighbours": 2 * len(shape)}
+    chunked.field(name, face, "f.zarr", client=pool, open=0, chunk=4, **rules)
+    expected = Grid(values == 0, **rules).field(face).distances
+    assert (expected[..., 6, 11] == 6).all()  # the ball touches a wall, and nearly the rock
+    assert np.isinf(expected[..., 7, 11]).all()
     assert_array_equal(zarr.open_array("f.zarr")[:], expected)
 
 
@@ -92,7 +95,7 @@ def test_an_end_too_near_rock_is_told_so(client, pillar, workspace):
         with pytest.raises(ValueError, match=rf"in.npy: source \(3, {source[1]}\) {fault}"):
             chunked.field("in.npy", source, "f.zarr", client=client, radius=1, chunk=4)
         assert not (workspace / "f.zarr").exists()
-        chunked.field("in.npy", (0, 0), "g.zarr", client=client, radius=1, chunk=4)
+        chunked.field("in.npy", (1, 1), "g.zarr", client=client, radius=1, chunk=4)
         with pytest.raises(ValueError, match=rf"g.zarr: goal \(3, {source[1]}\) {fault}"):
             chunked.route("g.zarr", source)
     assert chunked.route("g.zarr", np.s_[3, 2:]).cells[-1].tolist() == [3, 5]
@@ -100,7 +103,7 @@ def test_an_end_too_near_rock_is_told_so(client, pillar, workspace):
 
 def test_a_stopped_run_resumes_only_with_the_same_radius(client, pillar, workspace, monkeypatch):
     def run(**options):
-        chunked.field("in.npy", (0, 0), "f.zarr", client=client, chunk=4, **options)
+        chunked.field("in.npy", (1, 1), "f.zarr", client=client, chunk=4, **options)
 
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(_field, "_write", lambda *_: 1 / 0)
@@ -110,17 +113,17 @@ def test_a_stopped_run_resumes_only_with_the_same_radius(client, pillar, workspa
             run(radius=other)
     next(workspace.glob("f.zarr/voxpath/work*/near_0_0")).unlink()
     run(radius=1)
-    assert_array_equal(zarr.open_array("f.zarr")[:], Grid(pillar, radius=1).field((0, 0)).distances)
+    assert_array_equal(zarr.open_array("f.zarr")[:], Grid(pillar, radius=1).field((1, 1)).distances)
 
 
 def test_a_stopped_tortuosity_is_no_start_for_another_radius(client, pillar, monkeypatch, tmp_path):
     monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("voxpath.chunked._tortuosity.summarise", lambda *_: 1 / 0)
-        chunked.tortuosity("in.npy", 0, client=client, chunk=4, radius=1)
-    found = chunked.tortuosity("in.npy", 0, client=client, chunk=4, radius=2)
-    assert found.mean == pytest.approx(Grid(pillar, radius=2).tortuosity(0).mean)
-    assert (found.porosity, found.through_fraction) == (48 / 49, 1)
+        chunked.tortuosity("in.npy", 0, client=client, chunk=4, radius=0.6)
+    found = chunked.tortuosity("in.npy", 0, client=client, chunk=4, radius=1)
+    assert_allclose(figures_of(found), figures_of(Grid(pillar, radius=1).tortuosity(0)), rtol=0.005)
+    assert found.through_fraction == (35 - 9) / 48
 
 
 def test_a_radius_that_closes_everything(client, pillar):
@@ -150,12 +153,12 @@ def test_bad_options(client, pillar, source, options, message):
 
 @pytest.mark.parametrize("neighbours", [8, "any"])
 def test_a_field_that_was_made_in_memory(pillar, neighbours):
-    flags = ["--from", "0,0", "--radius", 1, "--neighbours", neighbours, "--fill", -1]
+    flags = ["--from", "1,1", "--radius", 1, "--neighbours", neighbours, "--fill", -1]
     assert call_voxpath("field", "in.npy", *flags, "-o", "f.zarr")[0] == 0
     grid = Grid(pillar, neighbours=neighbours, radius=1)
-    check_routes("f.zarr", grid, grid.field((0, 0)))
-    status, out, _ = call_voxpath("route", "f.zarr", "--to", "6,6", "--json")
-    assert json.loads(out)["length"] == pytest.approx(grid.field((0, 0)).distances[6, 6])
+    check_routes("f.zarr", grid, (1, 1))
+    status, out, _ = call_voxpath("route", "f.zarr", "--to", "5,1", "--json")
+    assert json.loads(out)["length"] == pytest.approx(grid.field((1, 1)).distances[5, 1])
     status, _, err = call_voxpath("route", "f.zarr", "--to", "3,4")
     assert (status, "too near rock" in err) == (2, True)
     assert call_voxpath("route", "f.zarr", "--to", "3,4", "--snap", 1)[0] == 0

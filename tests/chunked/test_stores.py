@@ -1,5 +1,6 @@
 """The stored format: what it records, and how it shows damage and survives a power cut."""
 
+import itertools
 import json
 import os
 import shutil
@@ -58,6 +59,25 @@ def test_an_older_store_that_has_lost_a_chunk_is_damaged(store, array):
     chunk_files(f"{name}/{array}")[0].unlink()
     status, out, err = call_voxpath("route", name, "--to", ",".join(map(str, GOAL)))
     assert (status, out, "is damaged: it has lost 1 chunk" in err) == (2, "", True)
+
+
+@pytest.mark.parametrize("release", ["a5ef8de", "3ccdf31"])
+def test_an_older_store_that_has_lost_both_files_of_a_chunk_is_damaged(release):
+    shutil.unpack_archive(ROOT / f"tests/released/{release}/finished.zarr.zip")
+    for array in ARRAYS[:2]:
+        Path(f"finished.zarr/{array}/1/1/1").unlink()
+    with pytest.raises(ValueError, match="it has lost 1 chunk"):
+        chunked.route("finished.zarr", GOAL)
+
+
+@pytest.mark.parametrize("limit", [0, 3, 3.5, 4])
+def test_an_older_store_has_no_files_beyond_its_limit(pool, limit):
+    chunked.field(np.ones((4, 12), bool), (0, 0), "f.zarr", client=pool, chunk=4, limit=limit)
+    stored = zarr.open_array("f.zarr")
+    stored.attrs["voxpath"] = {"format": 2, "finished": True, "costs": False}
+    for array, chunk in itertools.product(ARRAYS[:2], range(1 + int(limit) // 4, 3)):
+        Path(f"f.zarr/{array}/0/{chunk}").unlink()
+    assert chunked.route("f.zarr", (0, 11)) is None
 
 
 @pytest.mark.parametrize("array", ARRAYS)

@@ -63,8 +63,8 @@ def run_field(client):
 
 
 def run_tortuosity(client, below=6):
-    found = chunked.tortuosity("in.npy", 0, client=client, open=f"<{below}", chunk=4)
-    expected = Grid(np.less(VALUES, below)).tortuosity(0)
+    found = chunked.tortuosity("in.npy", 0, client=client, open=f"<{below}", chunk=4, neighbours=6)
+    expected = Grid(np.less(VALUES, below), neighbours=6).tortuosity(0)
     assert_allclose(figures_of(found), figures_of(expected), rtol=1e-12)
 
 
@@ -181,7 +181,7 @@ def test_each_compressed_page_is_decoded_once(pool, monkeypatch):
     monkeypatch.setattr(tifffile.TiffPage, "asarray", counted)
     monkeypatch.setattr(_staging, "_BAR_CELLS", 1)
     monkeypatch.setattr(_unpacking, "_SLAB_CELLS", 4 * 21 * 27)
-    options = {"open": "<9", "cost": "cost.tif", "chunk": 5}
+    options = {"open": "<9", "cost": "cost.tif", "chunk": 5, "neighbours": 6}
     chunked.field("in.tif", np.s_[0, :, :], "f.zarr", client=pool, **options)
     assert sorted(decoded) == sorted([*range(6)] * 2)
     expected = Grid(values < 9, cost=cost).field(np.s_[0, :, :]).distances

@@ -1,4 +1,4 @@
-"""Exact fields and tortuosity for volumes larger than memory, on Dask and Zarr.
+"""Fields and tortuosity for volumes larger than memory, on Dask and Zarr.
 
 A chunk is searched from its sources and its neighbours' borders, and again whenever a neighbour
 finds a shorter way to its own border, nearest first, until none does.

@@ -3,6 +3,7 @@
 docs/large-volumes.md defines it. Stores of every format must keep opening.
 """
 
+import itertools
 import json
 import math
 import os
@@ -98,14 +99,34 @@ class FieldStore:
         stored = self.distances()
         if self.record()["format"] >= 3:
             return sum(math.prod(stored.cdata_shape) - len(keys) for keys in found)
-        with_distances, with_moves, *_ = found
-        moves = self.parent_moves().blocks
-        without_distances = (
-            is_reached(np.asarray(moves[key])) for key in with_moves - with_distances
+        with_distances, with_moves, *with_parents = found
+        lost = with_distances.union(*with_parents) - with_moves
+        for chunk in with_moves - with_distances.intersection(*with_parents):
+            moves = np.asarray(self.parent_moves().blocks[chunk])
+            is_fill = (moves == SOURCE) & (stored.fill_value == 0)
+            if (is_reached(moves) & ~is_fill).any():
+                lost.add(chunk)
+        return len(
+            lost | self._entered_chunks_without_files(with_distances & with_moves, with_moves)
         )
-        return len(with_distances - with_moves) + sum(
-            bool(part.any()) for part in without_distances
-        )
+
+    def _entered_chunks_without_files(self, reached: set[Cell], with_moves: set[Cell]) -> set[Cell]:
+        """A chunk with no file is open throughout, so a flood that comes to it must go in."""
+        stored, record, lost = self.distances(), self.record(), set()
+        has_no_limit = record.get("run", {}).get("limit", 0) is None
+        if record["costs"] and not has_no_limit:  # then the next step may be past the limit
+            return set()
+        for chunk, axis, end in itertools.product(reached, range(stored.ndim), (0, -1)):
+            other = (*chunk[:axis], chunk[axis] + (1 if end else -1), *chunk[axis + 1 :])
+            if 0 <= other[axis] < stored.cdata_shape[axis] and other not in with_moves:
+                is_known = is_reached(np.asarray(self.parent_moves().blocks[chunk]))
+                distances = np.where(is_known, stored.blocks[chunk], np.inf)
+                within = math.inf if has_no_limit else distances.max(where=is_known, initial=0)
+                if distances.take(end, axis).min() + self.moves().spacing[axis] < within * (
+                    1 - 1e-6
+                ):
+                    lost.add(other)
+        return lost
 
     def _array_folders(self) -> list[Path]:
         return [

@@ -97,7 +97,7 @@ def _halo(known: Records, chunk: Chunk) -> _Halo:
 
 def _widened(tiling: Tiling, box: Box, margin: int) -> Box:
     # Around tiny chunks, a whole margin would be thousands of files.
-    cells = min(margin, (2 if margin <= _MARGIN else 4) * tiling.side)
+    cells = min(margin, (2 if margin <= _MARGIN else 8) * tiling.side)
     return boxes.widened(box, [cells] * tiling.axes, tiling.shape)
 
 
