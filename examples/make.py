@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import struct
 from pathlib import Path
 
 import nibabel
@@ -48,6 +49,22 @@ def make_vessel():
     image = nibabel.Nifti1Image((80 + 120 * depth).clip(20, 200).astype(np.uint8), affine)
     image.header.set_xyzt_units("mm")
     nibabel.save(image, HERE / "vessel.nii.gz")
+
+
+def make_keep():
+    """A tower on a lawn, with steps up its side that stop three cells above the ground."""
+    rock = np.zeros((12, 9, 10), bool)
+    rock[:, :, 0] = rock[7:10, 3:6, :7] = True
+    for y, top in enumerate((3, 4, 5), 3):
+        rock[6, y, : top + 1] = True
+    voxels = np.column_stack([np.argwhere(rock), np.ones(rock.sum())]).astype(np.uint8)
+
+    def chunk(name, content, children=b""):
+        return name + struct.pack("<2i", len(content), len(children)) + content + children
+
+    model = chunk(b"SIZE", struct.pack("<3i", *rock.shape))
+    model += chunk(b"XYZI", struct.pack("<i", len(voxels)) + voxels.tobytes())
+    (HERE / "keep.vox").write_bytes(b"VOX " + struct.pack("<i", 150) + chunk(b"MAIN", b"", model))
 
 
 def true_lengths(rock):
@@ -111,6 +128,7 @@ def write_lines(name, lines):
 if __name__ == "__main__":
     make_pores()
     make_vessel()
+    make_keep()
     make_hangar()
     make_office()
     make_terrain()

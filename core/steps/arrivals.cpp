@@ -11,6 +11,9 @@
 namespace voxpath {
 namespace {
 
+// The parent move of a cell that was reached by a link, as in the stored field format.
+constexpr ParentMove kLinkStep = 31;
+
 double length_with_costs(const Terrain& terrain, const Cell& from, const Cell& to, const Leg& leg) {
     if (leg.is_link) return leg.length;
     if (terrain.rules().any_angle) return leg_length(terrain, from, leg.offset);
@@ -94,7 +97,8 @@ void StepPredecessors::get_parent_moves(const Box& box, ParentMove* parent_moves
         const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
         if (arrival <= kAtSource) return arrival == kAtSource ? as_parent_move(kStay) : 0;
         const Leg leg = arrivals_.step_back(terrain(), cell).second;
-        if (leg.is_link || longest_run(leg.offset) > 1) return kAnyAngleStep;
+        if (leg.is_link) return kLinkStep;
+        if (longest_run(leg.offset) > 1) return kAnyAngleStep;
         const Route::Waypoint delta = Route::waypoint(leg.offset);
         return as_parent_move(move_of(delta[0], delta[1], delta[2]));
     };
@@ -105,9 +109,11 @@ void StepPredecessors::get_parent_moves(const Box& box, ParentMove* parent_moves
 
 void StepPredecessors::get_parents(const Box& box, std::int32_t* indices) const {
     for_each_cell(box, [&](const Cell& cell, std::size_t position) {
-        const bool is_reached = arrivals_.at(terrain().lattice().node_of(cell)) != kNotReached;
-        std::ranges::copy(Route::waypoint(is_reached ? cell_before(cell) : Cell{-1, -1, -1}),
-                          indices + 3 * position);
+        const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
+        Cell parent = arrival == kNotReached ? Cell{-1, -1, -1} : cell;
+        if (arrival > kAtSource)
+            parent = sum_of(cell, negated(arrivals_.step_back(terrain(), cell).second.offset));
+        std::ranges::copy(Route::waypoint(parent), indices + 3 * position);
     });
 }
 

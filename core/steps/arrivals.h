@@ -49,8 +49,9 @@ public:
     [[nodiscard]] Cell cell_before(const Cell& cell) const override;
     [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override;
     [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named, Monitor& monitor) const override;
-    // A step to a neighbour has its move, even across joined faces. Any other has kAnyAngleStep.
+    // A step to a neighbour has its move, even across joined faces.
     void get_parent_moves(const Box& box, ParentMove* parent_moves) const override;
+    // A parent across joined faces lies outside the grid, so that the step's offset is kept.
     void get_parents(const Box& box, std::int32_t* indices) const override;
 
 private:

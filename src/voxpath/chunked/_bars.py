@@ -19,7 +19,7 @@ from voxpath.formats.volume import LazyValues, Values
 from voxpath.grid import boxes, checks, selection
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
-from voxpath.grid.radius import too_near
+from voxpath.grid.radius import unusable_for
 from voxpath.scene.openness import OpenRule, open_in
 from voxpath.scene.seeds import SeedTally, marked_cells
 
@@ -116,5 +116,5 @@ def _checked_cells(bar: Bar, values: Array) -> tuple[Array, Array, Array | None]
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
         is_open, is_usable = is_open[inner], bar.ball.usable_in(bar.box, is_open)
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")
-        selection.refuse(sources, ~is_usable[at_sources], "source", too_near(bar.ball.radius))
+        selection.refuse(sources, ~is_usable[at_sources], "source", unusable_for(bar.ball.radius))
     return is_open, is_usable, None if cost is None else cost[inner]

@@ -1,7 +1,7 @@
 """What a chunked run is asked to work on, checked before any work begins."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -47,6 +47,8 @@ class ChunkedInputs(Inputs):
             raise ValueError(
                 f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {brief(chunk)}"
             )
+        if named := replace(inputs.moves, wrap=(), cost_rule="cross").named_steps:
+            raise ValueError(f"chunked work takes no {named}; work in memory")
         tiling = Tiling(inputs.volume.shape, int(chunk))
         with naming_file(inputs.volume.source):  # these two depend on the file
             checks.check_step_range(inputs.moves)

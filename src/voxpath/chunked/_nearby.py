@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Cell
+from voxpath.grid.radius import unusable_for
+from voxpath.grid.selection import IN_ROCK
 from voxpath.grid.snapping import Ground
 from voxpath.scene.base import Scene
 
@@ -21,8 +23,9 @@ class SceneOnDisk(Scene):
     @abstractmethod
     def usable_in_box(self, box: Box) -> NDArray[np.bool_]: ...
 
-    def is_rock(self, cell: Cell) -> bool:
-        return not self.open_in_box(boxes.spanning(cell, cell)).any()
+    def fault_at(self, cell: Cell) -> str:
+        is_open = self.open_in_box(boxes.spanning(cell, cell)).all()
+        return unusable_for(self.radius) if is_open else IN_ROCK
 
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
         cells = self.open_in_box, self.usable_in_box

@@ -1,6 +1,7 @@
 """A stored field, which gives routes from its sources by reading only the chunks near them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,14 @@ from voxpath.chunked._trace import route
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_cell
 from voxpath.formats.volume import FilePath
-from voxpath.grid import boxes, checks
+from voxpath.grid import boxes, checks, wrapping
 from voxpath.grid.boxes import Box, Cell
 from voxpath.grid.clearance import distances_to_centres
 from voxpath.grid.moves import checked_flag
 from voxpath.grid.selection import Cells, Selection, select
 from voxpath.grid.snapping import nearest_cell
 from voxpath.results import Line
-from voxpath.scene.lines import line_of
+from voxpath.scene.lines import gap_between, line_of
 
 
 class StoredField(SceneOnDisk):
@@ -49,7 +50,9 @@ class StoredField(SceneOnDisk):
         found = None if end is None else route(self._store.path, end)
         if found is None or (found.length > farthest and not closest):
             return None
-        return line_of(found, self.frame, self.metric, self.has_costs, goals)
+        line = line_of(found, self.frame, self.metric, self.has_costs)
+        last = found.cells[0 if self._store.record().get("towards") else -1]
+        return replace(line, gap=gap_between(last, goals, self.metric, self._store.wrap))
 
     def _closest_in_reach(self, goal: Selection, limit: float) -> Cell | None:
         if not len(goals := goal.in_order()):
@@ -61,7 +64,12 @@ class StoredField(SceneOnDisk):
             in_reach &= distances <= np.float64(limit)
             if not in_reach.any():
                 continue
-            gaps = distances_to_centres(~goal.within(box).as_mask(), self.metric)
+            is_goal, whole = goal.within(box).as_mask(), boxes.whole(distances.shape)
+            margins = [side // 2 for side in is_goal.shape]
+            around = wrapping.widened(whole, margins, is_goal.shape, self._store.wrap)
+            is_goal = wrapping.read(is_goal.__getitem__, around, is_goal.shape, self._store.wrap)
+            gaps = distances_to_centres(~is_goal, self.metric)
+            gaps = gaps[boxes.counted_from(boxes.corner(around), whole)]
             if (least := gaps[in_reach].min()) <= covered:
                 closest = np.argwhere(in_reach & (gaps == least))
                 first_reached = closest[distances[tuple(closest.T)].argmin()]
@@ -76,6 +84,7 @@ class StoredField(SceneOnDisk):
         shape, sides, covered = self.volume.shape, self.metric.heights, 0.0
         while covered < np.inf:
             margins = np.ceil(np.minimum(covered / sides, shape)).astype(int).tolist()
+            margins = [shape[at] if at in self._store.wrap else by for at, by in enumerate(margins)]
             box = boxes.widened(boxes.spanning(first.tolist(), last.tolist()), margins, shape)
             check_size(boxes.extent(box), BYTES_A_CELL)
             covered = np.inf if box == boxes.whole(shape) else covered

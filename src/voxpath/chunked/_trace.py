@@ -7,15 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxpath.chunked._tiling import Tiling
 from voxpath.formats.faults import DAMAGED, Fault, naming_file
-from voxpath.formats.field_store import NEAR_ROCK, ROCK, FieldStore, is_reached
+from voxpath.formats.field_store import LINK, NEAR_ROCK, ROCK, FieldStore, is_reached
 from voxpath.formats.volume import FilePath
 from voxpath.grid import Route, boxes, selection
 from voxpath.grid.boxes import Cell
+from voxpath.grid.legs import leg_records
 from voxpath.grid.moves import DELTAS, STAY
-from voxpath.grid.radius import too_near
+from voxpath.grid.radius import unusable_for
 
 _CHUNKS_KEPT = 64
 
@@ -23,15 +25,15 @@ _CHUNKS_KEPT = 64
 def route(store: FilePath, goal: selection.Cells) -> Route | None:
     """Return the route from the nearest source in a finished field, or None if there is none.
 
-    `goal` names cells as for `Grid.route`; the nearest wins.
+    `goal` names cells as for `Grid.route`; the nearest wins. In a field towards its sources, the
+    route runs from there to the source.
     """
     stored = FieldStore.at(Path(store))
     with naming_file(str(store), DAMAGED):
         stored.check_finished()
         distances, parent_moves = stored.distances(), stored.parent_moves()
         tiling = Tiling(distances.shape, max(distances.chunks))
-        moves = stored.moves()
-        has_costs, near_rock = stored.record()["costs"], too_near(stored.radius)
+        record, near_rock = stored.record(), unusable_for(stored.radius)
     goals = selection.select(goal, tiling.shape, "goal")
     parent_moves_of = lru_cache(_CHUNKS_KEPT)(lambda at: np.asarray(parent_moves[tiling.box(at)]))
     nearest, end = math.inf, None
@@ -50,36 +52,68 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
                 end = np.add(boxes.corner(box), np.unravel_index(found.argmin(), found.shape))
         if end is None:
             return None
-        if stored.is_any_angle:
-            cells = np.array(_waypoints_back(tiling, stored, tuple(end.tolist()))[::-1], np.int32)
+        if stored.has_parents:
+            offsets = np.array(_offsets_back(tiling, stored, tuple(end.tolist()))[::-1], int)
         else:
-            taken = np.array(_moves_back(tiling, parent_moves_of, end.tolist()), int)
-            steps = DELTAS[taken[::-1], -tiling.axes :]
-            cells = np.cumsum(np.vstack([end - steps.sum(axis=0), steps]), axis=0, dtype=np.int32)
-    geometric = moves.geometric_length(cells)
-    # Costs are not kept, so with them the stored distance is all there is.
-    return Route(cells, nearest if has_costs else geometric, geometric)
+            taken = np.array(_moves_back(tiling, stored.wrap, parent_moves_of, end.tolist()), int)
+            offsets = DELTAS[taken[::-1], -tiling.axes :]
+        offsets = offsets.reshape(-1, tiling.axes)
+        cells = np.vstack([end - offsets.sum(axis=0), offsets]).cumsum(axis=0) % tiling.shape
+        lengths, legs = _lengths(stored, cells, offsets)
+        # Costs are not kept, so with them the stored distances are all there is.
+        first = float(distances[tuple(cells[0].tolist())])
+    geometric = math.fsum(lengths)
+    if record.get("towards"):
+        cells = cells[::-1]
+        legs = None if legs is None else leg_records(-offsets, lengths, legs["is_link"])[::-1]
+    length = nearest - first if record["costs"] else geometric
+    return Route(cells.astype(np.int32), length, geometric, legs)
 
 
-def _waypoints_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[Cell]:
-    parents = store.parents()
+def _lengths(
+    store: FieldStore, cells: NDArray[Any], offsets: NDArray[Any]
+) -> tuple[NDArray[np.float64], NDArray[Any] | None]:
+    """Return each step's length without costs, and the route's `legs` if it needs any."""
+    record, lengths = store.record(), store.moves().metric.lengths(offsets)
+    if not (record.get("long_steps") or store.wrap):
+        return lengths, None
+    is_link = np.asarray(store.parent_moves().vindex[tuple(cells.T)])[1:] == LINK
+    sign = -1 if record.get("towards") else 1
+    if leaps := {tuple(offset): length for offset, length in record.get("leaps", ())}:
+        lengths[~is_link] = [leaps[tuple(offset)] for offset in (sign * offsets[~is_link]).tolist()]
+    if is_link.any():
+        rises = np.diff(np.asarray(store.distances().vindex[tuple(cells.T)], float))
+        lengths[is_link] = rises[is_link]
+    return lengths, leg_records(offsets, lengths, is_link)
+
+
+def _wrapped(cell: Cell, tiling: Tiling, wrap: tuple[int, ...]) -> Cell:
+    return tuple(at % tiling.shape[axis] if axis in wrap else at for axis, at in enumerate(cell))
+
+
+def _offsets_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[list[int]]:
+    """A parent across joined faces lies outside the grid, as if that went on."""
+    parents, wrap = store.parents(), store.wrap
     parents_of = lru_cache(2)(lambda chunk: np.asarray(parents[tiling.box(chunk)]))
-    waypoints: dict[Cell, None] = {}  # in order, and quick to search
-    while cell not in waypoints:
-        if not all(0 <= at < side for at, side in zip(cell, tiling.shape, strict=True)):
+    offsets: dict[Cell, list[int]] = {}  # by the cell that each leads to
+    while True:
+        is_inside = all(0 <= at < side for at, side in zip(cell, tiling.shape, strict=True))
+        if cell in offsets or not is_inside:
             raise Fault(DAMAGED)
-        waypoints[cell] = None
         chunk, inside = zip(*(divmod(at, tiling.side) for at in cell), strict=True)
-        cell = tuple(parents_of(chunk)[inside].tolist())
-    if cell != next(reversed(waypoints)):  # only a source leads back, and then to itself
-        raise Fault(DAMAGED)
-    return list(waypoints)
+        if (parent := tuple(parents_of(chunk)[inside].tolist())) == cell:
+            return list(offsets.values())
+        offsets[cell] = np.subtract(cell, parent).tolist()
+        cell = _wrapped(parent, tiling, wrap)
 
 
-def _moves_back(tiling: Tiling, parent_moves_of: Any, cell: list[int]) -> "array[int]":
+def _moves_back(
+    tiling: Tiling, wrap: tuple[int, ...], parent_moves_of: Any, cell: list[int]
+) -> "array[int]":
     if tiling.axes == 2:  # its parent moves are those of a volume with one level
         one_level = lru_cache(1)(lambda chunk: parent_moves_of(chunk[1:])[np.newaxis])
-        return _moves_back(Tiling((1, *tiling.shape), tiling.side), one_level, [0, *cell])
+        lifted = Tiling((1, *tiling.shape), tiling.side), tuple(axis + 1 for axis in wrap)
+        return _moves_back(*lifted, one_level, [0, *cell])
     (a, b, c), side, deltas, taken = cell, tiling.side, DELTAS.tolist(), array("B")
     landmark = None
     while True:
@@ -95,3 +129,5 @@ def _moves_back(tiling: Tiling, parent_moves_of: Any, cell: list[int]) -> "array
             landmark = (a, b, c)
         taken.append(move)
         a, b, c = a - deltas[move][0], b - deltas[move][1], c - deltas[move][2]
+        if wrap:
+            a, b, c = _wrapped((a, b, c), tiling, wrap)

@@ -66,6 +66,21 @@ def _spacing(context: click.Context, option: click.Parameter, text: str | None) 
     raise click.BadParameter(f"{text!r} is not one length, or one for each axis as in 2,0.5,0.5")
 
 
+def _counts(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    """Read up to three whole numbers. One size serves for every axis."""
+    if text is None:
+        return None
+    with suppress(ValueError):
+        if len(counts := tuple(map(int, text.split(",")))) <= 3:
+            return counts[0] if len(counts) == 1 and option.name == "size" else counts
+    example = "2,1,3" if option.name == "walk" else "2 or 2,2,3"
+    raise click.BadParameter(f"{text!r} is not up to three whole numbers, as in {example}")
+
+
+def _axes(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    return None if text is None else [part.strip() for part in text.split(",")]
+
+
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 
 
@@ -85,14 +100,25 @@ class GridFile:
     cost: str | None
     region: str | None
     radius: float
+    walk: tuple[int, ...] | None
+    links: str | None
+    wrap: list[str] | None
+    size: int | tuple[int, ...] | None
+    cost_rule: str | None
 
     @property
-    def options(self) -> dict[str, Any]:
+    def flags(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "file"}
 
     @property
+    def options(self) -> dict[str, Any]:
+        options = {name: value for name, value in self.flags.items() if value is not None}
+        walk = options.pop("walk", None)
+        return options | {"moves": voxpath.Walk(*walk)} if walk else options
+
+    @property
     def inputs(self) -> list[str]:
-        return [path for path in (self.file, self.cost, self.region) if path]
+        return [path for path in (self.file, self.cost, self.region, self.links) if path]
 
     @property
     def is_stored_field(self) -> bool:
@@ -139,6 +165,20 @@ _GRID_FLAGS: list[Flag] = [
         default=0.0,
         callback=checked_length,
         help="Use only cells that are farther than this from rock.",
+    ),
+    click.option(
+        "--walk",
+        metavar="H,C,D",
+        callback=_counts,
+        help="Go on foot: a walker's height, and the most that it climbs and drops, as in 2,1,3.",
+    ),
+    click.option("--size", metavar="N", callback=_counts, help="Move a box of this many cells."),
+    click.option("--links", metavar="FILE", help="One-way portals: queries with a length column."),
+    click.option("--wrap", metavar="AXES", callback=_axes, help="Join these axes' two faces."),
+    click.option(
+        "--cost-rule",
+        type=click.Choice(["cross", "enter"]),
+        help="Charge for the distance inside each cell (the default), or for the cell entered.",
     ),
     click.option("--dungeon", metavar="N", type=int, help="Pick a dungeon, from 1."),
     click.option(

@@ -38,7 +38,9 @@ class Request:
     def scans(self, only_one: bool) -> Iterator[voxpath.Loaded]:
         given = self.given
         if self.centreline:  # so that the distances in its picture are at any angle too
-            given = dataclasses.replace(given, neighbours=given.neighbours or "any")
+            given = dataclasses.replace(
+                given, neighbours=given.neighbours or (None if given.walk else "any")
+            )
         return iter([given.load()]) if only_one else given.load_all()
 
     def ends_in(self, scan: voxpath.Loaded) -> tuple[Any, Any]:

@@ -87,7 +87,7 @@ def _in_grid(request: Request, scan: voxpath.Loaded, is_measured: bool) -> _Answ
 
 def _in_stored_field(request: Request) -> _Answer:
     given, ends = request.given, request.ends
-    unused = {"from": ends.starts or None, **given.options, "centreline": request.centreline}
+    unused = {"from": ends.starts or None, **given.flags, "centreline": request.centreline}
     unfit = [option(name) for name, value in unused.items() if value not in (None, False)]
     if unfit or not ends.goals:
         fault = f", so it takes no {' or '.join(unfit)}" if unfit else ""

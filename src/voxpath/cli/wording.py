@@ -39,12 +39,19 @@ def _directions(line: Line, scan: Scene) -> Iterator[str]:
     """Describe each straight run by the names of the axes, or by the compass in a dungeon."""
     names = _COMPASS if scan.dungeon else [(f"-{axis}", f"+{axis}") for axis in scan.axes]
 
-    def smallest_step(leg: list[int]) -> list[int]:
+    def smallest_step(leg: Any) -> Any:
         """0,4,2 is twice 0,2,1."""
-        times = math.gcd(*leg)
+        times = 1 if isinstance(leg, str) else math.gcd(*leg)
         return leg if times == 1 else [by // times for by in leg]
 
-    for step, run in itertools.groupby((line.cells[1:] - line.cells[:-1]).tolist(), smallest_step):
+    legs = (line.cells[1:] - line.cells[:-1] if line.legs is None else line.legs["offset"]).tolist()
+    if line.legs is not None:
+        for at in line.legs["is_link"].nonzero()[0].tolist():
+            legs[at] = f"link to {','.join(map(str, line.cells[at + 1].tolist()))}"
+    for step, run in itertools.groupby(legs, smallest_step):
+        if isinstance(step, str):
+            yield from run
+            continue
         count = sum(itertools.starmap(math.gcd, run))
         moves = [(name[by > 0], abs(by)) for name, by in zip(names, step, strict=True) if by]
         if max(map(abs, step)) == 1:

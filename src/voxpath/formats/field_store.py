@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 FORMAT = 3  # what we write; all earlier ones are read too
 # Among parent moves, 0 is a cell that was not reached, and 1 to 27 are moves.
-SOURCE, ROCK, LONG_STEP, NEAR_ROCK = 14, 28, 29, 30
+SOURCE, ROCK, LONG_STEP, NEAR_ROCK, LINK = 14, 28, 29, 30, 31
 _LEVEL = "0"
 _LABELS = {"holds": "labels"}  # the attribute `voxpath` of an array of ours that is no field
 
@@ -132,7 +132,7 @@ class FieldStore:
         return [
             self.path,
             self.own_folder / "moves",
-            *[self.own_folder / "anchors"] * self.is_any_angle,
+            *[self.own_folder / "anchors"] * self.has_parents,
         ]
 
     def whole_chunks(self) -> set[Cell]:
@@ -142,6 +142,15 @@ class FieldStore:
     @property
     def is_any_angle(self) -> bool:
         return self.record().get("neighbours") == "any"
+
+    @property
+    def has_parents(self) -> bool:
+        """Whether a step may be longer than any move, so that each cell's parent is stored."""
+        return self.is_any_angle or bool(self.record().get("long_steps"))
+
+    @property
+    def wrap(self) -> tuple[int, ...]:
+        return tuple(self.record().get("wrap", ()))
 
     @property
     def radius(self) -> float:
@@ -173,7 +182,7 @@ class FieldStore:
     ) -> None:
         """Begin an unfinished store.
 
-        `record` has `costs`, and any `neighbours`, `radius` and `shear`. A `run` lets it resume.
+        `record` has `costs`, and any other rules that routes need. A `run` lets it resume.
         """
         import zarr
 
@@ -182,7 +191,7 @@ class FieldStore:
         self._create_image(shape, side, frame, record, dtype="f4", fill_value=fill)
         layout = _layout(shape, side)
         zarr.create_array(self.own_folder / "moves", dtype="u1", fill_value=0, **layout)
-        if self.is_any_angle:
+        if self.has_parents:
             layout |= {"shape": (*shape, len(shape)), "chunks": (*layout["chunks"], len(shape))}
             zarr.create_array(self.own_folder / "anchors", dtype="i4", fill_value=-1, **layout)
 

@@ -82,7 +82,7 @@ class _Ball(_InGrid):
         return is_usable[boxes.counted_from(boxes.corner(around), box)]
 
     def fault_at(self, cell: Cell, open_in: CellsIn) -> str:
-        return radius.too_near(self.radius)
+        return radius.unusable_for(self.radius)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,14 @@ from voxpath.grid._results import Route, Tortuosity
 from voxpath.grid._sample import Sample
 from voxpath.grid.boxes import Cell, Shape
 from voxpath.grid.metric import Shear, Spacing
-from voxpath.grid.moves import CostRule, Moves, Neighbours, checked_flag, moves_option
+from voxpath.grid.moves import (
+    CostRule,
+    Moves,
+    Neighbours,
+    check_one_rule,
+    checked_flag,
+    moves_option,
+)
 from voxpath.grid.radius import checked_radius
 from voxpath.grid.selection import Cells, Selection, is_one_cell, select
 from voxpath.grid.walking import Walk
@@ -78,8 +85,7 @@ class Grid:
             raise ValueError("neighbours and neighbors are one option; give only one of them")
         cells, costs = checks.checked_arrays(passable, cost)
         rule = neighbors if neighbours is None else neighbours
-        if rule is not None and moves is not None:
-            raise ValueError(f"give {moves_option(moves)} or {option('neighbours')}, not both")
+        check_one_rule(rule, moves)
         rules = Moves.checked(rule, cut_corners, spacing, cells.ndim, shear)
         rules = rules.extended(
             cells.shape, checked_radius(radius), moves, links, wrap, size, cost_rule

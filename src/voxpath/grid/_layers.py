@@ -16,6 +16,7 @@ from voxpath.grid._bodies import body_of
 from voxpath.grid.boxes import Box, Cell, Shape
 from voxpath.grid.clearance import distances_to_walls, wrapped_clearance
 from voxpath.grid.moves import Moves
+from voxpath.grid.selection import IN_ROCK
 
 Nodes = NDArray[np.uint32]  # the core's own numbers for cells
 Flags = NDArray[np.uint8]  # bools, as the core takes them
@@ -79,9 +80,7 @@ class Layers:
     def fault_at(self, cell: Cell) -> str:
         """Say why a cell is not usable."""
         is_open = self.open_cells(boxes.spanning(cell, cell)).all()
-        return (
-            self._body.fault_at(cell, self.open_cells) if is_open and self._body else "is in rock"
-        )
+        return self._body.fault_at(cell, self.open_cells) if is_open and self._body else IN_ROCK
 
     # Each of these three returns a new copy of a layer, in one box or in all the grid.
 

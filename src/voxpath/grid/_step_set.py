@@ -10,6 +10,7 @@ from voxpath import _core
 from voxpath.grid import _blocks, boxes, walking
 from voxpath.grid._layers import Layers
 from voxpath.grid.boxes import Shape
+from voxpath.grid.legs import leg_records
 from voxpath.grid.moves import Moves
 from voxpath.grid.steps import Step
 
@@ -63,7 +64,4 @@ def _can_be_taken(step: Step, shape: Shape, moves: Moves) -> bool:
 def legs_in(core_bytes: NDArray[np.uint8] | None, axes: int) -> NDArray[Any]:
     """Return a route's `legs`."""
     found = (np.empty(0, np.uint8) if core_bytes is None else core_bytes).view(_CORE_LEG)
-    legs = np.empty(len(found), [("offset", np.int64, axes), ("length", float), ("is_link", bool)])
-    legs["offset"] = found["offset"][:, -axes:]
-    legs["length"], legs["is_link"] = found["length"], found["is_link"]
-    return legs
+    return leg_records(found["offset"][:, -axes:], found["length"], found["is_link"])

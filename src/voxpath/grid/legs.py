@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from voxpath.grid._results import Route
+from voxpath.grid.boxes import Shape
+
 
 class Pieces(NamedTuple):
     """A route, cut wherever it leaves a cell. A cell that it only touches has no piece."""
@@ -42,6 +45,44 @@ def cells_crossed(waypoints: NDArray[Any]) -> NDArray[np.int64]:
     cells = np.concatenate([waypoints[:1], pieces(waypoints).cells])
     is_new = np.diff(cells, axis=0, prepend=-1).any(axis=1)  # two legs share each waypoint
     return np.asarray(cells[is_new])
+
+
+def leg_records(offsets: NDArray[Any], lengths: Any, is_link: Any) -> NDArray[Any]:
+    """Return a route's `legs`."""
+    fields = [("offset", np.int64, offsets.shape[1:]), ("length", float), ("is_link", bool)]
+    legs = np.empty(len(offsets), fields)
+    legs["offset"], legs["length"], legs["is_link"] = offsets, lengths, is_link
+    return legs
+
+
+def breaks_in(route: Route) -> NDArray[np.bool_]:
+    """Tell for each step whether it is a link, or crosses joined faces: no line joins its cells."""
+    if route.legs is None:
+        return np.zeros(route.steps, bool)
+    is_round = (np.diff(route.cells, axis=0) != route.legs["offset"]).any(axis=1)
+    return np.asarray(is_round | route.legs["is_link"])
+
+
+def runs_of(route: Route, shape: Shape) -> list[NDArray[np.int64]]:
+    """Cut a route at its breaks. A leg that crosses joined faces goes on up to each of them.
+
+    >>> from voxpath import Grid
+    >>> ring = Grid(np.arange(9)[None] != 4, neighbours="any", wrap=1)
+    >>> [run[:, 1].tolist() for run in runs_of(ring.route((0, 2), (0, 6)), ring.shape)]
+    [[2, 0], [8, 6]]
+    """
+    cells, breaks = route.cells.astype(np.int64), np.flatnonzero(breaks_in(route))
+    runs = np.split(cells, breaks + 1)
+    for number, step in reversed(list(enumerate(breaks.tolist()))):
+        assert route.legs is not None
+        if route.legs["is_link"][step]:
+            continue
+        crossed = cells_crossed(cells[step] + [[0], [1]] * route.legs["offset"][step])
+        laps = np.flatnonzero(np.diff(crossed // shape, axis=0).any(axis=1))
+        first, *between, last = (part[[0, -1]] % shape for part in np.split(crossed, laps + 1))
+        joined = [np.vstack([runs[number], first]), *between, np.vstack([last, runs[number + 1]])]
+        runs[number : number + 2] = joined
+    return [run[np.diff(run, axis=0, prepend=-1).any(axis=1)] for run in runs]
 
 
 def points_along(waypoints: NDArray[Any]) -> NDArray[np.float64]:

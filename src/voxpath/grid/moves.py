@@ -116,6 +116,13 @@ class Moves:
         return ValueError(f"{rule} cannot charge for steps at any angle; give {wanted}")
 
     @property
+    def named_steps(self) -> str:
+        """The options that change what a step is, as the caller wrote them, or nothing."""
+        names = [moves_option(self.moves)] * bool(self.moves)
+        names += [option(name) for name in ("links", "wrap", "size") if getattr(self, name)]
+        return " or ".join(names + [option("cost_rule")] * (self.cost_rule == "enter"))
+
+    @property
     def needs_step_set(self) -> bool:
         """Whether the searches that know only of neighbours cannot serve."""
         return bool(self.moves or self.links or self.wrap or self.cost_rule == "enter")
@@ -198,6 +205,11 @@ class Moves:
         return Moves.checked(
             self.adjacent if self.cut_corners else None, self.cut_corners, 1, len(self.spacing)
         )
+
+
+def check_one_rule(neighbours: Any, moves: Any) -> None:
+    if neighbours is not None and moves is not None:
+        raise ValueError(f"give {moves_option(moves)} or {option('neighbours')}, not both")
 
 
 def moves_option(moves: Any) -> str:

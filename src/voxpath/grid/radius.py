@@ -32,8 +32,9 @@ def checked_radius(radius: Any) -> float:
     return float(radius)
 
 
-def too_near(radius: float) -> str:
-    return f"is too near rock for a radius of {radius:g}"
+def unusable_for(radius: float) -> str:
+    """Say what is wrong with an open cell. With no radius, it is a walker's or a box's fault."""
+    return f"is too near rock for a radius of {radius:g}" if radius else "is no place for the agent"
 
 
 def margins(metric: Metric, radius: float) -> tuple[int, ...]:

@@ -29,6 +29,12 @@ def nearest_usable(grid: Grid, point: NDArray[np.float64], snap: float) -> Cell 
     return snapping.nearest_in(grid._engine, point, snap)
 
 
+def fault_at(grid: Grid, cell: Cell) -> str:
+    """Say why a cell is not usable."""
+    engine = grid._engine
+    return engine.layers.fault_at(cell)
+
+
 def usable_among(grid: Grid, cells: Cells, role: str) -> NDArray[np.int64]:
     """Return the usable cells that a caller names, a row for each."""
     engine = grid._engine
@@ -44,7 +50,7 @@ def count_reachable(grid: Grid, start: Cells, goal: Cells) -> int:
 def would_join_by_cutting_corners(grid: Grid, start: Cells, goal: Cells) -> bool:
     """For ends that have no route, tell whether only the rule for corners keeps them apart."""
     engine = grid._engine
-    if not engine.moves.has_diagonals or grid.cut_corners or grid.radius:
+    if not engine.moves.has_diagonals or grid.cut_corners or grid.radius or grid.size:
         return False
     starts, goals = engine.nodes(start, "start"), engine.nodes(goal, "goal", rock="keep")
     return engine.joins(starts, goals[engine.layers.usable.open_at(goals)], cutting_corners=True)

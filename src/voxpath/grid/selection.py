@@ -19,6 +19,9 @@ Index: TypeAlias = tuple[int | slice, ...]  # such as np.s_[0, :, 2:5]
 _BLOCK_CELLS = 1 << 20
 
 
+IN_ROCK = "is in rock"
+
+
 class CellError(ValueError):
     position: int  # of the faulty cell, among those that were listed
 

@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from voxpath._messages import conditions, counted, with_unit
 from voxpath.formats.volume import Values
-from voxpath.grid import Grid
-from voxpath.grid.legs import cells_crossed
+from voxpath.grid import Grid, Route, Walk
+from voxpath.grid.legs import cells_crossed, leg_records, runs_of
 from voxpath.pictures._stage import Indices, Stage
 from voxpath.results import Line
 
@@ -87,28 +87,67 @@ class Drawing:
         return dict(compress(GROUND_COLOURS.items(), shows))
 
     @cached_property
+    def _cell_runs(self) -> list[Indices]:
+        if self.route is None:
+            return [np.empty((0, 3), int)]
+        if self.route.legs is None:
+            return [self.stage.cells(self.route.cells)]
+        walk = self.grid.moves
+        route = (
+            _on_foot(self.route, walk, self.grid.shape) if isinstance(walk, Walk) else self.route
+        )
+        return [self.stage.cells(run) for run in runs_of(route, self.grid.shape)]
+
+    @cached_property
+    def runs(self) -> list[NDArray[Any]]:
+        """The route's lines, between which a link or a pair of joined faces leaves a gap.
+
+        A centreline's points lie between cells' centres.
+        """
+        if self.route is None or self.route.indices is None:
+            return self._cell_runs
+        return [self.stage.cells(self.route.indices).round(3)]
+
+    @cached_property
     def waypoints(self) -> Indices:
-        return np.empty((0, 3), int) if self.route is None else self.stage.cells(self.route.cells)
+        """The cell of each point of `course`."""
+        return np.concatenate(self._cell_runs)
 
     @cached_property
     def course(self) -> NDArray[Any]:
-        """The points to draw the route through. A centreline's lie between cells' centres."""
-        if self.route is None or self.route.indices is None:
-            return self.waypoints
-        return self.stage.cells(self.route.indices).round(3)
+        """The points of all the runs."""
+        return np.concatenate(self.runs)
+
+    @cached_property
+    def gaps(self) -> Indices:
+        """The points of `course` from which no line leads to the next."""
+        return np.cumsum([len(run) for run in self.runs[:-1]], dtype=int) - 1
+
+    @cached_property
+    def broken_course(self) -> NDArray[np.float64]:
+        """`course` with NaN in each gap, where plotting libraries lift the pen."""
+        return np.insert(self.course.astype(float), self.gaps + 1, np.nan, axis=0)
+
+    @cached_property
+    def link_ends(self) -> tuple[Indices, Indices]:
+        """The cells where the route enters a link, and those where it comes out."""
+        if self.route is None or self.route.legs is None:
+            return self.waypoints[:0], self.waypoints[:0]
+        cells, is_link = self.stage.cells(self.route.cells), self.route.legs["is_link"]
+        return cells[:-1][is_link], cells[1:][is_link]
 
     @cached_property
     def crossed(self) -> Indices:
-        """Every cell along the route, once for each visit. Waypoints may skip or repeat cells."""
-        changes = np.abs(np.diff(self.waypoints, axis=0, prepend=-2)).max(axis=1)
-        cells = self.waypoints[changes > 0]
-        return cells_crossed(cells) if (changes[1:] > 1).any() else cells
+        """Every cell along the route, once for each visit. A leap crosses none."""
+        if isinstance(self.grid.moves, dict):
+            return self.waypoints[:0] if self.route is None else self.stage.cells(self.route.cells)
+        return np.concatenate([_cells_along(run) for run in self._cell_runs])
 
     @property
     def step_name(self) -> str:
         """Steps are minutes only in a dungeon, and under the contest's rules."""
         is_dungeon = self.stage.is_dungeon and self.grid.neighbours == 6
-        is_timed = set(self.grid.spacing) == {1} and not self.grid.has_costs
+        is_timed = set(self.grid.spacing) == {1} and not (self.grid.has_costs or self.grid.links)
         is_centreline = self.route is not None and self.route.is_centreline
         return "minute" if is_dungeon and is_timed and not is_centreline else "step"
 
@@ -198,6 +237,26 @@ class Drawing:
         if not self.arrives and len(self.waypoints) > 1:
             ends.append(End("stops short", "X", "#b34700", last, last))
         return ends
+
+
+def _cells_along(waypoints: Indices) -> Indices:
+    """Waypoints may skip or repeat cells."""
+    changes = np.abs(np.diff(waypoints, axis=0, prepend=-2)).max(axis=1)
+    cells = waypoints[changes > 0]
+    return cells_crossed(cells) if (changes[1:] > 1).any() else cells
+
+
+def _on_foot(route: Route, walk: Walk, shape: tuple[int, ...]) -> Route:
+    """Make two steps of each: going up a walker rises first, and going down it crosses first."""
+    assert route.legs is not None
+    offsets, is_link = route.legs["offset"], route.legs["is_link"]
+    vertical = offsets * (np.arange(len(shape)) == walk.up)
+    firsts = np.where(offsets[:, [walk.up]] * walk.rise > 0, vertical, offsets - vertical)
+    firsts[is_link] = 0
+    halves = np.stack([firsts, offsets - firsts], axis=1).reshape(-1, len(shape))
+    cells = np.vstack([route.cells[:1], halves]).cumsum(axis=0) % shape
+    legs = leg_records(halves, 0, np.stack([is_link & False, is_link], axis=1).ravel())
+    return Route(cells, route.length, legs=legs)
 
 
 def written_distances(distances: NDArray[np.float32]) -> list[str]:

@@ -152,6 +152,7 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
     here, there = drawing.course[:-1], drawing.course[1:]
     levels = np.stack([drawing.waypoints[:-1, 0], drawing.waypoints[1:, 0]])
     meets = (levels.min(axis=0) <= level) & (level <= levels.max(axis=0))
+    meets[drawing.gaps] = False
     here, there, (from_level, to_level) = here[meets], there[meets], levels[:, meets]
     change = there - here
 
@@ -164,6 +165,7 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
     first, last, pen_up = within_level(here), within_level(there), np.full(here.shape, np.nan)
     strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
+    _draw_links(axes, drawing, 0, level, size * 1.2)
     aside = 0.3 * drawing.is_numbered  # from the middle of the cell, which a number takes
     arrivals = first[from_level != level, 1:] - aside
     label = f"arrives from another {drawing.stage.axes[0].name}"
@@ -172,6 +174,15 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
     for marker, (climb, label) in zip("^v", drawing.stage.climbs, strict=True):
         places = last[np.sign(to_level - level) == climb, 1:] + aside
         draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
+
+
+def _draw_links(axes: Axes, drawing: Drawing, axis: int, index: int | None, size: float) -> None:
+    """Mark both ends of each link that the route takes: in one slice, or in all."""
+    fills = {"enters a link": ROUTE_COLOUR, "leaves a link": "white"}
+    for cells, (label, fill) in zip(drawing.link_ends, fills.items(), strict=True):
+        places = np.delete(cells if index is None else cells[cells[:, axis] == index], axis, axis=1)
+        colours = {"markerfacecolor": fill, "markeredgecolor": ROUTE_COLOUR}
+        draw_points(axes, places, label, marker="D", markersize=size * 0.8, **colours)
 
 
 def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
@@ -194,9 +205,10 @@ def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
             zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
         draw_ends(cut, drawing, axis, index)
         if drawing.route is not None:
-            flat = np.delete(drawing.course, axis, axis=1)
+            flat = np.delete(drawing.broken_course, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
+            _draw_links(view, drawing, axis, None, 10)
             label = "route before or behind the slice"
             cut.plot(flat[:, 1], flat[:, 0], ":", color="#ff5c85", label=label)
             inside = np.delete(cells[cells[:, axis] == index], axis, axis=1)

@@ -31,7 +31,7 @@ def draw(drawing: Drawing) -> go.Figure:
         buttons.append({"label": "Hide the route", "method": "update", **toggle})
         line = {"color": ROUTE_COLOUR, "width": 3 if drawing.stage.is_flat else 6}
         style = {"name": "route", "mode": "lines", "line": line, "showlegend": False}
-        figure.add_trace(points(drawing, drawing.course, **style))
+        figure.add_trace(points(drawing, drawing.broken_course, **style))
     figure.add_traces([dots(drawing, end) for end in drawing.ends])
     lines = [as_text(line) for line in (drawing.title, drawing.summary, *notes) if line]
     title = {"text": lines[0], "subtitle": {"text": "<br>".join(lines[1:])}}

@@ -60,7 +60,11 @@ def drawing_of(
         if isinstance(line, EllipsisType):
             route = grid.route(start, goal, limit=limit, closest=closest)
             metric = Metric(grid.spacing, grid.shear)
-            line = line_of(route, stage.frame, metric, grid.has_costs, goal) if route else None
+            line = (
+                line_of(route, stage.frame, metric, grid.has_costs, goal, grid.wrap)
+                if route
+                else None
+            )
         keeps_rock = closest or bool(line and line.gap)
         if line and line.is_centreline and grid.radius:
             # Its ends may have been given too near rock, or lie on a face that is a wall to others.

@@ -14,7 +14,7 @@ from voxpath._messages import printable
 from voxpath.formats.volume import Values
 from voxpath.formats.volumes.dungeon import FRAME as DUNGEON
 from voxpath.frame import Frame, bearings
-from voxpath.grid import Grid
+from voxpath.grid import Grid, Walk
 
 Indices: TypeAlias = NDArray[np.integer]
 
@@ -69,6 +69,12 @@ class Stage:
         else:
             is_dungeon = frame.axes == DUNGEON.axes
         order, reversals = upright(frame)
+        if isinstance(walk := grid.moves, Walk):  # its way up counts, whatever the file's
+            others = [
+                (at, turn) for at, turn in zip(order, reversals, strict=True) if at != walk.up
+            ]
+            is_reversed = (walk.rise > 0) == (count == 2)  # in 2D that axis runs down the page
+            order, reversals = zip((int(walk.up), is_reversed), *others, strict=True)
         unit = printable(frame.unit or "")
         axes = [Axis("level", 1, 1)] * (3 - count)
         for index, is_reversed in zip(order, reversals, strict=True):

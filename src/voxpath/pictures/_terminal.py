@@ -14,10 +14,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import shape_text, worded
+from voxpath.grid.wrapping import shorter_offsets
 from voxpath.pictures._drawing import Drawing, written_distances
 from voxpath.pictures._stage import Indices, Stage
 
-ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN = "█·▒░▲▼"
+ROCK, OPEN, TOO_NEAR, REACHED, UP, DOWN, JUMP = "█·▒░▲▼*"
 ARROWS = ("↖↑↗", "← →", "↙↓↘")  # by the change of row, then of column
 GAP = "  "  # between levels
 LEGEND_GAP = "   "
@@ -29,7 +30,7 @@ _STYLES = [
     (ROCK + OPEN + TOO_NEAR, "bright_black", None),
     (REACHED, "bright_blue", None),
     ("".join(ARROWS).replace(" ", ""), "bright_red", True),
-    (UP + DOWN + "X", "yellow", True),
+    (UP + DOWN + JUMP + "X", "yellow", True),
     ("Ss@", "green", True),
     ("Ee", "magenta", True),
 ]
@@ -47,6 +48,7 @@ _MEANINGS = {
     "e": "other exit",
     UP: "",  # the stage has the words for these two
     DOWN: "",
+    JUMP: "a leap or a link from here",
     REACHED: "reached from the start",
     OPEN: "open",
     TOO_NEAR: "too near rock",
@@ -148,7 +150,7 @@ def _symbols(drawing: Drawing) -> NDArray[np.str_]:
         return symbols
     cells = drawing.crossed
     for here, there in pairwise(cells):
-        symbols[tuple(here)] = _step_symbol(drawing.stage, there - here).ljust(2)
+        symbols[tuple(here)] = _step_symbol(drawing, here, there).ljust(2)
     symbols[tuple(cells[0])] = "S" + symbols[tuple(cells[0])][0]
     if drawing.arrives:
         symbols[tuple(cells[-1])] = "@ " if np.array_equal(cells[0], cells[-1]) else "E "
@@ -157,7 +159,12 @@ def _symbols(drawing: Drawing) -> NDArray[np.str_]:
     return symbols
 
 
-def _step_symbol(stage: Stage, step: Indices) -> str:
+def _step_symbol(drawing: Drawing, here: Indices, there: Indices) -> str:
+    stage = drawing.stage
+    wrap = tuple(stage.file_order[axis] for axis in drawing.grid.wrap)
+    step = shorter_offsets(there - here, stage.shape, wrap)
+    if np.abs(step).max() > 1:
+        return JUMP
     level, row, column = step * (stage.climbs[0].change, stage.axes[1].sign, stage.axes[2].sign)
     return f"{(DOWN, '', UP)[level + 1]}{ARROWS[row + 1][column + 1]}".strip()
 
@@ -215,7 +222,7 @@ def _legend(drawing: Drawing, symbols: NDArray[np.str_]) -> list[tuple[str, str]
     if drawing.is_numbered:
         legend.append(("1 2 3", drawing.distance_name))
     if len(drawing.crossed) > 1 and not drawing.is_numbered:
-        first_step = _step_symbol(drawing.stage, drawing.crossed[1] - drawing.crossed[0])
+        first_step = _step_symbol(drawing, *drawing.crossed[:2])
         if first_step not in symbols[tuple(drawing.waypoints[0])]:  # S leaves no room for it
             legend[0] = ("S", f"start (first step: {first_step})")
     return legend

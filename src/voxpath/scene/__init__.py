@@ -5,7 +5,7 @@ from typing import Any
 
 from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.volume import Source
-from voxpath.grid.moves import Neighbours
+from voxpath.grid.moves import CostRule, Neighbours
 from voxpath.scene.inputs import Options
 from voxpath.scene.loaded import Loaded
 from voxpath.scene.openness import Open
@@ -27,6 +27,11 @@ def load(
     cost: Source | None = None,
     region: Source | None = None,
     radius: float = 0,
+    moves: Any = None,
+    links: Any = (),
+    wrap: int | str | Sequence[int | str] = (),
+    size: int | Sequence[int] | None = None,
+    cost_rule: CostRule = "cross",
 ) -> Loaded:
     """Return the grid in a file, or in a NumPy, nibabel, SimpleITK or xarray object.
 
@@ -35,7 +40,9 @@ def load(
     and `pick` a channel or time point from 0, as in `{"c": 1, "t": 0}`. `raw` gives the sides and
     type of a file with no header: `"x=400,y=300,z=200:uint16"`, or `((200, 300, 400), np.uint16)`.
     `neighbours` and `spacing` default to the file's own, and `cost` is a second file or object.
-    So is `region`: where that is 0, cells are masked. The other options are those of `Grid`.
+    So is `region`: where that is 0, cells are masked. The other options are those of `Grid`; but
+    `links` may be a table of queries with lengths, `wrap` may name axes, and a walker's way up is
+    the file's.
 
     A file that cannot be used raises `ValueError`, with its name and the cause.
     """

@@ -13,8 +13,7 @@ from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import Cell, FilePath, Source, Volume
 from voxpath.grid import selection
 from voxpath.grid.metric import Metric
-from voxpath.grid.radius import too_near
-from voxpath.grid.selection import Cells, Selection, select
+from voxpath.grid.selection import IN_ROCK, Cells, Selection, select
 from voxpath.scene import saving
 from voxpath.scene.overlay import overlaid_volume
 
@@ -86,16 +85,20 @@ class Scene(ABC):
                 return nearest
             if may_stay:
                 return cell
-            advice = self._advice(nearest, distance, reach, world)
-            raise ValueError(f"{subject} {self._why_unusable(cell, world)}{advice}")
+            fault = self._why_unusable(cell, world)
+            kind = "usable cell" if self.radius or (is_inside and fault != IN_ROCK) else "open cell"
+            raise ValueError(
+                f"{subject} {fault}{self._advice(kind, nearest, distance, reach, world)}"
+            )
 
     def _why_unusable(self, cell: Cell, is_world: bool) -> str:
         if not _fits(cell, self.volume):
             return f"is outside the grid{_hint_for_outside(cell, self.volume, is_world)}"
-        return too_near(self.radius) if self.radius and not self.is_rock(cell) else "is in rock"
+        return self.fault_at(cell)
 
-    def _advice(self, nearest: Cell | None, distance: float, reach: float, is_world: bool) -> str:
-        kind = "usable cell" if self.radius else "open cell"
+    def _advice(
+        self, kind: str, nearest: Cell | None, distance: float, reach: float, is_world: bool
+    ) -> str:
         if nearest is None:
             return f", and no {kind} is near"
         place = selection.name(nearest)
@@ -131,13 +134,17 @@ class Scene(ABC):
             raise ValueError(f"marks no start; give {choice}")
         return select(self.start if cells is None else cells, self.volume.shape, "source")
 
+    def is_rock(self, cell: Cell) -> bool:
+        """Tell real rock from a cell that is only too near it."""
+        return self.fault_at(cell) == IN_ROCK
+
     @abstractmethod
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
         """As `Grid.nearest_open`, but it need not find a cell that is farther than `reach`."""
 
     @abstractmethod
-    def is_rock(self, cell: Cell) -> bool:
-        """Tell real rock from a cell that is only too near it."""
+    def fault_at(self, cell: Cell) -> str:
+        """Say why a cell is not usable, if it is not."""
 
 
 def _checked_point(

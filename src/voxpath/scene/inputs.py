@@ -1,5 +1,6 @@
 """What the options of `load` come to, before any grid is made. Chunked work begins here too."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -12,8 +13,9 @@ from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.picking import Pick, Raw
 from voxpath.formats.volume import Source, Volume
 from voxpath.grid import Grid, with_rule_by_default
-from voxpath.grid.moves import Moves, Neighbours
+from voxpath.grid.moves import CostRule, Moves, Neighbours, check_one_rule
 from voxpath.grid.radius import checked_radius
+from voxpath.scene.movement import links_in, numbered_wrap, upright_moves
 from voxpath.scene.openness import Open, OpenRule, open_rule, passable
 from voxpath.scene.overlay import cost_volume
 from voxpath.scene.region import within_region
@@ -71,6 +73,11 @@ class Options:
     cost: Source | None = None
     region: Source | None = None
     radius: float = 0
+    moves: Any = None
+    links: Any = ()
+    wrap: int | str | Sequence[int | str] = ()
+    size: int | Sequence[int] | None = None
+    cost_rule: CostRule = "cross"
 
     def read_one(self, source: Source) -> Inputs:
         return self._applied_to(formats.read_one(source, **self._for_reading))
@@ -85,13 +92,25 @@ class Options:
 
     def _applied_to(self, volume: Volume) -> Inputs:
         is_named = self.neighbours is not None
-        neighbours = self.neighbours if is_named else volume.neighbours
+        neighbours = self.neighbours if is_named or self.moves is not None else volume.neighbours
+        links = self.links
+        if isinstance(links, str | os.PathLike):
+            volume = replace(volume, files=(*volume.files, os.path.abspath(links)))
+            links = links_in(links, volume)
         with naming_file(volume.source):
             sides = volume.frame.sides
             moves = Moves.checked(
                 neighbours, self.cut_corners, sides, len(sides), volume.frame.shear
             )
             radius = checked_radius(self.radius)
+            check_one_rule(self.neighbours, self.moves)
+            own, wrap = (
+                upright_moves(self.moves, volume.frame),
+                numbered_wrap(self.wrap, volume.frame),
+            )
+            moves = moves.extended(
+                volume.shape, radius, own, links, wrap, self.size, self.cost_rule
+            )
         if self.region is not None:
             volume = within_region(volume, self.region)
         rule = open_rule(volume, self.open)

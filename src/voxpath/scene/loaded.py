@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from voxpath import formats
 from voxpath._messages import worded
@@ -66,9 +66,9 @@ class Loaded(Scene):
             if not (route := self.grid.route(start, goal, limit=limit, closest=closest)):
                 return None
             has_costs, missed = self.grid.has_costs, goal if closest else None
-            line = line_of(route, self.frame, self.metric, has_costs, missed)
+            line = line_of(route, self.frame, self.metric, has_costs, missed, self.grid.wrap)
             look_up = partial(clearance_at, self.grid, open_faces=named_whole(start, goal))
-            return with_clearance(line, look_up) if clearance else line
+            return with_clearance(line, self.grid, look_up) if clearance else line
 
     def centreline(
         self,
@@ -86,6 +86,8 @@ class Loaded(Scene):
         """
         neighbours = self.grid.neighbours if self._inputs.are_neighbours_named else "any"
         with naming_file(self.name):
+            if named := self._inputs.moves.named_steps:
+                raise ValueError(f"a centreline follows a passage's shape, so it takes no {named}")
             ends = self.ends(start, goal)
             return centreline(self.grid, self.frame, neighbours, *ends, via, limit, closest)
 
@@ -95,13 +97,20 @@ class Loaded(Scene):
         limit: float | None = None,
         *,
         seeds: Source | None = None,
+        initial: ArrayLike | None = None,
+        towards: bool = False,
     ) -> Field:
-        """Return the distance to every cell from the sources, or from an image of `seeds`."""
+        """Return the distance to every cell from the sources, or from an image of `seeds`.
+
+        `initial` and `towards` are as for `Grid.field`.
+        """
         with naming_file(self.name):
             chosen = self.sources(sources, seeds)
             if isinstance(chosen, Selection):
-                return self.grid.field(chosen, limit)
-            return SeededField.search(self.grid, chosen, limit)
+                return self.grid.field(chosen, limit, initial=initial, towards=towards)
+            if initial is not None:
+                raise ValueError("initial needs sources, and not an image of seeds")
+            return SeededField.search(self.grid, chosen, limit, towards)
 
     def tortuosity(
         self, axes: int | str | Sequence[int | str] | None = None, *, bottleneck: bool = False
@@ -153,5 +162,5 @@ class Loaded(Scene):
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
         return nearest_usable(self.grid, index, reach)
 
-    def is_rock(self, cell: Cell) -> bool:
-        return not self.grid.passable[cell]
+    def fault_at(self, cell: Cell) -> str:
+        return reach.fault_at(self.grid, cell)

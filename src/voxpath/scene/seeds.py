@@ -82,7 +82,7 @@ class SeededField(Field):
     tally: SeedTally
 
     @classmethod
-    def search(cls, grid: Grid, image: Volume, limit: float | None) -> "SeededField":
+    def search(cls, grid: Grid, image: Volume, limit: float | None, towards: bool) -> "SeededField":
         """Search from the seeds, and warn of labels that lie wholly in rock."""
         with naming_file(image.source, DAMAGED):
             check_size(image.shape, 1)
@@ -91,7 +91,7 @@ class SeededField(Field):
             is_seed[box] = marked_cells(image.values[box])
         if not is_seed.any():
             raise _no_seed(image)
-        found, tally = grid.field(is_seed, limit), SeedTally()
+        found, tally = grid.field(is_seed, limit, towards=towards), SeedTally()
         for box in parts:
             if is_seed[box].any():
                 tally.add(SeedTally.of(image.values[box], found.distances[box] == 0))

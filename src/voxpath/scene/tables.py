@@ -37,7 +37,7 @@ def row_of(
         file=volume.source,
         phase=rule and str(rule),
         axis=axis,
-        neighbours=moves.neighbours,
+        neighbours=moves.options["neighbours"],
         cut_corners=moves.cut_corners,
         **{f"spacing_{along}": side for along, side in enumerate(moves.spacing)},
         unit=volume.frame.unit,
@@ -54,6 +54,9 @@ def row_of(
         row["bottleneck"] = bottleneck
     if radius:
         row["radius"] = radius
+    for name in ("wrap", "size"):
+        if given := getattr(moves, name):
+            row[name] = " ".join(map(str, given))
     row["axis_name"] = volume.frame.axis_name(axis)
     row.last_face, row.frame = result.values, volume.frame
     return row

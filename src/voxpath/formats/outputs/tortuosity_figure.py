@@ -146,6 +146,8 @@ def _mark_statistics(histogram: Axes, row: TortuosityRow) -> None:
 
 def _title(row: TortuosityRow) -> str:
     facts = ["any angle" if row["neighbours"] == "any" else f"{row['neighbours']} neighbours"]
+    facts = facts if row["neighbours"] else ["its own moves"]
+    facts += [f"{name} {row[name]}" for name in ("wrap", "size") if name in row]
     if row["cut_corners"]:
         facts.append("cutting corners")
     if "radius" in row:

@@ -23,20 +23,24 @@ def write(path: Path, raster: Raster) -> None:
         return
     predecessors = raster.field.predecessors
     engine = predecessors.engine
-    layers, is_any_angle = engine.layers, engine.moves.is_any_angle
+    layers, moves = engine.layers, engine.moves
     rules = {
         "costs": engine.has_costs,
-        "neighbours": is_any_angle and "any",
+        "neighbours": moves.is_any_angle and "any",
         "radius": layers.radius,
-        "shear": engine.moves.shear,
+        "shear": moves.shear,
+        "wrap": moves.wrap,
+        "long_steps": bool(moves.moves or moves.links),
+        "leaps": isinstance(moves.moves, tuple) and moves.moves,
+        "towards": predecessors.towards,
     }
     store.create(
         values.shape, _CHUNK_SIDE, frame, math.inf if raster.fill is None else raster.fill, rules
     )
     for box in _chunks_of(values.shape):
         is_open = layers.open_cells(box)
-        is_usable = layers.usable_cells(box) if layers.radius else is_open
-        parents = predecessors.parents(box) if is_any_angle else None
+        is_usable = layers.usable_cells(box) if layers.usable is not layers.open else is_open
+        parents = predecessors.parents(box) if store.has_parents else None
         store.write(box, values[box], predecessors.parent_moves(box), is_open, is_usable, parents)
     store.finish()
 
