@@ -121,8 +121,12 @@ def with_and_without(rule):
     """Return a field's time by itself, with links, and with two axes wrapped."""
     from voxpath import Grid
 
-    _, stands, source = places(air := world())
-    rng, cells = np.random.default_rng(2), np.argwhere(stands)
+    _, _, source = places(air := world())
+    # Links join only cells that were reached already, so that each field covers the same ones.
+    rng, cells = (
+        np.random.default_rng(2),
+        np.argwhere(walker_in(air).field(source).distances < np.inf),
+    )
     links = list(zip(*rng.choice(cells, (2, LINKS)), rng.uniform(0, 50, LINKS), strict=True))
     times, fields = [], []
     for options in ({}, {"links": links}, {"wrap": (0, 1)}):

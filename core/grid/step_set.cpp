@@ -1,7 +1,9 @@
 #include "grid/step_set.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -19,6 +21,44 @@ std::vector<Step> turned_round(std::vector<Step> steps) {
 std::vector<Link> turned_round(std::vector<Link> links) {
     for (Link& link : links) std::swap(link.from, link.to);
     return links;
+}
+
+// Raises the rates of some axes together, a bit for each, as far as every step allows.
+void raise(Vector& rates, unsigned axes, const std::vector<Step>& steps) {
+    double rise = std::numeric_limits<double>::infinity();
+    for (const Step& step : steps) {
+        double spare = step.length;
+        double cells = 0;
+        for (unsigned axis = 0; axis < 3; ++axis) {
+            const auto run = static_cast<double>(std::abs(step.offset[axis]));
+            spare -= rates[axis] * run;
+            cells += (axes >> axis & 1) != 0 ? run : 0;
+        }
+        if (cells > 0) rise = std::min(rise, std::max(spare, 0.0) / cells);
+    }
+    for_each_bit(axes, [&](int axis) { rates[axis] += std::isinf(rise) ? 0 : rise; });
+}
+
+// Tries the axes in every order, alone and together. For neighbours that gives the Manhattan and
+// octile heuristics.
+std::vector<Vector> least_rates_of(const std::vector<Step>& steps) {
+    std::vector<Vector> found;
+    for (unsigned first = 1; first < 8; ++first) {
+        for (const auto& rest : {std::array{1U, 2U, 4U}, std::array{4U, 2U, 1U}}) {
+            Vector rates{};
+            raise(rates, first, steps);
+            for (const unsigned axis : rest) raise(rates, axis, steps);
+            const auto covers = [](const Vector& high, const Vector& low) {
+                return std::ranges::equal(
+                    high, low, [](double one, double other) { return one >= other * (1 - 1e-12); });
+            };
+            if (std::ranges::any_of(found, [&](const Vector& at) { return covers(at, rates); }))
+                continue;
+            std::erase_if(found, [&](const Vector& at) { return covers(rates, at); });
+            found.push_back(rates);
+        }
+    }
+    return found;
 }
 
 }  // namespace
@@ -40,6 +80,7 @@ StepSet::StepSet(const Lattice& lattice, const std::vector<Step>& steps,
     : shape_(lattice.shape()),
       wraps_(wraps),
       charges_on_entry_(charges_on_entry),
+      least_rates_(least_rates_of(steps)),
       forward_(lattice, steps, links),
       backward_(lattice, turned_round(steps), turned_round(links)) {
     for (const Step& step : steps) {

@@ -74,6 +74,10 @@ public:
     // If so, a step pays the cost of its last cell, and otherwise the mean of its two.
     [[nodiscard]] bool charges_on_entry() const { return charges_on_entry_; }
 
+    // Each has a length for a cell along each axis, at which no step is longer than it really is.
+    // So the cells that remain to a goal, at those rates, give a consistent heuristic.
+    [[nodiscard]] const std::vector<Vector>& least_rates() const { return least_rates_; }
+
     // Tells whether no step from this cell crosses a face of the grid.
     [[nodiscard]] bool is_interior(const Cell& cell) const {
         const auto is_clear = [&](int axis) {
@@ -109,6 +113,7 @@ private:
     Wraps wraps_;
     bool charges_on_entry_;
     Offset longest_{};  // the most that any step changes each index
+    std::vector<Vector> least_rates_;
     StepTable forward_;
     StepTable backward_;
 };

@@ -1,13 +1,10 @@
 // A*'s heuristic for any set of steps: a lower bound on the length from a cell to the goals.
 //
-// Take a norm of the cells that remain along each axis. No step shrinks that norm faster than some
-// rate for each unit of its length, so the norm over that rate is a consistent bound. We take the
-// greatest of several: the Euclidean norm, and the sum over each subset of the axes. A route that
-// takes a link is no shorter than that link and the bound from its end.
+// It is the greatest of the step set's linear bounds, or with any-angle steps the straight line. A
+// route that takes a link is no shorter than that link and the bound from its end.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdint>
 
@@ -19,71 +16,49 @@ namespace voxpath {
 class Estimate {
 public:
     // There must be a goal.
-    Estimate(const Terrain& terrain, Nodes goals)
-        : shape_(terrain.lattice().shape()),
-          wraps_(terrain.step_set()->wraps()),
-          sides_(terrain.metric().sides()) {
+    Estimate(const Terrain& terrain, Nodes goals) : terrain_(terrain), set_(*terrain.step_set()) {
         const Lattice& lattice = terrain.lattice();
         goals_ = {lattice.cell_of(goals.front()), {1, 1, 1}};
         for (const Node goal : goals)
             goals_ = box_around(goals_, {lattice.cell_of(goal), {1, 1, 1}});
-        const StepTable& table = terrain.step_set()->table(false);
-        terrain.rules().any_angle ? rate_any_angle(terrain.metric()) : rate_steps(table);
-        for (double& scale : scales_) scale = scale < kInfinity ? scale * terrain.least_cost() : 0;
-        for (const Link& link : table.links()) {
+        for (const Link& link : set_.table(false).links()) {
             if (link.length < by_link_)
                 by_link_ = std::min(by_link_, link.length + from(lattice.cell_of(link.to)));
         }
     }
 
     [[nodiscard]] double from(const Cell& cell) const {
-        Offset gaps{};
+        Vector gaps{};
         for (int axis = 0; axis < 3; ++axis) {
             const std::int64_t before = goals_.corner[axis] - cell[axis];
-            const std::int64_t gap =
-                std::max<std::int64_t>({before, 1 - before - goals_.shape[axis], 0});
-            const std::int64_t other_way = shape_[axis] + 1 - goals_.shape[axis] - gap;
-            gaps[axis] = wraps_[axis] ? std::min(gap, other_way) : gap;
+            std::int64_t gap = std::max<std::int64_t>({before, 1 - before - goals_.shape[axis], 0});
+            if (set_.wraps()[axis])
+                gap =
+                    std::min(gap, terrain_.lattice().shape()[axis] + 1 - goals_.shape[axis] - gap);
+            gaps[axis] = static_cast<double>(gap);
         }
-        const Norms norms = norms_of(gaps);
-        double bound = 0;
-        for (std::size_t at = 0; at < norms.size(); ++at)
-            bound = std::max(bound, norms[at] * scales_[at]);
-        return std::min(bound, by_link_);
+        const double bound = terrain_.rules().any_angle ? straight(gaps) : by_steps(gaps);
+        return std::min(bound * terrain_.least_cost(), by_link_);
     }
 
 private:
-    using Norms = std::array<double, 8>;  // the first is the Euclidean one
-
-    [[nodiscard]] Norms norms_of(const Offset& offset) const {
-        const Vector cells = as_vector(offset);
-        const double a = std::abs(cells[0]) * sides_[0];
-        const double b = std::abs(cells[1]) * sides_[1];
-        const double c = std::abs(cells[2]) * sides_[2];
-        return {std::sqrt(a * a + b * b + c * c), a, b, c, a + b, a + c, b + c, a + b + c};
+    [[nodiscard]] double by_steps(const Vector& gaps) const {
+        double bound = 0;
+        for (const Vector& rates : set_.least_rates())
+            bound = std::max(bound, rates[0] * gaps[0] + rates[1] * gaps[1] + rates[2] * gaps[2]);
+        return bound;
     }
 
-    void rate_steps(const StepTable& table) {
-        scales_.fill(kInfinity);
-        for (const Step& step : table.steps()) {
-            const Norms norms = norms_of(step.offset);
-            for (std::size_t at = 0; at < norms.size(); ++at) {
-                if (norms[at] > 0) scales_[at] = std::min(scales_[at], step.length / norms[at]);
-            }
-        }
+    [[nodiscard]] double straight(const Vector& gaps) const {
+        const Metric& metric = terrain_.metric();
+        if (!metric.is_sheared()) return std::sqrt(metric.squared_length(gaps));
+        const auto [a, b, c] = metric.heights();  // the gaps have no signs, which shear would need
+        return std::max({gaps[0] * a, gaps[1] * b, gaps[2] * c});
     }
 
-    void rate_any_angle(const Metric& metric) {
-        scales_[0] = metric.is_sheared() ? 0 : 1;
-        for (int axis = 0; axis < 3; ++axis)
-            scales_[1 + axis] = metric.heights()[axis] / sides_[axis];
-    }
-
-    Shape shape_;
-    Wraps wraps_;
-    Spacing sides_;
+    const Terrain& terrain_;
+    const StepSet& set_;
     Box goals_{};
-    Norms scales_{};  // the least length for each unit of each norm
     double by_link_ = kInfinity;
 };
 

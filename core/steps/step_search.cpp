@@ -60,7 +60,7 @@ public:
             // Adding 0 turns -0 into 0, whose bits are in order with those of other distances.
             const double initial = job_.initial_distances.empty() ? 0 : job_.initial_distances[at];
             if (improves(job_.sources[at], initial + 0.0))
-                reach(job_.sources[at], initial + 0.0, kAtSource);
+                reach(job_.sources[at], initial + 0.0, kAtSource, estimate_from(job_.sources[at]));
             monitor.worked(1);
         }
         while (const Node node = queue_.pop()) {
@@ -106,14 +106,16 @@ private:
             const double distance = after(here, lengths_[number] * mean_cost(node, end));
             if (!improves(end, distance)) return;
             const Step& step = table_.steps()[number];
-            if (step.sweeps.empty() || set_.has_room(terrain_.room(), cell, step))
-                reach(end, distance, static_cast<Arrival>(kFirstStep + number));
+            if (!step.sweeps.empty() && !set_.has_room(terrain_.room(), cell, step)) return;
+            reach(end, distance, static_cast<Arrival>(kFirstStep + number),
+                  estimate_ != nullptr ? estimate_->from(set_.cell_after(cell, step.offset)) : 0);
         });
         table_.for_each_link(node, [&](std::size_t number, const Link& link) {
             const double distance = after(here, link.length / job_.unit);
             if (lattice_.open()[link.to] && improves(link.to, distance))
                 reach(link.to, distance,
-                      static_cast<Arrival>(kFirstStep + lengths_.size() + number));
+                      static_cast<Arrival>(kFirstStep + lengths_.size() + number),
+                      estimate_from(link.to));
         });
     }
 
@@ -136,8 +138,7 @@ private:
         return estimate_ != nullptr ? estimate_->from(lattice_.cell_of(node)) : 0;
     }
 
-    void reach(Node node, double distance, Arrival arrival) {
-        const double estimate = estimate_from(node);
+    void reach(Node node, double distance, Arrival arrival, double estimate) {
         // An any-angle distance may yet fall, so `straighten` applies the limit to those.
         if (distance + estimate > limit_ && !is_any_angle_) return;
         if (search_.nearness_[node] == 0) search_.touched_.push_back(node);
