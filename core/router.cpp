@@ -49,7 +49,7 @@ void reverse(Route& route) {
 std::vector<Node> as_sorted_set(Nodes nodes) {
     std::vector<Node> set(nodes.begin(), nodes.end());
     if (!std::ranges::is_sorted(set)) std::ranges::sort(set);
-    set.erase(std::unique(set.begin(), set.end()), set.end());
+    set.erase(std::ranges::unique(set).begin(), set.end());
     return set;
 }
 

@@ -26,11 +26,18 @@
 namespace voxpath {
 namespace {
 
-// The corridor's size. With less than half as many, 1 route in 100 in dense rock is 6% too long.
-constexpr std::size_t kCellsPerWaypoint = 12;
 constexpr std::size_t kSpareCells = 20;
-// A leg may come from this many cells earlier in the corridor, which is about a dozen waypoints.
-constexpr std::size_t kLookBack = 160;
+// A leg may come from about this many waypoints earlier.
+constexpr std::size_t kWaypointsBack = 13;
+
+// Returns how many cells the corridor takes for each waypoint. With 5, one route in 100 in dense
+// rock is 6% too long. A route with more turns has more rivals and needs more, but time grows with
+// the square of this number, so it is kept in proportion to the search's own.
+std::size_t cells_per_waypoint(std::size_t waypoints, std::size_t cells_reached) {
+    const std::size_t affordable_square = 2 * cells_reached / waypoints;
+    const auto affordable = static_cast<std::size_t>(std::sqrt(affordable_square));
+    return std::clamp<std::size_t>(std::min(waypoints, affordable), 12, 32);
+}
 
 template <class Costs>
 class Corridor {
@@ -76,7 +83,9 @@ private:
     void gather() {
         const double whole = distance_of(tree_.found);
         add_with_ancestors({0, tree_.found, whole});
-        const std::size_t most = kSpareCells + kCellsPerWaypoint * members_.size();
+        const std::size_t each = cells_per_waypoint(members_.size(), tree_.cells_reached);
+        const std::size_t most = kSpareCells + each * members_.size();
+        look_back_ = each * kWaypointsBack;
         for (const Node goal : tree_.goals) {
             if (tree_.parents[goal] != 0)
                 offers_.emplace(std::max(distance_of(goal) - whole, 0.0), goal, distance_of(goal));
@@ -136,10 +145,10 @@ private:
         constexpr std::int64_t kLongest =
             std::is_same_v<Costs, NoCosts> ? kLongestWalkedLeg : kLongestCostedLeg;
         // Long legs come first, since one that is clear spares the walks of the others.
-        for (std::size_t back = std::min(at, kLookBack); back > 0; --back)
+        for (std::size_t back = std::min(at, look_back_); back > 0; --back)
             try_leg(at - back, member, farthest, kLongest);
         try_leg(members_[member.before].before, member, farthest, kLongest);
-        monitor_.worked(kLookBack);
+        monitor_.worked(look_back_);
     }
 
     void try_leg(std::size_t place, Member& to, double farthest, std::int64_t longest) {
@@ -163,6 +172,7 @@ private:
     Monitor& monitor_;
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers_;
     std::vector<Member> members_;
+    std::size_t look_back_ = 0;                     // in members_
     std::unordered_map<Node, std::size_t> places_;  // in members_, once they are in order
 };
 

@@ -1,6 +1,7 @@
 // Shortens the route that an any-angle search found. corridor.cpp has the method.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "any_angle/waypoints.h"
@@ -21,6 +22,7 @@ struct SearchTree {
     Nodes goals;
     const Bits& is_goal;
     Node found;
+    std::size_t cells_reached;
     const Heuristic& heuristic;
 };
 

@@ -25,6 +25,7 @@ public:
     }
     void clear() { count_ = 0; }
 
+    [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] bool is_complete() const { return count_ <= first_.size(); }
     // Call this only if is_complete.
     [[nodiscard]] Nodes nodes() const { return {first_.data(), count_}; }

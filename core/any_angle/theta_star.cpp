@@ -58,8 +58,8 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
     const auto is_first = [&](Node source) { return source == job.sources[0]; };
     if (job.settled.cells.empty() && !job.sources.empty() &&
         std::ranges::all_of(job.sources, is_first)) {
-        search.view_ = view_from(terrain, job.sources[0], reach.boxes[0], job.unit,
-                                 search.distances_, monitor);
+        search.view_ = std::make_unique<View>(view_from(terrain, job.sources[0], reach.boxes[0],
+                                                        job.unit, search.distances_, monitor));
     }
     for (const Node source : job.sources) {
         search.add_source(source, 0);
@@ -150,7 +150,8 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
     const double unit = terrain_->shortest_step() * terrain_->least_cost();
-    const SearchTree tree{distances_, parents_, unit, goals_, is_goal_, found_, heuristic_};
+    const SearchTree tree{distances_, parents_, unit,         goals_,
+                          is_goal_,   found_,   log_.count(), heuristic_};
     return straightened_route(*terrain_, shortest_in_corridor(*terrain_, tree, monitor), monitor);
 }
 

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <memory>
 #include <queue>
 #include <utility>
 #include <vector>
@@ -105,7 +105,7 @@ private:
     Key last_key_ = 0;
     Node found_ = 0;
     bool has_pruned_ = false;
-    std::optional<View> view_;  // in a flood from one source
+    std::unique_ptr<View> view_;  // in a flood from one source
 };
 
 }  // namespace voxpath

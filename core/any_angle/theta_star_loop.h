@@ -153,16 +153,7 @@ private:
             std::memcpy(&around.parents[first], &parents_[node + steps_.offsets[first + 1] - 1],
                         4 * sizeof(Node));
         }
-        // No leg can beat a straight one through the cheapest cells.
-        const View* const view = !kHasGoals && search_.view_ ? &*search_.view_ : nullptr;
-        const bool is_plain = view != nullptr && view->is_plain[node];
-        const bool is_cheapest = !kHasCosts || costs_[node] == search_.terrain_->least_cost();
-        if (!(is_plain && is_cheapest && try_straight(node, cell))) {
-            choose_parent(node, cell, around, settled_around(Instructions{}, node), legal,
-                          kHasGoals ? kLongestWalkedLeg : kLongestWalkInFlood);
-            if (kHasCosts && view != nullptr && (is_plain || view->is_promising[node]))
-                try_straight(node, cell);
-        }
+        choose_leg<kHasGoals>(node, cell, around, legal);
 
         const double here = distances_[node];
         distances_[node] = -here;
@@ -209,6 +200,19 @@ private:
         const Offset leg = offset_between(cell, search_.lattice_->cell_of(parents_[node]));
         const double at_least_cost = search_.metric_.length(leg) * search_.terrain_->least_cost();
         return at_least_cost - distances_[parents_[node]] <= search_.limit_;
+    }
+
+    template <bool kHasGoals>
+    void choose_leg(Node node, const Cell& cell, const ParentsAround& around, MoveSet legal) {
+        const View* const view = kHasGoals ? nullptr : search_.view_.get();
+        const bool is_plain = view != nullptr && view->is_plain[node];
+        // Nothing can beat a straight leg through the cheapest cells.
+        const bool is_cheapest = !kHasCosts || costs_[node] == search_.terrain_->least_cost();
+        if (is_plain && is_cheapest && try_straight(node, cell)) return;
+        choose_parent(node, cell, around, settled_around(Instructions{}, node), legal,
+                      kHasGoals ? kLongestWalkedLeg : kLongestWalkInFlood);
+        if (kHasCosts && view != nullptr && (is_plain || view->is_promising[node]))
+            try_straight(node, cell);
     }
 
     // Takes the leg from the view's source, unless that is longer.
