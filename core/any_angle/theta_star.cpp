@@ -56,8 +56,7 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
         kBucketsPerStep * job.unit / (terrain.shortest_step() * terrain.least_cost());
     search.limit_ = job.limit / job.unit;
     const auto is_first = [&](Node source) { return source == job.sources[0]; };
-    if (job.settled.cells.empty() && !job.sources.empty() &&
-        std::ranges::all_of(job.sources, is_first)) {
+    if (!job.sources.empty() && std::ranges::all_of(job.sources, is_first)) {
         search.view_ = view_from(terrain, job.sources[0], reach.boxes[0], job.unit,
                                  search.distances_, monitor);
     }
