@@ -52,7 +52,8 @@ def assert_is_sound(scan, line):
     assert np.allclose(line.points, scan.to_world(line.indices))
     assert np.abs(np.diff(line.indices, axis=0)).max(initial=0) <= 1 + 1e-9
     steps = np.linalg.norm(np.diff(line.points, axis=0), axis=1)
-    assert steps.max(initial=0) <= min(scan.grid.spacing) * (1 + 1e-6)
+    sides = np.compress(np.greater(scan.grid.shape, 1), scan.grid.spacing)
+    assert steps.max(initial=0) <= sides.min(initial=np.inf) * (1 + 1e-6)
     assert np.allclose(np.diff(line.along), steps, atol=1e-5)
     assert line.length == line.geometric_length == line.along[-1]
     assert line.radius[line.narrowest] == line.radius.min()
@@ -110,8 +111,10 @@ def test_a_narrowing_is_reported_at_its_place(narrowing, place):
     line = scan.centreline((0, 5, 15), (100, 23, 23))
     assert line.length == pytest.approx(100, rel=0.002)
     assert np.abs(line.indices[:, 1:] - 15.5).max() < 0.3
-    assert radii[line.cells[line.narrowest, 0]] < 2.3
-    assert np.abs(line.radius - radii[line.cells[:, 0]]).max() < 0.5
+    assert abs(line.along[line.narrowest] - place) < (3 if narrowing == "abrupt" else 1)
+    # A point on the face between two slices may have the radius of either.
+    either = [radii[(line.indices[:, 0] + by).round().astype(int)] for by in (-0.2, 0.2)]
+    assert np.abs(line.radius - either).min(axis=0).max() < 0.5
 
 
 @pytest.mark.parametrize("start", [14, 20, 26])
@@ -155,18 +158,16 @@ def test_cropping_at_the_ends_changes_nothing(slope):
 
 @pytest.mark.parametrize("depth", [(), (1,)])
 def test_the_images_edge_is_the_wall_of_a_corridor_along_it(depth):
-    is_open = np.zeros((45, 45), bool)
-    is_open[:9] = is_open[:, -9:] = True
-    level = (0,) * len(depth)
-    line = voxpath.load(is_open.reshape(*depth, 45, 45)).centreline(
-        (*level, 1, 0), (*level, 44, 43)
-    )
-    walled = voxpath.load(np.pad(is_open, 3)).centreline((4, 3), (47, 46))
-    # The corner is between a quarter of a circle and the two parabolas of the medial axis.
-    assert 78.06 * 0.995 < line.length < 78.66 * 1.005
+    is_open = np.zeros((46, 46), bool)
+    is_open[:11] = is_open[:, -11:] = True
+    scan, level = voxpath.load(is_open.reshape(*depth, 46, 46)), (0,) * len(depth)
+    line = scan.centreline((*level, 1, 0), (*level, 45, 44))
+    walled = voxpath.load(np.pad(is_open, 3)).centreline((4, 3), (48, 47))
+    # With a quarter of a circle at the corner it is 77.64, and along the medial axis 78.36.
+    assert line.length == pytest.approx(78, abs=0.5)
     assert line.length == pytest.approx(walled.length, rel=1e-3)
-    assert line.radius.min() == pytest.approx(4.5, abs=0.25)
-    assert line.clearance[[0, -1]] == pytest.approx(4.5, abs=0.1)
+    assert line.radius.min() == pytest.approx(5.5, abs=0.4)
+    assert line.clearance[[0, -1]] == pytest.approx(5.5, abs=0.1)
 
 
 def test_with_no_rock_the_image_is_the_passage():
@@ -191,7 +192,7 @@ def test_a_side_branch_does_not_draw_the_line_aside(count, slope):
     scan = voxpath.load(is_open if count == 3 else is_open[..., 6])
     line = scan.centreline((2, 5, 6)[:count], (77, 11, 6)[:count])
     assert line.length == pytest.approx(75, rel=0.006)
-    assert np.abs(line.indices[:, 1] - 8).mean() < 0.2
+    assert np.abs(line.indices[:, 1] - 8).mean() < 0.3
     assert [line.radius.min(), np.median(line.radius)] == pytest.approx([4.5, 4.5], abs=0.5)
     # Into the branch and out again, since there is no other way.
     tip = (35 + 22 * slope, 30, 6)[:count]

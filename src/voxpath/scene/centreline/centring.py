@@ -2,10 +2,11 @@
 
 Each round moves the points to the middles of their cross-sections, smooths them, and puts the ends
 level with those that were given. A line is an array with a row for each point: its coordinates,
-then its place on the route, and at last its radius.
+its place on the route, and then either its drift from the first guess or, at last, its radius.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from voxpath.grid.faces import Faces
 from voxpath.scene.centreline import ends, polyline
@@ -14,13 +15,14 @@ from voxpath.scene.centreline.polyline import Floats, lengths
 from voxpath.scene.centreline.sections import Sections
 from voxpath.scene.centreline.space import Space
 
-_MOST_ROUNDS = 8
+# How much of its move each round makes. Later ones are damped, as sections turn with the line.
+_SHARES = (1, 1, 1, 0.7, 0.5, 0.5)
 _SETTLED = 0.03  # the move, in steps, below which the rounds stop
 # Smoothing spans enough cells to hide the staircase, and more in a wide passage, whose sections
 # would otherwise cross at a bend.
-_SPAN_IN_CELLS, _SPAN_IN_RADII = 2.0, 0.7
+_SPAN_IN_CELLS, _SPAN_IN_RADII = 2.0, 0.5
 _LONGEST_SPAN = 32  # in points; the equations lose six digits with each factor of ten
-_LEAST_WEIGHT = 1e-3  # holds a point where it is, if its section says nothing
+_HOLD = 0.03  # the weight of the first guess, where that of a whole section is 1
 
 
 class Centring:
@@ -37,21 +39,34 @@ class Centring:
     def centred(self) -> tuple[Floats, Faces]:
         """Return the line along the axis, and the faces through which the passage leaves."""
         rows, overhang = self._first_guess()
-        for _ in range(_MOST_ROUNDS):
+        rows = np.column_stack([rows, np.zeros((len(rows), self._count))])  # for the drift
+        for share in _SHARES:
             if len(rows := self._between_ends(rows, overhang)) < 2:
                 break
-            before = rows[:, : self._count].copy()
-            balls = self._balls(rows)
-            sections, _, to_caps = self._survey(before, balls)
-            moves, weights = sections.middles(to_caps.min(axis=0) < balls + self._space.step)
-            rows = self._smoothed(rows, moves, weights + _LEAST_WEIGHT, balls)
-            moves = rows[:, : self._count] - before
-            tangents = polyline.tangents(before)
-            across = moves - tangents * (moves * tangents).sum(axis=1, keepdims=True)
-            if lengths(across).max() < _SETTLED * self._space.step:
+            rows, moved = self._nearer_the_middle(rows, share)
+            if moved < _SETTLED * self._space.step:
                 break
-        rows, faces = self._with_radii(self._between_ends(rows, overhang))
+        rows, faces = self._with_radii(self._between_ends(rows[:, : self._count + 1], overhang))
         return self._cut(rows, 0) if overhang else rows, faces
+
+    def _nearer_the_middle(self, rows: Floats, share: float) -> tuple[Floats, float]:
+        """Do one round. Return the new rows, and the farthest that a point moved across."""
+        points, drift, balls = rows[:, : self._count], rows[:, -self._count :], self._balls(rows)
+        sections, _, to_caps = self._survey(points, balls)
+        is_by_cap = to_caps.min(axis=0) < balls + self._space.step
+        moves, weights = sections.middles(is_by_cap)
+        # Where its section says nothing, a point is held loosely to the first guess.
+        hold = _HOLD * (1 - weights) ** 4
+        moves = (moves * weights[:, None] - drift * hold[:, None]) / (weights + hold)[:, None]
+        # So that it cannot curl, the line is kept straight beyond the last section that counts.
+        counts = weights > 0.5
+        is_between = np.logical_or.accumulate(counts) & np.logical_or.accumulate(counts[::-1])[::-1]
+        straightness = is_by_cap | (~is_between & _is_by_end(points, balls, self._space))
+        rows = self._smoothed(rows, moves, weights + hold, balls, straightness.astype(float))
+        moves, tangents = share * (rows[:, : self._count] - points), polyline.tangents(points)
+        across = moves - tangents * (moves * tangents).sum(axis=1, keepdims=True)
+        rows = np.column_stack([points + moves, rows[:, self._count], drift + across])
+        return rows, float(lengths(across).max())
 
     def uncentred(self) -> tuple[Floats, Faces]:
         """Return the route itself, with only its staircase smoothed away."""
@@ -73,12 +88,15 @@ class Centring:
             points = middle + np.outer([-1, 1], way) * space.step / 4
             self._route_balls = np.full(len(places), ball)
             return np.column_stack([points, places[[0, -1]]]), 2 * ball + space.longest_side
-        # The route is still turning where a hook ends.
-        turning = self._route_balls[[0, -1]] / space.step
-        first, last = np.minimum(turning, len(places) / 4).astype(int)
-        places = places[first : len(places) - last] if len(places) > 2 else np.arange(len(route))
+        balls, last, spare = space.ball_radii(route), len(route) - 1, len(places) // 4
+        hooks = ((1, int(places[0])), (-1, last - int(places[-1])))
+        low, high = (
+            ends.trimmed_size(space, route[::way], balls[::way], hook, hook + spare)
+            for way, hook in hooks
+        )
+        places = np.arange(low, last - high + 1) if low + high < last else np.arange(last + 1)
         rows = self._evenly(np.column_stack([route[places], places]))
-        return self._smoothed(rows, 0, np.ones(len(rows)), self._balls(rows)), 0
+        return self._smoothed(rows, 0, np.ones(len(rows)), self._balls(rows) / 2), 0
 
     def _evenly(self, rows: Floats) -> Floats:
         places = polyline.even_places(rows[:, : self._count], self._space.step)
@@ -106,19 +124,24 @@ class Centring:
             # Farther on, the passage may run along the same face, which is a wall there.
             open_faces.append((faces, distances < 4 * (balls[at] + space.longest_side)))
             to_caps.append(distances + ends.to_cap(space, points[at], way * tangents[at]))
-        is_by_end = np.minimum(so_far, so_far[-1] - so_far) < 2 * balls + space.longest_side
+        is_by_end = _is_by_end(points, balls, space)
         sections = Sections(space, points, tangents, balls, open_faces, is_by_end)
         return sections, open_faces[0][0] | open_faces[1][0], np.array(to_caps)
 
     def _smoothed(
-        self, rows: Floats, moves: Floats | float, weights: Floats, balls: Floats
+        self,
+        rows: Floats,
+        moves: Floats | float,
+        weights: Floats,
+        balls: Floats,
+        straightness: Floats | float = 0,
     ) -> Floats:
         """Move and smooth the points, but less where that would take them near rock."""
         space, targets = self._space, rows[:, : self._count] + moves
         spans = np.maximum(_SPAN_IN_CELLS * space.longest_side, _SPAN_IN_RADII * balls)
         spans = np.minimum(spans / space.step, _LONGEST_SPAN)
         for _ in range(6):
-            points = polyline.smoothed(targets, weights, spans)
+            points = polyline.smoothed(targets, weights, spans, straightness)
             strays = ~space.holds(targets + 1.5 * (points - targets)) & space.holds(targets)
             if not strays[1:-1].any():
                 break
@@ -145,3 +168,8 @@ class Centring:
         # Where passages cross, a section runs along the other one.
         widest = 1.25 * balls.max() + self._space.longest_side
         return np.column_stack([rows, np.minimum(radii, widest)]), faces
+
+
+def _is_by_end(points: Floats, balls: Floats, space: Space) -> NDArray[np.bool_]:
+    so_far = polyline.along(points)
+    return np.asarray(np.minimum(so_far, so_far[-1] - so_far) < 2 * balls + space.longest_side)

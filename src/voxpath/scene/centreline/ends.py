@@ -16,6 +16,7 @@ from voxpath.scene.centreline.space import Space
 _LEAST_CROSSING = 0.35
 # A route from a wall first gains clearance as fast as it goes. Below this rate it has turned.
 _CLIMBING = 0.3
+_DEEPEST_CORNER = 1.75  # a cube's, from the centre of its ball, in radii
 
 
 class End(NamedTuple):
@@ -37,9 +38,32 @@ def end_at(space: Space, cell: NDArray[np.integer], given: Selection) -> End:
 
 def hook_size(space: Space, route: Floats, balls: Floats) -> int:
     """Return how many of a route's first points only lead from the wall to the middle."""
-    gain = balls - _CLIMBING * lengths(route - route[0])
+    gone = lengths(route - route[0])
+    gain = balls - _CLIMBING * gone
     has_turned = gain < np.maximum.accumulate(gain) - space.longest_side
+    has_turned |= gone > _DEEPEST_CORNER * balls + 3 * space.longest_side
     return int(gain[: has_turned.argmax() if has_turned.any() else None].argmax())
+
+
+def trimmed_size(space: Space, route: Floats, balls: Floats, hook: int, most: int) -> int:
+    """Return how many first points to drop, such that a straight line can take their place.
+
+    That is the hook and a little more, where the route still turns, unless rock is in the way.
+    """
+    ahead = int((balls[hook] + 2 * space.longest_side) / space.step)
+    for size in (min(hook + ahead, most), hook, hook // 2):
+        way = unit(route[min(size + ahead, len(route) - 1)] - route[size])
+        # A flat end that is tilted is a staircase, so stop a cell short of it.
+        back = max((route[size] - route[0]) @ way - space.longest_side, 0)
+        foot = route[size] - back * way
+        is_near = lengths(foot - route[0]) < 1.5 * (balls[hook] + space.longest_side)
+        aside = route[min(hook, size)] - route[size]
+        keeps_on = lengths(aside - (aside @ way) * way) < (balls[hook] + space.longest_side) / 3
+        # The route took a face for a wall, and so does not show how wide the passage is there.
+        leaves = bool(exit_faces(space, foot, -way, 0)) and space.holds(foot[None])[0]
+        if ((is_near and keeps_on) or leaves) and space.sees(foot, route[[size, min(2, size)]]).all():
+            return size
+    return 0
 
 
 def nearest_middle(space: Space, point: Floats) -> tuple[Floats, float]:
@@ -111,7 +135,7 @@ def exit_faces(space: Space, point: Floats, outwards: Floats, ball: float) -> Fa
         per_length, index = float(lengths(normal)), point @ normal
         sine = outwards @ normal / per_length
         cells = space.shape[axis] - 1 - index if sine > 0 else index
-        if abs(sine) > _LEAST_CROSSING and cells < 2 * ball * per_length + 1:
+        if abs(sine) > _LEAST_CROSSING and cells < 2 * (ball + space.longest_side) * per_length:
             faces.add((axis, -1 if sine > 0 else 0))
     return frozenset(faces)
 

@@ -9,7 +9,7 @@ from voxpath.scene.centreline.clearance import clearance_along
 from voxpath.scene.centreline.polyline import Floats, lengths
 from voxpath.scene.centreline.space import Space
 
-_SEARCHED = 16  # points of the route, either side of where a point of the line came from
+_SEARCHED = 16  # points of the route round where a point came from; more in a wide passage
 
 
 def are_legal(space: Space, points: Floats, radius: float, faces: Faces) -> NDArray[np.bool_]:
@@ -33,8 +33,9 @@ def mended(space: Space, rows: Floats, route: Floats, radius: float, faces: Face
 
     def hop(row: int, earliest: int) -> int | None:
         """Return the route's nearest point, if the way to it is legal."""
-        first = max(int(places[row]) - _SEARCHED, earliest)
-        near = route[first : max(first, int(places[row])) + _SEARCHED]
+        span = _SEARCHED + int(4 * rows[row, -1] / space.step)
+        first = max(int(places[row]) - span, earliest)
+        near = route[first : max(first, int(places[row])) + span]
         place = first + int(lengths(near - points[row]).argmin())
         way = divided(space, np.array([points[row], route[place]]))
         way = way if len(way) > 1 else way[[0, 0]]

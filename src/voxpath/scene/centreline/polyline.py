@@ -52,23 +52,29 @@ def dividing_places(sizes: Floats) -> Floats:
     return np.interp(np.arange(counts[-1] + 1), counts, np.arange(len(counts)))
 
 
-def smoothed(points: Floats, weights: Floats, spans: Floats) -> Floats:
+def smoothed(
+    points: Floats, weights: Floats, spans: Floats, straightness: Floats | float = 0
+) -> Floats:
     """Return the Whittaker smoothing of evenly spaced points, over about `spans` of them.
 
     It penalises third differences, and so changes of curvature. A penalty on curvature itself
-    would shrink every bend, and straighten the ends.
+    shrinks bends, so there is one only where `straightness` asks for it.
     """
-    count, stencil = len(points), (-1, 3, -3, 1)
-    if count < len(stencil):
+    if len(points) < 4:
         return points
-    stiffness = ((spans[1:-2] + spans[2:-1]) / 2) ** 6
-    strain = np.diff(points, 3, axis=0) * stiffness[:, None]
-    bands, forces = np.zeros((count, 4)), np.zeros_like(points)
+    bands, forces = np.zeros((len(points), 4)), np.zeros_like(points)
     bands[:, 0] = weights
-    for row, factor in enumerate(stencil):
-        forces[row : row + count - 3] -= factor * strain
-        for column in range(row + 1):
-            bands[row : row + count - 3, row - column] += factor * stencil[column] * stiffness
+    penalties = {
+        (-1, 3, -3, 1): ((spans[1:-2] + spans[2:-1]) / 2) ** 6,
+        (1, -2, 1): (straightness * spans**4)[1:-1],
+    }
+    for stencil, stiffness in penalties.items():
+        strain = np.diff(points, len(stencil) - 1, axis=0) * stiffness[:, None]
+        for row, factor in enumerate(stencil):
+            rows = slice(row, row + len(stiffness))
+            forces[rows] -= factor * strain
+            for column in range(row + 1):
+                bands[rows, row - column] += factor * stencil[column] * stiffness
     return points + _solved(bands, forces)  # solving for the change loses fewer digits
 
 

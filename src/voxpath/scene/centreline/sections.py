@@ -16,8 +16,8 @@ _CHORDS = 12  # in 3D; a plane has one
 _REACH = 8  # of a ray, in radii of the ball that fits there
 _FLATTEST = 4  # the most that a passage's width is taken to exceed its height
 # A chord counts fully up to the first of these, and not at all from the second, as multiples of
-# the length that is expected. One across the corner of an L has 1.2.
-_FULL_TRUST, _NO_TRUST = 1.1, 1.4
+# the length that is expected. Between walls that diverge, a middle swings with the chord's angle.
+_FULL_TRUST, _NO_TRUST = 1.05, 1.3
 
 
 class Sections:
@@ -51,9 +51,10 @@ class Sections:
         self._ahead, self._behind = np.minimum(to_rock, walls).reshape(shape)
 
         halves = (self._ahead + self._behind) / 2
-        # By an end, the route may never have come to where the passage's own ball fits.
+        # By an end, the route may never have come to where the passage's own ball fits. One
+        # chord alone cannot show that, since it may run along another passage.
         least = halves.min(axis=1)
-        is_wider = is_by_end & (least < _FLATTEST * balls)
+        is_wider = is_by_end & (count == 3) & (least < _FLATTEST * balls)
         expected = np.where(is_wider, np.maximum(least, balls), balls)
         excess = halves / (expected[:, None] + self._cell_widths)
         longest = excess.max(axis=1)
