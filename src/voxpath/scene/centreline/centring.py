@@ -16,13 +16,14 @@ from voxpath.scene.centreline.sections import Sections
 from voxpath.scene.centreline.space import Space
 
 # How much of its move each round makes. Later ones are damped, as sections turn with the line.
-_SHARES = (1, 1, 1, 0.7, 0.5, 0.5)
+_SHARES = (1, 1, 1, 1, 1, 0.7, 0.5, 0.5)
 _SETTLED = 0.03  # the move, in steps, below which the rounds stop
 # Smoothing spans enough cells to hide the staircase, and more in a wide passage, whose sections
 # would otherwise cross at a bend.
 _SPAN_IN_CELLS, _SPAN_IN_RADII = 2.0, 0.5
 _LONGEST_SPAN = 32  # in points; the equations lose six digits with each factor of ten
-_HOLD = 0.03  # the weight of the first guess, where that of a whole section is 1
+_STRAIGHTNESS = 2  # the penalty on a bend by an end, beside that on a change of bend
+_HOLD, _HOLD_BY_END = 0.03, 1e-4  # the weight of the first guess, where a whole section has 1
 
 
 class Centring:
@@ -55,14 +56,20 @@ class Centring:
         sections, _, to_caps = self._survey(points, balls)
         is_by_cap = to_caps.min(axis=0) < balls + self._space.step
         moves, weights = sections.middles(is_by_cap)
-        # Where its section says nothing, a point is held loosely to the first guess.
-        hold = _HOLD * (1 - weights) ** 4
+        # Where its section says nothing, a point is held loosely to the first guess. It is held
+        # fast if it would lose room, as when a section just misses the tip of a thin wall.
+        guessed, found = (self._space.ball_radii(at) for at in (points - drift, points + moves))
+        loses_room = found < 0.9 * guessed - self._space.longest_side / 2
+        is_by_end = _is_by_end(points, balls, self._space)
+        loses_room &= ~is_by_end  # where the first guess is a poor one
+        weights[loses_room] = 0
+        hold = np.where(is_by_end, _HOLD_BY_END, _HOLD) * (1 - weights) ** 4 + loses_room
         moves = (moves * weights[:, None] - drift * hold[:, None]) / (weights + hold)[:, None]
         # So that it cannot curl, the line is kept straight beyond the last section that counts.
         counts = weights > 0.5
         is_between = np.logical_or.accumulate(counts) & np.logical_or.accumulate(counts[::-1])[::-1]
-        straightness = is_by_cap | (~is_between & _is_by_end(points, balls, self._space))
-        rows = self._smoothed(rows, moves, weights + hold, balls, straightness.astype(float))
+        straightness = _STRAIGHTNESS * (~is_between & is_by_end)
+        rows = self._smoothed(rows, moves, weights + hold, balls, straightness)
         moves, tangents = share * (rows[:, : self._count] - points), polyline.tangents(points)
         across = moves - tangents * (moves * tangents).sum(axis=1, keepdims=True)
         rows = np.column_stack([points + moves, rows[:, self._count], drift + across])

@@ -53,15 +53,18 @@ def trimmed_size(space: Space, route: Floats, balls: Floats, hook: int, most: in
     ahead = int((balls[hook] + 2 * space.longest_side) / space.step)
     for size in (min(hook + ahead, most), hook, hook // 2):
         way = unit(route[min(size + ahead, len(route) - 1)] - route[size])
-        # A flat end that is tilted is a staircase, so stop a cell short of it.
-        back = max((route[size] - route[0]) @ way - space.longest_side, 0)
+        # Stop short, since a flat end may be tilted, or a staircase.
+        back = max((route[size] - route[0]) @ way - max(space.longest_side, balls[hook] / 3), 0)
         foot = route[size] - back * way
         is_near = lengths(foot - route[0]) < 1.5 * (balls[hook] + space.longest_side)
+        has_room = space.ball_radii(foot[None])[0] > balls[0] - space.longest_side / 2
         aside = route[min(hook, size)] - route[size]
         keeps_on = lengths(aside - (aside @ way) * way) < (balls[hook] + space.longest_side) / 3
         # The route took a face for a wall, and so does not show how wide the passage is there.
         leaves = bool(exit_faces(space, foot, -way, 0)) and space.holds(foot[None])[0]
-        if ((is_near and keeps_on) or leaves) and space.sees(foot, route[[size, min(2, size)]]).all():
+        if ((is_near and has_room and keeps_on) or leaves) and space.sees(
+            foot, route[[size, min(2, size)]]
+        ).all():
             return size
     return 0
 

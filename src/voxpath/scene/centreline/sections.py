@@ -82,7 +82,8 @@ class Sections:
         The very shortest chord ends on the corners of the staircase, and so is too short. This
         takes the mean of all that may be the shortest, given the size of a cell.
         """
-        nearer = np.minimum(self._ahead, self._behind)
+        # A chord that runs off has only its nearer wall, and the passage is as wide as its ball.
+        nearer = np.maximum(np.minimum(self._ahead, self._behind), self._balls)
         halves = np.where(self._trust > 0, (self._ahead + self._behind) / 2, nearer)
         doubt = self._cell_widths / 2
         may_be_least = halves - doubt <= (halves + doubt).min(axis=1, keepdims=True)
