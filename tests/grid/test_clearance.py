@@ -3,6 +3,7 @@
 import itertools
 import math
 import pickle
+import signal
 
 import numpy as np
 import pytest
@@ -62,6 +63,20 @@ def test_clearance_does_not_drift_along_a_long_axis(shape):
     assert_allclose(found, np.linalg.norm(gaps, axis=-1).T, rtol=2e-7)
 
 
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs an interval timer")
+@pytest.mark.parametrize("shear", [None, (0.2, 0, 0)])
+def test_clearance_handles_signals_as_it_goes(shear, tuning):
+    is_open, handled = np.ones((150,) * 3, np.uint8), []
+    is_open[9, 9, 9], tuning.seconds_between_reports = 0, 0
+    metric = Metric((1, 1, 1), shear).in_core()
+    before = signal.signal(signal.SIGPROF, lambda *_: handled.append(1))
+    signal.setitimer(signal.ITIMER_PROF, 0.001, 0.001)
+    metric.clearance(is_open, [(True, True)] * 3, True)
+    signal.setitimer(signal.ITIMER_PROF, 0)
+    signal.signal(signal.SIGPROF, before)
+    assert len(handled) > 2  # signals that wait for the call's end count as one
+
+
 def test_an_axis_of_one_cell_has_walls_only_in_a_tile():
     is_open, metric = np.ones((1, 5), bool), Metric((1, 1))
     assert clearance_of(is_open, metric).tolist() == [[0.5, 1.5, 2.5, 1.5, 0.5]]
@@ -70,7 +85,7 @@ def test_an_axis_of_one_cell_has_walls_only_in_a_tile():
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_the_clearance_of_a_few_cells(seed):
+def test_the_clearance_of_a_cells_per_pass(seed):
     rng, _, sides = random_map(seed)
     shape = (500, 400) if seed % 2 == 0 else (70, 60, 50)
     is_open, faces = rng.random(shape) >= (0, 1e-4, 0.01)[seed % 3], some_faces(rng, shape)
@@ -79,10 +94,10 @@ def test_the_clearance_of_a_few_cells(seed):
     assert_allclose(clearance_at(Grid(is_open, **sides), cells, faces), expected, rtol=3e-7)
 
 
-@pytest.mark.parametrize("few_cells", [0, math.inf], ids=["eroded", "transformed"])
+@pytest.mark.parametrize("cells_per_pass", [0, math.inf], ids=["eroded", "transformed"])
 @pytest.mark.parametrize("seed", range(24))
-def test_a_cell_is_usable_if_its_clearance_is_enough(seed, few_cells, monkeypatch):
-    monkeypatch.setattr(radius, "_FEW_CELLS", few_cells)
+def test_a_cell_is_usable_if_its_clearance_is_enough(seed, cells_per_pass, monkeypatch):
+    monkeypatch.setattr(radius, "_CELLS_PER_PASS", cells_per_pass)
     monkeypatch.setattr(_layers, "_ERODED_TILE", (1, 1, 1))
     rng, is_open, sides = random_map(seed, rock=(0, 0.01, 0.05))
     faces = some_faces(rng, is_open.shape)
