@@ -94,27 +94,36 @@ def test_a_time_out_names_the_flag(source, cause, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("mistake", "cause", "dungeons", "most_cells"),
+    ("mistake", "cause", "dungeons", "most_cells", "hint"),
     [
-        ("DEPTH_FIRST", "Wrong answer for", 1, 12),
-        ("DIRECTIONS=5", "Wrong answer for", 1, 2),
-        ("STALE_MARKS", "Wrong answer for dungeon 2", 2, 8),
-        ("SWAPPED", "Wrong answer for", 1, 4),
-        ('UNIT="minutes"', "only the wording differs", 1, 2),
-        ("SIDE=29", "Crash", 1, 30),
-        ("QUEUE=1024", "Wrong answer for", 1, 25_000),
-        ("FAR=100", "Wrong answer for", 1, 2_500),
-        ("FAR=9999", "Wrong answer for", 1, 27_000),
-        ("MARK_WHEN_POPPED", "Time-out", 1, 1_000),
+        ("DEPTH_FIRST", "Wrong answer for", 1, 12, "not the shortest"),
+        ("DIRECTIONS=5", "Wrong answer for", 1, 2, "to the previous level"),
+        ("STALE_MARKS", "Wrong answer for dungeon 2", 2, 8, "state is kept"),
+        ("SWAPPED", "Wrong answer for", 1, 4, "None"),
+        ('UNIT="minutes"', "only the wording differs", 1, 2, "wording"),
+        ("SIDE=29", "Crash", 1, 30, "longest sides"),
+        ("QUEUE=1024", "Wrong answer for", 1, 25_000, "open cells"),
+        ("FAR=100", "Wrong answer for", 1, 2_500, "None"),
+        ("FAR=9999", "Wrong answer for", 1, 27_000, "None"),
+        ("MARK_WHEN_POPPED", "Time-out", 1, 1_000, "None"),
     ],
 )
-def test_mistakes_are_caught_and_shrunk(mistake, cause, dungeons, most_cells, build, files):
+def test_mistakes_are_caught_and_shrunk(mistake, cause, dungeons, most_cells, hint, build, files):
     command, time_limit = build(mistake), 0.1 if cause == "Time-out" else AMPLE
     failure = find(command, files, time_limit)
     assert cause in failure.cause
+    assert hint in str(failure.hint)
     assert len(failure.dungeons) == dungeons
     assert cell_count(failure) <= most_cells
     assert find_faults(as_text(failure.dungeons).encode()) == []
+
+
+def test_the_search_for_a_cause_stops_a_program_that_hangs(monkeypatch):
+    monkeypatch.setattr(stress, "_SHRINK_SECONDS", 0)
+    monkeypatch.setattr(stress, "_HINT_SECONDS", 0.2)
+    source = "import time\nif len(open(0).read()) > 50: time.sleep(600)\nprint('2\\ntrapped')"
+    failure = find(python(source), [TWO_DUNGEONS], 600)
+    assert "only the wording" in failure.cause and failure.hint is None
 
 
 def test_a_large_failure_shrinks_as_far_as_a_small_one(build, files):
@@ -155,6 +164,7 @@ def test_the_report_shows_input_route_and_both_answers(tmp_path):
     assert output.startswith(f"Input:\n{saved.read_text()}\nDungeon 1:\n")
     assert f"Right answer:\n{run_voxpath(saved)[1]}\nYour answer:\n{printed.stdout}" in output
     assert "\x1b" not in output
+    assert output.splitlines()[-1].startswith("Likely cause: the search finds a route, but not")
 
 
 def test_a_crash_shows_its_message_with_control_characters_spelt_out():

@@ -9,6 +9,7 @@ Shape = tuple[int, int, int]
 ROCK, OPEN, START, EXIT = b"#.SE"
 ROCK_SHARE = 0.35
 LONGEST_SIDE = 30
+LARGEST = (LONGEST_SIDE, LONGEST_SIDE, LONGEST_SIDE)
 
 
 def generate(kind: str, shape: Shape, count: int, seed: int) -> Iterator[str]:

@@ -24,7 +24,7 @@ _MORE = "(and more)"
 def write_report(failure: Failure, draw: Callable[[Dungeon], str], output: Path | None) -> str:
     """Return the report, having saved the input if that was asked for or it is too long to show.
 
-    The verdict is last, where nothing can push it off the screen.
+    The verdict and its hint are last, where nothing can push them off the screen.
     """
     text = as_text(failure.dungeons)
     if output:
@@ -60,7 +60,7 @@ def _in_full(failure: Failure, picture: str) -> Iterator[str]:
 
 
 def _briefly(failure: Failure, saved: Path) -> Iterator[str]:
-    dungeons, run, _, culprit = failure
+    dungeons, run, culprit = failure.dungeons, failure.run, failure.culprit
     path = shlex.quote(f"./{saved}" if str(saved).startswith("-") else str(saved))
     yield (
         f"Input: too long to show, so it is saved as {path}\n"
@@ -76,7 +76,7 @@ def _diagnosis(failure: Failure, is_brief: bool) -> Iterator[str]:
         yield f"Your standard error:\n{errors}"
     if failure.run.ignored_input:
         yield _unread_input_advice(failure.run)
-    yield failure.cause
+    yield f"{failure.cause}\n{failure.hint}" if failure.hint else failure.cause
 
 
 def _unread_input_advice(run: Run) -> str:

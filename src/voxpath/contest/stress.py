@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from voxpath import _progress
 from voxpath.contest.dungeons import as_text
+from voxpath.contest.hints import Hint, find_hint
 from voxpath.contest.programs import Limits, Run, run_program
 from voxpath.contest.shrinking import Dungeons, shrink
 from voxpath.contest.suite import answers
 from voxpath.judge import Dungeon, verdict
 
 _SHRINK_SECONDS = 20.0
+_HINT_SECONDS = 20.0
 _TIME_MARGIN = 1.5  # or shrinking would end on an input that times out only now and then
 _MOST_START_UP = 4.0  # CPU seconds beyond the time limit: enough to compile a solution
 _PATIENCE_FACTOR = 5  # a program may wait, as when it sleeps, for this many time limits
@@ -27,6 +29,7 @@ class Failure(NamedTuple):
     run: Run
     cause: str
     culprit: int  # the index of the dungeon most likely at fault
+    hint: Hint | None = None
 
 
 class _Program(NamedTuple):
@@ -62,7 +65,7 @@ def find_failure(
         if run.too_slow:  # even CPU time varies on a busy machine
             run = program.run(dungeons)
         if failure := _judge(dungeons, run, time_limit):
-            return _shrunk(failure, program)
+            return _with_hint(_shrunk(failure, program), program)
     return None
 
 
@@ -86,6 +89,21 @@ def _shrunk(failure: Failure, program: _Program) -> Failure:
 
     with suppress(TimeoutError):
         shrink(failure.dungeons, fails)
+    return failure
+
+
+def _with_hint(failure: Failure, program: _Program) -> Failure:
+    deadline = time.monotonic() + _HINT_SECONDS
+
+    def run(dungeons: Dungeons) -> Run:
+        left = deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        _progress.report("Looking for the cause", _HINT_SECONDS - left, _HINT_SECONDS)
+        return program.run(dungeons, deadline=deadline)
+
+    with suppress(TimeoutError):
+        return failure._replace(hint=find_hint(failure.dungeons, failure.run, run))
     return failure
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from voxpath.contest.dungeons import (
     EXIT,
+    LARGEST,
     LONGEST_SIDE,
     OPEN,
     ROCK,
@@ -23,7 +24,6 @@ from voxpath.judge import Dungeon, escape_time, verdict
 # (longest side, files, dungeons in each). Large dungeons come few to a file, so that a right
 # solution in a slow language passes within a second.
 _TIERS = ((2, 1, 12), (3, 4, 20), (4, 4, 20), (6, 4, 20), (9, 3, 12), (14, 3, 6), (30, 4, 3))
-_LARGEST = (LONGEST_SIDE, LONGEST_SIDE, LONGEST_SIDE)
 
 
 def make_suite(seed: int) -> list[list[Dungeon]]:
@@ -102,13 +102,13 @@ def _extreme_shapes(rng: random.Random, length: int) -> list[Dungeon]:
 def _worst_cases(rng: random.Random) -> list[list[Dungeon]]:
     last = LONGEST_SIDE**3 - 1
     centre = LONGEST_SIDE // 2 * (LONGEST_SIDE**2 + LONGEST_SIDE + 1)  # makes the widest frontier
-    empty, walled = make_cells("open", _LARGEST, rng), make_cells("trapped", _LARGEST, rng)
+    empty, walled = make_cells("open", LARGEST, rng), make_cells("trapped", LARGEST, rng)
     solid = bytearray([ROCK]) * len(empty)
     return [
-        [make_dungeon("random", _LARGEST, rng), make_dungeon("maze", _LARGEST, rng)],
-        [_marked(_LARGEST, solid, last, 0), _marked(_LARGEST, empty, last, 0)],
-        [_marked(_LARGEST, empty, centre, 0), _marked(_LARGEST, walled, centre, last)],
-        [make_dungeon("corridor", _LARGEST, rng), _coil(), _varied(3, rng)],
+        [make_dungeon("random", LARGEST, rng), make_dungeon("maze", LARGEST, rng)],
+        [_marked(LARGEST, solid, last, 0), _marked(LARGEST, empty, last, 0)],
+        [_marked(LARGEST, empty, centre, 0), _marked(LARGEST, walled, centre, last)],
+        [make_dungeon("corridor", LARGEST, rng), _coil(), _varied(3, rng)],
     ]
 
 
@@ -151,4 +151,4 @@ def _coil() -> Dungeon:
                 longest = passage.copy()
             back_up()
     marks = dict.fromkeys(longest, OPEN) | {longest[0]: START, longest[-1]: EXIT}
-    return from_cells(_LARGEST, bytes(marks.get(cell, ROCK) for cell in inside))
+    return from_cells(LARGEST, bytes(marks.get(cell, ROCK) for cell in inside))
