@@ -8,6 +8,7 @@ import nibabel
 import numpy as np
 import rasterio
 import tifffile
+from PIL import Image
 from scipy import ndimage
 from scipy.sparse import dok_array
 from scipy.sparse.csgraph import dijkstra
@@ -48,6 +49,17 @@ def make_vessel():
     image = nibabel.Nifti1Image((80 + 120 * depth).clip(20, 200).astype(np.uint8), affine)
     image.header.set_xyzt_units("mm")
     nibabel.save(image, HERE / "vessel.nii.gz")
+
+
+def make_fibre():
+    """A sine wave, 186.0 pixels long, in noise. It fades for a while in the middle."""
+    row, column = np.indices((70, 150))
+    slope = 20 / 18 * np.cos(column / 18)
+    aside = (row - 35 - 20 * np.sin(column / 18)) / np.hypot(1, slope)
+    peak = 190 - 120 * np.exp(-(((column - 75) / 6) ** 2))
+    noise = np.random.RandomState(0).normal(30, 6, row.shape)
+    shades = (noise + peak * np.exp(-(aside**2) / 4)).clip(0, 255)
+    Image.fromarray(shades.astype(np.uint8)).save(HERE / "fibre.png", optimize=True)
 
 
 def true_lengths(rock):
@@ -111,6 +123,7 @@ def write_lines(name, lines):
 if __name__ == "__main__":
     make_pores()
     make_vessel()
+    make_fibre()
     make_hangar()
     make_office()
     make_terrain()

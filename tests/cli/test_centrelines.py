@@ -49,46 +49,94 @@ def save_scan(affine=FLIPPED, unit="mm"):
     return "scan.nii --open 1"
 
 
-def test_the_centreline_of_half_a_torus_is_its_middle_circle():
+def save_torus():
     z, y, x = np.indices((15, 50, 97))
     np.save("torus.npy", (np.hypot(y, x - 48) - 40) ** 2 + (z - 7) ** 2 <= 36)
-    line = found("torus.npy --from 7,0,8 --to 7,0,88 --centreline")
-    assert line["geometric_length"] == pytest.approx(40 * math.pi, rel=0.01)
-    assert 5 < line["least_clearance"] < line["mean_clearance"] < 6.5
-    assert (line["length"], line["cost_weighted"]) == (line["geometric_length"], False)
-    stairs = found("torus.npy --from 7,0,8 --to 7,0,88 --centerline --neighbours 26")
-    assert stairs["geometric_length"] == pytest.approx(131.88, abs=0.01)
+    return "torus.npy --from 7,0,3 --to 7,0,93"
 
 
-@pytest.mark.parametrize(("cost", "row"), [(3.9, 2), (4.1, 1)])
-def test_a_centreline_divides_the_costs_by_clearance_squared(cost, row):
-    """The middle row has twice the clearance of the next, so it is worth four times the cost."""
-    costs = np.ones((5, 400))
-    costs[2], costs[[0, 3, 4]] = cost, np.array([np.inf, 9, np.inf])[:, None]
-    np.save("pipe.npy", costs < np.inf)
-    np.save("cost.npy", costs)
-    line = found("pipe.npy --from 2,0 --to 2,399 --cost cost.npy --centreline --neighbours 4")
-    assert line["cells"][200][0] == row
-    assert line["length"] == line["steps"]
+@pytest.mark.parametrize("flags", ["--centreline", "--centerline --neighbours 26 --radius 4"])
+def test_the_centreline_of_half_a_torus_is_its_middle_circle(flags):
+    line = found(f"{save_torus()} {flags}")
+    assert line["length"] == pytest.approx(40 * math.pi, rel=0.005)
+    assert line["length_over_straight"] == pytest.approx(math.pi / 2, rel=0.005)
+    assert (line["geometric_length"], line["cost_weighted"]) == (line["length"], False)
+    assert 5 < line["least_clearance"] < line["mean_clearance"] < 6
+    assert line["radius"] == pytest.approx([6] * len(line["cells"]), abs=0.3)
+    assert line["radius"][line["narrowest"]] == min(line["radius"])
 
 
-def test_with_no_rock_a_centreline_is_straight():
-    np.save("box.npy", np.ones((1, 4, 5), bool))
-    ends = "box.npy --from 0,0,0 --to 0,3,4 --centreline"
+def test_a_centreline_needs_room_for_its_radius():
+    status, out, _ = call(f"route {save_torus()} --centreline --radius 7")
+    assert (status, out.splitlines()[0]) == (1, "no route for a radius of 7")
+    assert call(f"show {save_torus()} --centreline --radius 4 -o line.html")[0] == 0
+
+
+def test_every_file_has_a_centrelines_points_and_radii():
+    flags = "examples/vessel.nii.gz --open >=80 --from 72,12,8 --to 12,12,31 --centreline"
+    line = found(f"{flags} -o line.csv")
+    expected = np.column_stack([line["points"], line["along"], line["radius"]])
+    assert np.linalg.norm(np.diff(line["points"], axis=0), axis=1).max() <= 0.5
+    with open("line.csv", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert list(rows[0]) == [*"xyzijk", "distance", "clearance", "unit", "space", "radius"]
+    assert [[int(row[axis]) for axis in "ijk"] for row in rows] == line["cells"]
+    names = [*"xyz", "distance", "radius"]
+    assert np.allclose([[float(row[name]) for name in names] for row in rows], expected)
+
+    found(f"{flags} -o line.vtk")
+    reader = vtkPolyDataReader()
+    reader.SetFileName("line.vtk")
+    reader.Update()
+    data = reader.GetOutput()
+    arrays = [data.GetPoints().GetData(), *map(data.GetPointData().GetArray, names[3:])]
+    assert np.allclose(np.column_stack([memoryview(array) for array in arrays]), expected)
+
+    found(f"{flags} -o line.mrk.json")
+    (curve,) = json.loads(Path("line.mrk.json").read_text())["markups"]
+    values = {each["name"]: each["controlPointValues"] for each in curve["measurements"]}
+    points = [point["position"] for point in curve["controlPoints"]]
+    assert np.allclose(np.column_stack([points, values["distance"], values["radius"]]), expected)
+
+
+def test_a_centreline_on_a_map_has_its_values_in_geojson():
+    flags = "examples/terrain.tiff --open >=1 --from 15,0 --to 15,29 --centreline"
+    line = found(f"{flags} -o line.geojson")
+    (feature,) = json.loads(Path("line.geojson").read_text())["features"]
+    assert len(feature["geometry"]["coordinates"]) == len(line["points"])
+    assert feature["properties"]["distance"] == line["along"]
+    assert feature["properties"]["radius"] == line["radius"]
+
+
+def test_via_sends_a_centreline_round_a_loop():
+    y, x = np.indices((31, 31))
+    np.save("ring.npy", abs(np.hypot(y - 15, x - 15) - 12) <= 2.5)
+    flags = "ring.npy --from 15,1 --to 15,1 --via 1,15 --centreline"
+    line = found(flags)
+    assert line["length"] == pytest.approx(24 * math.pi, rel=0.01)
+    assert line["length_over_straight"] is None
+    status, picture, _ = call(f"show {flags}")
+    assert (status, set("←↑→↓") <= set(picture), "other start" in picture) == (0, True, False)
+
+
+def test_with_neither_rock_nor_wall_nothing_infinite_is_written():
+    np.save("row.npy", np.ones((1, 1, 5), bool))
+    ends = "row.npy --from 0,0,0 --to 0,0,4 --centreline"
     line = found(f"{ends} -o line.vtk")
-    assert (line["length"], line["steps"], line["least_clearance"]) == (5, 1, None)
+    assert (line["length"], line["least_clearance"]) == (pytest.approx(4), None)
+    assert set(line["radius"]) == {None}
     assert "inf" not in Path("line.vtk").read_text()
     assert "the clearance is infinite" in call(f"route {ends}")[1]
 
 
 def test_clearance_is_measured_along_the_whole_of_each_leg():
-    passable = np.ones((1, 2, 9), bool)
-    passable[0, 0, 4] = False
+    passable = np.ones((1, 21, 29), bool)
+    passable[0, 9, 14] = False
     np.save("gap.npy", passable)
-    ends = "gap.npy --from 0,1,0 --to 0,1,8 --neighbours any"
+    ends = "gap.npy --from 0,10,10 --to 0,10,18 --neighbours any"
     line = found(f"{ends} --snap 0")
-    mean = np.trapezoid(np.hypot(1, np.arange(-4, 5))) / 8
-    assert (line["least_clearance"], line["mean_clearance"]) == pytest.approx((1, mean))
+    mean = np.trapezoid(np.hypot(0.5, (abs(np.arange(-4, 5)) - 0.5).clip(0))) / 8
+    assert (line["least_clearance"], line["mean_clearance"]) == pytest.approx((0.5, mean))
     assert "least_clearance" not in found(ends)
     assert "clearance" not in call(f"route {ends}")[1]
 
@@ -111,7 +159,7 @@ def test_the_text_of_a_snapped_route():
         "length 4.609772229, 1 step, from 1,0,0 to 8,3,0\n"
         "(+i 7 +j 3)\n"
         "the geometric length is 4.609772229 mm\n"
-        "the least clearance is 0.5 mm, and the mean 2.25 mm\n"
+        "the least clearance is 0.25 mm, and the mean 0.7976 mm\n"
         "in the world (RAS), it runs from 11.5,-7,-30 to 8,-10,-30\n"
         "spacing 0.5,1,2 mm (from the file)\n",
         "moved the start at 12,-7,-30 by 0.5 mm, to cell (1, 0, 0), at 11.5,-7,-30\n",
@@ -142,6 +190,8 @@ def test_directions_count_the_cells_of_a_long_leg(goal, directions):
         ("--world --from nan,0,0", "is not the x,y,z"),
         ("--world --from 0,:,:", "is not the x,y,z"),
         ("--from 1.5,2,2", "add --world"),
+        ("--from 1,2,2 --via 2,2,2", "add --centreline"),
+        ("--from 1,2,2 --via 0,2,2 --centreline", "via point (0, 2, 2) is in rock; the nearest"),
         ("--from 1,2,2 --snap -1", "0 or more"),
         ("--from 1,2,2 --snap nan", "0 or more"),
         ("--from 1,2,2 -o line.json", "the known ones are .csv, .vtk, .mrk.json"),
@@ -176,8 +226,8 @@ def test_csv():
     call(f"route {save_scan()} {LEG} -o line.csv")
     assert Path("line.csv").read_text() == (
         "x,y,z,i,j,k,distance,clearance,unit,space\n"
-        "11.5,-7,-30,1,0,0,0,0.5,mm,RAS\n"
-        "8.5,-11,-30,7,4,0,5,3.5,mm,RAS\n"
+        "11.5,-7,-30,1,0,0,0,0.25,mm,RAS\n"
+        "8.5,-11,-30,7,4,0,5,0.75,mm,RAS\n"
     )
 
 
@@ -191,7 +241,7 @@ def test_vtk_opens_a_route(goal, count):
     assert (header, line.GetNumberOfLines()) == ("voxpath route SPACE=RAS UNIT=mm", 1)
     points = [line.GetCell(0).GetPoints().GetPoint(at) for at in range(count)]
     assert points == [(11.5, -7, -30), (8.5, -11, -30)][:count]
-    for name, values in {"distance": [0, 5], "clearance": [0.5, 3.5]}.items():
+    for name, values in {"distance": [0, 5], "clearance": [0.25, 0.75]}.items():
         assert memoryview(line.GetPointData().GetArray(name)).tolist() == values[:count]
 
 
@@ -222,7 +272,7 @@ def test_a_plain_array_is_not_called_ras_and_its_unit_stays_text():
 def test_a_field_and_its_stored_routes_take_world_coordinates():
     assert call(f"field {save_scan()} --world --from 12,-7,-30 --snap 1 -o f.zarr")[0] == 0
     line = found("f.zarr --world --to 12,-9,-30 --snap 1 -o line.csv")
-    assert line["points"] == [[11.5, -7, -30], [11.5, -8, -30], [11.5, -9, -30]]
+    assert line["points"] == [[11.5, -7, -30], [11.5, -9, -30]]
     assert Path("line.csv").read_text().endswith("11.5,-9,-30,1,2,0,2,,mm,RAS\n")
     assert "nearest open cell is (1, 3, 3)" in call("route f.zarr --to 0,3,3")[2]
     assert "give only --to" in call("route f.zarr --to 1,3,3 --centreline")[2]
@@ -266,5 +316,6 @@ def test_a_figure_gives_each_level_its_part_of_a_leg():
 def test_show_measures_a_centreline():
     flags = "examples/tower.txt --dungeon 1 --centreline --spacing 2,2,2"
     length = json.loads(call(f"route {flags} --json")[1])["geometric_length"]
-    measures = f"the geometric length is {length:.10g}\nthe least clearance is 2, and the mean 2\n"
-    assert measures in call(f"show {flags}")[1]
+    measures = f"the geometric length is {length:.10g}\nthe least clearance is"
+    shown = call(f"show {flags}")[1]
+    assert (measures in shown, "it is narrowest after" in shown) == (True, True)

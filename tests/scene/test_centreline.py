@@ -117,6 +117,13 @@ def test_a_narrowing_is_reported_at_its_place(narrowing, place):
     assert np.abs(line.radius - either).min(axis=0).max() < 0.5
 
 
+@pytest.mark.parametrize("first", [0, 20])
+def test_an_end_in_a_narrowing_has_its_radius(first):
+    is_open = vessel(6 - 4 * np.exp(-(((np.arange(first, 80) - 20) / 5) ** 2)))
+    line = voxpath.load(is_open).centreline((20 - first, 7, 6), (70 - first, 3, 7))
+    assert (line.length, line.radius[0]) == pytest.approx((50, 2), abs=0.4)
+
+
 @pytest.mark.parametrize("start", [14, 20, 26])
 def test_an_end_does_not_slide_towards_a_bulge(start):
     radii = 3 + 4.5 * np.exp(-(((np.arange(80) - 30) / 8) ** 2))

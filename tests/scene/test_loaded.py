@@ -52,7 +52,8 @@ def test_a_line_is_the_commands(scan, method, flag, suffix):
     assert Path(f"ours{suffix}").read_bytes() == Path(f"theirs{suffix}").read_bytes()
     assert (line.length, line.points.tolist()) == (printed["length"], printed["points"])
     assert line.along[-1] == pytest.approx(line.geometric_length)
-    assert_array_equal(line.clearance, scan.grid.clearance()[tuple(line.cells.T)])
+    if not line.is_centreline:  # whose points are not the cells' centres
+        assert_array_equal(line.clearance, scan.grid.clearance()[tuple(line.cells.T)])
     for copy in (pickle.loads(pickle.dumps(line)), voxpath.Line(**dataclasses.asdict(line))):
         assert repr(copy) == repr(line)
 

@@ -9,7 +9,7 @@ from voxpath.formats.faults import naming_file
 from voxpath.grid import Grid
 from voxpath.grid.metric import Metric
 from voxpath.grid.reach import between, usable_among, usable_cells
-from voxpath.grid.selection import Cells, select
+from voxpath.grid.selection import Cells, Selection, select
 from voxpath.pictures._drawing import Drawing
 from voxpath.pictures._stage import Stage
 from voxpath.results import Line
@@ -62,11 +62,8 @@ def drawing_of(
             metric = Metric(grid.spacing, grid.shear)
             line = line_of(route, stage.frame, metric, grid.has_costs, goal) if route else None
         keeps_rock = closest or bool(line and line.gap)
-        if line and line.is_centreline and grid.radius:
-            # Its ends may have been given too near rock, or lie on a face that is a wall to others.
-            fitting = line.cells[usable_cells(grid)[tuple(line.cells.T)]]
-            start = select(fitting[:1], grid.shape, "start")
-            goal = goal if line.gap else select(fitting[-1:], grid.shape, "goal")
+        if line and line.is_centreline:
+            start, goal = _moved_ends(grid, line, start, goal)
         passable = stage.array(grid.passable)
         return Drawing(
             stage,
@@ -82,3 +79,15 @@ def drawing_of(
             distances,
             scan.volume.values if scan else None,
         )
+
+
+def _moved_ends(
+    grid: Grid, line: Line, start: Selection, goal: Selection
+) -> tuple[Selection, Selection]:
+    """Return a centreline's own ends for those given, which may be too near rock for its radius."""
+    cells = line.cells[usable_cells(grid)[tuple(line.cells.T)]] if grid.radius else line.cells
+    if len(start.listed) == 1 or (len(start.listed) and grid.radius):
+        start = select(cells[:1], grid.shape, "start")
+    if not line.gap and (len(goal.listed) == 1 or (len(goal.listed) and grid.radius)):
+        goal = select(cells[-1:], grid.shape, "goal")
+    return start, goal

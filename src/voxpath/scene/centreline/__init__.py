@@ -65,12 +65,12 @@ def _checked_via(via: Any, grid: Grid) -> list[Selection]:
 def _measured(space: Space, frame: Frame, trace: Trace) -> Line:
     points, radii, faces, missed = trace
     indices, so_far = space.indices(points).round(12) + 0.0, polyline.along(points)
-    clearance, length, gap = clearance_along(space, points, faces), float(so_far[-1]), 0.0
+    clearance = clearance_along(space, points, faces).astype(np.float32)
+    length, gap = float(so_far[-1]), 0.0
     if missed:
         gaps = space.metric.lengths(missed.in_order() - indices[-1])
         # A gap of 0 would say that it arrives, as a loop that is cut off at its start does not.
         gap = float(gaps.min(initial=math.inf)) or space.step
-    clearance = clearance.astype(np.float32)
     mean = np.trapezoid(clearance, so_far) / length if length else clearance[0]
     return Line(
         space.cells(points).astype(np.int32),

@@ -8,7 +8,7 @@ its place on the route, and then either its drift from the first guess or, at la
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid.faces import Faces
+from voxpath.grid.faces import NO_FACES, Faces, across
 from voxpath.scene.centreline import ends, polyline
 from voxpath.scene.centreline.ends import End
 from voxpath.scene.centreline.polyline import Floats, lengths
@@ -68,12 +68,12 @@ class Centring:
         # So that it cannot curl, the line is kept straight beyond the last section that counts.
         counts = weights > 0.5
         is_between = np.logical_or.accumulate(counts) & np.logical_or.accumulate(counts[::-1])[::-1]
-        straightness = _STRAIGHTNESS * (~is_between & is_by_end)
+        straightness = np.where(~is_between & is_by_end, _STRAIGHTNESS, 0.0)
         rows = self._smoothed(rows, moves, weights + hold, balls, straightness)
         moves, tangents = share * (rows[:, : self._count] - points), polyline.tangents(points)
-        across = moves - tangents * (moves * tangents).sum(axis=1, keepdims=True)
-        rows = np.column_stack([points + moves, rows[:, self._count], drift + across])
-        return rows, float(lengths(across).max())
+        aside = moves - tangents * (moves * tangents).sum(axis=1, keepdims=True)
+        rows = np.column_stack([points + moves, rows[:, self._count], drift + aside])
+        return rows, float(lengths(aside).max())
 
     def uncentred(self) -> tuple[Floats, Faces]:
         """Return the route itself, with only its staircase smoothed away."""
@@ -161,8 +161,9 @@ class Centring:
 
     def _with_radii(self, rows: Floats) -> tuple[Floats, Faces]:
         points, balls = rows[:, : self._count], self._balls(rows)
-        if len(rows) < 2 or self._count < 2:
-            return np.column_stack([rows, np.zeros(len(rows))]), frozenset()
+        if len(rows) < 2 or self._count < 2:  # then the clearance will serve as the radius
+            faces = across(int(self._space.axes[0])) if self._count < 2 else NO_FACES
+            return np.column_stack([rows, np.zeros(len(rows))]), faces
         sections, faces, to_caps = self._survey(points, balls)
         radii = sections.radii()
         is_known = radii < np.inf

@@ -62,9 +62,8 @@ def trimmed_size(space: Space, route: Floats, balls: Floats, hook: int, most: in
         keeps_on = lengths(aside - (aside @ way) * way) < (balls[hook] + space.longest_side) / 3
         # The route took a face for a wall, and so does not show how wide the passage is there.
         leaves = bool(exit_faces(space, foot, -way, 0)) and space.holds(foot[None])[0]
-        if ((is_near and has_room and keeps_on) or leaves) and space.sees(
-            foot, route[[size, min(2, size)]]
-        ).all():
+        is_clear = space.sees(foot, route[[size, min(2, size)]]).all()
+        if is_clear and (leaves or (is_near and has_room and keeps_on)):
             return size
     return 0
 

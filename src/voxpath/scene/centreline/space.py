@@ -62,7 +62,7 @@ class Space:
     def ball_radii(self, points: Floats) -> Floats:
         """Return the clearance of each point's cell."""
         radii = self.clearance[tuple(self.cells(points).T)].astype(float)
-        return np.minimum(radii, self.longest_side * self.shape.max())  # it may be inf
+        return np.asarray(np.minimum(radii, self.longest_side * self.shape.max()))  # it may be inf
 
     def cell_widths(self, directions: Floats) -> Floats:
         """Return the size of a cell in each direction, which is how unsure a wall's place is."""
