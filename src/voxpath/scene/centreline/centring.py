@@ -39,18 +39,36 @@ class Centring:
 
     def centred(self) -> tuple[Floats, Faces]:
         """Return the line along the axis, and the faces through which the passage leaves."""
-        rows, overhang = self._first_guess()
+        guess, overhang = self._first_guess(spare=len(self._places) // 4)
+        rows = self._settled(guess, overhang, _HOLD_BY_END)
+        if not overhang and self._has_slid(rows):
+            rows = self._settled(*self._first_guess(spare=0), hold_by_end=1)
+        rows, faces = self._with_radii(rows)
+        return self._cut(rows, 0) if overhang else rows, faces
+
+    def _settled(self, rows: Floats, overhang: float, hold_by_end: float) -> Floats:
         rows = np.column_stack([rows, np.zeros((len(rows), self._count))])  # for the drift
         for share in _SHARES:
             if len(rows := self._between_ends(rows, overhang)) < 2:
                 break
-            rows, moved = self._nearer_the_middle(rows, share)
+            rows, moved = self._nearer_the_middle(rows, share, hold_by_end)
             if moved < _SETTLED * self._space.step:
                 break
-        rows, faces = self._with_radii(self._between_ends(rows[:, : self._count + 1], overhang))
-        return self._cut(rows, 0) if overhang else rows, faces
+        return self._between_ends(rows[:, : self._count + 1], overhang)
 
-    def _nearer_the_middle(self, rows: Floats, share: float) -> tuple[Floats, float]:
+    def _has_slid(self, rows: Floats) -> bool:
+        """Tell whether an end has gone along the route, as it can by turning at a junction."""
+        space, last = self._space, len(self._route) - 1
+        for at, way, hook in ((0, 1, self._places[0]), (-1, -1, last - self._places[-1])):
+            spare = int((self._route_balls[at] + 2 * space.longest_side) / space.step)
+            near = self._route[::way][: hook + 3 * spare]
+            if lengths(near - rows[at, : self._count]).argmin() > hook + spare:
+                return True
+        return False
+
+    def _nearer_the_middle(
+        self, rows: Floats, share: float, hold_by_end: float
+    ) -> tuple[Floats, float]:
         """Do one round. Return the new rows, and the farthest that a point moved across."""
         points, drift, balls = rows[:, : self._count], rows[:, -self._count :], self._balls(rows)
         sections, _, to_caps = self._survey(points, balls)
@@ -59,11 +77,14 @@ class Centring:
         # Where its section says nothing, a point is held loosely to the first guess. It is held
         # fast if it would lose room, as when a section just misses the tip of a thin wall.
         guessed, found = (self._space.ball_radii(at) for at in (points - drift, points + moves))
-        loses_room = found < 0.9 * guessed - self._space.longest_side / 2
+        # By an end the first guess is a poor one, so ask only for the room of the end as given.
         is_by_end = _is_by_end(points, balls, self._space)
-        loses_room &= ~is_by_end  # where the first guess is a poor one
+        first, last = self._space.ball_radii(self._route[[0, -1]])
+        given = np.where(np.arange(len(points)) < len(points) / 2, first, last)
+        guessed = np.where(is_by_end, np.minimum(guessed, given), guessed)
+        loses_room = found < 0.9 * guessed - self._space.longest_side / 2
         weights[loses_room] = 0
-        hold = np.where(is_by_end, _HOLD_BY_END, _HOLD) * (1 - weights) ** 4 + loses_room
+        hold = np.where(is_by_end, hold_by_end, _HOLD) * (1 - weights) ** 4 + loses_room
         moves = (moves * weights[:, None] - drift * hold[:, None]) / (weights + hold)[:, None]
         # So that it cannot curl, the line is kept straight beyond the last section that counts.
         counts = weights > 0.5
@@ -84,8 +105,11 @@ class Centring:
             rows = self._evenly(self._smoothed(rows, 0, weights, np.zeros(len(rows))))
         return self._with_radii(rows)
 
-    def _first_guess(self) -> tuple[Floats, float]:
-        """Return a line without the route's hooks, and how far to carry it past the ends."""
+    def _first_guess(self, spare: int) -> tuple[Floats, float]:
+        """Return a line without the route's hooks, and how far to carry it past the ends.
+
+        Up to `spare` more points are dropped at each end.
+        """
         space, route, places = self._space, self._route, self._places
         middle, ball = ends.nearest_middle(space, route[places[self._route_balls.argmax()]])
         is_near = lengths(route - middle).max() < 2.5 * ball + space.longest_side
@@ -95,7 +119,7 @@ class Centring:
             points = middle + np.outer([-1, 1], way) * space.step / 4
             self._route_balls = np.full(len(places), ball)
             return np.column_stack([points, places[[0, -1]]]), 2 * ball + space.longest_side
-        balls, last, spare = space.ball_radii(route), len(route) - 1, len(places) // 4
+        balls, last = space.ball_radii(route), len(route) - 1
         hooks = ((1, int(places[0])), (-1, last - int(places[-1])))
         low, high = (
             ends.trimmed_size(space, route[::way], balls[::way], hook, hook + spare)
