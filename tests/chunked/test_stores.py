@@ -34,7 +34,8 @@ def chunk_files(folder):
 def test_every_chunk_has_a_file_and_none_may_be_lost(pool):
     make(pool, neighbours="any", limit=1)
     for array in ARRAYS:
-        assert len(files := chunk_files(f"f.zarr/{array}")) == 2 * 2 * 3
+        files = chunk_files(f"f.zarr/{array}")
+        assert len(files) == 2 * 2 * 3
         files[-1].rename("aside")
         with pytest.raises(ValueError, match="is damaged: it has lost 1 chunk"):
             chunked.route("f.zarr", GOAL)

@@ -31,9 +31,7 @@ def measure_tortuosity(
 ) -> list[Tortuosity]:
     # Runs that differ in any of these must not discard each other's unfinished work.
     volumes = [at for at in (given.volume, given.costs) if at]
-    files = [
-        ([Path(file).absolute() for file in (at.source, *at.files)], at.choice) for at in volumes
-    ]
+    files = [(*map(os.path.abspath, (at.source, *at.files)), at.choice) for at in volumes]
     job = (MACHINE, Path.home(), files, given.rule, given.moves, given.radius, given.tiling, axes)
     prefix = f".voxpath-{hashlib.sha256(repr(job).encode()).hexdigest()[:16]}"
     with claimed(_shared_folder(client, given, prefix), prefix, 0o700) as home, working_in(home):

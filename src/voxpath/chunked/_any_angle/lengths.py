@@ -28,7 +28,7 @@ _LINK = np.dtype([("cell", "<i8"), ("entry", "<i8"), ("length", "<f8")])
 
 def measure_entries(client: Client, records: Records) -> None:
     """Leave the length of each entry's route in a working file of its chunk."""
-    scratch, chunks = records.flood.scratch, records.versions
+    chunks = records.versions
     listing = ((_list_entries, records.near({chunk}), chunk) for chunk in chunks)
     dependants: defaultdict[Chunk, set[Chunk]] = defaultdict(set)
     for chunk, owners in run_all(client, listing, "Measuring", len(chunks)):
@@ -37,16 +37,19 @@ def measure_entries(client: Client, records: Records) -> None:
     linking = ((_link, records.near({at}), at, others) for at, others in dependants.items())
     for _ in run_all(client, linking, "Measuring", len(dependants)):
         pass
-    # These files are small, so a task for each visit would take longer than the visit.
-    left, due = set(dependants), set(dependants)
-    nearest = sorted((chunks[chunk], chunk) for chunk in due)
-    for owner in [at for at in left if (scratch.load("links", at)["entry"] == _NO_ENTRY).all()]:
-        left.remove(owner)
+    _complete_links(records, dependants)
+
+
+def _complete_links(records: Records, dependants: dict[Chunk, set[Chunk]]) -> None:
+    """Pass lengths from chunk to chunk. The files are small, so tasks would only slow this."""
+    scratch, chunks = records.flood.scratch, records.versions
+    left = {at for at in dependants if (scratch.load("links", at)["entry"] != _NO_ENTRY).any()}
+    due, nearest = set(left), sorted((chunks[chunk], chunk) for chunk in left)
     while nearest:
         _progress.report("Measuring", len(dependants) - len(left), len(dependants))
         _, chunk = heapq.heappop(nearest)
         due.remove(chunk)
-        if chunk in left and (unknown := _add_known_entries(scratch, chunk)) is not None:
+        if (unknown := _add_known_entries(scratch, chunk)) is not None:
             if not unknown:
                 left.remove(chunk)
             for other in (dependants[chunk] & left) - due:
@@ -78,14 +81,11 @@ class _Legs:
     """The last leg of the route to each reached cell of a chunk, in index order."""
 
     def __init__(self, records: Records, chunk: Chunk) -> None:
-        self._tiling = tiling = records.flood.scratch.tiling
-        self._box, self.is_reached = (
-            tiling.box(chunk),
-            records.flood.scratch.load_mask("open", chunk).copy(),
-        )
-        _, found = records.load(chunk)
-        self.is_reached[self.is_reached.copy()] = is_reached = found["distance"] < np.inf
-        found = found[is_reached]
+        scratch, (_, usable) = records.flood.scratch, records.load(chunk)
+        self._shape, self._box = scratch.tiling.shape, scratch.tiling.box(chunk)
+        self.is_reached = np.zeros(boxes.extent(self._box), bool)
+        self.is_reached[scratch.load_mask("open", chunk)] = usable["distance"] < np.inf
+        found = usable[usable["distance"] < np.inf]
         self.parents = np.argwhere(self.is_reached) + boxes.corner(self._box) - found["leg"]
         self.is_source = ~found["leg"].any(axis=1)
         self.is_entered = ~boxes.holds(self._box, self.parents)
@@ -94,7 +94,7 @@ class _Legs:
     def entries(self) -> Array:
         """Return the parents that lie in other chunks."""
         cells = tuple(self.parents[self.is_entered].T)
-        return np.asarray(np.ravel_multi_index(cells, self._tiling.shape))
+        return np.asarray(np.ravel_multi_index(cells, self._shape))
 
     def places_of(self, cells: Array) -> Array:
         """Return where some cells of the chunk come among those that were reached."""
