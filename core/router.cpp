@@ -49,7 +49,7 @@ void reverse(Route& route) {
 std::vector<Node> as_sorted_set(Nodes nodes) {
     std::vector<Node> set(nodes.begin(), nodes.end());
     if (!std::ranges::is_sorted(set)) std::ranges::sort(set);
-    set.erase(std::unique(set.begin(), set.end()), set.end());
+    set.erase(std::ranges::unique(set).begin(), set.end());
     return set;
 }
 
@@ -92,6 +92,7 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
 }  // namespace
 
 std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
+    if (terrain.step_set() != nullptr) return route_by_steps(terrain, query, monitor);
     components_.apply_edits(terrain);
     if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
     std::optional<Route> route = terrain.rules().any_angle
@@ -136,6 +137,17 @@ std::optional<Route> Router::search_with(std::unique_ptr<Search>& kept, const Te
     }
 }
 
+// Steps may be one-way, so there are no components to remember.
+std::optional<Route> Router::route_by_steps(const Terrain& terrain, const Query& query,
+                                            Monitor& monitor) {
+    std::unique_ptr<StepSearch> search = std::move(step_search_);  // it is dropped if it throws
+    if (!search) search = std::make_unique<StepSearch>(terrain, false, Use::kSparse);
+    std::optional<Route> route =
+        search->route(terrain, query.starts, query.goals, query.limit, monitor);
+    step_search_ = std::move(search);
+    return route;
+}
+
 // If no goal can be reached, this tries ever more expensive candidates for the nearest cell: any
 // open cell, then those connected to the starts, and then those that a flood finds within the
 // limit.
@@ -151,6 +163,7 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
     if (auto found = route_to(open_goals)) return found;
 
     NearestCells nearest(*terrain, query.goals, monitor);
+    if (terrain->step_set() != nullptr) return closest_by_flood(terrain, query, nearest, monitor);
     const auto open = [&](const Cell& first, std::size_t /*count*/) {
         return lattice.open().word_from(lattice.node_of(first));
     };

@@ -22,6 +22,10 @@ class Request:
     closest: bool
     centreline: bool
 
+    def __post_init__(self) -> None:
+        if self.ends.vias and not self.centreline:
+            raise click.UsageError("--via is for a centreline; add --centreline")
+
     @property
     def wants_measures(self) -> bool:
         """Whether the route's clearance and geometric length are to be printed."""
@@ -34,18 +38,25 @@ class Request:
     def scans(self, only_one: bool) -> Iterator[voxpath.Loaded]:
         given = self.given
         if self.centreline:  # so that the distances in its picture are at any angle too
-            given = dataclasses.replace(given, neighbours=given.neighbours or "any")
+            given = dataclasses.replace(
+                given, neighbours=given.neighbours or (None if given.walk else "any")
+            )
         return iter([given.load()]) if only_one else given.load_all()
 
     def ends_in(self, scan: voxpath.Loaded) -> tuple[Any, Any]:
-        return self.ends.start(scan), self.ends.goal(scan, allow_rock=self.closest)
+        return self._ends.start(scan), self._ends.goal(scan, allow_rock=self.closest)
+
+    @property
+    def _ends(self) -> Ends:
+        return dataclasses.replace(self.ends, are_centred=self.centreline)
 
     def line(
         self, scan: voxpath.Loaded, start: Any, goal: Any, is_measured: bool
     ) -> voxpath.Line | None:
+        via = self._ends.via(scan)
         with feedback.progress_bar():
             if self.centreline:
-                return scan.centreline(start, goal, **self.bounds)
+                return scan.centreline(start, goal, via=via, **self.bounds)
             return scan.route(start, goal, **self.bounds, clearance=is_measured)
 
     def advice(self, scan: voxpath.Loaded, start: Any, goal: Any) -> list[str]:
@@ -72,7 +83,7 @@ _REQUEST_FLAGS: list[Flag] = [
         "--centreline",
         "--centerline",
         is_flag=True,
-        help="Keep to the middle, at any angle: costs are divided by clearance squared.",
+        help="Follow the middle of the passage, and measure its radius.",
     ),
     reads_grid,
 ]

@@ -1,12 +1,12 @@
 """A grid with its frame. Each command is a few calls on this."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from voxpath import formats
 from voxpath._messages import worded
@@ -66,26 +66,30 @@ class Loaded(Scene):
             if not (route := self.grid.route(start, goal, limit=limit, closest=closest)):
                 return None
             has_costs, missed = self.grid.has_costs, goal if closest else None
-            line = line_of(route, self.frame, self.metric, has_costs, missed)
+            line = line_of(route, self.frame, self.metric, has_costs, missed, self.grid.wrap)
             look_up = partial(clearance_at, self.grid, open_faces=named_whole(start, goal))
-            return with_clearance(line, look_up) if clearance else line
+            return with_clearance(line, self.grid, look_up) if clearance else line
 
     def centreline(
         self,
         start: Cells | None = None,
         goal: Cells | None = None,
         *,
+        via: Iterable[Cells] = (),
         limit: float | None = None,
         closest: bool = False,
     ) -> Line | None:
-        """Return the line along the middle of the passage. Its length is the geometric one.
+        """Return the smooth line along the middle of the passage, with its radius at each point.
 
-        It runs at any angle, unless `load` was given `neighbours`.
+        It passes each cell of `via` in order. These and the ends move across to the middle. Its
+        length is the geometric one.
         """
         neighbours = self.grid.neighbours if self._inputs.are_neighbours_named else "any"
         with naming_file(self.name):
+            if named := self._inputs.moves.named_steps:
+                raise ValueError(f"a centreline follows a passage's shape, so it takes no {named}")
             ends = self.ends(start, goal)
-            return centreline(self.grid, self.frame, neighbours, *ends, limit, closest)
+            return centreline(self.grid, self.frame, neighbours, *ends, via, limit, closest)
 
     def field(
         self,
@@ -93,13 +97,20 @@ class Loaded(Scene):
         limit: float | None = None,
         *,
         seeds: Source | None = None,
+        initial: ArrayLike | None = None,
+        towards: bool = False,
     ) -> Field:
-        """Return the distance to every cell from the sources, or from an image of `seeds`."""
+        """Return the distance to every cell from the sources, or from an image of `seeds`.
+
+        `initial` and `towards` are as for `Grid.field`.
+        """
         with naming_file(self.name):
             chosen = self.sources(sources, seeds)
             if isinstance(chosen, Selection):
-                return self.grid.field(chosen, limit)
-            return SeededField.search(self.grid, chosen, limit)
+                return self.grid.field(chosen, limit, initial=initial, towards=towards)
+            if initial is not None:
+                raise ValueError("initial needs sources, and not an image of seeds")
+            return SeededField.search(self.grid, chosen, limit, towards)
 
     def tortuosity(
         self, axes: int | str | Sequence[int | str] | None = None, *, bottleneck: bool = False
@@ -151,5 +162,5 @@ class Loaded(Scene):
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
         return nearest_usable(self.grid, index, reach)
 
-    def is_rock(self, cell: Cell) -> bool:
-        return not self.grid.passable[cell]
+    def fault_at(self, cell: Cell) -> str:
+        return reach.fault_at(self.grid, cell)
