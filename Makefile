@@ -24,7 +24,7 @@ lint: .venv/built
 
 benchmark: .venv/built
 	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding
-	for part in processes engine threads slow_queries frames game_calls clearance any_angle excess bias scaling chunks; do \
+	for part in processes engine threads slow_queries frames game_calls clearance any_angle excess bias scaling chunks chunks_any_angle; do \
 	    $(BIN)/python benchmarks/$$part.py || exit; done
 
 compiler:

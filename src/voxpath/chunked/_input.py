@@ -47,7 +47,7 @@ class ChunkedInputs(Inputs):
             raise ValueError(
                 f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {brief(chunk)}"
             )
-        if named := replace(inputs.moves, wrap=(), cost_rule="cross").named_steps:
+        if named := replace(inputs.moves, cost_rule="cross").named_steps:
             raise ValueError(f"chunked work takes no {named}; work in memory")
         tiling = Tiling(inputs.volume.shape, int(chunk))
         with naming_file(inputs.volume.source):  # these two depend on the file
