@@ -144,7 +144,7 @@ def test_a_radius_too_wide_for_memory_is_refused(client, monkeypatch):
         ((0, 0, 0), {}, "two integers"),
         ((0, 0), {"neighbours": 6}, "4, 8"),
         ((0, 0), {"radius": -1}, "radius must be"),
-        ((0, 0), {"wrap": 1}, "chunked work takes no wrap"),
+        ((0, 0), {"size": 1}, "chunked work takes no size"),
     ],
 )
 def test_bad_options(client, pillar, source, options, message):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath.grid import boxes, faces, radius
+from voxpath.grid import boxes, faces, radius, wrapping
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.metric import Metric
 
@@ -17,6 +17,7 @@ class Ball:
     shape: Shape  # of the whole volume
     open_faces: faces.Faces
     is_by_centres: bool  # the rule of stores of format 2
+    wrap: wrapping.Wrap
 
     @property
     def margins(self) -> list[int]:
@@ -24,7 +25,7 @@ class Ball:
         return list(map(min, radius.margins(self.metric, self.radius), self.shape))
 
     def around(self, box: Box) -> Box:
-        return boxes.widened(box, self.margins, self.shape)
+        return wrapping.widened(box, self.margins, self.shape, self.wrap)
 
     def usable_in(self, box: Box, is_open: NDArray[np.bool_]) -> NDArray[np.bool_]:
         """Return the usable cells of a box, given the open ones `around` it."""
@@ -32,6 +33,7 @@ class Ball:
         if self.is_by_centres and self.radius:
             is_usable = radius.usable_by_centres(is_open, self.metric, self.radius)
         else:
-            open_faces = faces.open_faces_of(around, self.shape, self.open_faces)
+            no_walls = self.open_faces | wrapping.joined_faces(self.wrap)
+            open_faces = faces.open_faces_of(around, self.shape, no_walls)
             is_usable = radius.usable(is_open, self.metric, self.radius, open_faces)
         return is_usable[boxes.counted_from(boxes.corner(around), box)]

@@ -6,7 +6,6 @@ all the rock that could be too near its cells. Searches then see only the usable
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from voxpath.chunked._scratch import Array, Scratch
 from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import naming_file
 from voxpath.formats.volume import LazyValues, Values
-from voxpath.grid import boxes, checks, selection
+from voxpath.grid import boxes, checks, selection, wrapping
 from voxpath.grid.boxes import Box
 from voxpath.grid.moves import Moves
 from voxpath.grid.radius import unusable_for
@@ -49,12 +48,21 @@ def is_on_disk(values: Values) -> bool:
 class Part:
     """A box of an array, for a worker: read there if it is on disk, or else sent along."""
 
-    def __init__(self, values: Values, box: Box) -> None:
-        self.box = box
-        self.values = values if is_on_disk(values) else values[box]
+    def __init__(self, values: Values, box: Box, wrap: wrapping.Wrap = ()) -> None:
+        self.box, self._pieces = box, list(wrapping.pieces(box, values.shape, wrap))
+        self._values = values if is_on_disk(values) else self._taken_from(values)
 
     def read(self) -> Any:
-        return self.values[self.box] if isinstance(self.values, LazyValues) else self.values
+        values = self._values
+        return self._taken_from(values) if isinstance(values, LazyValues) else values
+
+    def _taken_from(self, values: Values) -> Any:
+        if len(self._pieces) == 1:
+            return values[self._pieces[0][0]]
+        block = np.ma.zeros(boxes.extent(self.box), values.dtype)
+        for in_volume, in_box in self._pieces:
+            block[in_box] = values[in_volume]
+        return block if np.ma.is_masked(block) else block.data
 
 
 @dataclass(frozen=True)
@@ -112,7 +120,10 @@ def _checked_cells(bar: Bar, values: Array) -> tuple[Array, Array, Array | None]
     sources, at_sources = bar.listed + boxes.corner(bar.box), tuple(bar.listed.T)
     with naming_file(bar.source):
         if cost is not None:
-            cell_at = partial(np.add, boxes.corner(bar.values.box))
+
+            def cell_at(index: Array) -> Array:
+                return (index + boxes.corner(bar.values.box)) % bar.ball.shape
+
             is_open = checks.open_under_costs(cost, is_open, bar.moves, cell_at)
         is_open, is_usable = is_open[inner], bar.ball.usable_in(bar.box, is_open)
         selection.refuse(sources, ~is_open[at_sources], "source", "is in rock")

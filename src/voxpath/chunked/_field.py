@@ -28,7 +28,7 @@ from voxpath.chunked._resuming import (
 from voxpath.chunked._scratch import Scratch, working_in
 from voxpath.chunked._settling import settle
 from voxpath.chunked._staging import is_staged, survey
-from voxpath.chunked._tiling import Chunk, around
+from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import UNWRITABLE, FileError
 from voxpath.formats.field_store import FieldStore
 from voxpath.formats.outputs.whole_file import whole_file
@@ -94,7 +94,7 @@ def _begin(
         found = survey(client, given, folder, is_kept=True)
         run = options | {"input": f"{found.fingerprint:064x}"}
         record = {"costs": bool(given.costs), "radius": given.radius, "shear": given.moves.shear}
-        rule = {"neighbours": given.moves.is_any_angle and "any", "run": run}
+        rule = {"neighbours": given.moves.is_any_angle and "any", "wrap": tiling.wrap, "run": run}
         store.create(tiling.shape, tiling.side, given.volume.frame, fill, record | rule)
     return found
 
@@ -138,7 +138,8 @@ def _search(
 
     def task_for(chunk: Chunk) -> Task:
         own = sources.within(flood.scratch.tiling.box(chunk)) if chunk in first else None
-        return write_chunk, flood, chunk, own, reached.intersection(around(chunk)), store
+        near = reached.intersection(flood.scratch.tiling.around(chunk))
+        return write_chunk, flood, chunk, own, near, store
 
     return task_for
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxpath.chunked._scratch import Array, Scratch
-from voxpath.chunked._tiling import Chunk, Contact
+from voxpath.chunked._tiling import Chunk, Contact, Tiling
 from voxpath.formats.field_store import FieldStore
-from voxpath.grid import Grid, boxes
+from voxpath.grid import Grid, boxes, wrapping
 from voxpath.grid.boxes import Box, Cell
 from voxpath.grid.moves import Moves
 from voxpath.grid.partial_flood import PartialField, continue_flood
@@ -140,15 +140,23 @@ def _with_halo(flood: ChunkedFlood, chunk: Chunk, contacts: list[Contact]) -> Gr
     return Grid(is_open, **flood.moves.options, cost=cost)
 
 
+def _chunks_in(tiling: Tiling, box: Box) -> Iterator[tuple[Chunk, Box, Box]]:
+    """Yield each chunk that a box meets, and where that is in the box and in the chunk."""
+    for piece, place in wrapping.pieces(box, tiling.shape, tiling.wrap):
+        origin = np.subtract(boxes.corner(piece), boxes.corner(place)).tolist()
+        for chunk in tiling.chunks(piece):
+            shared, corner = (
+                boxes.overlap(piece, tiling.box(chunk)),
+                boxes.corner(tiling.box(chunk)),
+            )
+            yield chunk, boxes.counted_from(origin, shared), boxes.counted_from(corner, shared)
+
+
 def grid_in(flood: ChunkedFlood, box: Box) -> Grid:
     """Return a grid of the usable cells in any box of the volume."""
     scratch, tiling, cost = flood.scratch, flood.scratch.tiling, None
     is_open = np.empty(boxes.extent(box), bool)
-    for chunk in tiling.chunks(box):
-        shared = boxes.overlap(box, tiling.box(chunk))
-        ours, theirs = (
-            boxes.counted_from(boxes.corner(at), shared) for at in (box, tiling.box(chunk))
-        )
+    for chunk, ours, theirs in _chunks_in(tiling, box):
         is_open[ours] = scratch.load_mask("open", chunk, theirs)
         if flood.has_costs:
             costs = scratch.load("cost", chunk)

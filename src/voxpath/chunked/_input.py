@@ -34,11 +34,14 @@ class ChunkedInputs(Inputs):
     @property
     def ball(self) -> Ball:
         shape, metric = self.tiling.shape, self.moves.metric
-        return Ball(self.radius, metric, shape, self.open_faces, self.has_old_radius)
+        return Ball(
+            self.radius, metric, shape, self.open_faces, self.has_old_radius, self.moves.wrap
+        )
 
     def flood(self, name: str, scratch: Scratch, unit: float, **options: Any) -> ChunkedFlood:
         radius = 0 if self.has_old_radius else self.radius
-        moves, has_costs = self.moves.for_radius(radius), bool(self.costs)
+        # The tiling joins any faces, and no chunk's own are joined.
+        moves, has_costs = replace(self.moves.for_radius(radius), wrap=()), bool(self.costs)
         return ChunkedFlood(name, scratch, moves, has_costs, unit, is_ball=radius > 0, **options)
 
     @classmethod
@@ -47,9 +50,9 @@ class ChunkedInputs(Inputs):
             raise ValueError(
                 f"a chunk's side must be from 1 to {_LARGEST_CHUNK}, not {brief(chunk)}"
             )
-        if named := replace(inputs.moves, cost_rule="cross").named_steps:
+        if named := replace(inputs.moves, wrap=(), cost_rule="cross").named_steps:
             raise ValueError(f"chunked work takes no {named}; work in memory")
-        tiling = Tiling(inputs.volume.shape, int(chunk))
+        tiling = Tiling(inputs.volume.shape, int(chunk), inputs.moves.wrap)
         with naming_file(inputs.volume.source):  # these two depend on the file
             checks.check_step_range(inputs.moves)
             if math.prod(tiling.counts) > _MOST_CHUNKS:

@@ -38,6 +38,10 @@ def recorded_options(given: ChunkedInputs, limit: float | None, fill: float) -> 
         options["fill"] = str(fill)  # JSON has no NaN
     if given.radius:
         options["radius"] = given.radius
+    if given.moves.wrap:
+        options["wrap"] = list(given.moves.wrap)
+    if given.moves.cost_rule == "enter":
+        options["cost_rule"] = "enter"
     if given.open_faces:
         options["open_faces"] = sorted(map(list, given.open_faces))
     return options
@@ -60,7 +64,7 @@ def check_resumable(
 
     if given.radius and store.radius and store.has_older_format and store.is_finished:
         raise FileError(output, f"was made with an older rule for a radius; {_ADVICE}")
-    check_same({"fill": None, "radius": None, "open_faces": None} | options)
+    check_same(dict.fromkeys(["fill", "radius", "open_faces", "wrap", "cost_rule"]) | options)
     if store.moves().shear != given.moves.shear:
         raise FileError(output, f"was made with other shear; {_ADVICE}")
     if not (_is_left_by_older_release(store) or store.has_frame(given.volume.frame)):

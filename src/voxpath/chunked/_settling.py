@@ -11,7 +11,7 @@ from voxpath import _progress
 from voxpath.chunked._batches import Batch, Due, Findings, LostBorderError, search_batch
 from voxpath.chunked._cluster import Client, Running
 from voxpath.chunked._flooding import ChunkedFlood
-from voxpath.chunked._tiling import Chunk, around
+from voxpath.chunked._tiling import Chunk
 from voxpath.grid.selection import Selection
 
 log = logging.getLogger("voxpath.chunked")
@@ -86,7 +86,7 @@ class _Settling:
         if not chunks:
             return None
         self._busy |= chunks
-        box = self._flood.scratch.tiling.box
+        box, around = self._flood.scratch.tiling.box, self._flood.scratch.tiling.around
         return Batch(
             self._flood,
             chunks,
@@ -101,10 +101,10 @@ class _Settling:
         """Add the nearest chunks that no task has, breadth first, until a batch is full."""
         tiling, found, queue = self._flood.scratch.tiling, set(chunks), sorted(chunks)
         for chunk in queue:
-            for other in around(chunk):
+            for other in tiling.around(chunk):
                 if len(found) == self._batch_size:
                     return found
-                if other not in found and other not in self._busy and tiling.has(other):
+                if other not in found and other not in self._busy:
                     found.add(other)
                     queue.append(other)
         return found

@@ -53,8 +53,8 @@ def survey(client: Client, given: ChunkedInputs, folder: Path, is_kept: bool) ->
             bar = Bar(
                 given.volume.source,
                 box,
-                values=Part(values, wider),
-                costs=None if costs is None else Part(costs, wider),
+                values=Part(values, wider, tiling.wrap),
+                costs=None if costs is None else Part(costs, wider, tiling.wrap),
                 seeds=None if seeds is None else Part(seeds, box),
                 listed=given.sources.within(box).listed,
                 rule=rule,

@@ -1,8 +1,9 @@
 """How a volume divides into chunks, and where chunks meet."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,13 +13,9 @@ from voxpath.grid import boxes
 from voxpath.grid.boxes import Box, Shape
 from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Selection
+from voxpath.grid.wrapping import Wrap
 
 Chunk = tuple[int, ...]
-
-
-def around(chunk: Chunk) -> Iterator[Chunk]:
-    """Yield a chunk and all that touch it, even those beyond the volume."""
-    return itertools.product(*((at - 1, at, at + 1) for at in chunk))
 
 
 class Contact(NamedTuple):
@@ -34,8 +31,9 @@ class Contact(NamedTuple):
 class Tiling:
     shape: Shape
     side: int
+    wrap: Wrap = ()
 
-    @property
+    @cached_property
     def counts(self) -> list[int]:
         return [-(-length // self.side) for length in self.shape]
 
@@ -76,14 +74,23 @@ class Tiling:
 
     def grouped(self, cells: NDArray[np.int64]) -> Iterator[tuple[Chunk, NDArray[np.bool_]]]:
         """Yield each chunk that holds any of a list of cells, and which those are."""
-        numbers = np.ravel_multi_index(tuple(cells.T // self.side), self.counts)
+        numbers = np.ravel_multi_index(tuple((cells % self.shape).T // self.side), self.counts)
         for number in np.unique(numbers):
             yield tuple(map(int, np.unravel_index(number, self.counts))), numbers == number
 
-    def has(self, chunk: Chunk) -> bool:
-        return all(
-            0 <= at * self.side < length for at, length in zip(chunk, self.shape, strict=True)
-        )
+    def beside(self, chunk: Chunk, delta: Sequence[int]) -> Chunk | None:
+        """Return the next chunk this way, if any. Across joined faces that may be the same one."""
+        other = []
+        for axis, (at, step, count) in enumerate(zip(chunk, delta, self.counts, strict=True)):
+            if not (0 <= at + step < count or axis in self.wrap):
+                return None
+            other.append((at + step) % count)
+        return tuple(other)
+
+    def around(self, chunk: Chunk) -> Iterator[Chunk]:
+        """Yield a chunk and all that touch it."""
+        deltas = itertools.product((-1, 0, 1), repeat=self.axes)
+        return filter(None, (self.beside(chunk, delta) for delta in deltas))
 
     def box(self, chunk: Chunk) -> Box:
         return tuple(
@@ -102,8 +109,7 @@ class Tiling:
 
     def contacts(self, chunk: Chunk, moves: Moves) -> Iterator[Contact]:
         for delta in moves.deltas.tolist():
-            other = tuple(at + step for at, step in zip(chunk, delta, strict=True))
-            if self.has(other):
+            if other := self.beside(chunk, delta):
                 axis = next(axis for axis, step in enumerate(delta) if step)
                 theirs = tuple(_THEIRS[step] for step in delta)
                 ours = tuple(_OURS[step] for step in delta)

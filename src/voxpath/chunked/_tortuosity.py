@@ -36,15 +36,22 @@ def measure_tortuosity(
     prefix = f".voxpath-{hashlib.sha256(repr(job).encode()).hexdigest()[:16]}"
     with claimed(_shared_folder(client, given, prefix), prefix, 0o700) as home, working_in(home):
         results: list[Tortuosity] = []
-        # The faces that a ball crosses are no walls, so each axis has its own usable cells.
-        for group in [[axis] for axis in axes] if given.radius else [axes]:
-            opened = replace(given, open_faces=faces.across(group[0])) if given.radius else given
+        for group in [[axis] for axis in axes] if given.radius or given.moves.wrap else [axes]:
+            opened = _across(given, group[0])
             with claimed(home, f"work-{group[0]}") as folder:
-                scratch = Scratch(folder, given.tiling)
+                scratch = Scratch(folder, opened.tiling)
                 found = _staged(client, opened, scratch)
                 results += [_along(client, opened, scratch, axis, found) for axis in group]
         shutil.rmtree(home)
     return results
+
+
+def _across(given: ChunkedInputs, axis: int) -> ChunkedInputs:
+    """The two faces that tortuosity crosses are not joined, and are no walls to a ball."""
+    wrap = tuple(other for other in given.moves.wrap if other != axis)
+    moves, tiling = replace(given.moves, wrap=wrap), replace(given.tiling, wrap=wrap)
+    open_faces = faces.across(axis) if given.radius else given.open_faces
+    return replace(given, moves=moves, tiling=tiling, open_faces=open_faces)
 
 
 def _staged(client: Client, given: ChunkedInputs, scratch: Scratch) -> Survey:

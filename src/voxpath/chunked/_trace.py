@@ -32,7 +32,7 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
     with naming_file(str(store), DAMAGED):
         stored.check_finished()
         distances, parent_moves = stored.distances(), stored.parent_moves()
-        tiling = Tiling(distances.shape, max(distances.chunks))
+        tiling = Tiling(distances.shape, max(distances.chunks), stored.wrap)
         record, near_rock = stored.record(), unusable_for(stored.radius)
     goals = selection.select(goal, tiling.shape, "goal")
     parent_moves_of = lru_cache(_CHUNKS_KEPT)(lambda at: np.asarray(parent_moves[tiling.box(at)]))
@@ -55,7 +55,7 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         if stored.has_parents:
             offsets = np.array(_offsets_back(tiling, stored, tuple(end.tolist()))[::-1], int)
         else:
-            taken = np.array(_moves_back(tiling, stored.wrap, parent_moves_of, end.tolist()), int)
+            taken = np.array(_moves_back(tiling, parent_moves_of, end.tolist()), int)
             offsets = DELTAS[taken[::-1], -tiling.axes :]
         offsets = offsets.reshape(-1, tiling.axes)
         cells = np.vstack([end - offsets.sum(axis=0), offsets]).cumsum(axis=0) % tiling.shape
@@ -87,13 +87,14 @@ def _lengths(
     return lengths, leg_records(offsets, lengths, is_link)
 
 
-def _wrapped(cell: Cell, tiling: Tiling, wrap: tuple[int, ...]) -> Cell:
-    return tuple(at % tiling.shape[axis] if axis in wrap else at for axis, at in enumerate(cell))
+def _wrapped(cell: Cell, tiling: Tiling) -> Cell:
+    shape, wrap = tiling.shape, tiling.wrap
+    return tuple(at % shape[axis] if axis in wrap else at for axis, at in enumerate(cell))
 
 
 def _offsets_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[list[int]]:
     """A parent across joined faces lies outside the grid, as if that went on."""
-    parents, wrap = store.parents(), store.wrap
+    parents = store.parents()
     parents_of = lru_cache(2)(lambda chunk: np.asarray(parents[tiling.box(chunk)]))
     offsets: dict[Cell, list[int]] = {}  # by the cell that each leads to
     while True:
@@ -104,16 +105,14 @@ def _offsets_back(tiling: Tiling, store: FieldStore, cell: Cell) -> list[list[in
         if (parent := tuple(parents_of(chunk)[inside].tolist())) == cell:
             return list(offsets.values())
         offsets[cell] = np.subtract(cell, parent).tolist()
-        cell = _wrapped(parent, tiling, wrap)
+        cell = _wrapped(parent, tiling)
 
 
-def _moves_back(
-    tiling: Tiling, wrap: tuple[int, ...], parent_moves_of: Any, cell: list[int]
-) -> "array[int]":
+def _moves_back(tiling: Tiling, parent_moves_of: Any, cell: list[int]) -> "array[int]":
     if tiling.axes == 2:  # its parent moves are those of a volume with one level
         one_level = lru_cache(1)(lambda chunk: parent_moves_of(chunk[1:])[np.newaxis])
-        lifted = Tiling((1, *tiling.shape), tiling.side), tuple(axis + 1 for axis in wrap)
-        return _moves_back(*lifted, one_level, [0, *cell])
+        lifted = Tiling((1, *tiling.shape), tiling.side, tuple(at + 1 for at in tiling.wrap))
+        return _moves_back(lifted, one_level, [0, *cell])
     (a, b, c), side, deltas, taken = cell, tiling.side, DELTAS.tolist(), array("B")
     landmark = None
     while True:
@@ -129,5 +128,5 @@ def _moves_back(
             landmark = (a, b, c)
         taken.append(move)
         a, b, c = a - deltas[move][0], b - deltas[move][1], c - deltas[move][2]
-        if wrap:
-            a, b, c = _wrapped((a, b, c), tiling, wrap)
+        if tiling.wrap:
+            a, b, c = _wrapped((a, b, c), tiling)

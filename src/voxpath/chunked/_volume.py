@@ -18,7 +18,7 @@ from voxpath.chunked._nearby import BYTES_A_CELL, SceneOnDisk
 from voxpath.chunked._tortuosity import measure_tortuosity
 from voxpath.formats.faults import FileError, naming_file
 from voxpath.formats.volume import Box, FilePath, Source, Volume
-from voxpath.grid import Tortuosity, boxes, checks
+from voxpath.grid import Tortuosity, boxes, checks, wrapping
 from voxpath.grid.selection import Cells
 from voxpath.results import TortuosityRow
 from voxpath.scene import tables
@@ -82,7 +82,8 @@ class ChunkedVolume(SceneOnDisk):
 
     def usable_in_box(self, box: Box) -> NDArray[np.bool_]:
         ball = self.inputs.ball
-        return ball.usable_in(box, self.open_in_box(ball.around(box)))
+        is_open = wrapping.read(self.open_in_box, ball.around(box), ball.shape, ball.wrap)
+        return ball.usable_in(box, is_open)
 
 
 def load(path: Source, *, chunk: int = DEFAULT_CHUNK, **options: Any) -> ChunkedVolume:

@@ -94,7 +94,7 @@ class _Legs:
     def entries(self) -> Array:
         """Return the parents that lie in other chunks."""
         cells = tuple(self.parents[self.is_entered].T)
-        return np.asarray(np.ravel_multi_index(cells, self._shape))
+        return np.asarray(np.ravel_multi_index(cells, self._shape, mode="wrap"))
 
     def places_of(self, cells: Array) -> Array:
         """Return where some cells of the chunk come among those that were reached."""

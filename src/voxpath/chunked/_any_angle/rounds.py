@@ -17,7 +17,7 @@ from voxpath.chunked._any_angle.search import Outcome, search_chunk
 from voxpath.chunked._batches import Due
 from voxpath.chunked._cluster import Client, Running
 from voxpath.chunked._flooding import ChunkedFlood
-from voxpath.chunked._tiling import Chunk, around
+from voxpath.chunked._tiling import Chunk
 from voxpath.formats.faults import Fault
 from voxpath.grid.selection import Selection
 
@@ -37,7 +37,7 @@ def settle_in_rounds(
                 while waiting and len(running.tags) < 2 * running.threads:
                     chunk = waiting.pop()
                     own = sources.within(tiling.box(chunk)) if chunk in first else None
-                    known = rounds.records.near(set(around(chunk)))
+                    known = rounds.records.near(set(tiling.around(chunk)))
                     running.submit((search_chunk, known, chunk, own, rounds.number), chunk)
                 chunk, outcomes[chunk] = running.next()
                 _progress.report("Searching", len(rounds.versions) - len(rounds.due) / 2, total)

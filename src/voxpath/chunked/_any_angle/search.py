@@ -13,7 +13,7 @@ from voxpath.chunked._batches import Due
 from voxpath.chunked._flooding import ChunkedFlood, grid_in, own_sources
 from voxpath.chunked._scratch import Array
 from voxpath.chunked._tiling import Chunk, Tiling
-from voxpath.grid import boxes
+from voxpath.grid import boxes, wrapping
 from voxpath.grid.boxes import Box
 from voxpath.grid.partial_flood import Settled, continue_any_angle
 from voxpath.grid.selection import Selection
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 class _Halo(NamedTuple):
-    """The usable cells that touch a chunk."""
+    """The usable cells that touch a chunk. Those across joined faces lie outside the volume."""
 
     cells: Array
     records: Array
@@ -83,10 +83,10 @@ def search_chunk(known: Records, chunk: Chunk, sources: Selection | None, versio
 def _halo(known: Records, chunk: Chunk) -> _Halo:
     scratch, tiling = known.flood.scratch, known.flood.scratch.tiling
     cells, records = [np.empty((0, tiling.axes), int)], [unreached(0, tiling.axes)]
-    for other, face, theirs, _ in tiling.contacts(chunk, known.flood.moves):
+    for other, face, theirs, ours in tiling.contacts(chunk, known.flood.moves):
         is_usable = scratch.load_mask("open", other, theirs)
-        spans = zip(tiling.box(other), theirs, strict=True)
-        corner = [range(whole.start, whole.stop)[part].start for whole, part in spans]
+        spans = zip(tiling.box(chunk), ours, strict=True)
+        corner = [range(whole.start - 1, whole.stop + 1)[part].start for whole, part in spans]
         cells.append(np.argwhere(is_usable) + corner)
         if other in known.versions:
             records.append(known.face(other, face)[theirs][is_usable])
@@ -98,13 +98,15 @@ def _halo(known: Records, chunk: Chunk) -> _Halo:
 def _widened(tiling: Tiling, box: Box, margin: int) -> Box:
     # Around tiny chunks, a whole margin would be thousands of files.
     cells = min(margin, (2 if margin <= _MARGIN else 8) * tiling.side)
-    return boxes.widened(box, [cells] * tiling.axes, tiling.shape)
+    return wrapping.widened(box, [cells] * tiling.axes, tiling.shape, tiling.wrap)
 
 
 def _only_source_near(flood: ChunkedFlood, chunk: Chunk) -> Array:
     """Return a list of the flood's only source, if it has but one and that is in the margin."""
     tiling = flood.scratch.tiling
     cells = np.array(flood.only_source, int).reshape(-1, tiling.axes)
+    middle = np.add(boxes.corner(tiling.box(chunk)), np.floor_divide(tiling.extent(chunk), 2))
+    cells = middle + wrapping.shorter_offsets(cells - middle, tiling.shape, tiling.wrap)
     return cells[boxes.holds(_widened(tiling, tiling.box(chunk), _MARGIN), cells)]
 
 
