@@ -48,6 +48,11 @@ def with_unit(length: float, unit: str | None, digits: int) -> str:
     return f"{length:.{digits}g} {unit or ''}".rstrip()
 
 
+def typeset(unit: str | None) -> str:
+    """Spell a unit for a picture. Files and tables keep to ASCII."""
+    return "\u00b5m" if unit == "um" else printable(unit or "")
+
+
 def printable(text: str) -> str:
     """A name may hold control characters, or bytes that no encoding can write."""
     return "".join(letter if letter.isprintable() else "\ufffd" for letter in text)

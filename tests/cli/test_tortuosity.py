@@ -209,7 +209,7 @@ def test_all_words_from_a_file_stay_text_in_a_figure(shape):
     assert panel.get_suptitle().count(drawn) == 2
 
 
-@pytest.mark.parametrize(("unit", "label", "end"), [("um", "z (um)", 1.75), (None, "z", 3.5)])
+@pytest.mark.parametrize(("unit", "label", "end"), [("um", "z (µm)", 1.75), (None, "z", 3.5)])
 def test_the_map_of_the_last_face_is_in_the_files_unit(unit, label, end):
     row = measurement(np.ones((2, 3, 4), bool))
     row.frame = replace(Frame.named("xyz"), unit=unit, spacing=(1, 2, 0.5))

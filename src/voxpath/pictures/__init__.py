@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 __all__ = ["check_output", "figure", "interactive", "save", "text"]
 
-# By suffix: the module that writes it, and the library which that needs.
-_FORMATS = {".png": ("_figure", "matplotlib"), ".html": ("_page", "plotly")}
+# By suffix: the module that writes it, and any library which that needs.
+_FORMATS = {".png": ("_figure", "matplotlib"), ".html": ("_page", None)}
 
 
 def text(
@@ -99,5 +99,6 @@ def _writer_for(path: FilePath) -> Any:
         if (suffix := Path(path).suffix).lower() not in _FORMATS:
             raise ValueError(f"a picture's name must end in .png or .html, not {suffix!r}")
         module, library = _FORMATS[suffix.lower()]
-        require(library)
+        if library:
+            require(library)
     return imported(f"{__name__}.{module}")

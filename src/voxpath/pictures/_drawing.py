@@ -21,8 +21,6 @@ from voxpath.results import Line
 ROUTE_COLOUR = "#e6194b"
 # For the cells that have no distance, in the order of `Drawing.ground`.
 GROUND_COLOURS = {"rock": "#45413d", "too near rock": "#948b80", "open, not reached": "#d9d4cf"}
-# A colour map, and the part of it that is used. Its darkest blues would look like rock.
-DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE = "YlGnBu", (0.05, 0.7)
 _MAX_NUMBERS = 30**3  # a whole dungeon
 _MAX_LETTERED = 6
 _MOST_CHARACTERS = 8  # of a distance in a cell
@@ -36,6 +34,13 @@ class End(NamedTuple):
     colour: str
     cells: Indices
     lettered: Indices
+
+    def some_cells(self, most: int) -> tuple[str, Indices]:
+        """Return a name for a key, and the cells to dot: a fair share, if they are very many."""
+        if len(self.cells) <= most:
+            return f"possible {self.name}s" if len(self.cells) > 1 else self.name, self.cells
+        chosen = np.random.default_rng(0).choice(len(self.cells), most, replace=False)
+        return f"some possible {self.name}s", self.cells[chosen]
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,16 @@ class Drawing:
     @property
     def is_trapped(self) -> bool:
         return self.has_goal and not self.arrives
+
+    @property
+    def is_about_reach(self) -> bool:
+        """Whether distances matter more than costs, or a scan's own values."""
+        return self.is_trapped or self.is_numbered
+
+    @cached_property
+    def costs(self) -> NDArray[np.floating] | None:
+        costs = self.grid.cost
+        return None if costs is None else self.stage.array(costs)
 
     @cached_property
     def reached(self) -> NDArray[np.bool_]:
@@ -140,10 +155,11 @@ class Drawing:
         if self.route and self.arrives:
             # Under costs, a shorter route may well exist.
             kind = "Least-cost route" if self.route.cost_weighted else "Shortest route"
-            kind = "Centreline" if self.route.is_centreline else kind
-            return (
-                f"{kind}{for_radius} {self._extent(self.route)}.{self._narrowest_words(self.route)}"
-            )
+            if not self.route.is_centreline:
+                return f"{kind}{for_radius} {self._extent(self.route)}."
+            length, span = self._length(self.route.geometric_length), self._span(self.route)
+            narrowest = self._narrowest_words(self.route)
+            return f"Centreline of length {length}{for_radius}, {span}.{narrowest}"
         terms = conditions(self.limit, self.grid.radius, self.grid.has_costs)
         reached = np.count_nonzero(self.reached)
         total = counted(int(np.count_nonzero(self.passable)), "open cell")
@@ -172,7 +188,13 @@ class Drawing:
         if route.radius is None or (least := route.radius.min()) == math.inf:
             return ""
         cell = ",".join(map(str, route.cells[route.narrowest]))
-        return f" It is narrowest at {cell}, with radius {with_unit(least, self.stage.unit, 3)}."
+        radius = with_unit(least, self.stage.unit, 3)
+        return f" It is narrowest at cell {cell}, with radius {radius}."
+
+    def _span(self, route: Line) -> str:
+        """Beside lengths in a unit, bare indices could be taken for more of those."""
+        first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
+        return f"from {'cell ' * bool(self.stage.unit)}{first} to {last}"
 
     def _extent(self, route: Line) -> str:
         size = counted(route.steps, self.step_name)
@@ -181,8 +203,7 @@ class Drawing:
             size += f", geometric length {self._length(route.geometric_length)}"
         elif route.length != route.steps or self.stage.unit:
             size += f", length {self._length(route.length)}"
-        first, last = (",".join(map(str, cell)) for cell in route.cells[[0, -1]])
-        return f"from {first} to {last}: {size}"
+        return f"{self._span(route)}: {size}"
 
     @property
     def ends(self) -> list[End]:

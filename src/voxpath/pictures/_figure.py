@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -114,7 +115,7 @@ def _draw_levels(figure: Figure, drawing: Drawing) -> tuple[Colouring, bool]:
     number_points = min(11, 1.3 * cell_points / max([2, *map(len, texts)]))
     has_numbers = drawing.can_be_numbered and number_points >= SMALLEST_NUMBER
     colouring = Colouring(drawing, [(0, level) for level in range(levels)])
-    name, column_label = drawing.stage.axes[0].name, drawing.stage.axes[2].label
+    name, column_label = drawing.stage.axes[0].index_name, drawing.stage.axes[2].label
     words_inches = LETTER_INCHES * max(len(f"{name} {levels}"), len(column_label))
     if across > 1 and panel_width < words_inches:
         _spread_panels(figure)
@@ -182,13 +183,12 @@ def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
     middle = cells[len(cells) // 2] if len(cells) else np.array(drawing.stage.shape) // 2
     colouring, pocket = Colouring(drawing, list(enumerate(middle.tolist()))), _pocket(drawing)
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
-        name, index = drawing.stage.axes[axis].name, int(middle[axis])
-        fill_panel(
-            view, drawing, axis, colouring.of_view(axis), f"along {name}, least distance on top"
-        )
+        along, index = drawing.stage.axes[axis], int(middle[axis])
+        title = f"seen through along {along.name}, least distance on top"
+        fill_panel(view, drawing, axis, colouring.of_view(axis), title)
         draw_ends(view, drawing, axis, None)
 
-        title = f"slice at {name} {index}" + (", close up" if pocket else "")
+        title = f"slice at {along.index_name} {index}" + (", close up" if pocket else "")
         fill_panel(cut, drawing, axis, colouring.of_slice(axis, index), title)
         if pocket:
             zoom_to(cut, *(np.delete(corner, axis) for corner in pocket))
@@ -214,19 +214,14 @@ def _pocket(drawing: Drawing) -> tuple[Indices, Indices] | None:
 
 
 def _add_colour_bars(figure: Figure, drawing: Drawing, colouring: Colouring) -> None:
-    scales = {
-        drawing.distance_name: colouring.distances if colouring.shows_distances else None,
-        "value in the scan": colouring.greys,
-    }
     panels, slenderness = figure.axes, 5 * figure.get_figheight()
-    for label, scale in scales.items():
-        if scale is not None:
-            ticks = MaxNLocator(6, integer=drawing.step_name == "minute", steps=ROUND_STEPS)
-            # Without panchor=False, the bar would pull each panel to the right of its share.
-            bar = figure.colorbar(
-                scale, ax=panels, ticks=ticks, pad=0.02, aspect=slenderness, panchor=False
-            )
-            bar.set_label(label, **AS_TEXT)
+    for label, scale in colouring.scales.items():
+        ticks = MaxNLocator(6, integer=drawing.step_name == "minute", steps=ROUND_STEPS)
+        # Without panchor=False, the bar would pull each panel to the right of its share.
+        bar = figure.colorbar(scale, ax=panels, pad=0.02, aspect=slenderness, panchor=False)
+        if not isinstance(scale.norm, LogNorm):
+            bar.set_ticks(ticks)
+        bar.set_label(label, **AS_TEXT)
 
 
 def _add_legend(figure: Figure, drawing: Drawing, colouring: Colouring) -> None:
@@ -240,8 +235,7 @@ def _add_legend(figure: Figure, drawing: Drawing, colouring: Colouring) -> None:
     for axes in figure.axes:
         handles, labels = axes.get_legend_handles_labels()
         entries.update(zip(labels, handles, strict=True))
-    if colouring.shows_ground:
-        entries |= {name: Patch(color=colour) for name, colour in drawing.ground_legend.items()}
+    entries |= {name: Patch(color=colour) for name, colour in colouring.grounds.items()}
     if not entries:
         return
     columns = len(entries) if figure.get_figwidth() >= 14 else 4

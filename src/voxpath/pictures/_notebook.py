@@ -21,11 +21,8 @@ def draw(drawing: Drawing) -> go.Figure:
     labels = _labels(drawing)
     figure.layout[path] = labels
     if drawing.route is not None:
-        # A click in the legend could hide the line but not its labels, so a button hides both.
-        shown, hidden = (
-            [{"visible": on}, {f"{path}[{at}].visible": on for at in range(len(labels))}]
-            for on in (True, False)
-        )
+        # A click in the legend could hide the line but not its marker, so a button hides both.
+        shown, hidden = ([{"visible": on}, {f"{path}[0].visible": on}] for on in (True, False))
         route = [len(figure.data)]
         toggle = {"args": [*hidden, route], "args2": [*shown, route]}
         buttons.append({"label": "Hide the route", "method": "update", **toggle})

@@ -10,32 +10,29 @@ from string import Template
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
+from numpy.typing import NDArray
 
-from voxpath.pictures import _plan, _solid
+from voxpath._messages import shape_text
+from voxpath.pictures import _codes
 from voxpath.pictures._drawing import ROUTE_COLOUR, Drawing, End
-from voxpath.pictures._plotly import dots
-from voxpath.pictures._surface import SHADES
+from voxpath.pictures._shapes import TILT, first_turn
 
 _MOST_POCKET_CELLS = 200  # a larger pocket shows without help
-_SCRIPTS = ["plan", "blocks", "solid", "marks", "gestures", "player", "saving", "main"]
+_MOST_DOTS = 2_500
+_MOST_VALUES = 1_500_000  # each adds up to 5 bytes to the page
+_SCRIPTS = [
+    *("basics", "view", "route", "shaders", "solid", "plan", "labels", "rulers", "marks"),
+    *("chart", "player", "gestures", "key", "saving", "main"),
+]
 
 
 def write(drawing: Drawing, path: Path) -> None:
-    folder, is_flat = files(__package__), drawing.stage.is_flat
-    traces = _plan.heat_maps(drawing) if is_flat else []
-    figure = go.Figure(traces, _plan.layout(drawing) if is_flat else _solid.layout(drawing))
-    # The scripts take every gesture, and must know exactly where Plotly draws.
-    figure.update_layout(dragmode=False, showlegend=False, margin_autoexpand=False)
-    if not is_flat:
-        figure.update_scenes(dragmode=False, hovermode=False, uirevision=None)
+    folder = files(__package__)
     page = Template(folder.joinpath("page.html").read_text("utf-8")).substitute(
         title=html.escape(drawing.title or "voxpath"),
         summary=html.escape(drawing.summary),
-        plotly=get_plotlyjs(),
-        figure=_for_script(figure.to_json()),
-        picture=_for_script(json.dumps(_picture(drawing), separators=(",", ":"))),
+        # A name such as </script> must not end the script that holds it.
+        picture=json.dumps(_picture(drawing), separators=(",", ":")).replace("<", "\\u003c"),
         scripts="\n".join(
             folder.joinpath("scripts", f"{name}.js").read_text("utf-8") for name in _SCRIPTS
         ),
@@ -43,71 +40,90 @@ def write(drawing: Drawing, path: Path) -> None:
     path.write_text(page, encoding="utf-8")
 
 
-def _for_script(json_text: str) -> str:
-    """Keep a name such as </script> from ending the script that holds it."""
-    return json_text.replace("<", "\\u003c")
-
-
 def _picture(drawing: Drawing) -> dict[str, Any]:
     """Return all that the scripts need. Cells and axes are by level, row and column."""
-    stage, (cells, texts) = drawing.stage, drawing.numbers
-    notes = [_plan.note(drawing)] if stage.is_flat else []
+    stage, (cells, texts), sides = drawing.stage, drawing.numbers, _codes.block_sides(drawing)
+    notes = []
+    if max(sides) > 1:
+        block = shape_text(sides[axis] for axis in stage.file_order)
+        notes.append(f"The grid is drawn coarser than it is, in blocks of {block} cells.")
     if drawing.is_numbered and not drawing.can_be_numbered:
         notes.append("There are too many cells to number, so only colour shows the distance.")
     is_tiny_pocket = drawing.is_trapped and np.count_nonzero(drawing.reached) <= _MOST_POCKET_CELLS
+    has_values = stage.is_flat and max(sides) == 1 and drawing.passable.size <= _MOST_VALUES
     return {
         "title": drawing.title or "voxpath",
         "summary": drawing.summary,
         "notes": notes,
         "isFlat": stage.is_flat,
+        "isDungeon": stage.is_dungeon,
+        "isWalked": False,
+        "unit": stage.unit,
         "axes": [
             {
                 "name": axis.name,
+                "indexName": axis.index_name,
+                "label": axis.label,
                 "cells": axis.cells,
                 "spacing": axis.spacing,
                 "scale": axis.scale,
                 "sign": axis.sign,
+                "blockSide": side,
             }
-            for axis in stage.axes
+            for axis, side in zip(stage.axes, sides, strict=True)
         ],
         "fileOrder": stage.file_order,
+        "firstAngles": {"turn": first_turn(drawing), "tilt": TILT},
+        "shades": [_codes.FIRST_SHADE, _codes.LAST_SHADE],
+        "codings": [_coding(coding, has_values) for coding in _codes.codings(drawing)],
         "stepName": drawing.step_name,
-        "route": drawing.course.tolist(),
-        "routeColour": ROUTE_COLOUR,
-        "ends": [_end(drawing, end) for end in drawing.ends if len(end.cells)],
+        "route": _route(drawing),
+        "ends": [_end(end) for end in drawing.ends if len(end.cells)],
         "numbers": {"cells": cells, "texts": texts},
         "pocket": np.argwhere(drawing.reached).tolist() if is_tiny_pocket else [],
-        "grounds": drawing.ground_legend if stage.is_flat else {},
-        "solids": [] if stage.is_flat else [_packed(solid) for solid in _solid.solids(drawing)],
-        "shadeLength": drawing.farthest / (SHADES - 1),
-        "firstAngles": {"turn": _solid.first_turn(drawing), "tilt": _solid.TILT},
     }
 
 
-def _end(drawing: Drawing, end: End) -> dict[str, Any]:
-    trace = dots(drawing, end)
+def _coding(coding: _codes.Coding, has_values: bool) -> dict[str, Any]:
+    """With its values, a flat page can name the one under the mouse."""
+    name, colours, low, high, is_log = coding.scale
+    with np.errstate(over="ignore"):  # the cost of rock may be anything
+        values = _packed(coding.values.astype("<f4")) if has_values else None
     return {
-        "name": trace["name"],
+        "name": coding.name,
+        "scale": {"name": name, "colours": colours, "low": low, "high": high, "isLog": is_log},
+        "parts": [part._asdict() for part in coding.parts],
+        "codes": _packed(coding.codes),
+        "values": values,
+    }
+
+
+def _route(drawing: Drawing) -> dict[str, Any]:
+    """Return points, of which each is joined to the next unless it is among the gaps."""
+    line, profile = drawing.route, None
+    if line is not None and line.radius is not None and np.isfinite(line.radius).all():
+        along, radius = line.along.tolist(), line.radius.tolist()
+        profile = {"along": along, "radius": radius, "narrowest": line.narrowest}
+    return {
+        "colour": ROUTE_COLOUR,
+        "points": drawing.course.tolist(),
+        "gaps": [],
+        "stops": list(range(len(drawing.course))),
+        "links": [],
+        "profile": profile,
+    }
+
+
+def _end(end: End) -> dict[str, Any]:
+    name, dots = end.some_cells(_MOST_DOTS)
+    return {
+        "name": name,
         "letter": end.letter,
         "colour": end.colour,
         "lettered": end.lettered.tolist(),
-        "isOnRoute": drawing.route is not None and (end.name != "exit" or drawing.arrives),
-        "dots": trace if len(end.cells) > len(end.lettered) else None,
+        "dots": dots.tolist() if len(end.cells) > len(end.lettered) else [],
     }
 
 
-def _packed(solid: _solid.Solid) -> dict[str, Any]:
-    shades, first, last, side = solid.blocks
-    return {
-        "name": solid.name,
-        "note": solid.note,
-        "colour": solid.colour,
-        "isShown": solid.is_shown,
-        "opacity": solid.opacity,
-        "styles": solid.styles,
-        "first": first.tolist(),
-        "last": last.tolist(),
-        "side": side,
-        "shape": shades.shape,
-        "packed": base64.b64encode(zlib.compress(shades.tobytes())).decode(),
-    }
+def _packed(values: NDArray[Any]) -> str:
+    return base64.b64encode(zlib.compress(values.tobytes())).decode()

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from voxpath.pictures._drawing import GROUND_COLOURS, Drawing
-from voxpath.pictures._plotly import WITHIN_REACH, hover_text, shared_layout, shared_ruler
+from voxpath.pictures._plotly import hover_text, shared_layout, shared_ruler
+from voxpath.pictures._shapes import WITHIN_REACH
 from voxpath.pictures._stage import Axis
 
-MAX_CELLS = 1_500_000  # each adds about 7 bytes to the page
+MAX_CELLS = 1_500_000  # each adds about 7 bytes to the figure
 
 
 def note(drawing: Drawing) -> str:

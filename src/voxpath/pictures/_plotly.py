@@ -5,13 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from plotly.colors import sample_colorscale
 
-from voxpath.pictures._drawing import DISTANCE_COLOUR_MAP, DISTANCE_COLOUR_RANGE, Drawing, End
+from voxpath.pictures._drawing import Drawing, End
+from voxpath.pictures._scales import distance_scale
 from voxpath.pictures._stage import Axis
 
 MAX_DOTS = 10_000
-WITHIN_REACH = "space within reach"
 _MOST_TICKS = 8  # up to this many cells or minutes, each gets a tick
 
 
@@ -30,7 +29,9 @@ def hover_text(drawing: Drawing) -> str:
     """Return the template that names a place by the file's own axes, in its own order."""
     axes = [(drawing.stage.axes[axis], "zyx"[axis]) for axis in drawing.stage.file_order]
     return ", ".join(
-        f"{as_text(axis.name)} %{{{letter}:.6~g}} {as_text(axis.unit)}".rstrip()
+        f"%{{{letter}:.6~g}} {as_text(axis.unit)} along {as_text(axis.name)}"
+        if axis.unit
+        else f"{as_text(axis.name)} %{{{letter}:.6~g}}"
         for axis, letter in axes
     )
 
@@ -47,12 +48,10 @@ def points(drawing: Drawing, cells: NDArray[Any], **style: Any) -> dict[str, Any
 
 def dots(drawing: Drawing, end: End) -> dict[str, Any]:
     """Return the trace of all the cells of one end, or of a share if they are very many."""
-    stride = len(end.cells) // MAX_DOTS + 1
-    name = f"possible {end.name}s" if len(end.cells) > 1 else end.name
-    name += f" (1 in {stride})" if stride > 1 else ""
+    name, cells = end.some_cells(MAX_DOTS)
     dot = {"size": 4} if len(end.cells) < 200 else {"size": 1.5, "opacity": 0.25}
     marker = {"color": end.colour, **dot}
-    return points(drawing, end.cells[::stride], name=name, mode="markers", marker=marker)
+    return points(drawing, cells, name=name, mode="markers", marker=marker)
 
 
 def shared_ruler(axis: Axis) -> dict[str, Any]:
@@ -77,8 +76,6 @@ def shared_layout(drawing: Drawing) -> dict[str, Any]:
     }
     if drawing.step_name == "minute" and drawing.farthest <= _MOST_TICKS:
         bar["dtick"] = 1  # Plotly would mark half minutes
-    colours = sample_colorscale(
-        DISTANCE_COLOUR_MAP, np.linspace(*DISTANCE_COLOUR_RANGE, 9).tolist()
-    )
+    colours = distance_scale(drawing).colours
     scale = {"cmin": 0, "cmax": drawing.farthest or 1, "colorscale": colours, "colorbar": bar}
     return {"template": "none", "coloraxis": scale}

@@ -6,12 +6,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from voxpath.pictures._drawing import Drawing
-from voxpath.pictures._plotly import WITHIN_REACH, shared_layout, shared_ruler
-from voxpath.pictures._surface import Blocks, Mask, blocks_of
+from voxpath.pictures._plotly import shared_layout, shared_ruler
+from voxpath.pictures._shapes import (
+    ROCK,
+    SOLID_COLOURS,
+    TILT,
+    WITHIN_REACH,
+    first_shapes,
+    first_turn,
+)
+from voxpath.pictures._surface import Blocks, blocks_of
 
 MARGIN = 0.01  # faces that lie on the very edge of an axis are drawn with holes
-TILT = 0.45  # how far the eye looks down at first, in radians
-_FAINTEST = 0.05  # the least opacity that the page offers
 # Of the faces across each axis. Plotly's own lighting goes wrong where an axis is reversed.
 _BRIGHTNESS = (1, 0.85, 0.68)
 
@@ -48,35 +54,16 @@ class Solid(NamedTuple):
 
 
 def solids(drawing: Drawing) -> list[Solid]:
-    """Return rock and open space. Only the smaller is shown at first: the other would hide it."""
-    rock, unreached = ~drawing.passable, drawing.passable & ~drawing.reached
-    rock_count, reached_count = np.count_nonzero(rock), np.count_nonzero(drawing.reached)
-    shows_rock = bool(2 * rock_count < rock.size)
-    # A trapped start's pocket is the point of the picture, so nothing may hide it.
-    is_pocket = drawing.is_trapped and bool(2 * reached_count < rock.size)
-
-    def plain(name: str, mask: Mask, colour: str, is_shown: bool) -> Solid:
-        blocks = blocks_of(mask)
-        if not is_pocket:
-            return Solid(name, blocks, colour, is_shown, 1)
-        opacity = 0.5 / blocks.layers  # so that about half of the light gets through
-        is_shown = is_shown and opacity >= _FAINTEST  # or else it would only be fog
-        return Solid(name, blocks, colour, is_shown, max(opacity, _FAINTEST))
-
-    found = [plain("rock", rock, "#a39684", shows_rock)] if rock_count else []
-    if reached_count:
-        blocks = blocks_of(drawing.reached, drawing.distances, drawing.farthest or 1)
-        # Without a goal, the distances are all that there is to see.
-        is_shown = is_pocket or not shows_rock or not drawing.has_goal
-        found.append(Solid(WITHIN_REACH, blocks, None, is_shown, 1))
-    if unreached.any():
-        found.append(plain("space out of reach", unreached, "#c9c9c9", not shows_rock))
+    found = []
+    for name, opacity in first_shapes(drawing).items():
+        if name == ROCK:
+            blocks = blocks_of(~drawing.passable)
+        elif name == WITHIN_REACH:
+            blocks = blocks_of(drawing.reached, drawing.distances, drawing.farthest or 1)
+        else:
+            blocks = blocks_of(drawing.passable & ~drawing.reached)
+        found.append(Solid(name, blocks, SOLID_COLOURS[name], opacity > 0, opacity or 1))
     return found
-
-
-def first_turn(drawing: Drawing) -> float:
-    """Return where the eye is at first, in radians from the front. A body faces the back."""
-    return 0.5 + math.pi * drawing.stage.frame.is_anatomical
 
 
 def layout(drawing: Drawing) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from voxpath._messages import printable
+from voxpath._messages import printable, typeset
 from voxpath.formats.volume import Values
 from voxpath.formats.volumes.dungeon import FRAME as DUNGEON
 from voxpath.frame import Frame, bearings
@@ -41,8 +41,14 @@ class Axis(NamedTuple):
 
     @property
     def label(self) -> str:
-        unit = f" ({self.unit})" if self.unit else ""
-        return self.name + unit + (f", + is {self.heading}" if self.heading else "")
+        """What its ruler counts."""
+        counts = f"{self.unit} along {self.name}" if self.unit else self.name
+        return counts + (f", + is {self.heading}" if self.heading else "")
+
+    @property
+    def index_name(self) -> str:
+        """What goes before an index, so that nobody takes that for a length on the ruler."""
+        return f"{self.name} index" if self.unit else self.name
 
 
 class Climb(NamedTuple):
@@ -69,7 +75,7 @@ class Stage:
         else:
             is_dungeon = frame.axes == DUNGEON.axes
         order, reversals = upright(frame)
-        unit = printable(frame.unit or "")
+        unit = typeset(frame.unit)
         axes = [Axis("level", 1, 1)] * (3 - count)
         for index, is_reversed in zip(order, reversals, strict=True):
             world_axis, rises = bearings(frame.affine)[index]

@@ -1,10 +1,11 @@
 """A set of cells as blocks, made coarser until a browser can turn it, and the faces of those."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from voxpath.grid.boxes import bounds_of
 from voxpath.pictures._stage import Indices
@@ -42,15 +43,19 @@ class Surface(NamedTuple):
 
 
 def blocks_of(mask: Mask, distances: NDArray[np.float32] | None = None, top: float = 1) -> Blocks:
-    """Return a mask that is not empty as blocks, shaded by any distances from 0 to `top`."""
+    """Return a mask that is not empty as blocks, shaded by any distances from 0 to `top`.
+
+    With distances, any one cell fills its block, so that what is in reach stays in one piece.
+    """
     first, last = np.array(bounds_of(mask))
     box = tuple(map(slice, first, last + 1))
     mask, side = mask[box], math.ceil((mask[box].size / MAX_BLOCKS) ** (1 / 3))
     while True:
-        kept = _coarsen(mask, side)
+        sides = (side,) * 3
+        kept = _coarsen(mask, side) if distances is None else by_block(np.maximum, mask, sides)
         shades = kept.astype(np.uint8)
         if distances is not None:
-            shares = _by_block(np.minimum, distances[box], side)[kept] / top
+            shares = by_block(np.minimum, distances[box], sides)[kept] / top
             shades[kept] = 1 + (shares * (SHADES - 1)).round()
         if mask.size <= ALWAYS_EXACT_CELLS or _count_rectangles(shades) <= MAX_RECTANGLES:
             return Blocks(shades, first, last, side)
@@ -58,7 +63,7 @@ def blocks_of(mask: Mask, distances: NDArray[np.float32] | None = None, top: flo
 
 
 def surface(blocks: Blocks, axis: int) -> Surface:
-    """Return the faces across an axis. The page makes its own, since a cut changes them."""
+    """Return the faces across an axis."""
     parts = [_rectangles(blocks.shades, axis, way) for way in (0, 1)]
     rectangles, shades = (np.concatenate(part) for part in zip(*parts, strict=True))
     points, quads = np.unique(rectangles.reshape(-1, 3), axis=0, return_inverse=True)
@@ -73,16 +78,18 @@ def _coarsen(mask: Mask, side: int) -> Mask:
         return mask
     sides = (np.diff(np.arange(0, cells, side), append=cells) for cells in mask.shape)
     levels, rows, columns = np.ix_(*sides)  # the last block along an axis may be short
-    fullness = _by_block(np.add, mask, side) / (levels * rows * columns)
+    fullness = by_block(np.add, mask, (side,) * 3, np.float32) / (levels * rows * columns)
     kept: Mask = (fullness > 0) & (fullness >= np.quantile(fullness, 1 - fullness.mean()))
     return kept
 
 
-def _by_block(combine: np.ufunc, values: NDArray[Any], side: int) -> NDArray[np.float32]:
+def by_block(
+    combine: np.ufunc, values: NDArray[Any], sides: Sequence[int], dtype: DTypeLike | None = None
+) -> NDArray[Any]:
     """Combine the values in each block. Whole slices at a time are quicker than `reduceat`."""
-    for axis in range(3):
+    for axis, side in enumerate(sides):
         slices = np.moveaxis(values, axis, 0)
-        combined = slices[::side].astype(np.float32)
+        combined = slices[::side].astype(dtype or values.dtype)
         for offset in range(1, side):
             more = slices[offset::side]
             combine(combined[: len(more)], more, out=combined[: len(more)])

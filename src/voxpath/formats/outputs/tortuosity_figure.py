@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
 from voxpath._limits import check_figure_rows
-from voxpath._messages import printable, with_unit
+from voxpath._messages import printable, typeset, with_unit
 from voxpath.formats.faults import Fault
 from voxpath.results import TortuosityRow
 
@@ -98,7 +98,7 @@ def _draw_edge(axes: Axes, row: TortuosityRow, label: str) -> None:
 
 def _axes_of_face(row: TortuosityRow) -> list[_Ruler]:
     frame = row.frame
-    unit = f" ({frame.unit})" if frame.unit else ""
+    unit = f" ({typeset(frame.unit)})" if frame.unit else ""
     others = [axis for axis in range(len(frame.axes)) if axis != row["axis"]]
     return [
         _Ruler(
@@ -152,6 +152,6 @@ def _title(row: TortuosityRow) -> str:
         facts.append(f"radius {row['radius']:g}")
     facts += [f"porosity {row['porosity']:.3g}", f"cells reached {row['count']:,}"]
     if "bottleneck" in row:
-        facts.append(f"bottleneck radius {with_unit(row['bottleneck'], row['unit'], 4)}")
+        facts.append(f"bottleneck radius {with_unit(row['bottleneck'], typeset(row['unit']), 4)}")
     heading = textwrap.wrap(printable(f"{row.sample}, {row.axis_label}"), 100)
     return "\n".join([*heading, printable(", ".join(facts))])

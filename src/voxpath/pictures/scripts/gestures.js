@@ -8,9 +8,8 @@ const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 // Zoom, and keep what lies at one pixel where it is.
 function zoomAt(view, factor, [x, y] = [view.area.middleX, view.area.middleY]) {
   const [right, down] = [x - view.area.middleX, y - view.area.middleY];
-  const longestSide = Math.max(...picture.axes.map(axis => axis.cells));
   view.move(-right, -down);
-  view.zoom = clamp(view.zoom * factor, 0.25, Math.max(longestSide, 4));
+  view.zoom = clamp(view.zoom * factor, 0.25, Math.max(view.longestSide, 4));
   view.move(right, down);
 }
 

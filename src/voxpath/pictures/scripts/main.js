@@ -1,132 +1,162 @@
-// Puts the page together: the controls, and redrawing only what a change touches.
-// Plotly draws the rulers, cells and shapes. `figure` and `picture` come from _page.py.
+// Puts the page together: the controls, and the order in which things are drawn.
 
-const stale = new Set(); // of "size", "camera", "traces" and "marks"
-let view = null;
+const REST_MILLISECONDS = 150; // after the last change, until a rough picture is drawn sharp
+const MOST_LEVELS_APART = 64;
+const MOST_LEVELS_APART_AT_FIRST = 5; // of a dungeon
+
+const view = new View();
+let coding = picture.codings[0];
+let cells = null; // a Plan or a Solid
+let player = null;
+let [nextFrame, restTimer] = [null, null];
 
 // Changes that arrive before the next frame are drawn as one.
-function redraw(...what) {
-  if (!stale.size) requestAnimationFrame(drawStale);
-  for (const each of what) stale.add(each);
+function redraw() {
   byId("view").ariaBusy = "true";
+  clearTimeout(restTimer);
+  nextFrame ??= requestAnimationFrame(() => {
+    nextFrame = null;
+    draw("moving");
+    const finish = () => {
+      if (cells.isRough) draw("resting");
+      byId("view").ariaBusy = "false";
+    };
+    restTimer = setTimeout(finish, cells.isRough ? REST_MILLISECONDS : 0);
+  });
 }
 
-async function drawStale() {
-  const what = new Set(stale);
-  stale.clear();
+// With a `progress` of null, there is no marker.
+function draw(pace, progress = player.progress, sharpness = devicePixelRatio) {
   const { clientWidth: width, clientHeight: height } = byId("view");
-  const plot = byId("plot");
-  view.area = areaWithin(width, height);
-  const drawings = [];
-  if (what.has("size")) drawings.push(Plotly.relayout(plot, { width, height, ...view.layout() }));
-  else if (what.has("camera")) drawings.push(Plotly.relayout(plot, view.layout()));
-  if (what.has("traces")) {
-    const dots = picture.ends.filter(end => end.isShown && end.dots).map(end => end.dots);
-    drawings.push(Plotly.react(plot, view.traces(dots), plot.layout));
-    byId("notes").textContent = notes().join(" ");
-  }
-  const canvas = byId("marks");
-  [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-  const pen = canvas.getContext("2d");
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  drawMarks(pen, view, byId("slider").valueAsNumber);
-  await Promise.all(drawings);
-  byId("view").ariaBusy = String(stale.size > 0);
-}
+  const pen = freshPen(byId("view"), sharpness);
+  const labels = new Labels(pen, width, height - SCALE_PIXELS.height);
+  view.resize(width, height);
+  view.followed = byId("follow").checked ? pointAt(player.progress) : null;
+  view.middle = view.followed ?? view.middle;
 
-function areaWithin(fullWidth, fullHeight) {
-  const { l: left, r: right, t: top, b: bottom } = figure.layout.margin;
-  const [width, height] = [fullWidth - left - right, fullHeight - top - bottom];
-  return { left, top, width, height, middleX: left + width / 2, middleY: top + height / 2 };
+  pen.save();
+  pen.beginPath();
+  pen.rect(0, 0, labels.width, labels.height);
+  pen.clip();
+  if (!picture.isFlat) drawBox(pen, view);
+  cells.draw(pen, view, coding, pace);
+  const writeMarks = drawMarks(labels, view, cells, coding, progress);
+  drawRulers(labels, view);
+  writeMarks();
+  pen.restore();
+  if (coding.parts.some(part => part.isShown && !part.colour)) drawScale(pen, width, height, coding.scale);
+  if (!byId("chart").hidden) drawChart(progress, sharpness);
 }
 
 function notes() {
-  const ofParts = view.parts.filter(part => part.isShown).map(part => part.note);
-  return [...picture.notes, ...ofParts].filter(Boolean);
+  return [...picture.notes, cells.note].filter(Boolean);
 }
 
-function addTo(parent, tag, properties) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+function arrangeParts() {
+  view.isApart = byId("apart").checked;
+  showFirstParts(coding, view.isApart);
+  fillKey(coding, redraw);
+  redraw();
 }
 
-// Add a line to the key. With `redrawn`, it gets a box that hides the part.
-function addToKey(part, redrawn) {
-  const label = addTo(byId("parts"), "label");
-  const box = addTo(label, "input", { type: "checkbox", checked: part.isShown, hidden: !redrawn });
-  box.onchange = () => {
-    part.isShown = box.checked;
-    redraw(redrawn);
+function setUpParts() {
+  const [apart, chooser] = [byId("apart"), byId("coding")];
+  const canBeApart = SHAPE[0] > 1 && SHAPE[0] <= MOST_LEVELS_APART && BLOCK_SIDES[0] === 1;
+  apart.parentElement.hidden = !canBeApart;
+  apart.checked = canBeApart && picture.isDungeon && !picture.isWalked && SHAPE[0] <= MOST_LEVELS_APART_AT_FIRST;
+  apart.onchange = arrangeParts;
+  chooser.parentElement.hidden = picture.codings.length < 2;
+  for (const { name } of picture.codings) chooser.add(new Option(name));
+  chooser.onchange = () => {
+    coding = picture.codings[chooser.selectedIndex];
+    arrangeParts();
   };
-  const distanceColours = figure.layout.coloraxis.colorscale.map(([, colour]) => colour);
-  addTo(label, "span", { className: "swatch" }).style.background =
-    part.colour ?? `linear-gradient(to right, ${distanceColours})`;
-  label.append(part.name);
-  if (part.opacity === undefined) return;
-
-  const row = addTo(byId("parts"), "div", { className: "row" });
-  addTo(row, "small", { textContent: "opacity" });
-  const range = { type: "range", min: 0.05, max: 1, step: 0.05, value: part.opacity };
-  const slider = addTo(row, "input", { ...range, ariaLabel: `Opacity of the ${part.name}` });
-  slider.oninput = () => {
-    part.opacity = slider.valueAsNumber;
-    part.isShown = box.checked = true;
-    redraw("traces");
-  };
+  arrangeParts();
 }
 
 function setUpCut() {
   const [chooser, slider] = [byId("cut-axis"), byId("cut")];
+  chooser.parentElement.hidden = false;
   for (const axis of picture.fileOrder) chooser.add(new Option(picture.axes[axis].name, axis));
   slider.oninput = () => {
-    view.cut(Number(chooser.value), slider.valueAsNumber);
-    byId("cut-place").value = view.cutWords && `at ${view.cutWords}`;
-    redraw("traces");
+    const axis = picture.axes[chooser.value];
+    view.cut = axis ? { axis: Number(chooser.value), index: slider.valueAsNumber } : null;
+    byId("cut-place").value = slider.ariaValueText = axis ? `at ${axis.indexName} ${slider.value}` : "";
+    redraw();
   };
   chooser.onchange = () => {
-    slider.max = picture.axes[chooser.value].cells;
-    slider.value = slider.max;
+    byId("cutter").hidden = !chooser.value;
+    slider.max = (SHAPE[chooser.value] ?? 1) - 1;
+    slider.value = Math.floor(slider.max / 2);
     slider.oninput();
   };
-  chooser.value = 0;
-  chooser.onchange();
-  byId("cutter").hidden = false;
 }
 
-// With the mouse on the route, its tip names that place.
-function nameWhatIsUnder(event) {
-  if (event.buttons || !view.area) return;
-  const [x, y] = pixelOf(event, byId("view"));
-  const pixels = routePart.isShown ? picture.route.map(view.projection()) : [];
-  const step = pixels.findIndex(pixel => pixel && Math.hypot(pixel[0] - x, pixel[1] - y) < 6);
-  byId("view").title = step < 0 ? "" : describeStep(step);
+// In a dungeon, the marker is easiest to follow on the plan of its level.
+function setUpFollowing() {
+  const [follow, apart] = [byId("follow"), byId("apart")];
+  let before = null;
+  follow.onchange = () => {
+    if (follow.checked) before = { zoom: view.zoom, middle: view.middle, isApart: apart.checked };
+    const likesPlans = picture.isDungeon && !picture.isWalked && !apart.parentElement.hidden;
+    if (likesPlans && !before.isApart) {
+      apart.checked = follow.checked;
+      arrangeParts();
+    }
+    if (follow.checked) {
+      view.closeIn();
+      player.slowDown();
+    } else {
+      Object.assign(view, { zoom: before.zoom, middle: before.middle });
+    }
+    redraw();
+  };
+}
+
+// The mouse's tip names the place on the route that it is on, or else the cell of a flat grid.
+function describePixel([x, y]) {
+  const project = view.projection();
+  const step = route.stops.findIndex(stop => {
+    const pixel = project(route.points[stop]);
+    return route.isShown && Math.hypot(pixel[0] - x, pixel[1] - y) < 6;
+  });
+  if (!picture.isFlat) return step < 0 ? "" : describeStep(step);
+  const cell = view.cellAt([x, y]).map(Math.round).with(0, 0);
+  if (cell.some((at, axis) => at < 0 || at >= SHAPE[axis])) return "";
+  const at = cell[1] * SHAPE[2] + cell[2];
+  const hasValue = coding.values && coding.codes[at] >= picture.shades[0];
+  return describePlace(cell) + (hasValue ? `; ${coding.scale.name}: ${written(coding.values[at], 6)}` : "");
+}
+
+function save() {
+  const progress = player.progress || null; // a marker that never moved is left out
+  const parts = [route.points.length ? route : [], progress ? walkedPart : [], picture.ends, coding.parts];
+  const cut = view.cut ? [`Cut ${byId("cut-place").value}.`] : [];
+  draw("resting", progress, SAVED_SCALE);
+  const drawings = [byId("view"), byId("chart")].filter(canvas => !canvas.hidden);
+  savePicture(drawings, [...notes(), ...cut], parts.flat().filter(part => part.isShown && part.colour));
+  redraw();
 }
 
 async function start() {
-  const solids = await Promise.all(picture.solids.map(Blocks.unpack));
-  // Plotly would take the end of a pinch for a double click, and undo the zoom.
-  const config = { displayModeBar: false, doubleClick: false };
-  await Plotly.newPlot(byId("plot"), [], figure.layout, config);
-  view = picture.isFlat ? new PlanView() : new SolidView(solids);
-  byId("hint").textContent = view.hint;
-
-  const routes = picture.route.length ? [routePart] : [];
-  const walked = { name: "the part walked", colour: WALKED_COLOUR, isShown: true };
-  const grounds = Object.entries(picture.grounds).map(([name, colour]) =>
-    ({ name, colour, isShown: true }));
-  for (const part of view.parts) addToKey(part, "traces");
-  for (const part of routes) addToKey(part, "marks");
-  if (pieces.length) addToKey(walked);
-  for (const end of picture.ends) addToKey(end, end.dots ? "traces" : "marks");
-  for (const ground of grounds) addToKey(ground);
-
-  setUpPlayer(() => redraw("marks"));
-  listenForGestures(byId("view"), view, () => redraw("camera"));
-  if (picture.isFlat) {
-    byId("marks").style.pointerEvents = "none"; // so that Plotly names the cell under the mouse
-  } else {
-    setUpCut();
-    byId("view").onmousemove = nameWhatIsUnder;
+  for (const each of picture.codings) {
+    each.codes = new Uint8Array(await unpacked(each.codes));
+    each.values &&= new Float32Array(await unpacked(each.values));
   }
+  cells = picture.isFlat ? new Plan() : new Solid(redraw);
+  player = new Player(redraw);
+  byId("hint").textContent = cells.hint;
+  byId("notes").textContent = notes().join(" ");
+  setUpParts();
+  setUpFollowing();
+  if (!picture.isFlat) setUpCut();
+
+  const canvas = byId("view");
+  view.resize(canvas.clientWidth, canvas.clientHeight);
+  listenForGestures(canvas, view, redraw);
+  canvas.onmousemove = event => {
+    if (!event.buttons) canvas.title = describePixel(pixelOf(event, canvas));
+  };
   const moves = {
     "zoom-in": () => zoomAt(view, ZOOM_STEP),
     "zoom-out": () => zoomAt(view, 1 / ZOOM_STEP),
@@ -135,21 +165,11 @@ async function start() {
   for (const [id, move] of Object.entries(moves)) {
     byId(id).onclick = () => {
       move();
-      redraw("camera");
+      redraw();
     };
   }
-  byId("save").onclick = () => {
-    const step = byId("slider").valueAsNumber || null; // a marker that never moved is left out
-    const parts = [routes, step ? walked : [], picture.ends, view.parts, grounds].flat();
-    const cut = view.cutWords ? [`Cut at ${view.cutWords}.`] : [];
-    const key = parts.filter(part => part.isShown && part.colour);
-    return savePicture(view, [...notes(), ...cut], key, step);
-  };
-  redraw("size", "traces");
-  new ResizeObserver(() => {
-    const { width, height } = byId("plot").layout;
-    if (width !== byId("view").clientWidth || height !== byId("view").clientHeight) redraw("size");
-  }).observe(byId("view"));
+  byId("save").onclick = save;
+  new ResizeObserver(redraw).observe(canvas);
 }
 
 start();

@@ -1,116 +1,165 @@
-// What is drawn in front of Plotly's picture: the route, its marker, the letters and the numbers.
-// So a solid shape never hides the route, and a step along it redraws no shape.
+// The route, its marker, the letters, dots and numbers. Each is drawn only as far as the cells
+// before it let it show: what is hidden is faint, and what is cut away is gone.
 
 const WALKED_COLOUR = "#111111";
 const MARKER_COLOUR = "#ffc400";
 const POCKET_COLOUR = "#1f8fd6";
 const POCKET_PIXELS = 6;
-const MOST_NUMBERS_AT_ONCE = 150; // with more, only those on the cut are drawn
+const FAINT = 0.5; // the opacity of a hidden mark
+const DEGREES = 4; // of being seen, besides not at all
+const NEARBY_CELLS = 4; // this much of the route before and behind a followed marker always shows
+const RING_PIXELS = 7;
+const SIDES = [[0, -1], [1, 0], [0, 1], [-1, 0]];
+const AROUND = [[0.7, -0.7], [-0.7, -0.7], [0.7, 0.7], [-0.7, 0.7], ...SIDES];
 
-const routePart = { name: "route", colour: picture.routeColour, isShown: true };
 for (const end of picture.ends) end.isShown = true;
 
-// The route in pieces about a cell long, since only part of a long leg may be hidden.
-const pieces = picture.route.slice(1).flatMap((to, step) => {
-  const from = picture.route[step];
-  const change = plus(to, from, -1);
-  const count = Math.ceil(Math.max(...change.map(Math.abs)));
-  const at = part => plus(from, change, part / count);
-  return Array.from({ length: count }, (_, part) =>
-    ({ step, from: at(part), middle: at(part + 0.5), to: at(part + 1) }));
-});
+// Return the places that get a label. `progress` is the marker's, or null for no marker.
+function signs(progress) {
+  const found = picture.ends.filter(end => end.isShown).flatMap(({ lettered, letter, colour }) =>
+    lettered.map(cell => ({ cell, text: letter, colour })));
+  if (!route.isShown) return found;
+  const { profile, points, links, colour } = route;
+  if (progress !== null && LAST_STEP > 0) {
+    const step = stepAt(progress);
+    const text = profile ? `radius ${withUnit(profile.radius[step], 3)}` : `${picture.stepName} ${step}`;
+    found.push({ cell: pointAt(progress), text, colour: MARKER_COLOUR, isMarker: true });
+  }
+  if (profile) found.push({ cell: points[profile.narrowest], text: "narrowest", colour: CHART_COLOUR });
+  return found.concat(links.flatMap((ends, at) => ends.map((cell, end) =>
+    ({ cell, text: `link ${at + 1} ${end ? "out" : "in"}`, colour, isLink: true }))));
+}
 
-// `step` is how far the route has been walked. With null, there is no marker.
-function drawMarks(pen, view, step) {
+// Draw all but the words, and return a function that adds those once the rulers have their room.
+function drawMarks(labels, view, cells, coding, progress) {
+  const { pen } = labels;
   const project = view.projection();
+  const { left, top, width, height } = picture.isFlat ? view.area : { left: 0, top: 0, ...labels };
+  const isInView = ([x, y]) => x >= left && x <= left + width && y >= top && y <= top + height;
+  const [uncut, kept] = [view.kept(false), view.kept()];
+  const isIn = ([low, high], cell) => cell.every((at, axis) => at >= low[axis] && at <= high[axis]);
+  const [behind, ahead] = [-1, 1].map(way => advanced(progress ?? 0, way * NEARBY_CELLS));
+  const isNearby = piece => view.followed && piece.progress > behind && piece.progress < ahead;
+
+  const isReachShown = coding.parts.some(part => !part.colour && part.isShown);
+  const hasSpecks = isReachShown && view.cellPixels < POCKET_PIXELS;
+  const groups = {
+    pieces: route.isShown ? pieces : [],
+    signs: signs(progress),
+    dots: picture.ends.flatMap(({ isShown, dots, colour }) =>
+      (isShown ? dots : []).map(cell => ({ cell, colour, isFew: dots.length < 200 }))),
+    numbers: numberSize(view) ? picture.numbers.cells.map((cell, at) => ({ cell, at })) : [],
+    pocket: hasSpecks ? picture.pocket.map(cell => ({ cell })) : [],
+  };
+  const all = Object.values(groups).flat();
+  const visibilities = cells.visibilities(all.map(mark => mark.cell));
+  all.forEach((mark, at) => {
+    const isFollowed = mark.isMarker || isNearby(mark);
+    mark.pixel = project(mark.cell);
+    mark.seen = visibilities[at] ?? (isFollowed ? 1 : null);
+    if (!isIn(isFollowed ? uncut : kept, mark.cell)) mark.seen = null;
+    // Round a followed marker, the far parts of the route would only confuse.
+    if (view.followed && !isFollowed && !mark.seen) mark.seen = null;
+  });
+  const showing = marks => marks.filter(mark => mark.seen !== null && isInView(mark.pixel));
+
   pen.save();
   pen.beginPath();
-  pen.rect(view.area.left, view.area.top, view.area.width, view.area.height);
+  pen.rect(left, top, width, height);
   pen.clip();
-  Object.assign(pen, { lineCap: "round", lineJoin: "round" });
-  Object.assign(pen, { textAlign: "center", textBaseline: "middle" });
-  drawPocket(pen, view, project);
-  if (routePart.isShown) drawRoute(pen, view, project, step ?? 0);
-  drawNumbers(pen, view, project);
-  const startX = picture.ends[0]?.lettered.map(project)[0]?.[0];
-  for (const end of picture.ends) {
-    if (!end.isShown || (end.isOnRoute && !routePart.isShown)) continue;
-    for (const pixel of end.lettered.map(project)) {
-      const offset = [pixel?.[0] < startX ? -24 : 24, -26]; // away from the start
-      drawLabel(pen, view.area, pixel, offset, end.letter, end.colour, "white");
-    }
-  }
-  if (routePart.isShown && step !== null && pieces.length) {
-    const [pixel, text] = [project(picture.route[step]), `${picture.stepName} ${step}`];
-    drawLabel(pen, view.area, pixel, [-30, 36], text, MARKER_COLOUR, "black");
-  }
+  drawSpecks(pen, showing(groups.dots), showing(groups.pocket), view.cellPixels);
+  drawRoute(pen, project, groups.pieces, progress ?? 0, clamp(view.cellPixels / 4, 3, 5));
   pen.restore();
+  const placed = showing(groups.signs);
+  for (const sign of placed) drawRing(labels, sign);
+  return () => {
+    for (const sign of placed) drawSign(labels, sign);
+    for (const { pixel, seen, at } of showing(groups.numbers)) {
+      if (seen > 0.5) labels.write(picture.numbers.texts[at], pixel, { size: numberSize(view), padding: 0 });
+    }
+  };
 }
 
-// In a large grid, a trapped start's few cells would be specks. So each gets a square that shows.
-function drawPocket(pen, view, project) {
-  const isShown = view.parts.some(part => !part.colour && part.isShown);
-  if (!isShown || view.cellPixels > 2 * POCKET_PIXELS) return;
-  pen.fillStyle = POCKET_COLOUR;
-  for (const [x, y] of picture.pocket.map(project).filter(Boolean)) {
-    pen.fillRect(x - POCKET_PIXELS / 2, y - POCKET_PIXELS / 2, POCKET_PIXELS, POCKET_PIXELS);
+const LONGEST_NUMBER = picture.numbers.texts.reduce((most, text) => Math.max(most, text.length), 2);
+
+// Return 0 while the cells are too small for numbers. Zooming in brings them out.
+function numberSize(view) {
+  const size = Math.min(14, 1.2 * view.cellPixels / LONGEST_NUMBER);
+  return size < 7 ? 0 : size;
+}
+
+// In a large grid, a trapped start's few cells would be too small to see. So each gets a square.
+function drawSpecks(pen, dots, pocket, cellPixels) {
+  const square = ([x, y], side) => pen.fillRect(x - side / 2, y - side / 2, side, side);
+  for (const { pixel, seen, colour, isFew } of dots) {
+    pen.fillStyle = colour;
+    pen.globalAlpha = isFew ? Math.max(seen, FAINT) : seen * 0.55;
+    if (pen.globalAlpha) square(pixel, isFew ? 6 : clamp(cellPixels / 3, 1.5, 5));
   }
+  Object.assign(pen, { fillStyle: POCKET_COLOUR, globalAlpha: 1 });
+  for (const { pixel } of pocket) square(pixel, POCKET_PIXELS);
 }
 
-function drawRoute(pen, view, project, step) {
-  const [toCome, walked] = [routePart.colour, WALKED_COLOUR].map(colour =>
-    ({ colour, clear: new Path2D(), hidden: new Path2D() }));
+function drawRoute(pen, project, pieces, progress, width) {
+  const [toCome, walked] = [0, 1].map(() => Array.from({ length: DEGREES + 1 }, () => new Path2D()));
+  let last = null; // pieces that join are one stroke, which is quicker
   for (const piece of pieces) {
+    if (piece.seen === null) continue;
+    const path = (piece.progress < progress ? walked : toCome)[Math.round(piece.seen * DEGREES)];
     const [from, to] = [project(piece.from), project(piece.to)];
-    if (!from || !to || view.isCutAway(piece.middle)) continue;
-    const paths = piece.step < step ? walked : toCome;
-    const path = view.isBehindRock(piece.middle) ? paths.hidden : paths.clear;
-    path.moveTo(...from);
+    if (path !== last?.path || Math.hypot(from[0] - last.to[0], from[1] - last.to[1]) > 0.01) {
+      path.moveTo(...from);
+    }
     path.lineTo(...to);
+    last = { path, to };
   }
   const stroke = (path, strokeStyle, lineWidth, globalAlpha) =>
     Object.assign(pen, { strokeStyle, lineWidth, globalAlpha }).stroke(path);
-  const width = pieces.length < 500 ? 3.5 : 2;
-  for (const { hidden, colour } of [toCome, walked]) stroke(hidden, colour, width / 2, 0.45);
-  for (const { clear } of [toCome, walked]) stroke(clear, "white", width + 2, 1);
-  for (const { clear, colour } of [toCome, walked]) stroke(clear, colour, width, 1);
+  const faintest = FAINT * clamp(Math.sqrt(500 / ROUTE_CELLS), 0.25, 1); // a long route is a tangle
+  for (let degree = 0; degree <= DEGREES; degree++) {
+    const seen = degree / DEGREES;
+    const [opacity, thickness] = between([faintest, width * 0.6], [1, width], seen);
+    for (const paths of [toCome, walked]) stroke(paths[degree], "white", thickness + 2, seen ** 2);
+    stroke(toCome[degree], route.colour, thickness, opacity);
+    stroke(walked[degree], WALKED_COLOUR, thickness, opacity);
+  }
 }
 
-function drawNumbers(pen, view, project) {
-  const { cells, texts } = picture.numbers;
-  const longest = texts.reduce((most, text) => Math.max(most, text.length), 2);
-  const size = Math.min(14, 1.4 * view.cellPixels / longest);
-  if (size < 7) return; // zooming in brings them out
-  Object.assign(pen, { font: `${size}px sans-serif`, fillStyle: "black" });
-  Object.assign(pen, { strokeStyle: "white", lineWidth: 3 });
-  cells.forEach((cell, at) => {
-    const isWanted = cells.length <= MOST_NUMBERS_AT_ONCE || view.isOnTop(cell);
-    const pixel = isWanted && !view.isCutAway(cell) && project(cell);
-    if (!pixel) return;
-    pen.strokeText(texts[at], ...pixel);
-    pen.fillText(texts[at], ...pixel);
-  });
-}
-
-// A label stands beside its cell, with a ring round that, so that it hides not even a tiny pocket.
-function drawLabel(pen, area, pixel, offset, text, colour, ink) {
-  if (!pixel) return;
-  const [x, y] = pixel;
-  const [right, bottom] = [area.left + area.width, area.top + area.height];
-  if (x < area.left || x > right || y < area.top || y > bottom) return;
-  pen.font = "bold 14px sans-serif";
-  const [halfWidth, halfHeight, ring] = [pen.measureText(text).width / 2 + 5, 10, 7];
-  const labelX = clamp(x + offset[0], area.left + halfWidth, right - halfWidth);
-  const fits = y + offset[1] > area.top + halfHeight && y + offset[1] < bottom - halfHeight;
-  const labelY = fits ? y + offset[1] : y - offset[1];
-  const towardsLabel = Math.atan2(labelY - y, labelX - x);
+// A ring leaves its cell to be seen, even if that is a tiny pocket. A hidden one is dashed.
+function drawRing(labels, { pixel: [x, y], seen, colour, isMarker, isLink }) {
+  const { pen } = labels;
+  labels.take([x, y], RING_PIXELS, RING_PIXELS);
+  pen.save();
+  pen.globalAlpha = Math.max(seen, 0.65);
   pen.beginPath();
-  pen.arc(x, y, ring, towardsLabel, towardsLabel + 2 * Math.PI);
-  pen.lineTo(labelX, labelY);
-  Object.assign(pen, { strokeStyle: "white", lineWidth: 4 }).stroke();
-  Object.assign(pen, { strokeStyle: colour, lineWidth: 2 }).stroke();
-  pen.fillStyle = colour;
-  pen.fillRect(labelX - halfWidth, labelY - halfHeight, 2 * halfWidth, 2 * halfHeight);
-  pen.fillStyle = ink;
-  pen.fillText(text, labelX, labelY + 1);
+  if (isLink) {
+    for (const [right, down] of SIDES) pen.lineTo(x + right * RING_PIXELS, y + down * RING_PIXELS);
+  } else {
+    pen.arc(x, y, isMarker ? RING_PIXELS - 2 : RING_PIXELS + 1, 0, 2 * Math.PI);
+  }
+  pen.closePath();
+  if (seen < 0.5) pen.setLineDash([2, 4]);
+  else Object.assign(pen, { strokeStyle: "white", lineWidth: 4 }).stroke();
+  if (isMarker || isLink) Object.assign(pen, { fillStyle: colour }).fill();
+  Object.assign(pen, { strokeStyle: isMarker ? WALKED_COLOUR : colour, lineWidth: isMarker ? 1.5 : 2 }).stroke();
+  pen.restore();
+}
+
+// The label of a hidden place is hollow.
+function drawSign(labels, { pixel, seen, text, colour, isMarker }) {
+  const { pen } = labels;
+  const style = { ways: AROUND, gaps: [16, 28, 42, 60], size: 13, isBold: true, padding: 5 };
+  const label = labels.place(text, pixel, style);
+  if (!label) return;
+  const { x, y, halfWidth, halfHeight } = label;
+  const isHidden = seen < 0.5;
+  const ring = between(pixel, [x, y], (RING_PIXELS + 1) / Math.hypot(x - pixel[0], y - pixel[1]));
+  pen.setLineDash(isHidden ? [2, 4] : []);
+  strokeLine(pen, [ring, [x, y]], colour, 1.5);
+  pen.setLineDash([]);
+  pen.beginPath();
+  pen.roundRect(x - halfWidth, y - halfHeight, 2 * halfWidth, 2 * halfHeight, 4);
+  Object.assign(pen, { fillStyle: isHidden ? "white" : colour }).fill();
+  pen.stroke();
+  labels.print(label, isMarker ? WALKED_COLOUR : isHidden ? colour : "white", false);
 }

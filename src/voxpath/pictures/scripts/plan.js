@@ -1,70 +1,44 @@
-// The view of a 2D grid: which part of it shows, and how large.
-// It has the same methods as SolidView, so the other scripts need not know which they have.
+// Draws the cells of a 2D grid, without WebGL. It has the same methods as Solid.
 
-class PlanView {
+class Plan {
   hint = "Drag to move, and scroll or pinch to zoom. On the picture, the arrow keys move, " +
     "+ and − zoom, and 0 resets.";
-  parts = [{ name: "space within reach", colour: null, isShown: true }];
-  area = null; // where Plotly draws, in pixels
+  note = "";
+  isRough = false;
+  canvas = Object.assign(document.createElement("canvas"), { width: BLOCKS[2], height: BLOCKS[1] });
 
-  constructor() {
-    [, this.rows, this.columns] = picture.axes;
-    this.reset();
+  paint({ codes, parts, scale }) {
+    const palette = new Uint8Array(4 * 256);
+    for (const part of parts.filter(part => part.isShown)) {
+      for (let code = part.first; code <= part.last; code++) {
+        palette.set([...colourOf(code, part, scale), 255], 4 * code);
+      }
+    }
+    const image = new ImageData(this.canvas.width, this.canvas.height);
+    const [colours, pixels] = [palette, image.data].map(bytes => new Uint32Array(bytes.buffer));
+    for (let at = 0; at < codes.length; at++) pixels[at] = colours[codes[at]];
+    this.canvas.getContext("2d").putImageData(image, 0, 0);
   }
 
-  reset() {
-    this.zoom = 1;
-    this.middle = picture.axes.map(axis => (axis.cells - 1) / 2);
+  draw(pen, view, coding) {
+    const parts = JSON.stringify(coding.parts);
+    if (parts !== this.painted) this.paint(coding);
+    this.painted = parts;
+    const [[left, top], [right, bottom]] = view.box.map(view.projection());
+    const [, rows, columns] = SHAPE.map((cells, axis) => cells / BLOCK_SIDES[axis]);
+    pen.save();
+    pen.beginPath();
+    pen.rect(view.area.left, view.area.top, view.area.width, view.area.height);
+    pen.clip();
+    pen.transform(right - left, 0, 0, bottom - top, left, top);
+    // Cells that are smaller than a pixel are averaged, or a thin wall might be skipped.
+    pen.imageSmoothingEnabled = Math.abs(right - left) * devicePixelRatio < columns;
+    pen.imageSmoothingQuality = "high";
+    pen.drawImage(this.canvas, 0, 0, columns, rows, 0, 0, 1, 1);
+    pen.restore();
   }
 
-  // The pixels from one cell to the next, down and across. Each is negative on a reversed axis.
-  get steps() {
-    const axes = [this.rows, this.columns];
-    const [height, width] = axes.map(axis => axis.cells * axis.spacing);
-    const scale = this.zoom * Math.min(this.area.height / height, this.area.width / width);
-    return axes.map(axis => scale * axis.spacing * axis.sign);
+  visibilities(points) {
+    return points.map(() => 1);
   }
-
-  get cellPixels() {
-    return Math.min(...this.steps.map(Math.abs));
-  }
-
-  // Return a function from a cell to its pixel.
-  projection() {
-    const [down, across] = this.steps;
-    return ([, row, column]) => [
-      this.area.middleX + (column - this.middle[2]) * across,
-      this.area.middleY + (row - this.middle[1]) * down,
-    ];
-  }
-
-  move(right, down) {
-    this.middle[1] -= down / this.steps[0];
-    this.middle[2] -= right / this.steps[1];
-  }
-
-  drag(right, down) {
-    this.move(right, down);
-  }
-
-  layout() {
-    const [down, across] = this.steps;
-    const range = (axis, reach) =>
-      [-reach, reach].map(offset => (this.middle[axis] + offset) * picture.axes[axis].scale);
-    return {
-      "yaxis.range": range(1, -this.area.height / 2 / down),
-      "xaxis.range": range(2, this.area.width / 2 / across),
-    };
-  }
-
-  traces(dots) {
-    const [ground, distances] = figure.data;
-    return [ground, ...(this.parts[0].isShown ? [distances] : []), ...dots];
-  }
-
-  // Nothing is cut from a flat grid, or hidden in it.
-  cutWords = "";
-  isCutAway = () => false;
-  isBehindRock = () => false;
-  isOnTop = () => true;
 }

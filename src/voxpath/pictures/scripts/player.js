@@ -1,54 +1,77 @@
-// The controls that walk along the route.
+// The controls that move the marker along the route.
 
-const PLAY_MILLISECONDS = 150;
-const MOST_PLAYED_STOPS = 300; // so that Play ends within a minute
+const SPEEDS = [1, 2, 5, 10, 20, 50, 100, 200, 500]; // cells in a second
+const EASY_SPEED = 5; // one that the eye can follow
+const PLAY_SECONDS = 60; // at first, the speed is one that ends within this time
+const LONGEST_FRAME = 250; // milliseconds; a page that was out of sight must not leap ahead
 
-const byId = id => document.getElementById(id);
+class Player {
+  progress = 0;
+  frame = null; // the request for the next, while it plays
 
-// Name a place on the route, by the file's own axes and in its own order.
-function describeStep(step) {
-  const cell = picture.route[step].map(Math.round);
-  const indices = picture.fileOrder.map(axis => `${picture.axes[axis].name} ${cell[axis]}`);
-  return `${picture.stepName} ${step} of ${picture.route.length - 1}: ${indices.join(", ")}`;
-}
-
-function setUpPlayer(changed) {
-  const slider = byId("slider");
-  const last = picture.route.length - 1;
-  let timer = null;
-
-  function moveTo(step) {
-    slider.value = step;
-    byId("place").value = describeStep(slider.valueAsNumber);
-    changed();
+  constructor(changed) {
+    this.changed = changed;
+    if (LAST_STEP < 1) return;
+    const [slider, speed] = [byId("slider"), byId("speed")];
+    byId("player").hidden = false;
+    slider.max = LAST_STEP;
+    slider.oninput = () => this.goToStep(slider.valueAsNumber);
+    byId("back").onclick = () => this.goToStep(slider.valueAsNumber - 1);
+    byId("next").onclick = () => this.goToStep(slider.valueAsNumber + 1);
+    byId("play").onclick = () => (this.frame ? this.pause() : this.play());
+    for (const cells of SPEEDS) speed.add(new Option(`${cells} cell${cells > 1 ? "s" : ""}/s`, cells));
+    const least = Math.max(EASY_SPEED, ROUTE_CELLS / PLAY_SECONDS);
+    speed.value = SPEEDS.find(cells => cells >= least) ?? SPEEDS.at(-1);
+    speed.onchange = () => { this.isSpeedChosen = true; };
+    if (route.profile) setUpChart(step => this.goToStep(step));
+    // The words keep the room of their longest, or the picture would jump as they wrap.
+    new ResizeObserver(() => requestAnimationFrame(() => this.reserveRoom())).observe(document.querySelector("header"));
+    this.moveTo(0);
   }
 
-  function pause() {
-    clearInterval(timer);
-    timer = null;
+  reserveRoom() {
+    const place = byId("place");
+    place.style.minHeight = "";
+    place.value = `${describeStep(LAST_STEP)} 000000`;
+    place.style.minHeight = `${place.clientHeight}px`;
+    place.value = describeStep(stepAt(this.progress));
+  }
+
+  slowDown() {
+    if (!this.isSpeedChosen) byId("speed").value = EASY_SPEED;
+  }
+
+  moveTo(progress) {
+    const step = stepAt(progress);
+    this.progress = progress;
+    byId("slider").value = step;
+    byId("place").value = byId("slider").ariaValueText = describeStep(step);
+    this.changed();
+  }
+
+  goToStep(step) {
+    this.pause();
+    this.moveTo(route.stops[clamp(step, 0, LAST_STEP)]);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.frame);
+    this.frame = null;
     byId("play").textContent = "Play";
   }
 
-  function play() {
-    if (slider.valueAsNumber === last) moveTo(0);
+  play() {
+    const end = route.stops.at(-1);
+    if (this.progress >= end) this.moveTo(0);
     byId("play").textContent = "Pause";
-    timer = setInterval(() => {
-      moveTo(slider.valueAsNumber + Math.ceil(last / MOST_PLAYED_STOPS));
-      if (slider.valueAsNumber === last) pause();
-    }, PLAY_MILLISECONDS);
+    let last = performance.now();
+    const advance = now => {
+      const seconds = clamp(now - last, 0, LONGEST_FRAME) / 1000;
+      last = now;
+      this.moveTo(advanced(this.progress, seconds * byId("speed").value));
+      if (this.progress >= end) this.pause();
+      else this.frame = requestAnimationFrame(advance);
+    };
+    this.frame = requestAnimationFrame(advance);
   }
-
-  function stepByHand(change) {
-    pause();
-    moveTo(slider.valueAsNumber + change);
-  }
-
-  if (last < 1) return;
-  byId("player").hidden = false;
-  slider.max = last;
-  slider.oninput = () => stepByHand(0);
-  byId("back").onclick = () => stepByHand(-1);
-  byId("next").onclick = () => stepByHand(1);
-  byId("play").onclick = () => (timer ? pause() : play());
-  moveTo(0);
 }

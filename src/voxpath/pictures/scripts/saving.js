@@ -14,13 +14,10 @@ function wrapped(pen, text, width) {
   return lines.filter(Boolean);
 }
 
-// `key` lists names and colours. `step` is where the marker is, or null.
-async function savePicture(view, notes, key, step) {
-  const { clientWidth: width, clientHeight: height } = byId("view");
-  const image = new Image();
-  image.src = await Plotly.toImage(byId("plot"), { width, height, scale: SAVED_SCALE });
-  await image.decode();
-
+// `drawings` are canvases of the page, to go one below another. `key` lists names and colours.
+function savePicture(drawings, notes, key) {
+  const width = drawings[0].clientWidth;
+  const height = drawings.reduce((sum, drawing) => sum + drawing.clientHeight, 0);
   const canvas = document.createElement("canvas");
   const pen = canvas.getContext("2d");
   const plain = "14px sans-serif";
@@ -44,11 +41,13 @@ async function savePicture(view, notes, key, step) {
     pen.fillText(line, SAVED_MARGIN, SAVED_MARGIN + row * LINE_PIXELS);
   });
   pen.translate(0, top);
-  pen.drawImage(image, 0, 0, width, height);
-  drawMarks(pen, view, step);
+  for (const drawing of drawings) {
+    pen.drawImage(drawing, 0, 0, drawing.clientWidth, drawing.clientHeight);
+    pen.translate(0, drawing.clientHeight);
+  }
   key.forEach(({ name, colour }, at) => {
     const x = SAVED_MARGIN + (at % columns) * width / columns;
-    const y = height + 6 + Math.floor(at / columns) * LINE_PIXELS;
+    const y = 6 + Math.floor(at / columns) * LINE_PIXELS;
     pen.fillStyle = colour;
     pen.fillRect(x, y, 14, 14);
     pen.fillStyle = "black";

@@ -1,157 +1,196 @@
-// The view of a 3D grid: the camera, the cut and the solid shapes.
-// The camera is kept here and only ever sent to Plotly, so no redrawing can make it snap back.
-// A "point" is x, y and z in Plotly's box, whose middle is 0. A cell is level, row and column.
+// Draws the cells of a 3D grid with WebGL, and tells how far they hide the marks. See shaders.js.
 
-const FIELD_OF_VIEW = Math.PI / 4; // Plotly's, from top to bottom
-// Room round the box for the rulers. Beside it, the name of the upright axis needs more.
-const LABEL_PIXELS = { beside: 62, above: 42 };
-const RADIANS_PER_PIXEL = 0.008;
-const STEEPEST_TILT = 1.55; // straight down, there would be no way to tell which side is up
+// The picture has fewer pixels while it moves, if that is what it takes to keep up.
+const MILLISECONDS = { moving: 30, resting: 500 };
+const SHARPNESS = { moving: [0.2, 2], resting: [1, 2] }; // its pixels for each of the page's
+const PASSAGE_SHARE = 0.02; // of the grid's diagonal: a route shows this deep in its own passage
 
-const dot = (a, b) => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-const plus = (point, direction, length) => point.map((at, axis) => at + direction[axis] * length);
-
-class SolidView {
+class Solid {
   hint = "Drag to turn, scroll or pinch to zoom, and move with Shift or two fingers. " +
     "On the picture, the arrow keys turn, + and − zoom, and 0 resets.";
-  area = null; // where Plotly draws, in pixels
+  canvas = document.createElement("canvas");
+  gl = this.canvas.getContext("webgl2", { antialias: false, depth: false, preserveDrawingBuffer: true });
+  millisecondsPerPixel = 1e-3; // a guess that suits a machine without a graphics card
+  isRough = false; // whether the last picture is to be drawn again at rest
 
-  constructor(solids) {
-    const scene = figure.layout.scene;
-    this.parts = solids;
-    this.rock = solids.find(solid => solid.name === "rock");
-    this.sides = [..."xyz"].map(letter => scene.aspectratio[letter]);
-    // How far one cell goes in the box, along each axis of cells.
-    this.steps = [..."zyx"].map((letter, axis) => {
-      const [from, to] = scene[`${letter}axis`].range;
-      return scene.aspectratio[letter] * picture.axes[axis].scale / (to - from);
+  constructor(restored) {
+    if (!this.gl) return;
+    this.canvas.addEventListener("webglcontextlost", event => event.preventDefault());
+    this.canvas.addEventListener("webglcontextrestored", () => {
+      this.setUp();
+      restored();
     });
-    this.reset();
-    this.cut(0, picture.axes[0].cells);
+    this.setUp();
   }
 
-  reset() {
-    this.angles = { ...picture.firstAngles };
-    this.zoom = 1;
-    this.middle = [0, 0, 0];
+  get note() {
+    return this.gl ? "" : "This browser has no WebGL 2, so the cells cannot be drawn.";
   }
 
-  directions({ turn, tilt } = this.angles) {
-    const { sin, cos } = Math;
-    return {
-      right: [cos(turn), sin(turn), 0],
-      up: [-sin(tilt) * sin(turn), sin(tilt) * cos(turn), cos(tilt)],
-      back: [cos(tilt) * sin(turn), -cos(tilt) * cos(turn), sin(tilt)], // towards the eye
-    };
-  }
-
-  get focalPixels() {
-    return this.area.height / 2 / Math.tan(FIELD_OF_VIEW / 2);
-  }
-
-  // From the eye to the middle. Without zoom, every corner of the box is just in view.
-  get distance() {
-    const { right, up, back } = this.directions(picture.firstAngles);
-    const room = (pixels, label) => Math.max(pixels / 2 - label, pixels / 4) / this.focalPixels;
-    const needs = [0, 1, 2, 3, 4, 5, 6, 7].map(bits => {
-      const corner = this.sides.map((side, axis) => (bits >> axis & 1 ? side : -side) / 2);
-      return dot(corner, back) + Math.max(
-        Math.abs(dot(corner, right)) / room(this.area.width, LABEL_PIXELS.beside),
-        Math.abs(dot(corner, up)) / room(this.area.height, LABEL_PIXELS.above),
-      );
-    });
-    return Math.max(...needs) / this.zoom;
-  }
-
-  get eye() {
-    return plus(this.middle, this.directions().back, this.distance);
-  }
-
-  get cellPixels() {
-    return Math.min(...this.steps.map(Math.abs)) * this.focalPixels / this.distance;
-  }
-
-  // Return a function from a cell to its pixel, or to null if it is behind the eye.
-  projection() {
-    const { eye, focalPixels, area, steps } = this;
-    const { right, up, back } = this.directions();
-    return cell => {
-      const point = cell.map((at, axis) => (at - (picture.axes[axis].cells - 1) / 2) * steps[axis]);
-      const ray = plus(point.reverse(), eye, -1);
-      const scale = focalPixels / -dot(ray, back);
-      if (!(scale > 0)) return null;
-      return [area.middleX + dot(ray, right) * scale, area.middleY - dot(ray, up) * scale];
-    };
-  }
-
-  drag(right, down) {
-    const { turn, tilt } = this.angles;
-    this.angles = {
-      turn: turn - right * RADIANS_PER_PIXEL,
-      tilt: clamp(tilt + down * RADIANS_PER_PIXEL, -STEEPEST_TILT, STEEPEST_TILT),
-    };
-  }
-
-  move(rightPixels, downPixels) {
-    const { right, up } = this.directions();
-    const length = this.distance / this.focalPixels;
-    this.middle = plus(plus(this.middle, right, -rightPixels * length), up, downPixels * length);
-  }
-
-  layout() {
-    const named = ([x, y, z]) => ({ x, y, z });
-    const camera = { eye: named(this.eye), center: named(this.middle), up: named([0, 0, 1]) };
-    return { "scene.camera": camera };
-  }
-
-  // Keep this many slices along an axis. What goes is on the side that the eye first saw.
-  cut(axis, slices) {
-    const last = picture.axes.map(({ cells }) => cells - 1);
-    const towardsEye = this.directions(picture.firstAngles).back[2 - axis] * this.steps[axis];
-    const index = towardsEye > 0 ? slices - 1 : last[axis] + 1 - slices;
-    this.cutWords = slices > last[axis] ? "" : `${picture.axes[axis].name} ${index}`;
-    this.kept = { first: [0, 0, 0], last };
-    this.kept[towardsEye > 0 ? "last" : "first"][axis] = index;
-    this.isOnTop = cell => cell[axis] === index;
-    for (const solid of this.parts) solid.meshes = null;
-  }
-
-  isCutAway(cell) {
-    const { first, last } = this.kept;
-    return cell.some((at, axis) => at < first[axis] - 0.5 || at > last[axis] + 0.5);
-  }
-
-  // Walk from a cell towards the eye, and tell whether opaque rock is met.
-  isBehindRock(cell) {
-    const rock = this.rock;
-    if (!rock?.isShown || rock.opacity < 0.5) return false;
-    const back = this.directions().back.reverse().map((part, axis) => part / this.steps[axis]);
-    const stride = rock.side / 2 / Math.max(...back.map(Math.abs));
-    // The route may cross a coarse block, so the walk begins beyond it.
-    let place = plus(cell, back, stride * (rock.side > 1 ? 3 : 1.1));
-    for (; !this.isCutAway(place); place = plus(place, back, stride)) {
-      const block = rock.blockOf(place);
-      const isInside = block.every((at, axis) => at >= 0 && at < rock.shape[axis]);
-      if (isInside && rock.shadeAt(block)) return true;
+  setUp() {
+    const { gl } = this;
+    this.program = gl.createProgram();
+    for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]]) {
+      const shader = gl.createShader(kind);
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(this.program, shader);
     }
-    return false;
-  }
-
-  traces(dots) {
-    const meshes = this.parts.filter(solid => solid.isShown).flatMap(solid => {
-      solid.meshes ??= solid.styles.map((style, axis) =>
-        ({ ...style, ...solid.mesh(this.kept, axis) }));
-      return solid.meshes.map(mesh => ({ ...mesh, opacity: solid.opacity }));
+    gl.bindAttribLocation(this.program, 0, "point");
+    gl.linkProgram(this.program);
+    gl.useProgram(this.program);
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.enableVertexAttribArray(0);
+    gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
+    gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
+    ["codes", "bricks", "palette"].forEach((name, unit) => {
+      const kind = name === "palette" ? gl.TEXTURE_2D : gl.TEXTURE_3D;
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(kind, gl.createTexture());
+      gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+      gl.texParameteri(kind, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+      gl.uniform1i(gl.getUniformLocation(this.program, name), unit);
     });
-    // With no trace at all, Plotly would drop the box too.
-    const nothing = { type: "scatter3d", x: [0], y: [0], z: [0], mode: "none" };
-    return [nothing, ...meshes, ...dots.map(trace => this.withoutCutDots(trace))];
+    this.probeTarget = gl.createFramebuffer();
+    gl.bindRenderbuffer(gl.RENDERBUFFER, gl.createRenderbuffer());
+    this.coding = this.drawn = null;
   }
 
-  withoutCutDots(trace) {
-    const cell = at =>
-      [..."zyx"].map((letter, axis) => trace[letter][at] / picture.axes[axis].scale);
-    const kept = values => values.filter((_, at) => !this.isCutAway(cell(at)));
-    return { ...trace, x: kept(trace.x), y: kept(trace.y), z: kept(trace.z) };
+  sendCells(coding) {
+    const { gl } = this;
+    [[coding.codes, BLOCKS], bricksOf(coding)].forEach(([codes, [levels, rows, columns]], unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.texImage3D(gl.TEXTURE_3D, 0, gl.R8UI, columns, rows, levels, 0, gl.RED_INTEGER, gl.UNSIGNED_BYTE, codes);
+    });
+    this.coding = coding;
   }
+
+  sendPalette(view, { parts, scale }) {
+    const palette = new Float32Array(2 * 256 * 4);
+    parts.forEach((part, number) => {
+      const heights = heightsOf(part, view).map(height => 0.5 + height * picture.axes[0].sign);
+      const form = [number, Math.min(...heights), Math.max(...heights), part.first === 0];
+      for (let code = part.first; code <= part.last; code++) {
+        const colour = colourOf(code, part, scale).map(channel => channel / 255);
+        palette.set([...colour, part.isShown * part.opacity], 4 * code);
+        palette.set(form, 4 * (256 + code));
+      }
+    });
+    const { gl } = this;
+    gl.activeTexture(gl.TEXTURE2);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, 256, 2, 0, gl.RGBA, gl.FLOAT, palette);
+  }
+
+  send(uniforms) {
+    for (const [name, value] of Object.entries(uniforms)) {
+      const place = this.gl.getUniformLocation(this.program, name);
+      if (Array.isArray(value)) this.gl.uniform3fv(place, value);
+      else this.gl.uniform1f(place, value);
+    }
+  }
+
+  // Cast a ray from each point, and return the pixels of the first rows.
+  cast(mode, points, width, height, rowsToRead) {
+    const { gl } = this;
+    const pixels = new Uint8Array(4 * width * rowsToRead);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points.flatMap(inTexture)), gl.STREAM_DRAW);
+    gl.viewport(0, 0, width, height);
+    gl.drawArrays(mode, 0, points.length);
+    gl.readPixels(0, 0, width, rowsToRead, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+    return pixels;
+  }
+
+  draw(pen, view, coding, pace) {
+    const { gl, canvas } = this;
+    if (!gl) return;
+    const { clientWidth: width, clientHeight: height } = byId("view");
+    const corners = [[0, height], [2 * width, height], [0, -height]].map(pixel => view.cellAt(pixel));
+    const uniforms = uniformsOf(view);
+    const scene = JSON.stringify([corners, uniforms, coding.parts]);
+    const affordable = pace => clamp(
+      Math.sqrt(MILLISECONDS[pace] / this.millisecondsPerPixel / (width * height)), ...SHARPNESS[pace]);
+    if (scene !== this.drawn || (this.isRough && pace === "resting")) {
+      if (coding !== this.coding) this.sendCells(coding);
+      this.sendPalette(view, coding);
+      const sharpness = affordable(pace);
+      this.isRough = sharpness < affordable("resting");
+      [canvas.width, canvas.height] = [width, height].map(side => Math.ceil(side * sharpness));
+      this.send({ ...uniforms, probeRows: 0, pixelLength: 1 / view.scale / Math.min(sharpness, 1) });
+      const began = performance.now();
+      gl.bindFramebuffer(gl.FRAMEBUFFER, null);
+      this.cast(gl.TRIANGLES, corners, canvas.width, canvas.height, 1); // reading waits for it
+      this.millisecondsPerPixel = Math.max(performance.now() - began, 1) / (canvas.width * canvas.height);
+      this.drawn = scene;
+    }
+    pen.drawImage(canvas, 0, 0, width, height);
+  }
+
+  // Return for each point how much of it the last picture lets through, or null if it was cleared.
+  visibilities(points) {
+    const { gl } = this;
+    if (!gl || !points.length) return points.map(() => 1);
+    const rows = Math.ceil(points.length / PROBES_ACROSS);
+    gl.bindFramebuffer(gl.FRAMEBUFFER, this.probeTarget);
+    gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, PROBES_ACROSS, rows);
+    const store = gl.getParameter(gl.RENDERBUFFER_BINDING);
+    gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, store);
+    this.send({ probeRows: rows });
+    const pixels = this.cast(gl.POINTS, points, PROBES_ACROSS, rows, rows);
+    return points.map((_, at) => (pixels[4 * at + 1] ? null : pixels[4 * at] / 255));
+  }
+}
+
+function inTexture(point) {
+  return point.map((at, axis) => (at + 0.5) / BLOCK_SIDES[axis]);
+}
+
+// Return the bottom and the top of a part's solid, in levels from the centre of its cell.
+function heightsOf(part, view) {
+  const { bottom, floor, wall } = PLAN_HEIGHTS;
+  const isRock = part.first === 0;
+  if (view.isApart) return [bottom, isRock ? wall : floor].map(height => height / view.pitch);
+  return picture.isWalked && !part.colour ? [-0.5, -0.42] : [-0.5, 0.5];
+}
+
+function uniformsOf(view) {
+  const { right, up, back } = view.directions;
+  const steps = view.steps.map((step, axis) => step * BLOCK_SIDES[axis]);
+  const [low, high] = view.kept().map(inTexture);
+  // The lamp is above the eye and to its left.
+  const lamp = plus(plus(back, up, 0.9), right, -0.45);
+  const lights = lamp.map((part, axis) => clamp(0.62 + 0.3 * part * Math.sign(back[axis]), 0.58, 1));
+  const diagonal = Math.hypot(...picture.axes.map(axis => axis.cells * axis.spacing));
+  // Far enough to leave a passage that is one cell wide, from its middle.
+  const narrow = 0.55 / Math.max(...back.map((part, axis) => Math.abs(part / steps[axis])));
+  return {
+    low,
+    high,
+    steps,
+    lights,
+    back: back.map((part, axis) => part / steps[axis]),
+    followed: inTexture(view.followed ?? [0, 0, 0]),
+    clearedRadius: view.clearedRadius,
+    passageDepth: view.isApart ? 0 : Math.max(narrow, PASSAGE_SHARE * diagonal, 2 * WIDEST_RADIUS),
+    isApart: Number(view.isApart),
+  };
+}
+
+// Return for each brick the number of the part that fills it, or MIXED; and the shape of those.
+function bricksOf({ codes, parts }) {
+  const partOf = new Uint8Array(256);
+  parts.forEach((part, number) => partOf.fill(number + 1, part.first, part.last + 1));
+  const shape = BLOCKS.map(blocks => Math.ceil(blocks / BRICK));
+  const bricks = new Uint8Array(shape[0] * shape[1] * shape[2]);
+  const [levels, rows, columns] = BLOCKS;
+  for (let level = 0, at = 0; level < levels; level++) {
+    for (let row = 0; row < rows; row++) {
+      const first = (Math.floor(level / BRICK) * shape[1] + Math.floor(row / BRICK)) * shape[2];
+      for (let column = 0; column < columns; column++) {
+        const brick = first + Math.floor(column / BRICK);
+        const part = partOf[codes[at++]];
+        if (bricks[brick] !== part) bricks[brick] = bricks[brick] ? MIXED : part;
+      }
+    }
+  }
+  return [bricks, shape];
 }
