@@ -39,6 +39,7 @@ class Labels {
         const reach = gap + Math.abs(right) * halfWidth + Math.abs(down) * halfHeight;
         let [x, y] = [pixel[0] + right * reach, pixel[1] + down * reach];
         if (slides) x = clamp(x, halfWidth + 3, this.width - halfWidth - 3);
+        if (slides) y = clamp(y, halfHeight, this.height - halfHeight);
         if (this.take([x, y], halfWidth, halfHeight)) return { text, font, x, y, halfWidth, halfHeight };
       }
     }

@@ -17,12 +17,17 @@ function redraw() {
   nextFrame ??= requestAnimationFrame(() => {
     nextFrame = null;
     draw("moving");
-    const finish = () => {
-      if (cells.isRough) draw("resting");
-      byId("view").ariaBusy = "false";
-    };
-    restTimer = setTimeout(finish, cells.isRough ? REST_MILLISECONDS : 0);
+    sharpenLater();
   });
+}
+
+function sharpenLater() {
+  byId("view").ariaBusy = String(cells.isRough);
+  if (!cells.isRough) return;
+  restTimer = setTimeout(() => {
+    draw("resting");
+    sharpenLater();
+  }, REST_MILLISECONDS);
 }
 
 // With a `progress` of null, there is no marker.

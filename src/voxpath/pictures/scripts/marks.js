@@ -8,6 +8,8 @@ const POCKET_PIXELS = 6;
 const FAINT = 0.5; // the opacity of a hidden mark
 const DEGREES = 4; // of being seen, besides not at all
 const NEARBY_CELLS = 4; // this much of the route before and behind a followed marker always shows
+const THINNEST = 1.25; // pixels, of the route
+const HIDDEN_PIXELS = 2; // its width where it is hidden
 const RING_PIXELS = 7;
 const SIDES = [[0, -1], [1, 0], [0, 1], [-1, 0]];
 const AROUND = [[0.7, -0.7], [-0.7, -0.7], [0.7, 0.7], [-0.7, 0.7], ...SIDES];
@@ -56,10 +58,9 @@ function drawMarks(labels, view, cells, coding, progress) {
   all.forEach((mark, at) => {
     const isFollowed = mark.isMarker || isNearby(mark);
     mark.pixel = project(mark.cell);
-    mark.seen = visibilities[at] ?? (isFollowed ? 1 : null);
-    if (!isIn(isFollowed ? uncut : kept, mark.cell)) mark.seen = null;
+    mark.seen = isIn(isFollowed ? uncut : kept, mark.cell) ? visibilities[at] : null;
     // Round a followed marker, the far parts of the route would only confuse.
-    if (view.followed && !isFollowed && !mark.seen) mark.seen = null;
+    if (view.followed && !isFollowed && !mark.seen && !mark.text) mark.seen = null;
   });
   const showing = marks => marks.filter(mark => mark.seen !== null && isInView(mark.pixel));
 
@@ -68,7 +69,9 @@ function drawMarks(labels, view, cells, coding, progress) {
   pen.rect(left, top, width, height);
   pen.clip();
   drawSpecks(pen, showing(groups.dots), showing(groups.pocket), view.cellPixels);
-  drawRoute(pen, project, groups.pieces, progress ?? 0, clamp(view.cellPixels / 4, 3, 5));
+  // The route must not cover a passage that is only a few pixels wide.
+  const isFine = isReachShown && !picture.isFlat && view.cellPixels < 2;
+  drawRoute(pen, project, groups.pieces, progress ?? 0, isFine ? THINNEST : clamp(view.cellPixels / 4, 3, 5));
   pen.restore();
   const placed = showing(groups.signs);
   for (const sign of placed) drawRing(labels, sign);
@@ -118,8 +121,9 @@ function drawRoute(pen, project, pieces, progress, width) {
   const faintest = FAINT * clamp(Math.sqrt(500 / ROUTE_CELLS), 0.25, 1); // a long route is a tangle
   for (let degree = 0; degree <= DEGREES; degree++) {
     const seen = degree / DEGREES;
-    const [opacity, thickness] = between([faintest, width * 0.6], [1, width], seen);
-    for (const paths of [toCome, walked]) stroke(paths[degree], "white", thickness + 2, seen ** 2);
+    const [opacity, thickness] = between([faintest, Math.min(width, HIDDEN_PIXELS)], [1, width], seen);
+    const halo = width > THINNEST ? opacity ** 3 : 0;
+    for (const paths of [toCome, walked]) stroke(paths[degree], "white", thickness + 2, halo);
     stroke(toCome[degree], route.colour, thickness, opacity);
     stroke(walked[degree], WALKED_COLOUR, thickness, opacity);
   }
@@ -139,7 +143,7 @@ function drawRing(labels, { pixel: [x, y], seen, colour, isMarker, isLink }) {
   }
   pen.closePath();
   if (seen < 0.5) pen.setLineDash([2, 4]);
-  else Object.assign(pen, { strokeStyle: "white", lineWidth: 4 }).stroke();
+  Object.assign(pen, { strokeStyle: "white", lineWidth: 4 }).stroke();
   if (isMarker || isLink) Object.assign(pen, { fillStyle: colour }).fill();
   Object.assign(pen, { strokeStyle: isMarker ? WALKED_COLOUR : colour, lineWidth: isMarker ? 1.5 : 2 }).stroke();
   pen.restore();

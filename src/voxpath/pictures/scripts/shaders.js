@@ -43,6 +43,7 @@ uniform float clearedRadius, passageDepth, pixelLength, isApart, probeRows;
 const float NONE = -1.0;
 // What is behind a see-through surface counts for less, or many such layers would make a fog.
 const float FADING = 0.65;
+const float GHOST = 0.14; // the opacity of what is cleared, since a gap would look like a dead end
 
 int codeAt(vec3 cell) { return int(texelFetch(codes, ivec3(cell.zyx), 0).r); }
 vec4 paintOf(int code) { return texelFetch(palette, ivec2(code, 0), 0); }
@@ -113,13 +114,16 @@ vec4 gather(bool isProbe) {
     vec2 lids = (cell.x + (way.x > 0.0 ? form.yz : form.zy) - origin.x) / way.x;
     if (form.z - form.y == 1.0) lids = vec2(travelled, leaves);
     bool meets = paint.a > 0.0 && lids.x <= leaves && lids.y >= travelled && !isInPassage;
-    meets = meets && !isCleared(cell + 0.5);
+    if (isCleared(cell + 0.5)) {
+      paint.a = isProbe ? 0.0 : min(paint.a, GHOST);
+      form.x += 0.5; // as if of another part, so that the shaft has a bottom
+    }
     if (meets && form.x != inside) {
       vec3 point = origin + way * max(travelled, lids.x);
       float light = isProbe ? 0.0 : lightAt(point, cell, lids.x > travelled ? vec3(1, 0, 0) : across);
       float opacity = paint.a == 1.0 ? 1.0 : paint.a * weight;
       seen += (1.0 - seen.a) * opacity * vec4(paint.rgb * light, 1);
-      weight *= FADING;
+      weight *= paint.a > 0.0 ? FADING : 1.0;
     }
     inside = meets && lids.y >= leaves ? form.x : NONE;
 
@@ -135,5 +139,5 @@ vec4 gather(bool isProbe) {
 
 void main() {
   vec4 seen = gather(probeRows > 0.0);
-  result = probeRows > 0.0 ? vec4(1.0 - seen.a, isCleared(origin), 0, 1) : seen;
+  result = probeRows > 0.0 ? vec4(1.0 - seen.a) : seen;
 }`;

@@ -3,6 +3,7 @@
 // The picture has fewer pixels while it moves, if that is what it takes to keep up.
 const MILLISECONDS = { moving: 30, resting: 500 };
 const SHARPNESS = { moving: [0.2, 2], resting: [1, 2] }; // its pixels for each of the page's
+const NOTICEABLE = 1.3; // a smaller gain in sharpness is not worth drawing again
 const PASSAGE_SHARE = 0.02; // of the grid's diagonal: a route shows this deep in its own passage
 
 class Solid {
@@ -113,19 +114,19 @@ class Solid {
       if (coding !== this.coding) this.sendCells(coding);
       this.sendPalette(view, coding);
       const sharpness = affordable(pace);
-      this.isRough = sharpness < affordable("resting");
       [canvas.width, canvas.height] = [width, height].map(side => Math.ceil(side * sharpness));
       this.send({ ...uniforms, probeRows: 0, pixelLength: 1 / view.scale / Math.min(sharpness, 1) });
       const began = performance.now();
       gl.bindFramebuffer(gl.FRAMEBUFFER, null);
       this.cast(gl.TRIANGLES, corners, canvas.width, canvas.height, 1); // reading waits for it
       this.millisecondsPerPixel = Math.max(performance.now() - began, 1) / (canvas.width * canvas.height);
+      this.isRough = sharpness < Math.max(1, affordable("resting") / NOTICEABLE);
       this.drawn = scene;
     }
     pen.drawImage(canvas, 0, 0, width, height);
   }
 
-  // Return for each point how much of it the last picture lets through, or null if it was cleared.
+  // Return for each point how much of it the last picture lets through.
   visibilities(points) {
     const { gl } = this;
     if (!gl || !points.length) return points.map(() => 1);
@@ -136,7 +137,7 @@ class Solid {
     gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, store);
     this.send({ probeRows: rows });
     const pixels = this.cast(gl.POINTS, points, PROBES_ACROSS, rows, rows);
-    return points.map((_, at) => (pixels[4 * at + 1] ? null : pixels[4 * at] / 255));
+    return points.map((_, at) => pixels[4 * at] / 255);
   }
 }
 
@@ -160,8 +161,9 @@ function uniformsOf(view) {
   const lamp = plus(plus(back, up, 0.9), right, -0.45);
   const lights = lamp.map((part, axis) => clamp(0.62 + 0.3 * part * Math.sign(back[axis]), 0.58, 1));
   const diagonal = Math.hypot(...picture.axes.map(axis => axis.cells * axis.spacing));
-  // Far enough to leave a passage that is one cell wide, from its middle.
-  const narrow = 0.55 / Math.max(...back.map((part, axis) => Math.abs(part / steps[axis])));
+  // A dungeon's cells are large, so a mark shows only through its own. A scan's are a mere skin.
+  const ownCell = 0.55 / Math.max(...back.map((part, axis) => Math.abs(part / steps[axis])));
+  const skin = Math.max(1.1 * Math.max(...steps.map(Math.abs)), PASSAGE_SHARE * diagonal);
   return {
     low,
     high,
@@ -170,7 +172,7 @@ function uniformsOf(view) {
     back: back.map((part, axis) => part / steps[axis]),
     followed: inTexture(view.followed ?? [0, 0, 0]),
     clearedRadius: view.clearedRadius,
-    passageDepth: view.isApart ? 0 : Math.max(narrow, PASSAGE_SHARE * diagonal, 2 * WIDEST_RADIUS),
+    passageDepth: view.isApart ? 0 : Math.max(picture.isDungeon ? ownCell : skin, 2 * WIDEST_RADIUS),
     isApart: Number(view.isApart),
   };
 }

@@ -7,11 +7,13 @@ const STEEPEST_TILT = 1.55; // straight down, there would be no way to tell whic
 const MARGINS = picture.isFlat
   ? { left: 50, right: 16, top: 26, bottom: 90 }
   : { left: 36, right: 36, top: 16, bottom: 76 };
+const NARROW = { width: 500, more: 28 }; // here the rulers' names lie below one another
 const TALLEST_TOWER = 4; // how many times higher than wide the levels may stand, when apart
 // When levels are apart: the bottom and top of a floor, and the top of a wall, from a cell's centre.
 const PLAN_HEIGHTS = { bottom: -0.3, floor: -0.15, wall: 0.12 };
-const FOLLOWED_CELLS = 11; // across the view, at least
+const FOLLOWED_CELLS = { plan: 11, solid: 30 }; // across the view, at least
 const FOLLOWED_ZOOM = 3;
+const CLEARED_SHARE = 0.2; // of the view's shorter side
 
 class View {
   isApart = false; // whether each level is a floor plan, with a gap above it
@@ -30,11 +32,13 @@ class View {
 
   closeIn() {
     const cellsAcross = Math.min(this.area.width, this.area.height) / this.cellPixels * this.zoom;
-    this.zoom = Math.max(1, cellsAcross / Math.max(FOLLOWED_CELLS, this.longestSide / FOLLOWED_ZOOM));
+    const least = FOLLOWED_CELLS[this.isApart ? "plan" : "solid"];
+    this.zoom = Math.max(1, cellsAcross / Math.max(least, this.longestSide / FOLLOWED_ZOOM));
   }
 
   resize(fullWidth, fullHeight) {
-    const { left, right, top, bottom } = MARGINS;
+    const { left, right, top } = MARGINS;
+    const bottom = MARGINS.bottom + (fullWidth < NARROW.width && !picture.isFlat ? NARROW.more : 0);
     const [width, height] = [fullWidth - left - right, fullHeight - top - bottom];
     this.area = { left, top, width, height, middleX: left + width / 2, middleY: top + height / 2 };
   }
@@ -125,7 +129,7 @@ class View {
   // The radius of the shaft that is cleared from the eye to the point that is followed.
   get clearedRadius() {
     if (!this.followed || this.isApart || picture.isFlat) return 0;
-    return 0.22 * Math.min(this.area.width, this.area.height) / this.scale;
+    return CLEARED_SHARE * Math.min(this.area.width, this.area.height) / this.scale;
   }
 
   drag(right, down) {
