@@ -1,52 +1,41 @@
-"""The HTML page, opened from a file in real Chromium and Firefox.
+"""The HTML page, opened from a file in real Chromium and Firefox, and judged by what it draws.
 
-Opening a page takes seconds, so most tests share one, and reset it.
+Opening a page takes a second or more, so several tests share one, and reset it.
 """
 
 import contextlib
 import io
+import itertools
 import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from chromium import FLAGS, Shot, drag, drawn, opened, pixel_of, texts, touch, words
 from firefox import firefox, wait_until
+from helpers import EXAMPLES
 from matplotlib.image import imread
 from playwright.sync_api import expect, sync_playwright
-from test_drawings import AWKWARD_TITLE, generated, in_frame, save, tower
+from scipy import ndimage
+from test_drawings import AWKWARD_TITLE, generated, in_frame, marked, save, thin_vessel, tower
 
-from voxpath import Grid, pictures
+from voxpath import Grid, Walk, load, pictures
 from voxpath.frame import Frame
-from voxpath.pictures import _surface
 
 PATIENCE_MS = 60_000  # without a graphics card, WebGL is slow
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--enable-unsafe-swiftshader",  # WebGL without a graphics card
-    # With one process for all pages, only the first has to compile Plotly.
-    "--renderer-process-limit=1",
-    "--disable-site-isolation-trials",
+DESKTOP = {"width": 700, "height": 480}
+RED, BLACK, YELLOW = (230, 25, 75), (17, 17, 17), (255, 196, 0)
+# The far row of the lowest level is the route's first leg, and the levels above stand before it.
+SAMPLE = [
+    ["S....", ".###.", ".##..", "###.#"],
+    ["#####", "#####", "##.##", "##..."],
+    ["#####", "#####", "#.###", "####E"],
 ]
-DESKTOP = {"width": 720, "height": 500}
-# The camera that Plotly really draws with, which is not always the one in its layout.
-CAMERA = "Object.values(plot._fullLayout.scene._scene.getCamera().eye)"
-# All the text that is drawn on a canvas during one call.
-TEXTS_DRAWN = """async action => {
-  const texts = [], pen = CanvasRenderingContext2D.prototype, fillText = pen.fillText;
-  pen.fillText = function (...given) { texts.push(given[0]); fillText.apply(this, given); };
-  await eval(action);
-  pen.fillText = fillText;
-  return texts;
-}"""
+BEHIND = (0, 0, 1.5)
 
 
 @pytest.fixture(scope="module")
 def context():
-    """One for all pages, since a later page then opens sooner."""
     chromium = shutil.which("chromium") or shutil.which("chromium-browser")
     if chromium is None:
         pytest.skip("there is no chromium on PATH to open the page in")
@@ -58,242 +47,270 @@ def context():
             yield context
 
 
-@contextlib.contextmanager
-def opened(context, path, ready="#view[aria-busy=false]"):
-    """Yield the page, then check that it logged no error and asked for nothing but itself."""
-    errors, requests = [], []
-    with context.new_page() as page:
-        page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(path.as_uri())
-        page.wait_for_selector(ready)
-        yield page
-    assert errors == []
-    assert [url for url in requests if not url.startswith("blob:")] == [path.as_uri()]
+@pytest.fixture
+def show(context, tmp_path):
+    """Return a function that saves a page and opens it."""
+    with contextlib.ExitStack() as stack:
+
+        def saved_and_opened(*scene, **options):
+            pictures.save(*scene, path=tmp_path / "page.html", **options)
+            return stack.enter_context(opened(context, tmp_path / "page.html"))
+
+        yield saved_and_opened
 
 
 @pytest.fixture(scope="module")
-def tower_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("pages") / "tower.html"
-    save(path, *tower(), AWKWARD_TITLE)
+def sample_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pages") / "sample.html"
+    save(path, *marked(SAMPLE), AWKWARD_TITLE)
     return path
 
 
 @pytest.fixture(scope="module")
-def tower_page(context, tower_file):
-    with opened(context, tower_file) as page:
+def sample_page(context, sample_file):
+    with opened(context, sample_file) as page:
         yield page
 
 
 @pytest.fixture
-def page(tower_page):
-    tower_page.set_viewport_size(DESKTOP)
-    tower_page.evaluate("byId('reset').click(); byId('slider').value = 0; byId('slider').oninput()")
-    return drawn(tower_page)
+def page(sample_page):
+    sample_page.evaluate("""() => {
+      [byId('apart').checked, byId('cut-axis').value, route.isShown] = [true, '', true];
+      for (const id of ['apart', 'cut-axis']) byId(id).onchange();
+      view.reset();
+      player.goToStep(0);
+    }""")
+    return sample_page
 
 
-def drawn(page):
-    """Wait until all changes have been drawn. A new size is noticed only in the next frame."""
-    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done)))")
-    page.wait_for_function("byId('view').ariaBusy === 'false'")
-    return page
+def toggle(page, name):
+    page.get_by_role("checkbox", name=name, exact=True).press("Space")
 
 
-def camera(page):
-    return drawn(page).evaluate(CAMERA)
+def assert_words_are_apart(page):
+    for one, other in itertools.combinations(found := words(page), 2):
+        (first, last), (others_first, others_last) = np.array(one["box"]), np.array(other["box"])
+        overlaps = (first < others_last).all() and (others_first < last).all()
+        assert not (overlaps and one["id"] == other["id"]), (one, other)
+    for word in found:
+        assert np.min(word["box"]) >= 0 and np.less_equal(word["box"], word["size"]).all(), word
 
 
-def texts(page):
-    return drawn(page).evaluate(TEXTS_DRAWN, "drawStale()")
-
-
-def pixels(page):
-    """Return the red, green and blue of the view, above its colour bar."""
-    box = drawn(page).locator("#view").bounding_box()
-    shot = page.screenshot(clip=box | {"height": box["height"] - 60})
-    return imread(io.BytesIO(shot))[..., :3].T
-
-
-def pixel_of(page, cell):
-    """Return where a cell is in the window."""
-    box = drawn(page).locator("#view").bounding_box()
-    return np.add(page.evaluate("cell => view.projection()(cell)", cell), (box["x"], box["y"]))
-
-
-def touch(page, *strokes):
-    """Move each finger from one place to another, given from the middle of the view."""
-    box = page.locator("#view").bounding_box()
-    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-    session = page.context.new_cdp_session(page)
-    for kind, places in zip(
-        ("Start", "Move", "End"), [*zip(*strokes, strict=True), []], strict=True
-    ):
-        points = [{"x": x + right, "y": y, "id": finger} for finger, right in enumerate(places)]
-        session.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
-
-
-def drag(page):
-    page.mouse.move(300, 250)
-    page.mouse.down()
-    page.mouse.move(200, 230)
-    page.mouse.up()
-
-
-def test_the_page_draws_the_route_in_its_passage_and_steps_along_it(page):
+def test_nearer_cells_make_the_route_faint_until_the_levels_are_apart(page):
     assert page.title() == page.inner_text("h1") == AWKWARD_TITLE
     assert page.inner_text("#notes") == ""
-    red, green, blue = before = pixels(page)
-    assert np.count_nonzero((red > green + 0.5) & (red > blue + 0.4)) > 300  # the route
-    assert np.count_nonzero(blue > red + 0.2) > 1_000  # the far end of its passage
-    assert texts(page) == ["S", "E", "minute 0"]
+    shot = Shot(page)
+    assert shot.shows(BEHIND, RED) and shot.shows((0, 0, 0), YELLOW)
+    toggle(page, "Levels apart")
+    shot = Shot(page)
+    assert not shot.shows(BEHIND, RED) and not shot.shows((0, 0, 0), YELLOW)
+    assert shot.shows((1.6, 3, 4), RED)  # in the nearest cell
+    faint = shot.at(BEHIND)
+    toggle(page, "route")
+    assert faint[0] > Shot(page).at(BEHIND)[0] + 0.15
+    assert {"S", "E"} < set(texts(page)) and "minute 0" not in texts(page)
 
-    page.fill("#slider", "11")
+
+def test_an_opacity_just_under_1_is_just_a_little_fainter(page):
+    toggle(page, "Levels apart")
+    opaque = Shot(page).pixels
+    page.get_by_label("Opacity of the space within reach").fill("0.9")
+    change = np.abs(Shot(page).pixels - opaque).max(axis=2)
+    assert np.count_nonzero(change > 0.01) > 3_000
+    assert np.quantile(change[change > 0.01], 0.9) < 0.12
+
+
+def test_a_cut_opens_towards_the_eye_and_takes_its_marks_with_it(page):
+    def is_white(shot, cell):
+        return shot.at(cell).min() > 0.95
+
+    page.select_option("#cut-axis", label="column")
+    assert page.inner_text("#cut-place") == "at column 2"
+    shot, left, right = Shot(page), (2, 3, 0), (2, 0, 4)
+    assert is_white(shot, right) and not is_white(shot, left)
+    assert {"S", "E"} & set(texts(page)) == {"S"}
+    drag(page, 125)
+    shot, left, right = Shot(page), (2, 0, 0), (2, 2, 4)
+    assert is_white(shot, left) and not is_white(shot, right)
+    assert {"S", "E", "minute 0"} & set(texts(page)) == {"E"}
+
+
+def test_the_marker_steps_and_plays_at_the_chosen_speed(page):
+    page.fill("#slider", "3")
     page.click("#back")
-    expect(page.locator("#place")).to_have_text("minute 10 of 18: level 0, row 3, column 1")
-    assert texts(page) == ["S", "E", "minute 10"]
-    was_red_is_black = (before[0] > before[1] + 0.5) & (pixels(page).max(axis=0) < 0.2)
-    assert np.count_nonzero(was_red_is_black) > 150  # the part walked
+    assert page.inner_text("#place") == "minute 2 of 11: level 0, row 0, column 2"
+    shot = Shot(page)
+    assert shot.shows((0, 0, 1), BLACK) and shot.shows((0, 0, 2), YELLOW)
+    played_briefly = """async speed => {
+      const frame = () => new Promise(requestAnimationFrame);
+      [byId('speed').value, byId('slider').value] = [speed, 0];
+      byId('slider').oninput();
+      byId('play').click();
+      for (let count = 0; count < 3; count++) await frame();
+      const step = byId('slider').valueAsNumber;
+      byId('back').click();
+      return [step, byId('play').textContent];
+    }"""
+    assert page.evaluate(played_briefly, 1) == [0, "Play"]
+    assert page.evaluate(played_briefly, 500) == [11, "Play"]
 
 
-def test_play_runs_to_the_end_and_a_step_by_hand_pauses_it(page):
-    page.fill("#slider", "16")
-    page.click("#play")
-    expect(page.locator("#place")).to_contain_text("minute 18 of")
-    expect(page.locator("#play")).to_have_text("Play")
-    page.evaluate("byId('play').click(); byId('next').click(); byId('next').click()")
-    page.evaluate("byId('play').click(); byId('back').click()")
-    page.wait_for_timeout(400)
-    assert (page.inner_text("#play"), page.input_value("#slider")) == ("Play", "1")
+def test_the_view_turns_and_zooms_by_mouse_touch_and_keys(page):
+    for gesture in [
+        lambda: page.press("#view", "ArrowLeft"),
+        lambda: page.press("#view", "+"),
+        lambda: (page.mouse.move(200, 200), page.mouse.wheel(0, -200)),
+        lambda: touch(page, (-40, 40)),
+        lambda: touch(page, (-30, -60), (30, 60)),
+    ]:
+        before = pixel_of(page, (2, 3, 0)).tolist()
+        gesture()
+        moved = "([x, y]) => Math.hypot(...plus(view.projection()([2, 3, 0]), [x, y], -1)) > 3"
+        page.wait_for_function(moved, arg=before)
 
 
-GESTURES = {
-    "drag during Play": lambda page: (page.click("#play"), drag(page)),
-    "scroll": lambda page: (page.mouse.move(300, 250), page.mouse.wheel(0, -200)),
-    "touch": lambda page: touch(page, (-40, 40)),
-}
-
-
-@pytest.mark.parametrize("gesture", GESTURES)
-def test_the_view_stays_where_it_was_put(page, gesture):
-    first = camera(page)
-    GESTURES[gesture](page)
-    page.wait_for_function(f"first => Math.abs({CAMERA}[0] - first[0]) > 0.1", arg=first)
-    moved = camera(page)
-    page.click("#next")
-    page.evaluate("redraw('traces')")  # as a cut does
-    assert camera(page) == pytest.approx(moved)
-
-
-def test_the_route_is_drawn_where_plotly_has_its_cells(page):
-    drag(page)
-    page.keyboard.press("Shift+ArrowLeft")
-    label = {"z": 2, "y": 3, "x": 5, "text": "here", "showarrow": False}
-    drawn(page).evaluate("label => Plotly.relayout(plot, {'scene.annotations': [label]})", label)
-    box = page.locator(".annotation-text-g .bg").bounding_box()
-    middle = [box["x"] + box["width"] / 2, box["y"] + box["height"] / 2]
-    assert pixel_of(page, [2, 3, 5]) == pytest.approx(middle, abs=2)
-    page.evaluate("Plotly.relayout(plot, {'scene.annotations': []})")
-
-
-def test_the_keyboard_alone_turns_zooms_and_hides(page):
-    first = camera(page)
+def test_tab_reaches_every_control_and_each_shows_its_focus(page):
+    page.select_option("#cut-axis", label="row")
+    count = page.locator(":is(button, input, select, #view):visible").count()
     page.focus("#play")
     page.keyboard.press("Shift+Tab")
-    page.keyboard.press("+")
-    assert camera(page) == pytest.approx(np.divide(first, 1.25))
-    page.keyboard.press("0")
-    page.keyboard.press("ArrowLeft")
-    turned = camera(page)
-    assert (turned[2], turned[0] > first[0] + 0.1) == (pytest.approx(first[2]), True)
-    page.get_by_role("checkbox", name="route").press("Space")
-    assert texts(page) == []
-    page.keyboard.press("Space")
-    assert len(texts(page)) == 3
-
-
-@pytest.mark.parametrize("width", [390, 320])
-def test_a_phone_has_all_in_view_and_can_pinch(page, width):
-    page.set_viewport_size({"width": width, "height": 640})
-    assert drawn(page).evaluate("document.documentElement.scrollWidth") == width
-    view, slider, key = (page.locator(id).bounding_box() for id in ("#view", "#slider", "#parts"))
-    assert slider["width"] >= 60 and slider["y"] + slider["height"] <= 640
-    assert key["y"] > view["y"] + view["height"]
-    for corner in np.argwhere(np.ones((2, 2, 2))) * (3, 4, 6) - 0.5:
-        x, y = pixel_of(page, corner.tolist())
-        assert 30 < x < width - 30 and view["y"] < y < view["y"] + view["height"] - 60
-    first = camera(page)
-    touch(page, (-30, -60), (30, 60))
-    page.wait_for_function("view.zoom > 1.99")
-    assert np.linalg.norm(camera(page)) == pytest.approx(np.linalg.norm(first) / 2, rel=0.1)
-
-
-def test_a_cut_shows_a_closed_section_and_rock_has_an_opacity(page):
-    rock = ~tower()[0].passable
-    page.get_by_label("Opacity of the rock").fill("0.5")
-    page.select_option("#cut-axis", label="column")
-    page.fill("#cut", "3")
-    assert page.inner_text("#cut-place") == "at column 2"
-    meshes = drawn(page).evaluate("plot.data.filter(trace => trace.name === 'rock')")
-    for axis, mesh in enumerate(meshes):
-        corners = np.c_[mesh["z"], mesh["y"], mesh["x"]].reshape(-1, 4, 3)
-        sides = np.ptp(corners, axis=1)
-        area = np.delete(sides, axis, axis=1).prod(axis=1).sum()
-        assert area == pytest.approx(np.diff(np.pad(rock[..., :3], 1), axis=axis).sum())
-    assert [mesh["opacity"] for mesh in meshes] == [0.5] * 3
-    page.fill("#cut", "6")
-    page.get_by_role("checkbox", name="rock").uncheck()
+    focused = """() => {
+      const {outlineStyle, outlineWidth} = getComputedStyle(document.activeElement);
+      return [document.activeElement.tagName, outlineStyle, outlineWidth];
+    }"""
+    for _ in range(count):
+        tag, *outline = page.evaluate(focused)
+        assert tag != "BODY" and outline == ["solid", "3px"]
+        page.keyboard.press("Tab")
+    assert count > 20
 
 
 def test_a_saved_picture_is_labelled_and_named_after_the_input(page):
     with page.expect_download() as saving:
-        words = "".join(page.evaluate(TEXTS_DRAWN, "byId('save').onclick()"))
+        written = "".join(word["text"] for word in words(page, "byId('save').onclick()"))
     assert saving.value.suggested_filename == "a-nosuch-b-amp-script-img-src-x-view-txt.png"
-    assert AWKWARD_TITLE in words and "18 minutes" in words and "minute 0" not in words
+    assert AWKWARD_TITLE in written and "11 minutes" in written and "minute 0" not in written
     red, _, blue, _ = imread(saving.value.path(), format="png").T
-    assert np.count_nonzero(blue > red + 0.2) > 8_000  # Plotly's part is in it
+    assert np.count_nonzero((red > blue + 0.05) & (red < 0.7)) > 20_000  # the rock
 
 
-def test_a_flat_page_is_the_right_way_up_and_numbers_its_cells(context, tmp_path):
-    grid = Grid(np.array([[1, 0, 1], [1, 1, 1]], bool))
-    frame = replace(Frame.named("xy"), axes=(AWKWARD_TITLE, "y"), unit="<i>%{x}")
-    save(tmp_path / "page.html", in_frame(grid.passable, frame), (0, 0), (0, 2), distances=True)
-    with opened(context, tmp_path / "page.html") as page:
-        assert page.text_content(".xtitle") == f"{AWKWARD_TITLE} (<i>%{{x}})"
-        page.fill("#slider", "3")
-        expect(page.locator("#place")).to_have_text(f"step 3 of 4: {AWKWARD_TITLE} 1, y 2")
-        assert texts(page) == ["1", "2", "3", "S", "E", "step 3"]
-        first, last = pixel_of(page, [0, 0, 0]), pixel_of(page, [0, 2, 1])
-        side = last[0] - first[0]
-        assert side > 50 and last[1] - first[1] == pytest.approx(2 * side)
-        touch(page, (-30, -60), (30, 60))
-        page.wait_for_function("view.zoom > 1.99")
-        page.click("#next")
-        page.mouse.move(*pixel_of(page, [0, 1, 1]))
-        expect(page.locator(".hovertext")).to_have_text(
-            f"{AWKWARD_TITLE} 1 <i>%{{x}}, y 1 <i>%{{x}}: 2"
-        )
+def test_following_clears_the_way_to_the_marker_in_a_maze(show):
+    grid, start, goal = generated("maze", 30)
+    cells = grid.route(start, goal).cells
+    step = int(np.abs(cells - 12).sum(axis=1).argmin())  # deep inside
+    page = show(grid, start, goal)
+    page.fill("#slider", str(step))
+    assert not Shot(page).shows(cells[step], YELLOW)
+    middle = pixel_of(page, (14.5, 14.5, 14.5))
+    toggle(page, "Follow the marker")
+    page.click("#next")
+    assert Shot(page).shows(cells[step + 1], YELLOW)
+    assert pixel_of(page, cells[step + 1]) == pytest.approx(middle)
+    toggle(page, "Levels apart")  # as in a scan, where a shaft is cleared
+    assert Shot(page).shows(cells[step + 1], YELLOW)
 
 
-def test_a_tiny_pocket_shows_and_has_no_slider(context, tmp_path, monkeypatch):
-    monkeypatch.setattr(_surface, "MAX_BLOCKS", 1_000)
+def test_a_thin_vessel_is_in_one_piece_round_its_route(show):
+    grid, start, goal = thin_vessel()
+    page = show(grid, start, goal)
+    toggle(page, "route")
+    pixels = Shot(page).pixels
+    pieces, _ = ndimage.label(np.ptp(pixels, axis=2) > 0.08, np.ones((3, 3)))  # of any colour
+    cells = grid.route(start, goal).cells[20:-20]  # the rings at the ends have white edges
+    x, y = np.array(page.evaluate("cells => cells.map(view.projection())", cells.tolist()), int).T
+    assert len(set(pieces[y, x])) == 1 and pieces[y, x].all()
+
+
+def test_a_centreline_has_its_radius_plotted_and_fits_a_phone(show):
+    scan = load(EXAMPLES / "vessel.nii.gz", open=">=80")
+    line = scan.centreline((68, 12, 8), (12, 12, 31))
+    page = show(scan, line=line)
+    assert page.inner_text("header p").startswith(f"Centreline of length {line.length:.6g} mm")
+    page.click("#narrowest")
+    along, radius = line.along[line.narrowest], line.radius.min()
+    i, j, k = line.cells[line.narrowest]
+    place = f"{along:.4g} mm along, radius {radius:.3g} mm: i index {i}, j index {j}, k index {k} ("
+    assert page.inner_text("#place").startswith(place)
+    chart = page.locator("#chart")
+    chart.click(position={"x": chart.bounding_box()["width"] - 5, "y": 40})
+    assert page.input_value("#slider") == str(line.steps)
+    drawn(page)
+    plot = imread(io.BytesIO(chart.screenshot()))[..., :3]
+    _, columns = np.nonzero(np.abs(plot - np.array(YELLOW) / 255).max(axis=2) < 0.06)
+    assert columns.min() > 0.9 * plot.shape[1]
+
+    for width in (390, 320):
+        page.set_viewport_size({"width": width, "height": 640})
+        assert drawn(page).evaluate("document.documentElement.scrollWidth") == width
+        names = {"mm along i, + is right", "mm along j, + is anterior", "mm along k, + is superior"}
+        assert names | {"S", "E", "narrowest", "radius (mm)"} < set(texts(page))
+        for _ in range(4):
+            assert_words_are_apart(page)
+            page.evaluate("view.drag(90, 25)")
+        page.evaluate("view.reset()")
+    controls = "[...document.querySelectorAll('button, input, select, canvas, output')]"
+    boxes = page.evaluate(f"{controls}.map(each => each.getBoundingClientRect().toJSON())")
+    for one, other in itertools.combinations(boxes, 2):
+        across = min(one["right"], other["right"]) - max(one["left"], other["left"])
+        assert min(across, min(one["bottom"], other["bottom"]) - max(one["top"], other["top"])) <= 0
+
+
+def test_costs_show_with_a_scale_and_a_link_has_two_ends_and_no_line(show):
+    cost = np.ones((6, 7, 12))
+    cost[:, :, 2], cost[:3, 3:, 7] = np.inf, 9
+    page = show(Grid(cost=cost, links=[((5, 6, 0), (0, 6, 4), 1)]), (5, 0, 0), (0, 6, 11))
+    assert {"cost of a cell", "9", "link 1 in", "link 1 out"} < set(texts(page))
+    shot = Shot(page)
+    red, green, blue = shot.at((2, 6, 7))
+    assert blue > red + 0.15 and red > green
+    assert shot.shows((5, 6, 0), RED) and shot.shows((0, 6, 4), RED)
+    assert not shot.shows((1.5, 6, 2.8), RED, reach=2)
+    page.select_option("#coding", "distance")
+    page.fill("#slider", "7")
+    assert page.inner_text("#place").endswith("level 0, row 6, column 4")
+    assert "cost of a cell" not in texts(page)
+
+
+def test_a_trapped_start_shows_all_that_it_reaches_at_once(show):
     passable = np.ones((40, 40, 40), bool)
     passable[10:30, 10:30, 10:30] = False
-    passable[20, 20, 20] = True
-    save(tmp_path / "page.html", Grid(passable), (20, 20, 20), (0, 0, 0))
-    with opened(context, tmp_path / "page.html") as page:
-        assert "Trapped" in page.inner_text("header")
-        assert not page.is_visible("#slider")
-        assert page.inner_text("#notes").startswith("The rock is drawn coarser")
-        box = page.locator("#view").bounding_box()
-        x, y = (pixel_of(page, [20, 20, 20]) - (box["x"], box["y"])).round().astype(int)
-        red, _, blue = pixels(page)[:, x, y]
-        assert blue > red + 0.3
+    passable[20, 20, 14:26] = True
+    page = show(Grid(passable), (20, 20, 14), (0, 0, 0))
+    assert "Trapped" in page.inner_text("header") and not page.is_visible("#slider")
+    red, _, blue = Shot(page).at((20, 20, 25))
+    assert blue > red + 0.25
 
 
-def test_a_long_route_is_a_small_page(tmp_path):
-    assert save(tmp_path / "page.html", *generated("corridor", 30)).steps > 6000
-    assert (tmp_path / "page.html").stat().st_size < 6e6
+def test_a_flat_page_is_the_right_way_up_and_numbers_its_cells(show):
+    frame = replace(Frame.named("xy"), axes=("<i>$x", "y"), unit="um", spacing=(2, 2))
+    page = show(
+        in_frame(np.array([[1, 0, 1], [1, 1, 1]], bool), frame), (0, 0), (0, 2), distances=True
+    )
+    page.fill("#slider", "3")
+    place = "<i>$x index 1, y index 2 (2, 4 µm from the first cell)"
+    assert page.inner_text("#place") == f"step 3 of 4: {place}"
+    assert {"µm along <i>$x", "S", "E", "step 3"} < set(texts(page))
+    assert_words_are_apart(page)
+    first, last = pixel_of(page, [0, 0, 0]), pixel_of(page, [0, 2, 1])
+    side = last[0] - first[0]
+    assert side > 50 and last[1] - first[1] == pytest.approx(2 * side)
+    assert Shot(page).shows((0, 1, -0.3), (69, 65, 61))  # rock
+    middles = [np.mean(word["box"], axis=0) for word in words(page) if word["text"] == "4"]
+    x, y = pixel_of(page, [0, 1, 1]).tolist()
+    page.hover("#view", position={"x": x, "y": y})
+    assert page.get_attribute("#view", "title").endswith("distance from the start (µm): 4")
+    assert any(np.allclose(middle, (x, y), atol=3) for middle in middles)
+
+
+def test_a_walker_steps_whole_steps_and_no_line_joins_the_sides_of_a_seam(show):
+    passable = np.ones((4, 7), bool)
+    passable[0], passable[:, 3], passable[1, 6] = False, False, False
+    page = show(Grid(passable, moves=Walk(), wrap=1), (1, 2), (1, 4))
+    shot = Shot(page)
+    assert shot.shows((0, 1, 0.5), RED) and shot.shows((0, 2, 5.5), RED)
+    assert not shot.shows((0, 2, 3), RED) and not shot.shows((0, 1.5, 3), RED)
+    page.fill("#slider", "3")
+    assert page.inner_text("#place") == "step 3 of 5: row 2, column 6"
 
 
 def test_the_notebook_figure_keeps_its_title_as_text_and_has_controls(context, tmp_path):
@@ -304,11 +321,11 @@ def test_the_notebook_figure_keeps_its_title_as_text_and_has_controls(context, t
         rail.click(position={"x": rail.bounding_box()["width"] / 2, "y": 10}, force=True)
         expect(page.locator(".annotation-text")).to_have_text(["minute 9", "S", "E"])
         page.locator(".updatemenu-button", has_text="Hide the route").click()
-        expect(page.locator(".annotation-text")).to_have_count(0)
+        expect(page.locator(".annotation-text")).to_have_text(["S", "E"])
 
 
-def test_the_page_works_in_firefox(tower_file, tmp_path):
-    """With no display Firefox has no WebGL, so this checks all but the drawing of the shapes."""
+def test_the_page_works_in_firefox(sample_file, tmp_path):
+    """With no display Firefox has no WebGL, so this checks all but the drawing of the cells."""
     program = shutil.which("firefox-esr")
     if program is None:
         pytest.skip("there is no firefox-esr on PATH to open the page in")
@@ -317,18 +334,18 @@ def test_the_page_works_in_firefox(tower_file, tmp_path):
         def value(script):
             return send("ExecuteScript", script="return window.eval(arguments[0])", args=[script])
 
-        send("Navigate", url=tower_file.as_uri())
+        send("Navigate", url=sample_file.as_uri())
         wait_until(lambda: value("byId('view').ariaBusy") == "false")
-        first = value("view.projection()([2, 0, 0])")
-        drag = [
+        first = value("view.projection()([2, 3, 0])")
+        stroke = [
             {"type": "pointerMove", "x": 300, "y": 250},
             {"type": "pointerDown", "button": 0},
             {"type": "pointerMove", "x": 200, "y": 250},
             {"type": "pointerUp", "button": 0},
         ]
-        send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": drag}])
+        send("PerformActions", actions=[{"type": "pointer", "id": "mouse", "actions": stroke}])
         value("byId('next').click()")
         wait_until(lambda: value("byId('view').ariaBusy") == "false")
-        assert value("byId('place').value") == "minute 1 of 18: level 0, row 0, column 1"
-        assert abs(value("view.projection()([2, 0, 0])")[0] - first[0]) > 10
-        assert value("plot.data.filter(trace => trace.i?.length).length") == 3
+        assert value("byId('place').value") == "minute 1 of 11: level 0, row 0, column 1"
+        assert abs(value("view.projection()([2, 3, 0])")[0] - first[0]) > 10
+        assert ("no WebGL" in value("byId('notes').textContent")) == value("!cells.gl")

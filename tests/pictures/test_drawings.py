@@ -53,6 +53,15 @@ def face_to_face(passable):
     return Grid(passable), first_face, first_face[::-1]
 
 
+def thin_vessel():
+    turn = np.linspace(0, 1, 900)
+    middles = np.c_[1 + 46 * turn, 32 + 28 * np.sin(9 * turn), 15 + 12 * np.cos(9 * turn)]
+    cells, passable = middles.astype(int), np.zeros((50, 64, 30), bool)
+    for offset in np.ndindex(2, 2, 2):
+        passable[tuple((cells + offset).T)] = True
+    return Grid(passable), cells[0], cells[-1]
+
+
 ODD_SCENES = {
     "one cell": lambda: face_to_face(np.ones((1, 1, 1), bool)),
     "all rock": lambda: face_to_face(np.zeros((2, 2, 2), bool)),

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis.extra.numpy import array_shapes, arrays
-from test_drawings import AWKWARD_TITLE, face_to_face, generated, marked, save, tower
+from scipy import ndimage
+from test_drawings import AWKWARD_TITLE, face_to_face, generated, marked, save, thin_vessel, tower
 
 from voxpath import Grid, pictures
-from voxpath.pictures import _surface
+from voxpath.pictures import _codes, _surface
+from voxpath.pictures._searching import drawing_of
 
 
 def test_each_level_shows_its_part_of_the_route():
@@ -112,7 +114,7 @@ def test_a_coarse_surface_keeps_a_thin_wall_and_stays_in_the_grid():
 
 def test_a_block_has_the_least_of_its_cells_even_at_a_ragged_edge():
     values = np.random.default_rng(0).random((4, 7, 2), np.float32)
-    least = _surface._by_block(np.minimum, values, 3)
+    least = _surface.by_block(np.minimum, values, (3, 3, 3))
     assert least.shape == (2, 3, 1)
     for block in np.ndindex(least.shape):
         assert least[block] == values[tuple(slice(3 * at, 3 * at + 3) for at in block)].min()
@@ -123,9 +125,44 @@ def test_a_dungeon_is_never_drawn_coarser():
     assert _surface.blocks_of(chequerboard).side == 1
 
 
-def test_berea_is_a_small_page_that_admits_its_coarseness(data, tmp_path):
+def test_a_coarse_vessel_stays_in_one_piece_round_its_route(monkeypatch):
+    monkeypatch.setattr(_surface, "MAX_BLOCKS", 1_000)
+    monkeypatch.setattr(_codes, "MAX_BLOCKS", 1_000)
+    drawing = drawing_of(*thin_vessel())
+    blocks = _surface.blocks_of(drawing.reached, drawing.distances, drawing.farthest)
+    on_page = _codes.codings(drawing)[0].codes >= _codes.FIRST_SHADE
+    for is_open, route in [
+        (blocks.shades > 0, (drawing.crossed - blocks.first) // blocks.side),
+        (on_page, drawing.crossed // _codes.block_sides(drawing)),
+    ]:
+        assert is_open.size <= 1_000 and is_open.mean() < 0.5
+        assert ndimage.label(is_open)[1] == 1
+        assert is_open[tuple(route.T)].all()
+
+
+def test_a_coarse_page_keeps_a_thin_wall_and_the_door_that_the_route_takes(monkeypatch):
+    monkeypatch.setattr(_codes, "MAX_BLOCKS", 4**3)
+    passable = np.ones((12, 12, 12), bool)
+    passable[4], passable[4, 7, 7] = False, True
+    rock = _codes.codings(drawing_of(Grid(passable), (0, 7, 7), (11, 7, 7)))[0].codes == 0
+    assert (rock.sum(), rock[1].sum(), rock[1, 2, 2]) == (15, 15, False)
+
+
+def test_a_cheap_channel_shows_where_most_cells_are_costly():
+    cost = np.full((5, 5, 5), 9.0)
+    cost[2, 2] = 1
+    by_cost, _ = _codes.codings(drawing_of(Grid(cost=cost), (2, 2, 0), (2, 2, 4)))
+    assert [part.name for part in by_cost.parts if part.opacity] == ["cheap cells"]
+
+
+def test_berea_is_a_small_page_of_every_cell(data, tmp_path):
     scene = face_to_face(np.load(data / "volumes" / "berea.npz")["im"])
     path = tmp_path / "berea.html"
     assert save(path, *scene, "berea.npz").steps == 242
-    assert path.stat().st_size < 6e6
-    assert "The space within reach is drawn coarser than it is" in path.read_text("utf-8")
+    assert path.stat().st_size < 1.5e6
+    assert "drawn coarser" not in path.read_text("utf-8")
+
+
+def test_a_long_route_is_a_small_page(tmp_path):
+    assert save(tmp_path / "page.html", *generated("corridor", 30)).steps > 6000
+    assert (tmp_path / "page.html").stat().st_size < 3e5

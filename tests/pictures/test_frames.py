@@ -40,16 +40,19 @@ def text_of(flags):
 
 
 def test_lengths_rulers_and_colour_bars_are_in_the_files_unit(scene_of):
-    scene = scene_of(PORES)
-    assert scene.summary.endswith("length 15.75 um.")
+    scene = scene_of(f"{PORES} --neighbours 6")
+    assert scene.summary.endswith("from cell 0,23,34 to 31,24,34: 32 steps, length 15.75 µm.")
     view = _notebook.draw(scene).layout
-    assert view.scene.zaxis.title.text == "page (um)"
+    assert view.scene.zaxis.title.text == "µm along page"
     assert view.scene.xaxis.range == pytest.approx((0, 47 * 0.25), abs=0.3)
-    assert view.coloraxis.colorbar.title.text == "distance from the start (um)"
+    assert view.coloraxis.colorbar.title.text == "distance from the start (µm)"
 
     frame = replace(picture_frame(2), spacing=(0.5, 0.25), unit="um")
     panel, bar = pictures.figure(in_frame(np.ones((8, 40), bool), frame), (0, 0), (7, 39)).axes
-    assert (panel.get_xlabel(), bar.get_ylabel()) == ("column (um)", "distance from the start (um)")
+    assert (panel.get_xlabel(), bar.get_ylabel()) == (
+        "µm along column",
+        "distance from the start (µm)",
+    )
     ticks = {label.get_text(): label.get_position()[0] for label in panel.get_xticklabels()}
     assert ticks["2"] == 8
 
@@ -156,6 +159,16 @@ def test_a_png_of_a_greyscale_scan_shows_its_values(scene_of, shape):
     assert figure.axes[-1].get_ylabel() == "value in the scan"
 
 
+@pytest.mark.parametrize(("dearest", "scale"), [(9, "linear"), (1e4, "log")])
+def test_a_png_shows_the_costs_that_bend_its_route(dearest, scale):
+    grid = Grid(cost=np.array([[1, dearest, 1], [1, 1, 1], [np.inf, 1, 1]]))
+    panel, bar = pictures.figure(grid, (0, 0), (0, 2)).axes
+    assert (bar.get_ylabel(), bar.get_yscale()) == ("cost of a cell", scale)
+    assert bar.get_ylim() == pytest.approx((1, dearest))
+    brightness = panel.images[0].get_array()[..., :3].mean(axis=2)
+    assert brightness[0, 0] == brightness[1, 1] > brightness[0, 1] > brightness[2, 0]
+
+
 def test_a_png_numbers_its_cells_or_says_why_not(scene_of):
     first_level = _figure.draw(scene_of("examples/tower.txt --dungeon 1 --distances")).axes[0]
     numbers = {text.get_text(): text.get_position() for text in first_level.texts}
@@ -178,4 +191,5 @@ def test_names_of_axes_and_units_stay_text_in_a_png(tmp_path):
     frame = Frame((AWKWARD_TITLE,) * 3, unit=AWKWARD_TITLE)
     figure = pictures.figure(in_frame(np.ones((2, 2, 2), bool), frame), (0, 0, 0), (1, 1, 1))
     figure.draw_without_rendering()  # mathematics with no such symbol would raise
-    assert figure.axes[0].get_xlabel() == f"{AWKWARD_TITLE} ({AWKWARD_TITLE})"
+    assert figure.axes[0].get_xlabel() == f"{AWKWARD_TITLE} along {AWKWARD_TITLE}"
+    assert figure.axes[0].get_title() == f"{AWKWARD_TITLE} index 0"

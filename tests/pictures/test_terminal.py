@@ -108,13 +108,13 @@ def test_other_suffixes_are_refused(suffix):
         pictures.check_output(f"a{suffix}", [])
 
 
-@pytest.mark.parametrize("suffix", [".png", ".html"])
-def test_a_missing_extra_is_named_at_once(suffix, monkeypatch):
+def test_a_missing_extra_is_named_at_once_and_a_page_needs_none(monkeypatch):
     monkeypatch.setattr(_extras, "find_spec", lambda module: None)
     with pytest.raises(ImportError, match="'pictures' extra"):
-        pictures.check_output(f"a{suffix}", [])
+        pictures.check_output("a.png", [])
+    pictures.check_output("a.html", [])
 
 
 def test_plotting_libraries_are_imported_only_when_used():
-    code = "import sys, voxpath.pictures; print({'matplotlib', 'plotly'} & set(sys.modules))"
+    code = "import sys, voxpath.pictures._page; print({'matplotlib', 'plotly'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -102,8 +102,8 @@ def test_a_batch_is_the_commands():
 def test_a_picture_is_the_commands(scan):
     assert pictures.text(scan, *ends_in(scan), width=80) in call(f"show {FLAGS}")
     figure = pictures.figure(scan, line=scan.centreline(*ends_in(scan)))
-    assert figure.get_suptitle().startswith("bend.nii.gz\nCentreline from")
-    assert figure.axes[-2].get_xlabel() == "i (mm), + is right"
+    assert figure.get_suptitle().startswith("bend.nii.gz\nCentreline of length")
+    assert figure.axes[-2].get_xlabel() == "mm along i, + is right"
 
 
 def test_dungeons_bring_their_own_ends():

@@ -98,7 +98,7 @@ def _by_cost(drawing: Drawing, scale: Scale) -> Coding:
             Part(ROCK, 0, 0, SOLID_COLOURS[ROCK], opacities.get(ROCK, 0)),
             Part("costliest cells", highest, LAST_SHADE, None, 1),
             Part("costly cells", high, highest - 1, None, _VEIL),
-            Part("cells of middling cost", low + 1, high - 1, None, int(not is_bulk)),
+            Part("cells of usual cost", low + 1, high - 1, None, int(not is_bulk)),
             Part("cheap cells", FIRST_SHADE, low, None, int(not is_bulk or high > LAST_SHADE)),
         ]
     return Coding("cost", scale, drawing.costs, codes, _present(parts, codes))

@@ -13,12 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import shape_text
+from voxpath.grid import Walk
 from voxpath.pictures import _codes
 from voxpath.pictures._drawing import ROUTE_COLOUR, Drawing, End
 from voxpath.pictures._shapes import TILT, first_turn
 
 _MOST_POCKET_CELLS = 200  # a larger pocket shows without help
-_MOST_DOTS = 2_500
+_MOST_DOTS = 1_500
 _MOST_VALUES = 1_500_000  # each adds up to 5 bytes to the page
 _SCRIPTS = [
     *("basics", "view", "route", "shaders", "solid", "plan", "labels", "rulers", "marks"),
@@ -57,7 +58,7 @@ def _picture(drawing: Drawing) -> dict[str, Any]:
         "notes": notes,
         "isFlat": stage.is_flat,
         "isDungeon": stage.is_dungeon,
-        "isWalked": False,
+        "isWalked": isinstance(drawing.grid.moves, Walk),
         "unit": stage.unit,
         "axes": [
             {
@@ -107,11 +108,22 @@ def _route(drawing: Drawing) -> dict[str, Any]:
     return {
         "colour": ROUTE_COLOUR,
         "points": drawing.course.tolist(),
-        "gaps": [],
-        "stops": list(range(len(drawing.course))),
-        "links": [],
+        "gaps": drawing.gaps.tolist(),
+        "stops": _stops(drawing),
+        "links": np.stack(drawing.link_ends, axis=1).tolist(),
         "profile": profile,
     }
+
+
+def _stops(drawing: Drawing) -> list[int]:
+    """Return the point at which each step ends. A walker's corners and seams lie between."""
+    if drawing.route is None or drawing.route.legs is None:
+        return list(range(len(drawing.course)))
+    points, stops, at = drawing.waypoints.tolist(), [], 0
+    for cell in drawing.stage.cells(drawing.route.cells).tolist():
+        at = points.index(cell, at)
+        stops.append(at)
+    return stops
 
 
 def _end(end: End) -> dict[str, Any]:

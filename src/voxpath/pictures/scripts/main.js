@@ -59,6 +59,7 @@ function notes() {
 
 function arrangeParts() {
   view.isApart = byId("apart").checked;
+  if (byId("follow").checked) view.closeIn();
   showFirstParts(coding, view.isApart);
   fillKey(coding, redraw);
   redraw();

@@ -74,7 +74,7 @@ function drawMarks(labels, view, cells, coding, progress) {
   drawRoute(pen, project, groups.pieces, progress ?? 0, isFine ? THINNEST : clamp(view.cellPixels / 4, 3, 5));
   pen.restore();
   const placed = showing(groups.signs);
-  for (const sign of placed) drawRing(labels, sign);
+  for (const sign of placed.toSorted((a, b) => !b.isMarker - !a.isMarker)) drawRing(labels, sign);
   return () => {
     for (const sign of placed) drawSign(labels, sign);
     for (const { pixel, seen, at } of showing(groups.numbers)) {
@@ -87,7 +87,7 @@ const LONGEST_NUMBER = picture.numbers.texts.reduce((most, text) => Math.max(mos
 
 // Return 0 while the cells are too small for numbers. Zooming in brings them out.
 function numberSize(view) {
-  const size = Math.min(14, 1.2 * view.cellPixels / LONGEST_NUMBER);
+  const size = Math.min(14, (picture.isFlat ? 1.4 : 1) * view.cellPixels / LONGEST_NUMBER);
   return size < 7 ? 0 : size;
 }
 

@@ -1,6 +1,6 @@
 // The route's shape. Progress along it is the index of one of its points, with a fraction.
 
-const MOST_PIECES = 4000; // unless there are more cells than that
+const MOST_PIECES = 1500; // unless there are more cells than that
 const route = { ...picture.route, name: "route", isShown: true, gaps: new Set(picture.route.gaps) };
 const LAST_STEP = route.stops.length - 1;
 const WIDEST_RADIUS = route.profile?.radius.reduce((most, radius) => Math.max(most, radius)) ?? 0;

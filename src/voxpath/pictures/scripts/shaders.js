@@ -5,43 +5,37 @@
 
 const BRICK = 8; // a ray crosses a cube this many cells wide in one step, if it is all of one part
 const MIXED = 255; // the code of any other brick
-const PROBES_ACROSS = 256;
 
-// Each point is where a ray begins: a corner of the picture, or a mark that may be hidden.
+// One triangle covers the picture. Its corners give each pixel a point that its ray passes through.
 const VERTEX_SHADER = `#version 300 es
-in vec3 point;
-out vec3 origin;
-uniform float probeRows; // 0 for the picture
+in vec3 corner;
+out vec3 pixelPoint;
 
 void main() {
-  origin = point;
-  vec2 place = vec2(gl_VertexID % 2, gl_VertexID / 2) * 2.0; // a triangle that covers the picture
-  if (probeRows > 0.0) {
-    vec2 pixel = vec2(gl_VertexID % ${PROBES_ACROSS}, gl_VertexID / ${PROBES_ACROSS}) + 0.5;
-    place = pixel / vec2(${PROBES_ACROSS}, probeRows);
-  }
-  gl_Position = vec4(2.0 * place - 1.0, 0, 1);
-  gl_PointSize = 1.0;
+  pixelPoint = corner;
+  gl_Position = vec4(4.0 * vec2(gl_VertexID % 2, gl_VertexID / 2) - 1.0, 0, 1);
 }`;
 
 const FRAGMENT_SHADER = `#version 300 es
 precision highp float;
 precision highp int;
-in vec3 origin;
+in vec3 pixelPoint;
 out vec4 result;
 uniform highp usampler3D codes, bricks;
 // For each code, row 0 has its colour and opacity. Row 1 has its part, then the bottom and the top
 // of its solid within a cell, and whether it is rock.
 uniform highp sampler2D palette;
+uniform highp sampler2D marks; // when probing, each pixel stands for one of these points
+uniform bool isProbe, isApart;
 uniform vec3 low, high; // the corners of what a cut leaves
 uniform vec3 steps; // the lengths of a cell's sides
 uniform vec3 back; // towards the eye, in cells for a unit of length
 uniform vec3 followed;
 uniform vec3 lights; // of the faces across each axis
-uniform float clearedRadius, passageDepth, pixelLength, isApart, probeRows;
+uniform float clearedRadius, passageDepth, pixelLength;
 
 const float NONE = -1.0;
-// What is behind a see-through surface counts for less, or many such layers would make a fog.
+// A faint surface counts for less behind others, or many such layers would make a fog.
 const float FADING = 0.65;
 const float GHOST = 0.14; // the opacity of what is cleared, since a gap would look like a dead end
 
@@ -70,7 +64,7 @@ float lightAt(vec3 point, vec3 cell, vec3 across) {
   vec3 sides = abs(steps) / pixelLength;
   float edge = 1.0 - smoothstep(0.3, 1.0, min(toEdge.x, min(toEdge.y, toEdge.z)));
   float light = dot(lights, across) * (1.0 - 0.16 * edge * smoothstep(5.0, 14.0, min(sides.y, sides.z)));
-  if (isApart > 0.0) return light;
+  if (isApart) return light;
   vec3 before = cell + across * sign(back), u = across.yzx * inCell, v = across.zxy * inCell;
   float uShadow = shadowOf(before + sign(u)), vShadow = shadowOf(before + sign(v));
   float corner = max(shadowOf(before + sign(u) + sign(v)), max(uShadow, vShadow));
@@ -86,7 +80,7 @@ vec3 leastOf(vec3 values) {
 
 // Return the colour that a ray gathers, times its opacity, and that opacity.
 // A probe runs from a mark to the eye, and the passage that the mark lies in does not hide it.
-vec4 gather(bool isProbe) {
+vec4 gather(vec3 origin) {
   vec3 way = isProbe ? back : -back;
   way += vec3(equal(way, vec3(0))) * 1e-12;
   vec3 rises = step(0.0, way);
@@ -121,7 +115,7 @@ vec4 gather(bool isProbe) {
     if (meets && form.x != inside) {
       vec3 point = origin + way * max(travelled, lids.x);
       float light = isProbe ? 0.0 : lightAt(point, cell, lids.x > travelled ? vec3(1, 0, 0) : across);
-      float opacity = paint.a == 1.0 ? 1.0 : paint.a * weight;
+      float opacity = paint.a * mix(weight, 1.0, paint.a * paint.a);
       seen += (1.0 - seen.a) * opacity * vec4(paint.rgb * light, 1);
       weight *= paint.a > 0.0 ? FADING : 1.0;
     }
@@ -138,6 +132,5 @@ vec4 gather(bool isProbe) {
 }
 
 void main() {
-  vec4 seen = gather(probeRows > 0.0);
-  result = probeRows > 0.0 ? vec4(1.0 - seen.a) : seen;
+  result = gather(isProbe ? texelFetch(marks, ivec2(gl_FragCoord.xy), 0).xyz : pixelPoint);
 }`;

@@ -4,6 +4,7 @@
 const MILLISECONDS = { moving: 30, resting: 500 };
 const SHARPNESS = { moving: [0.2, 2], resting: [1, 2] }; // its pixels for each of the page's
 const NOTICEABLE = 1.3; // a smaller gain in sharpness is not worth drawing again
+const PROBES_ACROSS = 512; // pixels, each for one mark
 const PASSAGE_SHARE = 0.02; // of the grid's diagonal: a route shows this deep in its own passage
 
 class Solid {
@@ -37,15 +38,15 @@ class Solid {
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
     }
-    gl.bindAttribLocation(this.program, 0, "point");
+    gl.bindAttribLocation(this.program, 0, "corner");
     gl.linkProgram(this.program);
     gl.useProgram(this.program);
     gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
     gl.enableVertexAttribArray(0);
     gl.vertexAttribPointer(0, 3, gl.FLOAT, false, 0, 0);
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
-    ["codes", "bricks", "palette"].forEach((name, unit) => {
-      const kind = name === "palette" ? gl.TEXTURE_2D : gl.TEXTURE_3D;
+    ["codes", "bricks", "palette", "marks"].forEach((name, unit) => {
+      const kind = unit < 2 ? gl.TEXTURE_3D : gl.TEXTURE_2D;
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(kind, gl.createTexture());
       gl.texParameteri(kind, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
@@ -90,13 +91,12 @@ class Solid {
     }
   }
 
-  // Cast a ray from each point, and return the pixels of the first rows.
-  cast(mode, points, width, height, rowsToRead) {
+  // Cast a ray for each pixel, and return the pixels of the first rows.
+  cast(width, height, rowsToRead) {
     const { gl } = this;
     const pixels = new Uint8Array(4 * width * rowsToRead);
-    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(points.flatMap(inTexture)), gl.STREAM_DRAW);
     gl.viewport(0, 0, width, height);
-    gl.drawArrays(mode, 0, points.length);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
     gl.readPixels(0, 0, width, rowsToRead, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
     return pixels;
   }
@@ -115,10 +115,11 @@ class Solid {
       this.sendPalette(view, coding);
       const sharpness = affordable(pace);
       [canvas.width, canvas.height] = [width, height].map(side => Math.ceil(side * sharpness));
-      this.send({ ...uniforms, probeRows: 0, pixelLength: 1 / view.scale / Math.min(sharpness, 1) });
+      this.send({ ...uniforms, isProbe: false, pixelLength: 1 / view.scale / Math.min(sharpness, 1) });
       const began = performance.now();
       gl.bindFramebuffer(gl.FRAMEBUFFER, null);
-      this.cast(gl.TRIANGLES, corners, canvas.width, canvas.height, 1); // reading waits for it
+      gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(corners.flatMap(inTexture)), gl.STREAM_DRAW);
+      this.cast(canvas.width, canvas.height, 1); // reading waits for it
       this.millisecondsPerPixel = Math.max(performance.now() - began, 1) / (canvas.width * canvas.height);
       this.isRough = sharpness < Math.max(1, affordable("resting") / NOTICEABLE);
       this.drawn = scene;
@@ -135,9 +136,13 @@ class Solid {
     gl.renderbufferStorage(gl.RENDERBUFFER, gl.RGBA8, PROBES_ACROSS, rows);
     const store = gl.getParameter(gl.RENDERBUFFER_BINDING);
     gl.framebufferRenderbuffer(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.RENDERBUFFER, store);
-    this.send({ probeRows: rows });
-    const pixels = this.cast(gl.POINTS, points, PROBES_ACROSS, rows, rows);
-    return points.map((_, at) => pixels[4 * at] / 255);
+    const marks = new Float32Array(3 * PROBES_ACROSS * rows).fill(-1);
+    points.forEach((point, at) => marks.set(inTexture(point), 3 * at));
+    gl.activeTexture(gl.TEXTURE3);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB32F, PROBES_ACROSS, rows, 0, gl.RGB, gl.FLOAT, marks);
+    this.send({ isProbe: true });
+    const pixels = this.cast(PROBES_ACROSS, rows, rows);
+    return points.map((_, at) => 1 - pixels[4 * at + 3] / 255);
   }
 }
 
@@ -173,7 +178,7 @@ function uniformsOf(view) {
     followed: inTexture(view.followed ?? [0, 0, 0]),
     clearedRadius: view.clearedRadius,
     passageDepth: view.isApart ? 0 : Math.max(picture.isDungeon ? ownCell : skin, 2 * WIDEST_RADIUS),
-    isApart: Number(view.isApart),
+    isApart: view.isApart,
   };
 }
 

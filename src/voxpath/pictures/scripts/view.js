@@ -129,7 +129,9 @@ class View {
   // The radius of the shaft that is cleared from the eye to the point that is followed.
   get clearedRadius() {
     if (!this.followed || this.isApart || picture.isFlat) return 0;
-    return CLEARED_SHARE * Math.min(this.area.width, this.area.height) / this.scale;
+    const onScreen = CLEARED_SHARE * Math.min(this.area.width, this.area.height) / this.scale;
+    const blockSides = this.steps.map((step, axis) => step * BLOCK_SIDES[axis]);
+    return Math.max(onScreen, Math.hypot(...blockSides));
   }
 
   drag(right, down) {
