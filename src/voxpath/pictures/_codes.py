@@ -62,9 +62,7 @@ def _by_distance(drawing: Drawing) -> Coding:
     scale, opacities = distance_scale(drawing), first_shapes(drawing)
     codes = _coded(drawing, drawing.distances, drawing.reached, scale)
     if drawing.stage.is_flat:
-        grounds = enumerate(GROUND_COLOURS.items())
-        parts = [Part(name, code, code, colour, 1) for code, (name, colour) in grounds]
-        parts.append(Part(WITHIN_REACH, FIRST_SHADE, LAST_SHADE, None, 1))
+        parts = _flat_parts(WITHIN_REACH)
     else:
         ranges = {ROCK: (0, 0), WITHIN_REACH: (FIRST_SHADE, LAST_SHADE), OUT_OF_REACH: (1, 2)}
         parts = [
@@ -80,13 +78,11 @@ def _by_cost(drawing: Drawing, scale: Scale) -> Coding:
     """In 3D, only the cells of an unusual cost show at first, since the rest would hide them."""
     assert drawing.costs is not None
     opacities = first_shapes(drawing)
-    codes = _coded(drawing, drawing.costs, drawing.passable, scale)
+    has_shade = drawing.usable if drawing.stage.is_flat else drawing.passable
+    codes = _coded(drawing, drawing.costs, has_shade, scale)
     codes = _coarsened(drawing, codes, keeps_rock=bool(opacities.get(ROCK)))
     if drawing.stage.is_flat:
-        parts = [
-            Part(ROCK, 0, 0, GROUND_COLOURS[ROCK], 1),
-            Part("open cells", FIRST_SHADE, LAST_SHADE, None, 1),
-        ]
+        parts = _flat_parts("open cells")
     else:
         counts = _counts(codes)[FIRST_SHADE:].cumsum()
         shares = np.array([_OUTLYING_SHARE, 0.5, 1 - _OUTLYING_SHARE])
@@ -102,6 +98,12 @@ def _by_cost(drawing: Drawing, scale: Scale) -> Coding:
             Part("cheap cells", FIRST_SHADE, low, None, int(not is_bulk or high > LAST_SHADE)),
         ]
     return Coding("cost", scale, drawing.costs, codes, _present(parts, codes))
+
+
+def _flat_parts(shaded: str) -> list[Part]:
+    grounds = enumerate(GROUND_COLOURS.items())
+    parts = [Part(name, code, code, colour, 1) for code, (name, colour) in grounds]
+    return [*parts, Part(shaded, FIRST_SHADE, LAST_SHADE, None, 1)]
 
 
 def _coded(

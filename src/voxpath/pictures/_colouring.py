@@ -36,10 +36,10 @@ class Colouring:
     def of_slice(self, axis: int, index: int) -> Pixels:
         drawing, plane = self._drawing, (slice(None),) * axis + (index,)
         if self._by_cost and drawing.costs is not None:
-            self.grounds.setdefault("rock", GROUND_COLOURS["rock"])
-            is_open = drawing.passable[plane]
-            costs = np.where(is_open, drawing.costs[plane], np.inf)
-            return self._tinted(_plain(np.zeros_like(is_open, np.uint8)), costs, self._by_cost)
+            shown = list(GROUND_COLOURS.items())[: 1 + int((drawing.ground[plane] == 1).any())]
+            self.grounds.update(shown)  # rock, and any cells that are too near it
+            costs = np.where(drawing.usable[plane], drawing.costs[plane], np.inf)
+            return self._tinted(_plain(drawing.ground[plane]), costs, self._by_cost)
         if self._greys is None:
             return self._by_distance(drawing.ground[plane], drawing.distances[plane])
         self.scales["value in the scan"] = self._greys

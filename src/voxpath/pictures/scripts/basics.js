@@ -38,6 +38,9 @@ function strokeLine(pen, pixels, strokeStyle, lineWidth = 1) {
   Object.assign(pen, { strokeStyle, lineWidth }).stroke();
 }
 
+// Whether any cells that are coloured by the scale are shown.
+const showsShades = coding => coding.parts.some(part => part.isShown && !part.colour);
+
 // Return the red, green and blue of one of a part's codes.
 function colourOf(code, part, scale) {
   const channels = colour => [1, 3, 5].map(at => parseInt(colour.slice(at, at + 2), 16));

@@ -40,7 +40,8 @@ class Labels {
         let [x, y] = [pixel[0] + right * reach, pixel[1] + down * reach];
         if (slides) x = clamp(x, halfWidth + 3, this.width - halfWidth - 3);
         if (slides) y = clamp(y, halfHeight, this.height - halfHeight);
-        if (this.take([x, y], halfWidth, halfHeight)) return { text, font, x, y, halfWidth, halfHeight };
+        const isFree = this.take([x, y], halfWidth, halfHeight);
+        if (isFree) return { text, font, x, y, halfWidth, halfHeight };
       }
     }
     return null;
@@ -50,7 +51,8 @@ class Labels {
   print({ text, font, x, y }, ink = INK, hasHalo = true) {
     const { pen } = this;
     Object.assign(pen, { font, textAlign: "center", textBaseline: "middle", fillStyle: ink });
-    if (hasHalo) Object.assign(pen, { strokeStyle: "white", lineWidth: 3 }).strokeText(text, x, y + 0.5);
+    Object.assign(pen, { strokeStyle: "white", lineWidth: 3 });
+    if (hasHalo) pen.strokeText(text, x, y + 0.5);
     pen.fillText(text, x, y + 0.5);
   }
 

@@ -3,6 +3,8 @@
 const REST_MILLISECONDS = 150; // after the last change, until a rough picture is drawn sharp
 const MOST_LEVELS_APART = 64;
 const MOST_LEVELS_APART_AT_FIRST = 5; // of a dungeon
+const CAN_BE_APART = !picture.isFlat && SHAPE[0] <= MOST_LEVELS_APART && BLOCK_SIDES[0] === 1;
+const PREFERS_PLANS = CAN_BE_APART && picture.isDungeon && !picture.isWalked;
 
 const view = new View();
 let coding = picture.codings[0];
@@ -49,7 +51,7 @@ function draw(pace, progress = player.progress, sharpness = devicePixelRatio) {
   drawRulers(labels, view);
   writeMarks();
   pen.restore();
-  if (coding.parts.some(part => part.isShown && !part.colour)) drawScale(pen, width, height, coding.scale);
+  if (showsShades(coding)) drawScale(pen, width, height, coding.scale);
   if (!byId("chart").hidden) drawChart(progress, sharpness);
 }
 
@@ -67,9 +69,8 @@ function arrangeParts() {
 
 function setUpParts() {
   const [apart, chooser] = [byId("apart"), byId("coding")];
-  const canBeApart = SHAPE[0] > 1 && SHAPE[0] <= MOST_LEVELS_APART && BLOCK_SIDES[0] === 1;
-  apart.parentElement.hidden = !canBeApart;
-  apart.checked = canBeApart && picture.isDungeon && !picture.isWalked && SHAPE[0] <= MOST_LEVELS_APART_AT_FIRST;
+  apart.parentElement.hidden = !CAN_BE_APART;
+  apart.checked = PREFERS_PLANS && SHAPE[0] <= MOST_LEVELS_APART_AT_FIRST;
   apart.onchange = arrangeParts;
   chooser.parentElement.hidden = picture.codings.length < 2;
   for (const { name } of picture.codings) chooser.add(new Option(name));
@@ -87,7 +88,8 @@ function setUpCut() {
   slider.oninput = () => {
     const axis = picture.axes[chooser.value];
     view.cut = axis ? { axis: Number(chooser.value), index: slider.valueAsNumber } : null;
-    byId("cut-place").value = slider.ariaValueText = axis ? `at ${axis.indexName} ${slider.value}` : "";
+    slider.ariaValueText = axis ? `at ${axis.indexName} ${slider.value}` : "";
+    byId("cut-place").value = slider.ariaValueText;
     redraw();
   };
   chooser.onchange = () => {
@@ -104,8 +106,7 @@ function setUpFollowing() {
   let before = null;
   follow.onchange = () => {
     if (follow.checked) before = { zoom: view.zoom, middle: view.middle, isApart: apart.checked };
-    const likesPlans = picture.isDungeon && !picture.isWalked && !apart.parentElement.hidden;
-    if (likesPlans && !before.isApart) {
+    if (PREFERS_PLANS && !before.isApart) {
       apart.checked = follow.checked;
       arrangeParts();
     }
@@ -121,26 +122,26 @@ function setUpFollowing() {
 
 // The mouse's tip names the place on the route that it is on, or else the cell of a flat grid.
 function describePixel([x, y]) {
-  const project = view.projection();
-  const step = route.stops.findIndex(stop => {
-    const pixel = project(route.points[stop]);
-    return route.isShown && Math.hypot(pixel[0] - x, pixel[1] - y) < 6;
-  });
-  if (!picture.isFlat) return step < 0 ? "" : describeStep(step);
+  if (!picture.isFlat) {
+    const pixels = route.stops.map(stop => route.points[stop]).map(view.projection());
+    const step = pixels.findIndex(pixel => Math.hypot(pixel[0] - x, pixel[1] - y) < RING_PIXELS);
+    return step < 0 || !route.isShown ? "" : describeStep(step);
+  }
   const cell = view.cellAt([x, y]).map(Math.round).with(0, 0);
   if (cell.some((at, axis) => at < 0 || at >= SHAPE[axis])) return "";
   const at = cell[1] * SHAPE[2] + cell[2];
-  const hasValue = coding.values && coding.codes[at] >= picture.shades[0];
-  return describePlace(cell) + (hasValue ? `; ${coding.scale.name}: ${written(coding.values[at], 6)}` : "");
+  if (!coding.values || coding.codes[at] < picture.shades[0]) return describePlace(cell);
+  return `${describePlace(cell)}; ${coding.scale.name}: ${written(coding.values[at], 6)}`;
 }
 
 function save() {
   const progress = player.progress || null; // a marker that never moved is left out
-  const parts = [route.points.length ? route : [], progress ? walkedPart : [], picture.ends, coding.parts];
+  const lines = [route.points.length ? route : [], progress ? walkedPart : []].flat();
+  const key = [...lines, ...picture.ends, ...coding.parts].filter(part => part.colour);
   const cut = view.cut ? [`Cut ${byId("cut-place").value}.`] : [];
   draw("resting", progress, SAVED_SCALE);
   const drawings = [byId("view"), byId("chart")].filter(canvas => !canvas.hidden);
-  savePicture(drawings, [...notes(), ...cut], parts.flat().filter(part => part.isShown && part.colour));
+  savePicture(drawings, [...notes(), ...cut], key.filter(part => part.isShown));
   redraw();
 }
 

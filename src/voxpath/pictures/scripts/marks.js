@@ -18,16 +18,21 @@ for (const end of picture.ends) end.isShown = true;
 
 // Return the places that get a label. `progress` is the marker's, or null for no marker.
 function signs(progress) {
-  const found = picture.ends.filter(end => end.isShown).flatMap(({ lettered, letter, colour }) =>
+  // A start that is also the exit has one label for both.
+  const ends = new Map(picture.ends.filter(end => end.isShown).map(end => [end.letter, end]));
+  const found = [...ends.values()].flatMap(({ lettered, letter, colour }) =>
     lettered.map(cell => ({ cell, text: letter, colour })));
   if (!route.isShown) return found;
   const { profile, points, links, colour } = route;
   if (progress !== null && LAST_STEP > 0) {
     const step = stepAt(progress);
-    const text = profile ? `radius ${withUnit(profile.radius[step], 3)}` : `${picture.stepName} ${step}`;
+    const radius = profile && `radius ${withUnit(profile.radius[step], 3)}`;
+    const text = radius ?? `${picture.stepName} ${step}`;
     found.push({ cell: pointAt(progress), text, colour: MARKER_COLOUR, isMarker: true });
   }
-  if (profile) found.push({ cell: points[profile.narrowest], text: "narrowest", colour: CHART_COLOUR });
+  if (profile) {
+    found.push({ cell: points[profile.narrowest], text: "narrowest", colour: CHART_COLOUR });
+  }
   return found.concat(links.flatMap((ends, at) => ends.map((cell, end) =>
     ({ cell, text: `link ${at + 1} ${end ? "out" : "in"}`, colour, isLink: true }))));
 }
@@ -43,8 +48,7 @@ function drawMarks(labels, view, cells, coding, progress) {
   const [behind, ahead] = [-1, 1].map(way => advanced(progress ?? 0, way * NEARBY_CELLS));
   const isNearby = piece => view.followed && piece.progress > behind && piece.progress < ahead;
 
-  const isReachShown = coding.parts.some(part => !part.colour && part.isShown);
-  const hasSpecks = isReachShown && view.cellPixels < POCKET_PIXELS;
+  const hasSpecks = showsShades(coding) && view.cellPixels < POCKET_PIXELS;
   const groups = {
     pieces: route.isShown ? pieces : [],
     signs: signs(progress),
@@ -70,15 +74,17 @@ function drawMarks(labels, view, cells, coding, progress) {
   pen.clip();
   drawSpecks(pen, showing(groups.dots), showing(groups.pocket), view.cellPixels);
   // The route must not cover a passage that is only a few pixels wide.
-  const isFine = isReachShown && !picture.isFlat && view.cellPixels < 2;
-  drawRoute(pen, project, groups.pieces, progress ?? 0, isFine ? THINNEST : clamp(view.cellPixels / 4, 3, 5));
+  const isFine = showsShades(coding) && !picture.isFlat && view.cellPixels < 2;
+  const thickness = isFine ? THINNEST : clamp(view.cellPixels / 4, 3, 5);
+  drawRoute(pen, project, groups.pieces, progress ?? 0, thickness);
   pen.restore();
   const placed = showing(groups.signs);
   for (const sign of placed.toSorted((a, b) => !b.isMarker - !a.isMarker)) drawRing(labels, sign);
   return () => {
     for (const sign of placed) drawSign(labels, sign);
+    const style = { size: numberSize(view), padding: 0 };
     for (const { pixel, seen, at } of showing(groups.numbers)) {
-      if (seen > 0.5) labels.write(picture.numbers.texts[at], pixel, { size: numberSize(view), padding: 0 });
+      if (seen > 0.5) labels.write(picture.numbers.texts[at], pixel, style);
     }
   };
 }
@@ -104,7 +110,8 @@ function drawSpecks(pen, dots, pocket, cellPixels) {
 }
 
 function drawRoute(pen, project, pieces, progress, width) {
-  const [toCome, walked] = [0, 1].map(() => Array.from({ length: DEGREES + 1 }, () => new Path2D()));
+  const pathForEachDegree = () => Array.from({ length: DEGREES + 1 }, () => new Path2D());
+  const [toCome, walked] = [pathForEachDegree(), pathForEachDegree()];
   let last = null; // pieces that join are one stroke, which is quicker
   for (const piece of pieces) {
     if (piece.seen === null) continue;
@@ -120,8 +127,8 @@ function drawRoute(pen, project, pieces, progress, width) {
     Object.assign(pen, { strokeStyle, lineWidth, globalAlpha }).stroke(path);
   const faintest = FAINT * clamp(Math.sqrt(500 / ROUTE_CELLS), 0.25, 1); // a long route is a tangle
   for (let degree = 0; degree <= DEGREES; degree++) {
-    const seen = degree / DEGREES;
-    const [opacity, thickness] = between([faintest, Math.min(width, HIDDEN_PIXELS)], [1, width], seen);
+    const hidden = [faintest, Math.min(width, HIDDEN_PIXELS)];
+    const [opacity, thickness] = between(hidden, [1, width], degree / DEGREES);
     const halo = width > THINNEST ? opacity ** 3 : 0;
     for (const paths of [toCome, walked]) stroke(paths[degree], "white", thickness + 2, halo);
     stroke(toCome[degree], route.colour, thickness, opacity);
@@ -145,7 +152,7 @@ function drawRing(labels, { pixel: [x, y], seen, colour, isMarker, isLink }) {
   if (seen < 0.5) pen.setLineDash([2, 4]);
   Object.assign(pen, { strokeStyle: "white", lineWidth: 4 }).stroke();
   if (isMarker || isLink) Object.assign(pen, { fillStyle: colour }).fill();
-  Object.assign(pen, { strokeStyle: isMarker ? WALKED_COLOUR : colour, lineWidth: isMarker ? 1.5 : 2 }).stroke();
+  Object.assign(pen, { strokeStyle: isMarker ? WALKED_COLOUR : colour, lineWidth: 2 }).stroke();
   pen.restore();
 }
 

@@ -19,16 +19,19 @@ class Player {
     byId("back").onclick = () => this.goToStep(slider.valueAsNumber - 1);
     byId("next").onclick = () => this.goToStep(slider.valueAsNumber + 1);
     byId("play").onclick = () => (this.frame ? this.pause() : this.play());
-    for (const cells of SPEEDS) speed.add(new Option(`${cells} cell${cells > 1 ? "s" : ""}/s`, cells));
+    for (const cells of SPEEDS) {
+      speed.add(new Option(`${cells} cell${cells > 1 ? "s" : ""}/s`, cells));
+    }
     const least = Math.max(EASY_SPEED, ROUTE_CELLS / PLAY_SECONDS);
     speed.value = SPEEDS.find(cells => cells >= least) ?? SPEEDS.at(-1);
     speed.onchange = () => { this.isSpeedChosen = true; };
     if (route.profile) setUpChart(step => this.goToStep(step));
-    // The words keep the room of their longest, or the picture would jump as they wrap.
-    new ResizeObserver(() => requestAnimationFrame(() => this.reserveRoom())).observe(document.querySelector("header"));
+    addEventListener("resize", () => this.reserveRoom());
+    this.reserveRoom();
     this.moveTo(0);
   }
 
+  // The words keep room for more than their longest, or the picture would jump as they wrap.
   reserveRoom() {
     const place = byId("place");
     place.style.minHeight = "";

@@ -15,8 +15,10 @@ const pieces = legLengths.flatMap((length, leg) => {
   if (route.gaps.has(leg)) return [];
   const count = Math.ceil(length * clamp(Math.floor(MOST_PIECES / ROUTE_CELLS), 1, 16));
   const at = part => between(route.points[leg], route.points[leg + 1], part / count);
-  return Array.from({ length: count }, (_, part) =>
-    ({ progress: leg + (part + 0.5) / count, from: at(part), cell: at(part + 0.5), to: at(part + 1) }));
+  return Array.from({ length: count }, (_, part) => {
+    const progress = leg + (part + 0.5) / count;
+    return { progress, from: at(part), cell: at(part + 0.5), to: at(part + 1) };
+  });
 });
 
 function pointAt(progress) {

@@ -50,7 +50,7 @@ function drawRulers(labels, view) {
     const style = { size: 13, slides: true };
     const top = from[1] < to[1] ? from : to;
     const anchor = isUpright ? top : between(from, to, 0.5);
-    if (anchor[0] < 0 || anchor[0] > labels.width || anchor[1] < 0 || anchor[1] > labels.height) continue;
+    if (Math.min(...anchor) < 0 || anchor[0] > labels.width || anchor[1] > labels.height) continue;
     const ways = isUpright
       ? [picture.isFlat ? [0, -1] : [-0.8, -0.6], [0, -1], [0.8, -0.6]]
       : [outwards, [0, 1], [Math.sign(outwards[0]), 0]];

@@ -63,7 +63,8 @@ float lightAt(vec3 point, vec3 cell, vec3 across) {
   vec3 toEdge = (0.5 - abs(inCell)) * abs(steps) / pixelLength + 1e3 * across;
   vec3 sides = abs(steps) / pixelLength;
   float edge = 1.0 - smoothstep(0.3, 1.0, min(toEdge.x, min(toEdge.y, toEdge.z)));
-  float light = dot(lights, across) * (1.0 - 0.16 * edge * smoothstep(5.0, 14.0, min(sides.y, sides.z)));
+  edge *= smoothstep(5.0, 14.0, min(sides.y, sides.z));
+  float light = dot(lights, across) * (1.0 - 0.16 * edge);
   if (isApart) return light;
   vec3 before = cell + across * sign(back), u = across.yzx * inCell, v = across.zxy * inCell;
   float uShadow = shadowOf(before + sign(u)), vShadow = shadowOf(before + sign(v));
@@ -114,7 +115,8 @@ vec4 gather(vec3 origin) {
     }
     if (meets && form.x != inside) {
       vec3 point = origin + way * max(travelled, lids.x);
-      float light = isProbe ? 0.0 : lightAt(point, cell, lids.x > travelled ? vec3(1, 0, 0) : across);
+      vec3 face = lids.x > travelled ? vec3(1, 0, 0) : across;
+      float light = isProbe ? 0.0 : lightAt(point, cell, face);
       float opacity = paint.a * mix(weight, 1.0, paint.a * paint.a);
       seen += (1.0 - seen.a) * opacity * vec4(paint.rgb * light, 1);
       weight *= paint.a > 0.0 ? FADING : 1.0;

@@ -11,7 +11,7 @@ class Solid {
   hint = "Drag to turn, scroll or pinch to zoom, and move with Shift or two fingers. " +
     "On the picture, the arrow keys turn, + and − zoom, and 0 resets.";
   canvas = document.createElement("canvas");
-  gl = this.canvas.getContext("webgl2", { antialias: false, depth: false, preserveDrawingBuffer: true });
+  gl = this.canvas.getContext("webgl2", { antialias: false, preserveDrawingBuffer: true });
   millisecondsPerPixel = 1e-3; // a guess that suits a machine without a graphics card
   isRough = false; // whether the last picture is to be drawn again at rest
 
@@ -32,8 +32,8 @@ class Solid {
   setUp() {
     const { gl } = this;
     this.program = gl.createProgram();
-    for (const [kind, source] of [[gl.VERTEX_SHADER, VERTEX_SHADER], [gl.FRAGMENT_SHADER, FRAGMENT_SHADER]]) {
-      const shader = gl.createShader(kind);
+    for (const [kind, source] of Object.entries({ VERTEX_SHADER, FRAGMENT_SHADER })) {
+      const shader = gl.createShader(gl[kind]);
       gl.shaderSource(shader, source);
       gl.compileShader(shader);
       gl.attachShader(this.program, shader);
@@ -62,7 +62,8 @@ class Solid {
     const { gl } = this;
     [[coding.codes, BLOCKS], bricksOf(coding)].forEach(([codes, [levels, rows, columns]], unit) => {
       gl.activeTexture(gl.TEXTURE0 + unit);
-      gl.texImage3D(gl.TEXTURE_3D, 0, gl.R8UI, columns, rows, levels, 0, gl.RED_INTEGER, gl.UNSIGNED_BYTE, codes);
+      const bytes = [gl.RED_INTEGER, gl.UNSIGNED_BYTE, codes];
+      gl.texImage3D(gl.TEXTURE_3D, 0, gl.R8UI, columns, rows, levels, 0, ...bytes);
     });
     this.coding = coding;
   }
@@ -105,22 +106,26 @@ class Solid {
     const { gl, canvas } = this;
     if (!gl) return;
     const { clientWidth: width, clientHeight: height } = byId("view");
-    const corners = [[0, height], [2 * width, height], [0, -height]].map(pixel => view.cellAt(pixel));
+    const corners = [[0, height], [2 * width, height], [0, -height]].map(at => view.cellAt(at));
     const uniforms = uniformsOf(view);
     const scene = JSON.stringify([corners, uniforms, coding.parts]);
-    const affordable = pace => clamp(
-      Math.sqrt(MILLISECONDS[pace] / this.millisecondsPerPixel / (width * height)), ...SHARPNESS[pace]);
+    const affordable = pace => {
+      const pixels = MILLISECONDS[pace] / this.millisecondsPerPixel;
+      return clamp(Math.sqrt(pixels / (width * height)), ...SHARPNESS[pace]);
+    };
     if (scene !== this.drawn || (this.isRough && pace === "resting")) {
       if (coding !== this.coding) this.sendCells(coding);
       this.sendPalette(view, coding);
       const sharpness = affordable(pace);
       [canvas.width, canvas.height] = [width, height].map(side => Math.ceil(side * sharpness));
-      this.send({ ...uniforms, isProbe: false, pixelLength: 1 / view.scale / Math.min(sharpness, 1) });
+      const pixelLength = 1 / view.scale / Math.min(sharpness, 1);
+      this.send({ ...uniforms, isProbe: false, pixelLength });
       const began = performance.now();
       gl.bindFramebuffer(gl.FRAMEBUFFER, null);
       gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(corners.flatMap(inTexture)), gl.STREAM_DRAW);
       this.cast(canvas.width, canvas.height, 1); // reading waits for it
-      this.millisecondsPerPixel = Math.max(performance.now() - began, 1) / (canvas.width * canvas.height);
+      const taken = Math.max(performance.now() - began, 1); // a browser's clock may be coarse
+      this.millisecondsPerPixel = taken / (canvas.width * canvas.height);
       this.isRough = sharpness < Math.max(1, affordable("resting") / NOTICEABLE);
       this.drawn = scene;
     }
@@ -164,11 +169,13 @@ function uniformsOf(view) {
   const [low, high] = view.kept().map(inTexture);
   // The lamp is above the eye and to its left.
   const lamp = plus(plus(back, up, 0.9), right, -0.45);
-  const lights = lamp.map((part, axis) => clamp(0.62 + 0.3 * part * Math.sign(back[axis]), 0.58, 1));
+  const lights = lamp.map((part, axis) =>
+    clamp(0.62 + 0.3 * part * Math.sign(back[axis]), 0.58, 1));
   const diagonal = Math.hypot(...picture.axes.map(axis => axis.cells * axis.spacing));
   // A dungeon's cells are large, so a mark shows only through its own. A scan's are a mere skin.
   const ownCell = 0.55 / Math.max(...back.map((part, axis) => Math.abs(part / steps[axis])));
   const skin = Math.max(1.1 * Math.max(...steps.map(Math.abs)), PASSAGE_SHARE * diagonal);
+  const passageDepth = Math.max(picture.isDungeon ? ownCell : skin, 2 * WIDEST_RADIUS);
   return {
     low,
     high,
@@ -177,7 +184,7 @@ function uniformsOf(view) {
     back: back.map((part, axis) => part / steps[axis]),
     followed: inTexture(view.followed ?? [0, 0, 0]),
     clearedRadius: view.clearedRadius,
-    passageDepth: view.isApart ? 0 : Math.max(picture.isDungeon ? ownCell : skin, 2 * WIDEST_RADIUS),
+    passageDepth: view.isApart ? 0 : passageDepth,
     isApart: view.isApart,
   };
 }

@@ -9,7 +9,7 @@ const MARGINS = picture.isFlat
   : { left: 36, right: 36, top: 16, bottom: 76 };
 const NARROW = { width: 500, more: 28 }; // here the rulers' names lie below one another
 const TALLEST_TOWER = 4; // how many times higher than wide the levels may stand, when apart
-// When levels are apart: the bottom and top of a floor, and the top of a wall, from a cell's centre.
+// With levels apart: the bottom and top of a floor, and the top of a wall, from a cell's centre.
 const PLAN_HEIGHTS = { bottom: -0.3, floor: -0.15, wall: 0.12 };
 const FOLLOWED_CELLS = { plan: 11, solid: 30 }; // across the view, at least
 const FOLLOWED_ZOOM = 3;
@@ -52,7 +52,7 @@ class View {
     if (!this.isApart) return 1;
     const [height, depth, width] = picture.axes.map(axis => axis.cells * axis.spacing);
     const diagonal = Math.hypot(depth, width);
-    const gap = Math.min(diagonal * Math.tan(picture.firstAngles.tilt), TALLEST_TOWER * diagonal / SHAPE[0]);
+    const gap = diagonal * Math.min(Math.tan(picture.firstAngles.tilt), TALLEST_TOWER / SHAPE[0]);
     return Math.max(2, 0.6 + gap / (height / SHAPE[0]));
   }
 
@@ -73,14 +73,14 @@ class View {
 
   // The lowest and highest corners of the grid.
   get box() {
-    const reach = axis => (this.isApart && !axis ? -PLAN_HEIGHTS.bottom / this.pitch : 0.5);
-    return [SHAPE.map((_, axis) => -reach(axis)), SHAPE.map((cells, axis) => cells - 1 + reach(axis))];
+    const reaches = [this.isApart ? -PLAN_HEIGHTS.bottom / this.pitch : 0.5, 0.5, 0.5];
+    return [reaches.map(reach => -reach), plus(SHAPE.map(cells => cells - 1), reaches, 1)];
   }
 
   // Pixels for a unit of length. Without zoom, the whole grid stays in view however it is turned.
   get scale() {
     const { steps, box: [low, high], area } = this;
-    const [height, depth, width] = steps.map((step, axis) => Math.abs(step) * (high[axis] - low[axis]));
+    const [height, depth, width] = steps.map((step, at) => Math.abs(step) * (high[at] - low[at]));
     if (picture.isFlat) return this.zoom * Math.min(area.width / width, area.height / depth);
     const diagonal = Math.hypot(depth, width);
     const heights = [this.angles, picture.firstAngles].map(({ tilt }) =>
@@ -95,7 +95,8 @@ class View {
   // Return a function from a cell to its pixel.
   projection() {
     const { area, middle, scale, steps, directions: { right, up } } = this;
-    const [across, upwards] = [right, up].map(way => way.map((part, axis) => part * steps[axis] * scale));
+    const [across, upwards] = [right, up].map(way =>
+      way.map((part, axis) => part * steps[axis] * scale));
     const [x, y] = [area.middleX - dot(middle, across), area.middleY + dot(middle, upwards)];
     return cell => [x + dot(cell, across), y - dot(cell, upwards)];
   }
