@@ -139,7 +139,7 @@ function save() {
   const lines = [route.points.length ? route : [], progress ? walkedPart : []].flat();
   const key = [...lines, ...picture.ends, ...coding.parts].filter(part => part.colour);
   const cut = view.cut ? [`Cut ${byId("cut-place").value}.`] : [];
-  draw("resting", progress, SAVED_SCALE);
+  draw("saving", progress, SAVED_SCALE);
   const drawings = [byId("view"), byId("chart")].filter(canvas => !canvas.hidden);
   savePicture(drawings, [...notes(), ...cut], key.filter(part => part.isShown));
   redraw();

@@ -1,8 +1,9 @@
 // Draws the cells of a 3D grid with WebGL, and tells how far they hide the marks. See shaders.js.
 
 // The picture has fewer pixels while it moves, if that is what it takes to keep up.
-const MILLISECONDS = { moving: 30, resting: 500 };
-const SHARPNESS = { moving: [0.2, 2], resting: [1, 2] }; // its pixels for each of the page's
+const MILLISECONDS = { moving: 30, resting: 500, saving: Infinity };
+// The least and the most of its pixels for each of the page's.
+const SHARPNESS = { moving: [0.2, 2], resting: [1, 2], saving: [2, 2] };
 const NOTICEABLE = 1.3; // a smaller gain in sharpness is not worth drawing again
 const PROBES_ACROSS = 512; // pixels, each for one mark
 const PASSAGE_SHARE = 0.02; // of the grid's diagonal: a route shows this deep in its own passage
@@ -113,7 +114,7 @@ class Solid {
       const pixels = MILLISECONDS[pace] / this.millisecondsPerPixel;
       return clamp(Math.sqrt(pixels / (width * height)), ...SHARPNESS[pace]);
     };
-    if (scene !== this.drawn || (this.isRough && pace === "resting")) {
+    if (scene !== this.drawn || pace !== "moving") {
       if (coding !== this.coding) this.sendCells(coding);
       this.sendPalette(view, coding);
       const sharpness = affordable(pace);
