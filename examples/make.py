@@ -9,6 +9,7 @@ import nibabel
 import numpy as np
 import rasterio
 import tifffile
+from PIL import Image
 from scipy import ndimage
 from scipy.sparse import dok_array
 from scipy.sparse.csgraph import dijkstra
@@ -65,6 +66,17 @@ def make_keep():
     model = chunk(b"SIZE", struct.pack("<3i", *rock.shape))
     model += chunk(b"XYZI", struct.pack("<i", len(voxels)) + voxels.tobytes())
     (HERE / "keep.vox").write_bytes(b"VOX " + struct.pack("<i", 150) + chunk(b"MAIN", b"", model))
+
+
+def make_fibre():
+    """A sine wave, 186.0 pixels long, in noise. It fades for a while in the middle."""
+    row, column = np.indices((70, 150))
+    slope = 20 / 18 * np.cos(column / 18)
+    aside = (row - 35 - 20 * np.sin(column / 18)) / np.hypot(1, slope)
+    peak = 190 - 120 * np.exp(-(((column - 75) / 6) ** 2))
+    noise = np.random.RandomState(0).normal(30, 6, row.shape)
+    shades = (noise + peak * np.exp(-(aside**2) / 4)).clip(0, 255)
+    Image.fromarray(shades.astype(np.uint8)).save(HERE / "fibre.png", optimize=True)
 
 
 def true_lengths(rock):
@@ -129,6 +141,7 @@ if __name__ == "__main__":
     make_pores()
     make_vessel()
     make_keep()
+    make_fibre()
     make_hangar()
     make_office()
     make_terrain()
