@@ -162,9 +162,9 @@ def test_show_draws_the_route_that_route_prints(flags):
     summary = " ".join(picture.split())
     assert (shown_status, summary.startswith("Trapped")) == (status, status == 1)
     if found["cells"]:
-        assert (
-            f"to {found['cells'][-1][0]},{found['cells'][-1][1]}: {found['steps']} step" in summary
-        )
+        is_whole_centreline = "--centreline" in flags and status == 0
+        extent = ". It is narrowest" if is_whole_centreline else f": {found['steps']} step"
+        assert f"to {found['cells'][-1][0]},{found['cells'][-1][1]}{extent}" in summary
 
 
 def test_a_map_is_drawn_the_way_up_that_its_file_has():

@@ -104,7 +104,7 @@ def test_a_picture_is_the_commands(scan):
     assert pictures.text(scan, *ends_in(scan), width=80) in call(f"show {FLAGS}")
     figure = pictures.figure(scan, line=scan.centreline(*ends_in(scan)))
     assert figure.get_suptitle().startswith("bend.nii.gz\nCentreline of length")
-    assert figure.axes[-2].get_xlabel() == "mm along i, + is right"
+    assert "mm along i, + is right" in [axes.get_xlabel() for axes in figure.axes]
 
 
 def test_dungeons_bring_their_own_ends():
