@@ -1,10 +1,11 @@
-"""Time the other calls that a game makes: edits, a radius, unjoined ends and crowds.
+"""Time the other calls that a game makes: edits, a radius, unjoined ends, crowds and `closest`.
 
 Run: python benchmarks/game_calls.py    (needs the Moving AI maps)
 """
 
 import itertools
 import time
+from functools import partial
 from statistics import median
 
 import grids
@@ -15,6 +16,7 @@ from scipy import ndimage
 from voxpath import Grid, load
 
 RADIUS, SOURCES, AGENTS = 2.5, 20, 2000
+BALL_SIDE, BALL_RADII, SHELL = 150, (30, 60), 70
 
 
 def edit_seconds(grid):
@@ -56,6 +58,19 @@ def on_grid(kind, neighbours):
     return f"{nearest_seconds / field_seconds:.2f}; {next_seconds * 1e6:.0f} µs"
 
 
+def closest_to_shell(neighbours, radius):
+    """Every cell on a ball's surface is nearly as close as any other to a shell around it."""
+    middle = (BALL_SIDE // 2,) * 3
+    radii = np.linalg.norm(np.indices((BALL_SIDE,) * 3) - middle[0], axis=0)
+    ball, shell = radii < radius, (radii > SHELL) & (radii < SHELL + 1.5)
+    grid = partial(Grid, ball, neighbours=neighbours)
+    field_seconds, _ = best_time(lambda: grid().field(middle, threads=1))
+    seconds, route = best_time(lambda: grid().route(middle, shell, closest=True))
+    gaps = ndimage.distance_transform_edt(~shell)
+    require(gaps[tuple(route.cells[-1])] == gaps[ball].min(), "the closest cell")
+    return f"{seconds * 1000:.0f} ms; {seconds / field_seconds:.1f}"
+
+
 if __name__ == "__main__":
     if grids.MAPS.is_dir():
         columns = ["An edit", f"With radius {RADIUS}", "That radius adds", "Unjoined, over label"]
@@ -63,4 +78,11 @@ if __name__ == "__main__":
     print_table(
         ["`nearest_sources` over the field; `next_cells`", *grids.KINDS],
         ([f"{n} neighbours", *(apart(on_grid, kind, n) for kind in grids.KINDS)] for n in (6, 26)),
+    )
+    print_table(
+        ["`closest`; over the field", *(f"Ball of radius {radius}" for radius in BALL_RADII)],
+        (
+            [f"{n} neighbours", *(apart(closest_to_shell, n, r) for r in BALL_RADII)]
+            for n in (6, 26)
+        ),
     )

@@ -1,7 +1,10 @@
 #include "grid/nearest_cells.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
+
+#include "support/processor.h"
 
 namespace voxpath {
 namespace {
@@ -11,95 +14,175 @@ constexpr double kTie = 1 + 1e-14;
 // A prime, so that the sample does not fall in step with the rows.
 constexpr std::size_t kRunsPerSample = 101;
 constexpr Shape kOneCell = {1, 1, 1};
+constexpr std::size_t kMostGoalsInLeaf = 32;
+// With this many goals or more, it pays to leave out the inner ones.
+constexpr std::size_t kManyGoals = 32;
+
+// Returns a bit for each of 64 cells in a row, set where it lies in the box.
+std::uint64_t cells_in(const Box& box, const Cell& first) {
+    for (int axis = 0; axis < 2; ++axis) {
+        if (first[axis] < box.corner[axis] || first[axis] >= box.corner[axis] + box.shape[axis])
+            return 0;
+    }
+    const auto before = [&](std::int64_t end) {
+        return end > first[2] ? low_bits(std::min<std::int64_t>(end - first[2], 64)) : 0;
+    };
+    return before(box.corner[2] + box.shape[2]) & ~before(box.corner[2]);
+}
 
 }  // namespace
 
 NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor)
     : terrain_(terrain), monitor_(monitor) {
-    root_ = {0, goals.size(), {terrain.lattice().cell_of(goals.front()), kOneCell}};
-    goals_.reserve(goals.size());
+    if (goals.size() >= kManyGoals && !terrain.metric().is_sheared()) {
+        Bits& is_goal = is_goal_.emplace(terrain.lattice().size());
+        for (const Node goal : goals) is_goal.set(goal);
+    }
+    const Steps& steps = terrain.steps();
+    const MoveSet faces = steps.allowed & kFaces;
     for (const Node goal : goals) {
-        goals_.push_back(terrain.lattice().cell_of(goal));
-        root_.box = box_around(root_.box, {goals_.back(), kOneCell});
+        const bool is_inner =
+            is_goal_ && faces != 0 && (faces & ~steps.surroundings_by_faces(*is_goal_, goal)) == 0;
+        if (!is_inner) goals_.push_back(terrain.lattice().cell_of(goal));
         monitor.worked(1);
     }
-    for (waiting_ = {root_}; !waiting_.empty();) {
-        const Subtree subtree = waiting_.back();
-        waiting_.pop_back();
-        if (subtree.end - subtree.first < 2) continue;
-        const int axis = axis_to_split(subtree);
+    build_tree();
+}
+
+void NearestCells::build_tree() {
+    tree_ = {subtree_of(0, goals_.size())};
+    for (std::size_t at = 0; at < tree_.size(); ++at) {
+        const Subtree whole = tree_[at];
+        if (whole.end - whole.first <= kMostGoalsInLeaf) continue;
+        const int axis = std::ranges::max({0, 1, 2}, {}, [&](int along) {
+            return static_cast<double>(whole.box.shape[along] - 1) *
+                   terrain_.metric().sides()[along];
+        });
+        const std::size_t middle = (whole.first + whole.end) / 2;
         Cell* const cells = goals_.data();
         std::nth_element(
-            cells + subtree.first, cells + (subtree.first + subtree.end) / 2, cells + subtree.end,
+            cells + whole.first, cells + middle, cells + whole.end,
             [axis](const Cell& one, const Cell& other) { return one[axis] < other[axis]; });
-        for (const Subtree& half : halves(subtree)) waiting_.push_back(half);
-        monitor.worked(subtree.end - subtree.first);
+        tree_[at].halves = tree_.size();
+        tree_.push_back(subtree_of(whole.first, middle));
+        tree_.push_back(subtree_of(middle, whole.end));
+        monitor_.worked(whole.end - whole.first);
     }
+}
+
+NearestCells::Subtree NearestCells::subtree_of(std::size_t first, std::size_t end) const {
+    Cell low = goals_[first];
+    Cell high = low;
+    for (std::size_t at = first; at < end; ++at) {
+        for (int axis = 0; axis < 3; ++axis) {
+            low[axis] = std::min(low[axis], goals_[at][axis]);
+            high[axis] = std::max(high[axis], goals_[at][axis]);
+        }
+    }
+    return {first, end, box_around({low, kOneCell}, {high, kOneCell})};
 }
 
 std::vector<Node> NearestCells::in(const Set& set) {
     const Lattice& lattice = terrain_.lattice();
     const auto [a, b, c] = terrain_.metric().heights();
+    least_ = kInfinity;
+    Box done{};
     for (double margin = 2 * terrain_.shortest_step();; margin *= 2) {
         const Box box =
-            lattice.widened(root_.box, {margin / a + 1, margin / b + 1, margin / c + 1});
-        std::vector<Node> nodes = in(set, {{box}, 0});
-        if (least_ <= margin * margin || box.shape == lattice.shape()) return nodes;
+            lattice.widened(tree_[0].box, {margin / a + 1, margin / b + 1, margin / c + 1});
+        look_in(set, {{box}, 0}, std::exchange(done, box));
+        if (least_ <= margin * margin || box.shape == lattice.shape()) return sorted_nearest();
     }
 }
 
 std::vector<Node> NearestCells::in(const Set& set, const Reach& reach) {
-    std::vector<Node> nodes;
     least_ = kInfinity;
-    const auto try_cell = [&](const Cell& cell) {
-        const double gap = squared_gap_to_goals({cell, kOneCell}, least_ * kTie);
-        if (gap > least_ * kTie) return;
-        if (gap * kTie < least_) nodes.clear();
-        least_ = std::min(least_, gap);
-        nodes.push_back(terrain_.lattice().node_of(cell));
-    };
-    const auto try_run = [&](const Cell& first, std::size_t count) {
-        const Box run{first, {1, 1, static_cast<std::int64_t>(count)}};
-        if (squared_gap(run, root_.box) > least_ * kTie) return;
-        const std::uint64_t cells = set(first, count) & low_bits(count);
-        if (cells == 0 || squared_gap_to_goals(run, least_ * kTie) > least_ * kTie) return;
-        for_each_bit(cells, [&](int at) { try_cell({first[0], first[1], first[2] + at}); });
-    };
-    // A sample of runs gives a first bound. Without it, each run on the way towards the goals would
-    // be the best so far, and none could be skipped.
-    std::size_t runs = 0;
-    reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
-        if (++runs % kRunsPerSample == 0) try_run(first, count);
-    });
-    reach.for_each_run(64, monitor_, try_run);
+    look_in(set, reach, {});
+    return sorted_nearest();
+}
+
+std::vector<Node> NearestCells::sorted_nearest() {
+    std::vector<Node> nodes = std::exchange(nearest_, {});
     std::ranges::sort(nodes);
     // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile the subrange that returns.
     nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     return nodes;
 }
 
-int NearestCells::axis_to_split(const Subtree& subtree) const {
-    const auto side = [&](int axis) {
-        return static_cast<double>(subtree.box.shape[axis] - 1) * terrain_.metric().sides()[axis];
-    };
-    const int longer = side(0) >= side(1) ? 0 : 1;
-    return side(longer) >= side(2) ? longer : 2;
+// Tries the set's cells in the reach, but for those in a box that is done.
+void NearestCells::look_in(const Set& set, const Reach& reach, const Box& done) {
+    // A sample of runs gives a first bound. Without it, each run on the way towards the goals would
+    // be the best so far, and none could be skipped.
+    std::size_t runs = 0;
+    reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
+        if (++runs % kRunsPerSample == 0) try_run(set, first, count, done);
+    });
+    reach.for_each_run(64, monitor_, [&](const Cell& first, std::size_t count) {
+        try_run(set, first, count, done);
+    });
 }
 
-std::array<NearestCells::Subtree, 2> NearestCells::halves(const Subtree& subtree) const {
-    const int axis = axis_to_split(subtree);
-    const std::size_t middle = (subtree.first + subtree.end) / 2;
-    const std::int64_t before = goals_[middle][axis] - subtree.box.corner[axis];
-    Subtree low{subtree.first, middle, subtree.box};
-    Subtree high{middle + 1, subtree.end, subtree.box};
-    low.box.shape[axis] = before + 1;
-    high.box.corner[axis] += before;
-    high.box.shape[axis] -= before;
-    return {low, high};
+void NearestCells::try_run(const Set& set, const Cell& first, std::size_t count, const Box& done) {
+    const Box run{first, {1, 1, static_cast<std::int64_t>(count)}};
+    if (squared_gap(run, tree_[0].box) > least_ * kTie) return;
+    const std::uint64_t in_set = set(first, count) & low_bits(count);
+    std::uint64_t cells = in_set & ~cells_in(done, first);
+    if (cells == 0) return;
+    std::uint64_t goals = 0;
+    if (is_goal_) {
+        goals = cells & is_goal_->word_from(terrain_.lattice().node_of(first));
+        cells &= goals | ~inner_cells(set, first, count, in_set);
+    }
+    // One look at the whole run may spare one at each cell.
+    const bool are_several = std::popcount(cells) > 4;
+    if (goals == 0 && are_several && squared_gap_to_goals(run, least_ * kTie) > least_ * kTie)
+        return;
+    for_each_bit(cells, [&](int at) { try_cell({first[0], first[1], first[2] + at}); });
+}
+
+// Returns those of a run's cells whose neighbours through faces, within the grid, are all in the
+// set.
+std::uint64_t NearestCells::inner_cells(const Set& set, const Cell& first, std::size_t count,
+                                        std::uint64_t cells) const {
+    const auto is_in_set = [&](const Cell& cell, std::size_t cell_count) {
+        return terrain_.lattice().holds({cell, kOneCell}) ? set(cell, cell_count)
+                                                          : ~std::uint64_t{0};
+    };
+    const Move right = move_of(0, 0, 1);
+    const std::uint64_t before = is_in_set(moved(first, right, -1), 1) & 1;
+    const std::uint64_t after =
+        is_in_set(moved(first, right, static_cast<std::int64_t>(count)), 1) & 1;
+    std::uint64_t inner = cells & (cells << 1 | before) & (cells >> 1 | after << (count - 1));
+    for (const Move move : kFaceMoves) {
+        if (inner != 0 && kDeltas[move][2] == 0) inner &= is_in_set(moved(first, move), count);
+    }
+    return inner;
+}
+
+void NearestCells::try_cell(const Cell& cell) {
+    const Node node = terrain_.lattice().node_of(cell);
+    const bool is_goal = is_goal_ && (*is_goal_)[node];
+    const double gap = is_goal ? 0 : squared_gap_to_goals({cell, kOneCell}, least_ * kTie);
+    if (gap > least_ * kTie) return;
+    if (gap * kTie < least_) nearest_.clear();
+    least_ = std::min(least_, gap);
+    nearest_.push_back(node);
 }
 
 // It is exact for two cells, and otherwise may be less.
 double NearestCells::squared_gap(const Box& first, const Box& second) const {
+    if (!terrain_.metric().is_sheared()) {  // the usual case, made quick
+        double sum = 0;
+        for (int axis = 0; axis < 3; ++axis) {
+            const std::int64_t ahead = second.corner[axis] - first.corner[axis];
+            const std::int64_t cells =
+                std::max(ahead - first.shape[axis], -ahead - second.shape[axis]);
+            const double gap = static_cast<double>(std::max<std::int64_t>(cells + 1, 0)) *
+                               terrain_.metric().sides()[axis];
+            sum += gap * gap;
+        }
+        return sum;
+    }
     Offset low{};
     Offset high{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -111,21 +194,24 @@ double NearestCells::squared_gap(const Box& first, const Box& second) const {
 }
 
 // The result is exact if it is at most `bound`. Otherwise it is some value above `bound`.
-double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
+VOXPATH_FLATTEN double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
     double least = kInfinity;
-    for (waiting_.assign(1, root_); !waiting_.empty();) {
-        const Subtree subtree = waiting_.back();
+    for (waiting_.assign(1, {squared_gap(box, tree_[0].box), 0}); !waiting_.empty();) {
+        const auto [gap, index] = waiting_.back();
         waiting_.pop_back();
-        if (subtree.first == subtree.end) continue;
-        if (const double gap = squared_gap(box, subtree.box); gap > bound || gap >= least) continue;
-        least = std::min(least,
-                         squared_gap(box, {goals_[(subtree.first + subtree.end) / 2], kOneCell}));
-        auto [farther, nearer] = halves(subtree);
-        if (squared_gap(box, farther.box) < squared_gap(box, nearer.box))
-            std::swap(farther, nearer);
+        if (gap > bound || gap >= least) continue;
+        monitor_.worked(1);
+        const Subtree& subtree = tree_[index];
+        if (subtree.halves == 0) {
+            for (std::size_t at = subtree.first; at < subtree.end; ++at)
+                least = std::min(least, squared_gap(box, {goals_[at], kOneCell}));
+            continue;
+        }
+        std::pair farther{squared_gap(box, tree_[subtree.halves].box), subtree.halves};
+        std::pair nearer{squared_gap(box, tree_[subtree.halves + 1].box), subtree.halves + 1};
+        if (farther < nearer) std::swap(farther, nearer);
         waiting_.push_back(farther);
         waiting_.push_back(nearer);
-        monitor_.worked(1);
     }
     return least;
 }

@@ -2,15 +2,17 @@
 // distance is called the gap here, to tell it from the length of a route.
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "grid/lattice.h"
 #include "grid/reach.h"
 #include "grid/terrain.h"
+#include "support/bits.h"
 #include "support/monitor.h"
 
 namespace voxpath {
@@ -30,25 +32,37 @@ public:
     [[nodiscard]] std::vector<Node> in(const Set& set, const Reach& reach);
 
 private:
-    // A run of goals_, and a box that holds them.
+    // A run of goals_, the smallest box that holds them, and where its two halves are in tree_.
     struct Subtree {
         std::size_t first;
         std::size_t end;
         Box box;
+        std::size_t halves = 0;  // 0 in a leaf
     };
 
-    [[nodiscard]] int axis_to_split(const Subtree& subtree) const;
-    [[nodiscard]] std::array<Subtree, 2> halves(const Subtree& subtree) const;
+    void build_tree();
+    [[nodiscard]] Subtree subtree_of(std::size_t first, std::size_t end) const;
+    void look_in(const Set& set, const Reach& reach, const Box& done);
+    void try_run(const Set& set, const Cell& first, std::size_t count, const Box& done);
+    [[nodiscard]] std::uint64_t inner_cells(const Set& set, const Cell& first, std::size_t count,
+                                            std::uint64_t cells) const;
+    void try_cell(const Cell& cell);
+    [[nodiscard]] std::vector<Node> sorted_nearest();
     [[nodiscard]] double squared_gap(const Box& first, const Box& second) const;
     [[nodiscard]] double squared_gap_to_goals(const Box& box, double bound);
 
     const Terrain& terrain_;
     Monitor& monitor_;
-    // A k-d tree (Bentley, 1975): the middle goal of each subtree splits its box's longest side.
+    // A bit for each goal, if they are many and the axes are at right angles. Then inner goals and
+    // inner cells are left out, since one of their neighbours is always nearer.
+    std::optional<Bits> is_goal_;
+    // A k-d tree (Bentley, 1975), with the root first. Each subtree is split across its longest
+    // side.
     std::vector<Cell> goals_;
-    Subtree root_{};
-    std::vector<Subtree> waiting_;
-    double least_ = 0;  // the squared gap of the cells that were last returned
+    std::vector<Subtree> tree_;
+    std::vector<std::pair<double, std::size_t>> waiting_;  // subtrees, with their squared gaps
+    std::vector<Node> nearest_;                            // so far
+    double least_ = 0;                                     // their squared gap
 };
 
 }  // namespace voxpath

@@ -70,9 +70,9 @@ def test_routes_within_a_limit(seed):
 
 def test_the_closest_route(seed):
     case = Case(seed)
-    for count, has_limit in [(1, False), (1, True), (1, False), (9, True), (9, False)]:
+    for count, has_limit in [(1, False), (1, True), (1, False), (9, True), (9, False), (60, True)]:
         starts, goals = (
-            case.some(1 + count // 5),
+            case.some(1 + (count > 1)),
             case.rng.integers(case.usable.shape, size=(count, case.usable.ndim)),
         )
         lengths = case.field(starts)
