@@ -3,6 +3,7 @@
 import contextvars
 import os
 import threading
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -12,6 +13,7 @@ from voxpath._lazy import imported
 from voxpath._messages import brief
 
 _MOST = 1024
+_QUICK_SECONDS = 0.02
 
 
 def core_count() -> int:
@@ -27,16 +29,25 @@ def checked(threads: object) -> int:
     return min(int(threads), _MOST)
 
 
+def _run_in_turn(job: Callable[[slice], None], count: int) -> None:
+    """Slices grow while they are quick, since a call may take longer than a query does."""
+    done, size = 0, 1
+    while done < count:
+        part, began = slice(done, min(done + size, count)), time.perf_counter()
+        # An empty context has no listener, so each search's own progress goes unheard.
+        contextvars.Context().run(job, part)
+        is_quick = time.perf_counter() - began < _QUICK_SECONDS
+        done, size = part.stop, 4 * size if is_quick else max(size // 2, 1)
+        _progress.report("Routing", done, count)
+
+
 def spread(job: Callable[[slice], None], count: int, threads: int) -> None:
     """Call `job` on slices that cover range(count). They are small, so threads end together."""
+    if threads == 1:
+        _run_in_turn(job, count)
+        return
     size = min(max(count // (64 * threads), 1), 4096)
     firsts = range(0, count, size)
-    if threads == 1:
-        for first in firsts:
-            # An empty context has no listener, so each search's own progress goes unheard.
-            contextvars.Context().run(job, slice(first, first + size))
-            _progress.report("Routing", first + size, count)
-        return
 
     # Imported here, so that a script which asks for one route does not wait for them.
     futures, pools = imported("concurrent.futures"), imported("concurrent.futures.thread")
