@@ -1,4 +1,5 @@
-// Finds one route, by running A* or Theta* from whichever end is cheaper.
+// Finds one route, by running A* or Theta* from whichever end is cheaper. On a flat grid, jump
+// point search takes A*'s place where it can: see router_jumps.cpp.
 //
 // A search out of a dead end is far cheaper than one into it, so each end gets a short trial. The
 // search then continues from the end with the higher f-value, with a larger budget. If that runs
@@ -6,7 +7,7 @@
 // without a budget or, where steps are equal, breadth-first search takes over: it is far quicker
 // for each cell, but must first set up the whole grid. A better choice has little left to gain: on
 // the Moving AI map Complex, always starting from the better end would make the 99th percentile
-// only about 2.3 times quicker.
+// only about 2.3 times quicker. Where steps differ, a flood may take over from A*: see handover.h.
 //
 // If the ends are not connected, A* would settle a whole component. So once it has taken as long as
 // a flood fill would, a fill tells whether to go on. In narrow passages a fill is hardly quicker
@@ -15,13 +16,16 @@
 
 #include <algorithm>
 #include <array>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "bfs/breadth_first.h"
 #include "bfs/flood_fill.h"
+#include "dijkstra/flooded_route.h"
 #include "flood.h"
 #include "grid/nearest_cells.h"
+#include "handover.h"
 #include "support/tuning.h"
 
 namespace voxpath {
@@ -40,11 +44,15 @@ constexpr std::size_t kSetUpPerSettledCell = 64;
 // Theta* takes about this many times as long over a cell as A* does.
 constexpr std::size_t kAnyAngleSlowness = 8;
 
+// To trace a route to each of more cells than this could take longer than one search for them all.
+constexpr std::size_t kMostTraced = 16;
+
 // Floods up to the limit, and returns the shortest route to the reached cell nearest to a goal.
 std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
-                                      const Query& query, NearestCells& nearest, Monitor& monitor) {
+                                      const Query& query, NearestCells& nearest, Router& router,
+                                      Monitor& monitor) {
     const FloodJob job{.sources = query.starts, .limit = query.limit};
-    const std::shared_ptr<PredecessorMap> predecessors =
+    std::shared_ptr<PredecessorMap> predecessors =
         flood(terrain, job, Precision::kNoDistances, monitor).predecessors;
     const auto reached = [&](const Cell& first, std::size_t count) {
         std::array<ParentMove, 64> parent_moves{};
@@ -55,8 +63,13 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
             word |= std::uint64_t{is_reached(parent_moves[at])} << at;
         return word;
     };
+    const std::vector<Node> ends = nearest.in(reached, predecessors->reach());
+    if (ends.size() > kMostTraced && !terrain->rules().any_angle) {
+        predecessors.reset();
+        return router.route(*terrain, {query.starts, ends, query.limit * (1 + 1e-9)}, monitor);
+    }
     std::optional<Route> shortest;
-    for (const Node end : nearest.in(reached, predecessors->reach())) {
+    for (const Node end : ends) {
         std::optional<Route> route = predecessors->route_to(end, monitor);
         if (route && (!shortest || route->length < shortest->length)) shortest = std::move(route);
     }
@@ -68,6 +81,8 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
 std::optional<Route> Router::route(const Terrain& terrain, const Query& query, Monitor& monitor) {
     components_.apply_edits(terrain);
     if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
+    if (JumpRace::suits(terrain, query.starts, query.goals))
+        return search_by_jumps(terrain, query, monitor);
     const auto search_with = [&]<class Search>(std::unique_ptr<Search>& kept) {
         try {
             if (!kept) kept = std::make_unique<Search>(terrain);
@@ -113,7 +128,7 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
         };
         if (auto found = route_to(nearest.in(connected))) return found;
     }
-    return closest_by_flood(terrain, query, nearest, monitor);
+    return closest_by_flood(terrain, query, nearest, *this, monitor);
 }
 
 template <class Search>
@@ -124,6 +139,8 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::size_t size = terrain.lattice().size();
     const std::uint64_t last_budget =
         std::max<std::size_t>(size / kSetUpPerSettledCell, tuning.least_last_budget);
+    if (!terrain.rules().any_angle && starts.size() + goals.size() > last_budget)
+        return search_by_flood(terrain, query, monitor);  // A* would be slow just to begin
     const std::uint64_t first_trial = tuning.first_trial + starts.size() + goals.size();
     const std::uint64_t budget_per_trial =
         terrain.has_equal_steps() ? kBudgetPerTrialWithEqualSteps : kBudgetPerTrial;
@@ -141,19 +158,31 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
         outcome = run_with_fill(*kept, budget, timer, terrain, query, monitor);
         return outcome != Outcome::kUnfinished;
     };
+    Handover handover(terrain, starts, query.limit);
+    // Like ends_within, but it also ends, unfinished, once a flood looks quicker.
+    const auto ends_or_gives_way_within = [&](std::uint64_t budget) {
+        if constexpr (std::is_same_v<Search, AStar>) {
+            while (budget > 0 && !terrain.has_equal_steps()) {
+                const std::uint64_t cells = std::min(budget, handover.cells_left());
+                if (ends_within(cells) || handover.is_due(cells, *kept, monitor)) return true;
+                budget -= cells;
+            }
+        }
+        return ends_within(budget);
+    };
     for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
         turn_round();
-        if (ends_within(trial)) break;
+        if (ends_or_gives_way_within(trial)) break;
         const Key first_bound = kept->lower_bound();
         turn_round();
-        if (ends_within(trial)) break;
+        if (ends_or_gives_way_within(trial)) break;
 
         const bool is_last_round = trial * budget_per_trial >= last_budget;
-        if (is_last_round && terrain.has_equal_steps())
-            return search_breadth_first(terrain, query, monitor);
+        if (is_last_round && terrain.has_equal_steps()) break;
         if (kept->lower_bound() < first_bound) turn_round();
-        if (ends_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
+        if (ends_or_gives_way_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
     }
+    if (outcome == Outcome::kUnfinished) return search_by_flood(terrain, query, monitor);
 
     return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);
 }
@@ -192,9 +221,20 @@ std::optional<Route> Router::conclude(const Search& ended, Outcome outcome, bool
     return route;
 }
 
+std::optional<Route> Router::search_by_flood(const Terrain& terrain, const Query& query,
+                                             Monitor& monitor) {
+    // These go first, so that two searches never take memory at once.
+    astar_.reset();
+    jumps_.reset();
+    if (terrain.has_equal_steps()) return search_breadth_first(terrain, query, monitor);
+    std::optional<Route> route =
+        flooded_route(terrain, query.starts, query.goals, query.limit, query.wanted, monitor);
+    if (!route && query.limit == kInfinity) label_component(terrain, query.starts, monitor);
+    return route;
+}
+
 std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const Query& query,
                                                   Monitor& monitor) {
-    astar_.reset();  // so that the two never take memory at once
     const Lattice& lattice = terrain.lattice();
     const Reach reach = Reach::around(terrain, query.starts, query.limit, monitor);
     const BreadthFirstJob job{.sources = query.starts,

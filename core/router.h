@@ -11,6 +11,7 @@
 #include "grid/lattice.h"
 #include "grid/predecessor_map.h"
 #include "grid/terrain.h"
+#include "jump/jump_race.h"
 #include "support/monitor.h"
 
 namespace voxpath {
@@ -52,6 +53,11 @@ private:
     template <class Search>
     std::optional<Route> conclude(const Search& ended, AStar::Outcome outcome, bool is_backward,
                                   const Lattice& lattice, const Query& query, Monitor& monitor);
+    std::optional<Route> search_by_jumps(const Terrain& terrain, const Query& query,
+                                         Monitor& monitor);
+    std::optional<Route> jump(const Terrain& terrain, const Query& query, Monitor& monitor);
+    std::optional<Route> search_by_flood(const Terrain& terrain, const Query& query,
+                                         Monitor& monitor);
     std::optional<Route> search_breadth_first(const Terrain& terrain, const Query& query,
                                               Monitor& monitor);
     [[nodiscard]] std::uint64_t cells_before_fill(const Terrain& terrain, const Query& query) const;
@@ -61,7 +67,9 @@ private:
     // The rules decide which of these is used.
     std::unique_ptr<AStar> astar_;
     std::unique_ptr<ThetaStar> theta_star_;
+    std::unique_ptr<JumpRace> jumps_;
     Components components_;
+    std::uint64_t work_of_failed_jumps_ = 0;  // since the last flood fill that they led to
 };
 
 }  // namespace voxpath

@@ -15,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cmath>
 #include <type_traits>
 #include <utility>
 #include <variant>
@@ -87,8 +88,11 @@ void AStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limi
         heuristic_.add_goal(lattice_->cell_of(goal));
         monitor.worked(1);
     }
+    expanded_ = 0;
+    first_estimate_ = least_estimate_ = kInfinity;
     for (const Node start : starts) {
         const double estimate = heuristic_.estimate(lattice_->cell_of(start));
+        first_estimate_ = std::min(first_estimate_, estimate);
         const Slots::Slot slot =
             enqueue(start, kStay, key_of(estimate * heuristic_.keys_per_unit()));
         if (!terrain.has_equal_steps()) slots_.distance(slot) = 0;
@@ -105,6 +109,12 @@ AStar::Outcome AStar::run(std::uint64_t budget, Monitor& monitor) {
         return settle_in_order(budget, monitor, costs, [&](Node node) { expand(node, costs); });
     };
     return std::visit(search, terrain_->costs());
+}
+
+double AStar::cells_foreseen(int dimensions) const {
+    if (least_estimate_ >= first_estimate_) return kInfinity;
+    const double growth = first_estimate_ / (first_estimate_ - least_estimate_);
+    return static_cast<double>(expanded_) * (std::pow(growth, dimensions) - 1);
 }
 
 template <class Costs, class Expand>
@@ -168,6 +178,7 @@ void AStar::expand(Node node, const Costs& costs) {
         costs.prefetch(next);
     }
     const Cell cell = lattice_->cell_of(node);
+    ++expanded_;
     const Slots::Slot own_slot = slots_.find(node);
     const double here = slots_.distance(own_slot);
     const double cost_here = costs[node];
@@ -180,7 +191,9 @@ void AStar::expand(Node node, const Costs& costs) {
         if (const Slots::Slot slot = slots_.find(next);
             is_reached(slots_.parent_move(slot)) && slots_.distance(slot) <= distance)
             return;
-        const double bound = distance + heuristic_.estimate(moved(cell, move, count));
+        const double estimate = heuristic_.estimate(moved(cell, move, count));
+        least_estimate_ = std::min(least_estimate_, estimate);
+        const double bound = distance + estimate;
         // With costs, rounding may put the f-value just below the current key.
         const Key key = std::max(key_of(bound * heuristic_.keys_per_unit()), heap_.key());
         slots_.distance(enqueue(next, move, key)) = distance;

@@ -38,6 +38,8 @@ public:
     // The least f-value in the queue, as a key. No route is shorter.
     [[nodiscard]] Key lower_bound() const { return heap_.key(); }
     [[nodiscard]] std::size_t frontier_size() const { return heap_.size(); }
+    // Guesses how many more cells it will settle, as if they filled a ball that is still growing.
+    [[nodiscard]] double cells_foreseen(int dimensions) const;
     // Call this only after kFound.
     [[nodiscard]] Route route(Wanted wanted, Monitor& monitor) const {
         return trace(
@@ -82,6 +84,10 @@ private:
     std::vector<std::uint32_t> settled_words_;  // the words of settled_ that are not 0
     Slots slots_;
     Key last_key_ = 0;
+    // Where steps differ: how many cells were expanded, and the first and the least estimate.
+    std::uint64_t expanded_ = 0;
+    double first_estimate_ = 0;
+    double least_estimate_ = 0;
     Node found_ = 0;
 };
 

@@ -22,6 +22,7 @@
 #include <variant>
 #include <vector>
 
+#include "dijkstra/goal_watch.h"
 #include "dijkstra/passages.h"
 #include "dijkstra/tile_parent_moves.h"
 #include "dijkstra/tiles.h"
@@ -82,6 +83,7 @@ public:
           open_(terrain.lattice().open()),
           steps_(terrain.steps()),
           onward_(moves_onward(terrain)),
+          has_planes_(terrain.lattice().shape()[0] > 1),
           costs_(costs),
           distances_(unreached_distances(terrain.lattice(), reach, team)),
           parent_moves_(Buffer<ParentMove>::zeroed(terrain.lattice().size(), reach.use())),
@@ -90,6 +92,7 @@ public:
           buckets_per_unit_(job.unit / (terrain.shortest_step() * terrain.least_cost()) *
                             kNarrowing),
           limit_(job.limit / job.unit),
+          goal_watch_(job.goals),
           least_growth_(job.always_rises ? 1 + std::numeric_limits<double>::epsilon() : 1),
           batch_(tuning.batch_size),
           bands_(parent_moves_.size(), steps_.offsets[move_of(1, 1, 1)]),
@@ -103,6 +106,7 @@ public:
                        job.initial_distances.empty() ? 0 : job.initial_distances[at]);
         }
         while (heap_.advance()) {
+            goal_watch_.lower(limit_, distances_, monitor_);
             const Key key = heap_.key();
             if (may_tile_ && heap_.size() >= tuning.least_tiled_frontier &&
                 monitor_.cells_reached() >= next_tiles_at_) {
@@ -215,6 +219,7 @@ private:
                                      waiting.push({distance, next, move});
                                  });
             monitor_.reached(1);
+            goal_watch_.lower(limit_, distances_, monitor_);
         }
         while (waiting.size() > 0) {
             const auto [distance, node, move] = waiting.pop_nearest();
@@ -309,8 +314,14 @@ private:
     [[nodiscard]] MoveSet improving_moves(Node node, double here) const {
         MoveSet moves = 0;
         if constexpr (kHasDiagonals) {
-            for (Move first = 0; first < 27; first += 3) {
-                moves |= improving_in_row(Instructions{}, node, here, first) << first;
+            const auto try_plane = [&](int a) {
+                for (Move first = move_of(a, -1, -1); first <= move_of(a, 1, -1); first += 3)
+                    moves |= improving_in_row(Instructions{}, node, here, first) << first;
+            };
+            try_plane(0);
+            if (has_planes_) {
+                try_plane(-1);
+                try_plane(1);
             }
         } else {
             for (const Move move : kFaceMoves) moves |= improves(node, here, move) << move;
@@ -349,6 +360,7 @@ private:
         parent_moves_.prefetch(node);
         if constexpr (kHasDiagonals) {
             for (Move first = 0; first < 27; first += 3) {
+                if (!has_planes_ && kDeltas[first][0] != 0) continue;
                 prefetch_at(node + steps_.offsets[first]);
                 prefetch_at(node + steps_.offsets[first] + 3);
             }
@@ -361,6 +373,7 @@ private:
     const Bits& open_;
     const Steps steps_;
     const ByMove<MoveSet> onward_;
+    const bool has_planes_;  // more than the one of a 2D grid
     const Costs& costs_;
     Buffer<double> distances_;
     Buffer<ParentMove> parent_moves_;
@@ -370,6 +383,7 @@ private:
     std::array<double, 28> lengths_{};  // by move, in units; one spare for vector reads
     double buckets_per_unit_;
     double limit_;
+    GoalWatch goal_watch_;
     double least_growth_;
 
     RadixHeap heap_;

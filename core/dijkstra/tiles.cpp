@@ -13,6 +13,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "dijkstra/goal_watch.h"
 #include "dijkstra/lane_steps.h"
 #include "dijkstra/tile_queue.h"
 #include "dijkstra/tile_relaxer.h"
@@ -89,7 +90,8 @@ bool suits_tiles(const Terrain& terrain, Nodes frontier) {
 TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ceiling,
                           std::vector<Node> frontier, Buffer<double>& distances, Team& team) {
     const Lattice& lattice = terrain.lattice();
-    const double limit = std::min(job.limit / job.unit, ceiling);
+    double limit = std::min(job.limit / job.unit, ceiling);
+    GoalWatch goal_watch(job.goals);
     TileQueue queue(lattice.shape());
     TiledFlood result{{}, {lattice.cell_of(frontier.front()), {1, 1, 1}}};
     for (const Node node : frontier) {
@@ -109,6 +111,7 @@ TiledFlood flood_by_tiles(const Terrain& terrain, const FloodJob& job, double ce
     std::int64_t saved = std::min<std::int64_t>(tuning.tile_allowance,
                                                 static_cast<std::int64_t>(lattice.size()) / 16);
     while (!queue.empty() && saved >= 0) {
+        goal_watch.lower(limit, distances, team.monitor());
         queue.take_round(visits);
         relax_round(terrain, job.unit, limit, visits, distances, team);
         for (const TileVisit& visit : visits) {

@@ -25,6 +25,8 @@ struct FloodJob {
     std::size_t threads = 1;
     // If false, the flood returns no predecessor map, and may be quicker.
     bool needs_predecessors = true;
+    // If there are any, Dijkstra's search may stop once it has the nearest one's distance.
+    Nodes goals{};
 };
 
 }  // namespace voxpath
