@@ -23,8 +23,8 @@ lint: .venv/built
 	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P $(LINT_JOBS) $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
-	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding
-	for part in processes engine threads slow_queries frames game_calls any_angle bias scaling chunks; do \
+	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding pyastar2d
+	for part in processes engine flat_maps threads slow_queries frames game_calls any_angle bias scaling chunks; do \
 	    $(BIN)/python benchmarks/$$part.py || exit; done
 
 compiler:
