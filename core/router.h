@@ -12,6 +12,7 @@
 #include "grid/predecessor_map.h"
 #include "grid/terrain.h"
 #include "jump/jump_race.h"
+#include "steps/step_search.h"
 #include "support/monitor.h"
 
 namespace voxpath {
@@ -44,6 +45,13 @@ private:
         std::uint64_t cells_left;
     };
 
+    std::optional<Route> route_by_steps(const Terrain& terrain, const Query& query,
+                                        Monitor& monitor);
+    std::optional<Route> any_angle_route(const Terrain& terrain, const Query& query,
+                                         Monitor& monitor);
+    template <class Search>
+    std::optional<Route> search_with(std::unique_ptr<Search>& kept, const Terrain& terrain,
+                                     const Query& query, Monitor& monitor);
     template <class Search>
     std::optional<Route> search(std::unique_ptr<Search>& kept, const Terrain& terrain,
                                 const Query& query, Monitor& monitor);
@@ -68,6 +76,7 @@ private:
     std::unique_ptr<AStar> astar_;
     std::unique_ptr<ThetaStar> theta_star_;
     std::unique_ptr<JumpRace> jumps_;
+    std::unique_ptr<StepSearch> step_search_;
     Components components_;
     std::uint64_t work_of_failed_jumps_ = 0;  // since the last flood fill that they led to
 };

@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "grid/step_set.h"
 #include "support/processor.h"
 
 namespace voxpath {
@@ -30,11 +31,28 @@ std::uint64_t cells_in(const Box& box, const Cell& first) {
     return before(box.corner[2] + box.shape[2]) & ~before(box.corner[2]);
 }
 
+// Where an axis wraps, each goal also lies beyond the face that is farther from it.
+void add_repeats(const Terrain& terrain, std::vector<Cell>& cells) {
+    for (int axis = 0; axis < 3 && terrain.step_set() != nullptr; ++axis) {
+        const std::int64_t side = terrain.lattice().shape()[axis];
+        for (std::size_t at = terrain.step_set()->wraps()[axis] ? cells.size() : 0; at-- > 0;) {
+            Cell repeat = cells[at];
+            repeat[axis] += 2 * repeat[axis] < side ? side : -side;
+            cells.push_back(repeat);
+        }
+    }
+}
+
+bool wraps(const Terrain& terrain) {
+    return terrain.step_set() != nullptr &&
+           std::ranges::count(terrain.step_set()->wraps(), true) > 0;
+}
+
 }  // namespace
 
 NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor)
     : terrain_(terrain), monitor_(monitor) {
-    if (goals.size() >= kManyGoals && !terrain.metric().is_sheared()) {
+    if (goals.size() >= kManyGoals && !terrain.metric().is_sheared() && !wraps(terrain)) {
         Bits& is_goal = is_goal_.emplace(terrain.lattice().size());
         for (const Node goal : goals) is_goal.set(goal);
     }
@@ -46,6 +64,7 @@ NearestCells::NearestCells(const Terrain& terrain, Nodes goals, Monitor& monitor
         if (!is_inner) goals_.push_back(terrain.lattice().cell_of(goal));
         monitor.worked(1);
     }
+    add_repeats(terrain, goals_);
     build_tree();
 }
 

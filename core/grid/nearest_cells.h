@@ -53,7 +53,7 @@ private:
 
     const Terrain& terrain_;
     Monitor& monitor_;
-    // A bit for each goal, if they are many and the axes are at right angles. Then inner goals and
+    // A bit for each goal, if they are many, and no axis is sheared or wraps. Then inner goals and
     // inner cells are left out, since one of their neighbours is always nearer.
     std::optional<Bits> is_goal_;
     // A k-d tree (Bentley, 1975), with the root first. Each subtree is split across its longest

@@ -133,20 +133,20 @@ def test_the_inputs_own_chunks_do_not_matter(client, name):
     values = tifffile.imread("examples/pores.tif")
     zarr.create_array("in.zarr", data=values, chunks=(5, 33, 7), zarr_format=2)
     tifffile.imwrite("in.tif", values, compression="lzw")
-    chunked.field(name, np.s_[:, 0, :], "f.zarr", client=client, open=0, chunk=19)
+    chunked.field(name, np.s_[:, 0, :], "f.zarr", client=client, open=0, chunk=19, neighbours=6)
     expected = Grid(values == 0).field(np.indices(values.shape)[1] == 0).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
 
 
 def test_berea_in_chunks_of_64(client, data):
     path = data / "volumes/berea.npz"
-    grid = load(path).grid
+    grid = load(path, neighbours=6).grid
     chunked.field(path, np.s_[0, :, :], "f.zarr", client=client, chunk=64)
     first_face = np.zeros(grid.shape, bool)
     first_face[0] = True
     expected = grid.field(first_face).distances
     assert np.array_equal(zarr.open_array("f.zarr")[:], expected)
-    found = chunked.tortuosity(path, 0, client=client, chunk=64)
+    found = chunked.tortuosity(path, 0, client=client, chunk=64, neighbours=6)
     assert_allclose(figures_of(found), figures_of(grid.tortuosity(0)), rtol=1e-12)
 
 
@@ -196,7 +196,7 @@ def test_a_store_from_anything_else_is_refused_and_left_untouched(client, worksp
     same = {"path": "in.npy", "sources": (0, 0, 0), "output": "f.zarr", "chunk": 2}
     chunked.field(**same, client=client)
     shutil.copytree("f.zarr", "newer.zarr")
-    zarr.open_array("newer.zarr").attrs["voxpath"] = {"format": 3, "finished": True}
+    zarr.open_array("newer.zarr").attrs["voxpath"] = {"format": 4, "finished": True}
     before = contents()
     for change, message in [
         ({"path": "other.npy"}, "other input"),
@@ -207,7 +207,7 @@ def test_a_store_from_anything_else_is_refused_and_left_untouched(client, worksp
         ({"limit": 0}, "other limit"),
         ({"chunk": 3}, "other chunk"),
         ({"output": "foreign.zarr"}, "voxpath did not make it"),
-        ({"output": "newer.zarr"}, "has format 3"),
+        ({"output": "newer.zarr"}, "has format 4"),
     ]:
         with pytest.raises(ValueError, match=message):
             chunked.field(**same | change, client=client)

@@ -6,15 +6,15 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from voxpath._messages import conditions, counted, with_unit
 from voxpath.formats.volume import Values
-from voxpath.grid import Grid
-from voxpath.grid.legs import cells_crossed
+from voxpath.grid import Grid, Route, Walk
+from voxpath.grid.legs import cells_crossed, leg_records, runs_of
 from voxpath.pictures._stage import Indices, Stage
 from voxpath.results import Line
 
@@ -87,20 +87,67 @@ class Drawing:
         return dict(compress(GROUND_COLOURS.items(), shows))
 
     @cached_property
+    def _cell_runs(self) -> list[Indices]:
+        if self.route is None:
+            return [np.empty((0, 3), int)]
+        if self.route.legs is None:
+            return [self.stage.cells(self.route.cells)]
+        walk = self.grid.moves
+        route = (
+            _on_foot(self.route, walk, self.grid.shape) if isinstance(walk, Walk) else self.route
+        )
+        return [self.stage.cells(run) for run in runs_of(route, self.grid.shape)]
+
+    @cached_property
+    def runs(self) -> list[NDArray[Any]]:
+        """The route's lines, between which a link or a pair of joined faces leaves a gap.
+
+        A centreline's points lie between cells' centres.
+        """
+        if self.route is None or self.route.indices is None:
+            return self._cell_runs
+        return [self.stage.cells(self.route.indices).round(3)]
+
+    @cached_property
     def waypoints(self) -> Indices:
-        return np.empty((0, 3), int) if self.route is None else self.stage.cells(self.route.cells)
+        """The cell of each point of `course`."""
+        return np.concatenate(self._cell_runs)
+
+    @cached_property
+    def course(self) -> NDArray[Any]:
+        """The points of all the runs."""
+        return np.concatenate(self.runs)
+
+    @cached_property
+    def gaps(self) -> Indices:
+        """The points of `course` from which no line leads to the next."""
+        return np.cumsum([len(run) for run in self.runs[:-1]], dtype=int) - 1
+
+    @cached_property
+    def broken_course(self) -> NDArray[np.float64]:
+        """`course` with NaN in each gap, where plotting libraries lift the pen."""
+        return np.insert(self.course.astype(float), self.gaps + 1, np.nan, axis=0)
+
+    @cached_property
+    def link_ends(self) -> tuple[Indices, Indices]:
+        """The cells where the route enters a link, and those where it comes out."""
+        if self.route is None or self.route.legs is None:
+            return self.waypoints[:0], self.waypoints[:0]
+        cells, is_link = self.stage.cells(self.route.cells), self.route.legs["is_link"]
+        return cells[:-1][is_link], cells[1:][is_link]
 
     @cached_property
     def crossed(self) -> Indices:
-        """Every cell along the route. An any-angle route's own cells are only its waypoints."""
-        has_legs = (np.abs(np.diff(self.waypoints, axis=0)) > 1).any()
-        return cells_crossed(self.waypoints) if has_legs else self.waypoints
+        """Every cell along the route, once for each visit. A leap crosses none."""
+        if isinstance(self.grid.moves, dict):
+            return self.waypoints[:0] if self.route is None else self.stage.cells(self.route.cells)
+        return np.concatenate([_cells_along(run) for run in self._cell_runs])
 
     @property
     def step_name(self) -> str:
         """Steps are minutes only in a dungeon, and under the contest's rules."""
         is_dungeon = self.stage.is_dungeon and self.grid.neighbours == 6
-        is_timed = set(self.grid.spacing) == {1} and not self.grid.has_costs
+        is_timed = set(self.grid.spacing) == {1} and not (self.grid.has_costs or self.grid.links)
         is_centreline = self.route is not None and self.route.is_centreline
         return "minute" if is_dungeon and is_timed and not is_centreline else "step"
 
@@ -133,7 +180,9 @@ class Drawing:
             # Under costs, a shorter route may well exist.
             kind = "Least-cost route" if self.route.cost_weighted else "Shortest route"
             kind = "Centreline" if self.route.is_centreline else kind
-            return f"{kind}{for_radius} {self._course(self.route)}."
+            return (
+                f"{kind}{for_radius} {self._extent(self.route)}.{self._narrowest_words(self.route)}"
+            )
         terms = conditions(self.limit, self.grid.radius, self.grid.has_costs)
         reached = np.count_nonzero(self.reached)
         total = counted(int(np.count_nonzero(self.passable)), "open cell")
@@ -143,8 +192,8 @@ class Drawing:
         within = "" if self.limit is None else " within the limit"
         summary = f"Trapped: {cause}. The start reaches {reached:,} of {total}{within}."
         if self.route:
-            gap, course = self._length(self.route.gap), self._course(self.route)
-            summary += f" The closest route stops {gap} short, and runs {course}."
+            gap, extent = self._length(self.route.gap), self._extent(self.route)
+            summary += f" The closest route stops {gap} short, and runs {extent}."
         return summary
 
     @property
@@ -158,7 +207,13 @@ class Drawing:
     def _length(self, length: float) -> str:
         return with_unit(length, self.stage.unit, 6)
 
-    def _course(self, route: Line) -> str:
+    def _narrowest_words(self, route: Line) -> str:
+        if route.radius is None or (least := route.radius.min()) == math.inf:
+            return ""
+        cell = ",".join(map(str, route.cells[route.narrowest]))
+        return f" It is narrowest at {cell}, with radius {with_unit(least, self.stage.unit, 3)}."
+
+    def _extent(self, route: Line) -> str:
         size = counted(route.steps, self.step_name)
         if route.cost_weighted:
             size += f", cost-weighted length {route.length:.6g}"
@@ -173,7 +228,7 @@ class Drawing:
         """Letter the route's own start and exit; where it has none, all of them if they are few."""
         first, last = self.waypoints[:1], self.waypoints[-1:]
         starts, goals = (c if len(c) <= _MAX_LETTERED else c[:0] for c in (self.starts, self.goals))
-        is_one_cell = self.arrives and len(self.waypoints) == 1
+        is_one_cell = self.arrives and np.array_equal(first, last)
         letters = ("S=E", "S=E") if is_one_cell else ("S", "E")
         ends = [
             End("start", letters[0], "#00753a", self.starts, first if self.route else starts),
@@ -182,6 +237,26 @@ class Drawing:
         if not self.arrives and len(self.waypoints) > 1:
             ends.append(End("stops short", "X", "#b34700", last, last))
         return ends
+
+
+def _cells_along(waypoints: Indices) -> Indices:
+    """Waypoints may skip or repeat cells."""
+    changes = np.abs(np.diff(waypoints, axis=0, prepend=-2)).max(axis=1)
+    cells = waypoints[changes > 0]
+    return cells_crossed(cells) if (changes[1:] > 1).any() else cells
+
+
+def _on_foot(route: Route, walk: Walk, shape: tuple[int, ...]) -> Route:
+    """Make two steps of each: going up a walker rises first, and going down it crosses first."""
+    assert route.legs is not None
+    offsets, is_link = route.legs["offset"], route.legs["is_link"]
+    vertical = offsets * (np.arange(len(shape)) == walk.up)
+    firsts = np.where(offsets[:, [walk.up]] * walk.rise > 0, vertical, offsets - vertical)
+    firsts[is_link] = 0
+    halves = np.stack([firsts, offsets - firsts], axis=1).reshape(-1, len(shape))
+    cells = np.vstack([route.cells[:1], halves]).cumsum(axis=0) % shape
+    legs = leg_records(halves, 0, np.stack([is_link & False, is_link], axis=1).ravel())
+    return Route(cells, route.length, legs=legs)
 
 
 def written_distances(distances: NDArray[np.float32]) -> list[str]:
