@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
 
 #include "grid/step_set.h"
@@ -15,7 +16,8 @@ constexpr double kTie = 1 + 1e-14;
 // A prime, so that the sample does not fall in step with the rows.
 constexpr std::size_t kRunsPerSample = 101;
 constexpr Shape kOneCell = {1, 1, 1};
-constexpr std::size_t kMostGoalsInLeaf = 32;
+constexpr std::size_t kMostGoalsInLeaf = 64;
+constexpr std::size_t kVector = 4;  // doubles
 // With this many goals or more, it pays to leave out the inner ones.
 constexpr std::size_t kManyGoals = 32;
 
@@ -86,6 +88,12 @@ void NearestCells::build_tree() {
         tree_.push_back(subtree_of(whole.first, middle));
         tree_.push_back(subtree_of(middle, whole.end));
         monitor_.worked(whole.end - whole.first);
+    }
+    for (int axis = 0; axis < 3; ++axis) {
+        indices_[axis].resize(goals_.size() + kVector, kInfinity);
+        std::ranges::transform(goals_, indices_[axis].begin(), [axis](const Cell& goal) {
+            return static_cast<double>(goal[axis]);
+        });
     }
 }
 
@@ -190,18 +198,6 @@ void NearestCells::try_cell(const Cell& cell) {
 
 // It is exact for two cells, and otherwise may be less.
 double NearestCells::squared_gap(const Box& first, const Box& second) const {
-    if (!terrain_.metric().is_sheared()) {  // the usual case, made quick
-        double sum = 0;
-        for (int axis = 0; axis < 3; ++axis) {
-            const std::int64_t ahead = second.corner[axis] - first.corner[axis];
-            const std::int64_t cells =
-                std::max(ahead - first.shape[axis], -ahead - second.shape[axis]);
-            const double gap = static_cast<double>(std::max<std::int64_t>(cells + 1, 0)) *
-                               terrain_.metric().sides()[axis];
-            sum += gap * gap;
-        }
-        return sum;
-    }
     Offset low{};
     Offset high{};
     for (int axis = 0; axis < 3; ++axis) {
@@ -212,8 +208,41 @@ double NearestCells::squared_gap(const Box& first, const Box& second) const {
     return terrain_.metric().least_squared_length(low, high);
 }
 
+double NearestCells::squared_gap_to_leaf(const Box& box, const Subtree& leaf) const {
+    double least = kInfinity;
+    if (terrain_.metric().is_sheared()) {
+        for (std::size_t at = leaf.first; at < leaf.end; ++at)
+            least = std::min(least, squared_gap(box, {goals_[at], kOneCell}));
+        return least;
+    }
+    const auto squared_gaps_along = [&](int axis) {
+        const double half = static_cast<double>(box.shape[axis] - 1) / 2;
+        return [half, middle = static_cast<double>(box.corner[axis]) + half,
+                half_side = terrain_.metric().sides()[axis] / 2,
+                indices = &indices_[axis][leaf.first]](std::size_t at) {
+            const double beyond = std::abs(indices[at] - middle) - half;
+            const double gap = (beyond + std::abs(beyond)) * half_side;  // 0 within the box
+            return gap * gap;
+        };
+    };
+    const auto a = squared_gaps_along(0);
+    const auto b = squared_gaps_along(1);
+    const auto c = squared_gaps_along(2);
+    // Gaps are compared by their bits, which are in the same order, so that the loop uses vectors.
+    // It runs on to a whole number of them. Past the leaf lie other goals, which do no harm.
+    auto bits = std::bit_cast<std::int64_t>(least);
+    const std::size_t count = (leaf.end - leaf.first + kVector - 1) / kVector * kVector;
+    for (std::size_t at = 0; at < count; ++at)
+        bits = std::min(bits, std::bit_cast<std::int64_t>(a(at) + b(at) + c(at)));
+    return std::bit_cast<double>(bits);
+}
+
 // The result is exact if it is at most `bound`. Otherwise it is some value above `bound`.
-VOXPATH_FLATTEN double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
+double NearestCells::squared_gap_to_goals(const Box& box, double bound) {
+    return with_best_instructions([&](auto) { return search_tree(box, bound); });
+}
+
+double NearestCells::search_tree(const Box& box, double bound) {
     double least = kInfinity;
     for (waiting_.assign(1, {squared_gap(box, tree_[0].box), 0}); !waiting_.empty();) {
         const auto [gap, index] = waiting_.back();
@@ -222,8 +251,7 @@ VOXPATH_FLATTEN double NearestCells::squared_gap_to_goals(const Box& box, double
         monitor_.worked(1);
         const Subtree& subtree = tree_[index];
         if (subtree.halves == 0) {
-            for (std::size_t at = subtree.first; at < subtree.end; ++at)
-                least = std::min(least, squared_gap(box, {goals_[at], kOneCell}));
+            least = std::min(least, squared_gap_to_leaf(box, subtree));
             continue;
         }
         std::pair farther{squared_gap(box, tree_[subtree.halves].box), subtree.halves};

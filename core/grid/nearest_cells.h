@@ -2,6 +2,7 @@
 // distance is called the gap here, to tell it from the length of a route.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -49,7 +50,9 @@ private:
     void try_cell(const Cell& cell);
     [[nodiscard]] std::vector<Node> sorted_nearest();
     [[nodiscard]] double squared_gap(const Box& first, const Box& second) const;
+    [[nodiscard]] double squared_gap_to_leaf(const Box& box, const Subtree& leaf) const;
     [[nodiscard]] double squared_gap_to_goals(const Box& box, double bound);
+    [[nodiscard]] double search_tree(const Box& box, double bound);
 
     const Terrain& terrain_;
     Monitor& monitor_;
@@ -60,6 +63,7 @@ private:
     // side.
     std::vector<Cell> goals_;
     std::vector<Subtree> tree_;
+    std::array<std::vector<double>, 3> indices_;  // of goals_ along each axis, then infinities
     std::vector<std::pair<double, std::size_t>> waiting_;  // subtrees, with their squared gaps
     std::vector<Node> nearest_;                            // so far
     double least_ = 0;                                     // their squared gap
