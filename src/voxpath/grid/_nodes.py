@@ -26,6 +26,10 @@ def nodes_of(layers: Layers, cells: selection.Cells, role: str, rock: Rock) -> N
     keeps_rock = rock == "keep"
     if node := plain_node(layers, cells, keeps_rock):  # the usual case, made quick
         return np.array([node], np.uint32)
+    if selection.is_plain_list(cells, layers.shape):  # and so is this, if no cell is at fault
+        nodes = layers.usable.nodes_of(_blocks.core_cells(cells), keeps_rock)
+        if len(nodes) == len(cells):
+            return nodes
     chosen = selection.select(cells, layers.shape, role)
 
     def nodes_under(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:

@@ -13,7 +13,7 @@ from voxpath._lazy import imported
 from voxpath._messages import brief
 
 _MOST = 1024
-_QUICK_SECONDS = 0.02
+_QUICK_SECONDS = 0.01
 
 
 def core_count() -> int:
@@ -31,13 +31,13 @@ def checked(threads: object) -> int:
 
 def _run_in_turn(job: Callable[[slice], None], count: int) -> None:
     """Slices grow while they are quick, since a call may take longer than a query does."""
-    done, size = 0, 1
+    done, size = 0, 4
     while done < count:
         part, began = slice(done, min(done + size, count)), time.perf_counter()
         # An empty context has no listener, so each search's own progress goes unheard.
         contextvars.Context().run(job, part)
         is_quick = time.perf_counter() - began < _QUICK_SECONDS
-        done, size = part.stop, 4 * size if is_quick else max(size // 2, 1)
+        done, size = part.stop, 16 * size if is_quick else max(size // 4, 1)
         _progress.report("Routing", done, count)
 
 

@@ -135,6 +135,13 @@ def _clipped(ranges: list[range], box: Box) -> Index | None:
     return tuple(parts)
 
 
+def is_plain_list(cells: object, shape: Shape) -> TypeGuard[NDArray[np.int64]]:
+    """Tell whether this can only be an array of cells. They may lie outside the grid."""
+    if type(cells) is not np.ndarray or cells.dtype != np.int64:
+        return False
+    return cells.shape[1:] == (len(shape),) and len(cells) > len(shape)
+
+
 def select(cells: Any, shape: Shape, role: str) -> Selection:
     """Check what a caller gave. An error names the `role`, such as "start", and the faulty cell."""
     if isinstance(cells, Selection) and cells.shape == shape:
