@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
 #include "astar/astar.h"
 #include "grid/lattice.h"
@@ -21,10 +22,30 @@ public:
     Handover(const Terrain& terrain, Nodes starts, double limit)
         : terrain_(terrain), starts_(starts), limit_(limit) {}
 
-    // How many more cells A* may settle before it must ask again.
-    [[nodiscard]] std::uint64_t cells_left() const { return next_look_ - settled_; }
+    // Spends a budget of cells through run(cells), which tells whether the search has ended.
+    // Returns true if it has, or if it should now give way. Only A* with unequal steps does that.
+    template <class Search, class Run>
+    bool ends_within(std::uint64_t budget, const Search& search, Monitor& monitor, const Run& run) {
+        if constexpr (std::is_same_v<Search, AStar>) {
+            while (budget > 0 && !terrain_.has_equal_steps()) {
+                const std::uint64_t cells = std::min(budget, next_look_ - settled_);
+                if (run(cells) || is_due(cells, search, monitor)) return true;
+                budget -= cells;
+            }
+        }
+        return run(budget);
+    }
 
-    // Call this when A* has settled some more cells, up to cells_left().
+private:
+    // A flood covers about this many cells in the time that A* takes over one.
+    static constexpr double kFloodedPerSettled = 16;
+    static constexpr double kFloodedPerSettledIfFlat = 5;
+    // The first look comes just after a flood fill has had its turn to find the ends apart.
+    static constexpr double kFloodedAtFirstLook = 112;
+    // A small reach in a large grid lies on many fresh pages, which take as long as this many
+    // cells.
+    static constexpr double kSetUpOfReach = 1 << 20;
+
     bool is_due(std::uint64_t cells, const AStar& search, Monitor& monitor) {
         settled_ += cells;
         if (settled_ < next_look_) return false;
@@ -40,16 +61,6 @@ public:
         return static_cast<double>(settled_) >= flood / 2 ||
                search.cells_foreseen(is_flat ? 2 : 3) >= flood;
     }
-
-private:
-    // A flood covers about this many cells in the time that A* takes over one.
-    static constexpr double kFloodedPerSettled = 16;
-    static constexpr double kFloodedPerSettledIfFlat = 5;
-    // The first look comes just after a flood fill has had its turn to find the ends apart.
-    static constexpr double kFloodedAtFirstLook = 112;
-    // A small reach in a large grid lies on many fresh pages, which take as long as this many
-    // cells.
-    static constexpr double kSetUpOfReach = 1 << 20;
 
     double cells_to_flood(Monitor& monitor) const {
         const auto size = static_cast<double>(terrain_.lattice().size());

@@ -16,7 +16,6 @@
 
 #include <algorithm>
 #include <array>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -220,33 +219,24 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::uint64_t before_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
     FillTimer timer{before_fill, before_fill};
     Outcome outcome = Outcome::kUnfinished;
-    const auto ends_within = [&](std::uint64_t budget) {
-        outcome = run_with_fill(*kept, budget, timer, terrain, query, monitor);
-        return outcome != Outcome::kUnfinished;
-    };
     Handover handover(terrain, starts, query.limit);
-    // Like ends_within, but it also ends, unfinished, once a flood looks quicker.
-    const auto ends_or_gives_way_within = [&](std::uint64_t budget) {
-        if constexpr (std::is_same_v<Search, AStar>) {
-            while (budget > 0 && !terrain.has_equal_steps()) {
-                const std::uint64_t cells = std::min(budget, handover.cells_left());
-                if (ends_within(cells) || handover.is_due(cells, *kept, monitor)) return true;
-                budget -= cells;
-            }
-        }
-        return ends_within(budget);
+    const auto ends_within = [&](std::uint64_t budget) {
+        return handover.ends_within(budget, *kept, monitor, [&](std::uint64_t cells) {
+            outcome = run_with_fill(*kept, cells, timer, terrain, query, monitor);
+            return outcome != Outcome::kUnfinished;
+        });
     };
     for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
         turn_round();
-        if (ends_or_gives_way_within(trial)) break;
+        if (ends_within(trial)) break;
         const Key first_bound = kept->lower_bound();
         turn_round();
-        if (ends_or_gives_way_within(trial)) break;
+        if (ends_within(trial)) break;
 
         const bool is_last_round = trial * budget_per_trial >= last_budget;
         if (is_last_round && terrain.has_equal_steps()) break;
         if (kept->lower_bound() < first_bound) turn_round();
-        if (ends_or_gives_way_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
+        if (ends_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
     }
     if (outcome == Outcome::kUnfinished) return search_by_flood(terrain, query, monitor);
 

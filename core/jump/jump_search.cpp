@@ -35,7 +35,7 @@ bool JumpSearch::is_exact_on(const Terrain& terrain) {
     const auto [shorter, longer] =
         std::minmax(terrain.metric().sides()[(*axes)[0]], terrain.metric().sides()[(*axes)[1]]);
     // Within this size, a point fits 32 bits with room to spare, and any f-value fits a key.
-    const double nodes = static_cast<double>(terrain.lattice().size());
+    const auto nodes = static_cast<double>(terrain.lattice().size());
     return longer <= kMostUneven * shorter && nodes * (longer / shorter) < 0x1p31;
 }
 
