@@ -23,8 +23,8 @@ lint: .venv/built
 	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P $(LINT_JOBS) $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
-	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding pyastar2d
-	for part in processes engine flat_maps threads slow_queries frames game_calls clearance any_angle excess bias scaling chunks; do \
+	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding tcod pyastar2d
+	for part in processes engine flat_maps threads slow_queries frames game_calls clearance centrelines walkers any_angle excess bias scaling chunks chunks_any_angle; do \
 	    $(BIN)/python benchmarks/$$part.py || exit; done
 
 compiler:
