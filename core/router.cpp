@@ -1,4 +1,5 @@
-// Finds one route, by running A* or Theta* from whichever end is cheaper.
+// Finds one route, by running A* or Theta* from whichever end is cheaper. On a flat grid, jump
+// point search takes A*'s place where it can: see router_jumps.cpp.
 //
 // A search out of a dead end is far cheaper than one into it, so each end gets a short trial. The
 // search then continues from the end with the higher f-value, with a larger budget. If that runs
@@ -6,7 +7,7 @@
 // without a budget or, where steps are equal, breadth-first search takes over: it is far quicker
 // for each cell, but must first set up the whole grid. A better choice has little left to gain: on
 // the Moving AI map Complex, always starting from the better end would make the 99th percentile
-// only about 2.3 times quicker.
+// only about 2.3 times quicker. Where steps differ, a flood may take over from A*: see handover.h.
 //
 // If the ends are not connected, A* would settle a whole component. So once it has taken as long as
 // a flood fill would, a fill tells whether to go on. In narrow passages a fill is hardly quicker
@@ -20,8 +21,10 @@
 
 #include "bfs/breadth_first.h"
 #include "bfs/flood_fill.h"
+#include "dijkstra/flooded_route.h"
 #include "flood.h"
 #include "grid/nearest_cells.h"
+#include "handover.h"
 #include "support/tuning.h"
 
 namespace voxpath {
@@ -66,11 +69,15 @@ std::optional<Route> unbeatable_leg(const Terrain& terrain, Nodes starts, Nodes 
     return route;
 }
 
+// To trace a route to each of more cells than this could take longer than one search for them all.
+constexpr std::size_t kMostTraced = 16;
+
 // Floods up to the limit, and returns the shortest route to the reached cell nearest to a goal.
 std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terrain,
-                                      const Query& query, NearestCells& nearest, Monitor& monitor) {
+                                      const Query& query, NearestCells& nearest, Router& router,
+                                      Monitor& monitor) {
     const FloodJob job{.sources = query.starts, .limit = query.limit};
-    const std::shared_ptr<PredecessorMap> predecessors =
+    std::shared_ptr<PredecessorMap> predecessors =
         flood(terrain, job, Precision::kNoDistances, monitor).predecessors;
     const auto reached = [&](const Cell& first, std::size_t count) {
         std::array<ParentMove, 64> parent_moves{};
@@ -81,8 +88,13 @@ std::optional<Route> closest_by_flood(const std::shared_ptr<const Terrain>& terr
             word |= std::uint64_t{is_reached(parent_moves[at])} << at;
         return word;
     };
+    const std::vector<Node> ends = nearest.in(reached, predecessors->reach());
+    if (ends.size() > kMostTraced && !terrain->rules().any_angle) {
+        predecessors.reset();
+        return router.route(*terrain, {query.starts, ends, query.limit * (1 + 1e-9)}, monitor);
+    }
     std::optional<Route> shortest;
-    for (const Node end : nearest.in(reached, predecessors->reach())) {
+    for (const Node end : ends) {
         std::optional<Route> route = predecessors->route_to(end, monitor);
         if (route && (!shortest || route->length < shortest->length)) shortest = std::move(route);
     }
@@ -95,6 +107,8 @@ std::optional<Route> Router::route(const Terrain& terrain, const Query& query, M
     if (terrain.step_set() != nullptr) return route_by_steps(terrain, query, monitor);
     components_.apply_edits(terrain);
     if (components_.are_apart(query.starts, query.goals)) return std::nullopt;
+    if (JumpRace::suits(terrain, query.starts, query.goals))
+        return search_by_jumps(terrain, query, monitor);
     std::optional<Route> route = terrain.rules().any_angle
                                      ? any_angle_route(terrain, query, monitor)
                                      : search_with(astar_, terrain, query, monitor);
@@ -163,7 +177,8 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
     if (auto found = route_to(open_goals)) return found;
 
     NearestCells nearest(*terrain, query.goals, monitor);
-    if (terrain->step_set() != nullptr) return closest_by_flood(terrain, query, nearest, monitor);
+    if (terrain->step_set() != nullptr)
+        return closest_by_flood(terrain, query, nearest, *this, monitor);
     const auto open = [&](const Cell& first, std::size_t /*count*/) {
         return lattice.open().word_from(lattice.node_of(first));
     };
@@ -178,7 +193,7 @@ std::optional<Route> Router::closest_route(const std::shared_ptr<const Terrain>&
         };
         if (auto found = route_to(nearest.in(connected))) return found;
     }
-    return closest_by_flood(terrain, query, nearest, monitor);
+    return closest_by_flood(terrain, query, nearest, *this, monitor);
 }
 
 template <class Search>
@@ -189,6 +204,8 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::size_t size = terrain.lattice().size();
     const std::uint64_t last_budget =
         std::max<std::size_t>(size / kSetUpPerSettledCell, tuning.least_last_budget);
+    if (!terrain.rules().any_angle && starts.size() + goals.size() > last_budget)
+        return search_by_flood(terrain, query, monitor);  // A* would be slow just to begin
     const std::uint64_t first_trial = tuning.first_trial + starts.size() + goals.size();
     const std::uint64_t budget_per_trial =
         terrain.has_equal_steps() ? kBudgetPerTrialWithEqualSteps : kBudgetPerTrial;
@@ -202,9 +219,12 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
     const std::uint64_t before_fill = std::max(cells_before_fill(terrain, query), 2 * first_trial);
     FillTimer timer{before_fill, before_fill};
     Outcome outcome = Outcome::kUnfinished;
+    Handover handover(terrain, starts, query.limit);
     const auto ends_within = [&](std::uint64_t budget) {
-        outcome = run_with_fill(*kept, budget, timer, terrain, query, monitor);
-        return outcome != Outcome::kUnfinished;
+        return handover.ends_within(budget, *kept, monitor, [&](std::uint64_t cells) {
+            outcome = run_with_fill(*kept, cells, timer, terrain, query, monitor);
+            return outcome != Outcome::kUnfinished;
+        });
     };
     for (std::uint64_t trial = first_trial;; trial *= kTrialGrowth) {
         turn_round();
@@ -214,11 +234,11 @@ std::optional<Route> Router::search(std::unique_ptr<Search>& kept, const Terrain
         if (ends_within(trial)) break;
 
         const bool is_last_round = trial * budget_per_trial >= last_budget;
-        if (is_last_round && terrain.has_equal_steps())
-            return search_breadth_first(terrain, query, monitor);
+        if (is_last_round && terrain.has_equal_steps()) break;
         if (kept->lower_bound() < first_bound) turn_round();
         if (ends_within(is_last_round ? UINT64_MAX : trial * budget_per_trial)) break;
     }
+    if (outcome == Outcome::kUnfinished) return search_by_flood(terrain, query, monitor);
 
     return conclude(*kept, outcome, is_backward, terrain.lattice(), query, monitor);
 }
@@ -257,9 +277,20 @@ std::optional<Route> Router::conclude(const Search& ended, Outcome outcome, bool
     return route;
 }
 
+std::optional<Route> Router::search_by_flood(const Terrain& terrain, const Query& query,
+                                             Monitor& monitor) {
+    // These go first, so that two searches never take memory at once.
+    astar_.reset();
+    jumps_.reset();
+    if (terrain.has_equal_steps()) return search_breadth_first(terrain, query, monitor);
+    std::optional<Route> route =
+        flooded_route(terrain, query.starts, query.goals, query.limit, query.wanted, monitor);
+    if (!route && query.limit == kInfinity) label_component(terrain, query.starts, monitor);
+    return route;
+}
+
 std::optional<Route> Router::search_breadth_first(const Terrain& terrain, const Query& query,
                                                   Monitor& monitor) {
-    astar_.reset();  // so that the two never take memory at once
     const Lattice& lattice = terrain.lattice();
     const Reach reach = Reach::around(terrain, query.starts, query.limit, monitor);
     const BreadthFirstJob job{.sources = query.starts,

@@ -38,6 +38,8 @@ struct FloodJob {
     bool is_backward = false;
     // A job that has these must have no limit.
     Settled settled{};
+    // If there are any, Dijkstra's search may stop once it has the nearest one's distance.
+    Nodes goals{};
 };
 
 }  // namespace voxpath
