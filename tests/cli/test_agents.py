@@ -201,7 +201,7 @@ def test_2d_and_3d_files_share_a_table_and_a_figure(workspace):
     np.save("sheet.npy", np.ones((3, 4), np.uint8))
     np.save("cube.npy", np.ones((2, 2, 2), np.uint8))
     status, _, err = run("tortuosity sheet.npy cube.npy --phases 1 --radius 0.5 -o t.csv")
-    assert (status, err.count("staircases")) == (0, 2)
+    assert (status, err) == (0, "Wrote t.csv\n")
     rows = list(csv.DictReader((workspace / "t.csv").read_text().splitlines()))
     assert [(row["axis"], row["spacing_2"], row["mean"]) for row in rows] == [
         *((axis, "", "1.0") for axis in "01"),

@@ -99,7 +99,9 @@ def test_each_formats_own_library_reads_the_field(name):
     assert spacing == grid.spacing
 
 
-@pytest.mark.parametrize("flags", ["", "--spacing 1,1,1", "--neighbours 26"])
+@pytest.mark.parametrize(
+    "flags", ["--neighbours 6", "--neighbours 6 --spacing 1", "--neighbours 26"]
+)
 def test_a_zarr_field_keeps_its_routes(flags):
     call(f"field {PORES} {flags} --from 0,:,: -o f.zarr")
     stored, searched = (

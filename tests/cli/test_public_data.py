@@ -39,11 +39,11 @@ def test_batch_matches_every_listed_length_in_2d(data, name, count):
 @pytest.mark.parametrize(
     ("flags", "axis", "expected"),
     [
-        ("berea.npz", 0, [0.198715, 0.995109, 1.483021, 1.216080]),
-        ("berea.npz", 2, [0.198715, 0.995109, 1.387633, 1.150754]),
+        ("berea.npz --neighbours 6", 0, [0.198715, 0.995109, 1.483021, 1.216080]),
+        ("berea.npz --neighbours 6", 2, [0.198715, 0.995109, 1.387633, 1.150754]),
         ("berea.npz --neighbours 26 --cut-corners", 0, [0.198715, 0.995638, 1.197418, 1.085145]),
-        ("fiberform.tif --open <90", 0, [0.832860, 0.998306, 1.049286, 1]),
-        ("electrode.tiff --open 0", 0, [0.449917, 0.998934, 1.200574, 1.101961]),
+        ("fiberform.tif --open <90 --neighbours 6", 0, [0.832860, 0.998306, 1.049286, 1]),
+        ("electrode.tiff --open 0 --neighbours 6", 0, [0.449917, 0.998934, 1.200574, 1.101961]),
         (
             "electrode.tiff --open 0 --neighbors 26 --cut-corners",
             0,
@@ -57,6 +57,11 @@ def test_reference_tortuosity(data, monkeypatch, flags, axis, expected):
     assert status == 0
     keys = ("axis", "porosity", "through_fraction", "mean", "min")
     assert [json.loads(out)[key] for key in keys] == pytest.approx([axis, *expected], abs=1e-6)
+
+
+def test_bereas_true_tortuosity_needs_no_option(data):
+    out = call_voxpath("tortuosity", data / "volumes/berea.npz", "--axis", 0, "--json")[1]
+    assert json.loads(out)["mean"] == pytest.approx(1.131, abs=0.002)
 
 
 def test_the_route_through_a_judges_dungeon(data):

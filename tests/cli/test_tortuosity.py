@@ -53,25 +53,28 @@ def measurement(passable, file="a.npy", phase="0", unit=None):
 
 
 def test_the_text_for_one_file():
-    assert call(f"{PORES} --axis 0")[:2] == (
+    assert call(f"{PORES} --axis 0 --neighbours 6") == (
         0,
-        "axis  porosity  through fraction       mean        min\n"
-        "   0  0.350000          0.990048   1.257962   1.016129\n"
+        "axis  porosity  through fraction       mean        min  along\n"
+        "   0  0.350000          0.990048   1.257962   1.016129  z\n"
         "spacing 0.5,0.25,0.25 um (from the file)\n",
+        "",
     )
 
 
 def test_the_keys_of_an_object():
-    (found,) = objects("a.npy --open 1 --axis 0 --spacing 2,2,2 --bottleneck")
+    (found,) = objects("a.npy --open 1 --axis 0 --spacing 2,2,2 --bottleneck --neighbours 6")
     expected = {"axis": 0, "porosity": 0.25, "through_fraction": 1, "mean": 1.75, "min": 1}
     expected |= {"cost_weighted": False, "file": "a.npy", "phase": "1", "neighbours": 6}
     expected |= {"cut_corners": False, "spacing": [2, 2, 2], "unit": None, "count": 4}
     expected |= {"std": 0.3125**0.5, "p5": 1.075, "p50": 1.75, "p95": 2.425, "bottleneck": 1}
-    assert_alike(found, expected)
+    assert_alike(found, expected | {"axis_name": None})
 
 
 def test_a_bad_file_and_a_missing_phase_are_reported_and_the_rest_is_kept():
-    status, out, err = call("bad.npy b.npy gone.npy a.npy --phases 0,1 --axis 0 -o t.csv")
+    status, out, err = call(
+        "bad.npy b.npy gone.npy a.npy --phases 0,1 --axis 0 -o t.csv --neighbours 6"
+    )
     faults = [line for line in err.splitlines() if line.startswith("voxpath: ")]
     assert status == 2
     assert [fault.split(": ")[1] for fault in faults] == ["bad.npy", "b.npy", "gone.npy"]
@@ -121,12 +124,6 @@ def test_only_a_single_phase_is_a_number(phase, cell):
     assert table()[0]["phase"] == cell
 
 
-@pytest.mark.parametrize(("rule", "lines"), [(6, 1), (18, 0), (26, 0), ("any", 0)])
-def test_the_staircase_bias_is_named_once(rule, lines):
-    err = call(f"a.npy b.npy --open 1 --neighbours {rule}")[2]
-    assert err.count("\n") == err.count("16 to 50%") == err.count("--neighbours any") == lines
-
-
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
@@ -141,7 +138,7 @@ def test_the_staircase_bias_is_named_once(rule, lines):
         ("--open 1 -o no/t.csv", "cannot be written"),
         ("examples/tower.png --open 1 -o examples/tower.png", "is the input"),
         ("--phases 0,1,2,3,4 -o t.png", "27 maps at most, not 30"),
-        ("--open 1 --neighbours any --workers 1", "chunked work cannot take"),
+        ("--open 1 --size 1 --workers 1", "chunked work takes no --size"),
     ],
 )
 def test_bad_flags_are_one_line_for_all_the_files(flags, message):
@@ -221,7 +218,7 @@ def test_the_map_of_the_last_face_is_in_the_files_unit(unit, label, end):
 
 
 def test_the_statistics_of_berea(data):
-    (found,) = objects(f"{data}/volumes/berea.npz --axis 0 --bottleneck")
+    (found,) = objects(f"{data}/volumes/berea.npz --axis 0 --bottleneck --neighbours 6")
     expected = {"count": 6389, "std": 0.111669, "p5": 1.291457, "p50": 1.487437, "p95": 1.653266}
     expected["bottleneck"] = 2.75**0.5
     assert {key: found[key] for key in expected} == pytest.approx(expected, abs=1e-6)

@@ -61,7 +61,7 @@ def test_an_array_keeps_its_two_axes(name):
     np.testing.assert_array_equal(np.asarray(values), SHEET, strict=True)
     assert np.array_equal(values[1:, 3:9], SHEET[1:, 3:9])
     loaded = voxpath.load(name, open="<20", spacing=2)
-    assert (len(loaded.axes), loaded.affine.shape, loaded.grid.neighbours) == (2, (3, 3), 4)
+    assert (len(loaded.axes), loaded.affine.shape) == (2, (3, 3))
     assert loaded.grid.distance((0, 0), (1, 8)) == 18
     assert loaded.to_index(loaded.to_world([(1, 8)])).tolist() == [[1, 8]]
 
@@ -222,7 +222,9 @@ def test_a_field_of_a_picture_comes_back_in_place(name):
     flags = ["--open", ">=0", "--spacing", "2,0.5", "--from", "0,0"]
     assert call_voxpath("field", "a.png", *flags, "-o", name)[0] == 0
     field = overlaid_volume(name, read_one("a.png", spacing=(2, 0.5)), "cost")
-    assert np.array_equal(field.values, np.add.outer(np.arange(3) * 2, np.arange(11) / 2))
+    assert np.array_equal(
+        field.values, np.hypot.outer(np.arange(3) * 2, np.arange(11) / 2).astype("f4")
+    )
     assert set(read_one(name).frame.sides) == ({1} if name == "f.npy" else {2, 0.5})
 
 

@@ -25,7 +25,7 @@ def test_ten_cells_of_30_m():
     ends = ("--world", "--from", "500015,4649985", "--to", "500315,4649985")
     status, out, err = run_voxpath("route", saved("a.tif"), "--open", 1, *ends)
     assert (status, err) == (0, "")
-    assert out.startswith("length 300, 10 steps, from 0,0 to 0,10")
+    assert out.startswith("length 300, 1 step, from 0,0 to 0,10")
 
 
 @pytest.mark.parametrize("kind", ["Area", "Point"])

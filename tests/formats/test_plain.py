@@ -86,14 +86,18 @@ def test_raw_on_the_command_line(bare):
     flags = ["--raw", "11,3,4:uint16", "--open", ">=0", "--from", "0,0,0", "--to", "10,2,3"]
     status, out, _ = call_voxpath("route", bare, *flags, "--json")
     assert status == 0
-    assert '"length": 15' in out
+    assert '"cells": [[0, 0, 0], [10, 2, 3]]' in out
 
 
 def test_raw_in_chunks(bare, client):
     options = {"raw": "11,3,4:uint16", "open": ">=0", "chunk": 8}
     assert chunked.tortuosity(bare, 0, client=client, **options).mean == 1
     chunked.field(bare, (0, 0, 0), bare.with_name("f.zarr"), client=client, **options)
-    assert np.array_equal(read_one(bare.with_name("f.zarr")).values, np.indices(CUBE.shape).sum(0))
+    assert np.allclose(
+        read_one(bare.with_name("f.zarr")).values,
+        np.linalg.norm(np.indices(CUBE.shape), axis=0),
+        rtol=0.005,
+    )
 
 
 @pytest.mark.parametrize(

@@ -340,7 +340,7 @@ def test_the_memory_guard_has_the_sums_in_the_docs():
 
 
 def test_memory_is_checked_again_when_float32_will_not_do(tuning, monkeypatch):
-    grid = Grid(np.ones((250, 250, 250), bool))
+    grid = Grid(np.ones((250, 250, 250), bool), neighbours=6)
     monkeypatch.setattr(_limits, "free_memory", lambda: 7 * 250**3)
     assert grid.tortuosity(0).mean == 1
     tuning.last_exact_level = 100

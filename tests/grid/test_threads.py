@@ -1,5 +1,6 @@
 """Threads share a grid. CI runs these under the thread sanitizer too."""
 
+import itertools
 import math
 import sys
 import threading
@@ -49,12 +50,19 @@ def test_a_search_lets_other_threads_run(method, tuning):
     grid, ends = Grid(passable, spacing=(1, 2, 3)), [(0, 89, 0), (89, 89, 0)]
     search = partial(getattr(grid, method), *ends[: 1 if method == "field" else 2])
     search()  # the first call may import, which releases the GIL too
-    thread, interval = threading.Thread(target=search), sys.getswitchinterval()
+    has_run = []
+
+    def search_until_then():  # on a busy machine, one search may be over before we are woken
+        for _ in itertools.takewhile(lambda _: not has_run, range(100)):
+            search()
+
+    thread, interval = threading.Thread(target=search_until_then), sys.getswitchinterval()
     sys.setswitchinterval(1000)  # so this thread goes on only once the other gives way
     try:
         thread.start()
         assert thread.is_alive()
     finally:
+        has_run.append(True)
         sys.setswitchinterval(interval)
         thread.join()
 

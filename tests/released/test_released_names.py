@@ -44,9 +44,9 @@ SIGNATURES = {
 }
 GRID = (
     "--open --neighbours --neighbors --cut-corners --spacing --cost --dungeon --array --pick --raw"
-    " --radius"
+    " --radius --region --walk --size --links --wrap --cost-rule"
 )
-ENDS, CENTRELINE = "--world --snap", "--centreline --centerline"
+ENDS, CENTRELINE = "--world --snap", "--centreline --centerline --via"
 CLUSTER = "--workers --scheduler --chunk"
 FLAGS = {
     "solve": "",

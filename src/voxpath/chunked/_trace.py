@@ -61,7 +61,7 @@ def route(store: FilePath, goal: selection.Cells) -> Route | None:
         cells = np.vstack([end - offsets.sum(axis=0), offsets]).cumsum(axis=0) % tiling.shape
         lengths, legs = _lengths(stored, cells, offsets)
         # Costs are not kept, so with them the stored distances are all there is.
-        first = float(distances[tuple(cells[0].tolist())])
+        first = float(np.asarray(distances[tuple(cells[0].tolist())]))
     geometric = math.fsum(lengths)
     if record.get("towards"):
         cells = cells[::-1]

@@ -95,7 +95,7 @@ class FieldStore:
 
     def _count_lost_chunks(self) -> int:
         """Zarr reads a lost chunk as unreached. Formats 1 and 2 have no file for such chunks."""
-        found = [_chunk_keys(folder) for folder in self._array_folders()]
+        found = self._chunks_by_array()
         stored = self.distances()
         if self.record()["format"] >= 3:
             return sum(math.prod(stored.cdata_shape) - len(keys) for keys in found)
@@ -135,9 +135,13 @@ class FieldStore:
             *[self.own_folder / "anchors"] * self.has_parents,
         ]
 
+    def _chunks_by_array(self) -> list[set[Cell]]:
+        axes = self.distances().ndim  # the parents have one more, for their indices
+        return [{key[:axes] for key in _chunk_keys(folder)} for folder in self._array_folders()]
+
     def whole_chunks(self) -> set[Cell]:
         """Return the chunks that every array has a file for."""
-        return set.intersection(*map(_chunk_keys, self._array_folders()))
+        return set.intersection(*self._chunks_by_array())
 
     @property
     def is_any_angle(self) -> bool:

@@ -69,16 +69,18 @@ def checked_leaps(moves: Any, metric: Metric) -> Leaps:
 
 
 def checked_links(links: Any, shape: Shape) -> Links | None:
+    columns: tuple[Any, ...]
     if isinstance(links, Links):
-        starts, ends, lengths = links.starts, links.ends, links.lengths
+        columns = links.starts, links.ends, links.lengths
     else:
         rows = [] if links is None else _listed(links, MOST_LINKS, "links")
         if rows is not None and not rows:
             return None
         try:
-            starts, ends, lengths = zip(*rows, strict=True)  # type: ignore[assignment,misc]
+            columns = tuple(zip(*rows or (), strict=True))
         except (TypeError, ValueError):
-            starts = ends = lengths = np.empty(0)
+            columns = ()
+    starts, ends, lengths = columns if len(columns) == 3 else ((), (), ())
     firsts, lasts = (_whole_numbers(cells, len(shape)) for cells in (starts, ends))
     if firsts is None or lasts is None or not len(firsts) == len(lasts) == len(lengths):
         raise ValueError(
@@ -126,4 +128,4 @@ def _checked_lengths(given: Any, cells: NDArray[np.int64], role: str) -> NDArray
         selection.refuse(cells, is_faulty, role, fault)
     is_extreme = (lengths > 1e100) | ((lengths > 0) & (lengths < 1e-100))
     selection.refuse(cells, is_extreme, role, "needs a length of 0, or from 1e-100 to 1e100")
-    return lengths
+    return np.asarray(lengths)

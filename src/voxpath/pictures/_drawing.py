@@ -136,7 +136,7 @@ class Drawing:
     @cached_property
     def gaps(self) -> Indices:
         """The points of `course` from which no line leads to the next."""
-        return np.cumsum([len(run) for run in self.runs[:-1]], dtype=int) - 1
+        return np.asarray(np.cumsum([len(run) for run in self.runs[:-1]], dtype=int) - 1)
 
     @cached_property
     def broken_course(self) -> NDArray[np.float64]:

@@ -84,7 +84,7 @@ class Loaded(Scene):
         It passes each cell of `via` in order. These and the ends move across to the middle. Its
         length is the geometric one.
         """
-        neighbours = self.grid.neighbours if self._inputs.are_neighbours_named else "any"
+        neighbours = self._inputs.moves.neighbours if self._inputs.are_neighbours_named else "any"
         with naming_file(self.name):
             if named := self._inputs.moves.named_steps:
                 raise ValueError(f"a centreline follows a passage's shape, so it takes no {named}")

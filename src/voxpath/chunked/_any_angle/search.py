@@ -107,7 +107,7 @@ def _only_source_near(flood: ChunkedFlood, chunk: Chunk) -> Array:
     cells = np.array(flood.only_source, int).reshape(-1, tiling.axes)
     middle = np.add(boxes.corner(tiling.box(chunk)), np.floor_divide(tiling.extent(chunk), 2))
     cells = middle + wrapping.shorter_offsets(cells - middle, tiling.shape, tiling.wrap)
-    return cells[boxes.holds(_widened(tiling, tiling.box(chunk), _MARGIN), cells)]
+    return np.asarray(cells[boxes.holds(_widened(tiling, tiling.box(chunk), _MARGIN), cells)])
 
 
 def _settled_around(
