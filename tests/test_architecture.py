@@ -63,7 +63,7 @@ def breaches(module, source):
     if part != "grid":  # whose classes are each other's friends
         for node in ast.walk(ast.parse(source)):
             is_own = not isinstance(node, ast.Attribute) or ast.unparse(node.value) == "self"
-            if not is_own and is_private(node.attr) and node.attr != "_replace":
+            if not is_own and is_private(node.attr) and node.attr not in ("_replace", "_asdict"):
                 yield f"{part} reads {node.attr}"
 
 

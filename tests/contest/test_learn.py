@@ -14,7 +14,8 @@ from voxpath.contest.validation import find_faults
 from voxpath.judge import verdict
 
 SOLUTION = (EXAMPLES / "solution.py").read_text()
-SECTIONS = (ROOT / "docs/learn.md").read_text(encoding="utf-8").split("\n### ")[1:]
+PAGE = (ROOT / "docs/learn.md").read_text(encoding="utf-8")
+SECTIONS = PAGE.partition("\n## The next problems")[0].split("\n### ")[1:]
 
 
 def block(section, language):

@@ -60,7 +60,7 @@ def test_an_array_keeps_its_two_axes(name):
     values = pickle.loads(pickle.dumps(read_one(name).values))
     np.testing.assert_array_equal(np.asarray(values), SHEET, strict=True)
     assert np.array_equal(values[1:, 3:9], SHEET[1:, 3:9])
-    loaded = voxpath.load(name, open="<20", spacing=2)
+    loaded = voxpath.load(name, open="<20", spacing=2, neighbours=4)
     assert (len(loaded.axes), loaded.affine.shape) == (2, (3, 3))
     assert loaded.grid.distance((0, 0), (1, 8)) == 18
     assert loaded.to_index(loaded.to_world([(1, 8)])).tolist() == [[1, 8]]

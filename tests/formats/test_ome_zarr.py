@@ -50,7 +50,7 @@ def save(levels, axes="zyx", version="0.4", path="a.zarr", units=None, **more):
 @pytest.mark.parametrize("version", ["0.4", "0.5"])
 def test_the_finest_level_is_the_default_and_each_has_its_own_scale(version):
     levels = [(CUBE, [scale(5, 0.5, 0.5)]), (CUBE[:, ::2, ::2], [scale(5, 1, 1)])]
-    loaded = load(save(levels, version=version), open=">=0")
+    loaded = load(save(levels, version=version), open=">=0", neighbours=6)
     assert (loaded.grid.distance((0, 0, 0), (5, 0, 9)), loaded.unit) == (29.5, "um")
     assert loaded.axes == ("z", "y", "x")
     Path("link.zarr").symlink_to("a.zarr/1")
