@@ -241,15 +241,15 @@ class Grid:
         lasts = engine.nodes(goals, "goal", rock="refuse")
         if len(firsts) != len(lasts):
             raise ValueError(f"there are {len(firsts)} starts but {len(lasts)} goals")
-        count = _threads.checked(threads)
-        if threads is None:
-            count = max(min(count, engine.routers_that_fit()), 1)
-        lengths = np.empty(len(firsts))
+        most, lengths = _threads.checked(threads), np.empty(len(firsts))
+
+        def count_threads() -> int:
+            return most if threads else max(min(most, engine.routers_that_fit()), 1)
 
         def measure(part: slice) -> None:
             engine.measure(firsts[part], lasts[part], farthest, lengths[part])
 
-        _threads.spread(measure, len(lengths), count)
+        _threads.spread(measure, len(lengths), count_threads)
         return lengths
 
     def field(
