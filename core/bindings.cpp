@@ -505,8 +505,9 @@ void bind_flood(nb::module_& module) {
                                settled ? checked_settled(terrain->lattice(), *settled) : Settled{}};
             require(!settled || (terrain->rules().any_angle && limit == kInfinity),
                     "settled cells need an any-angle flood with no limit");
-            const double largest =
-                terrain->has_equal_steps() ? 0x1p53 : std::numeric_limits<double>::max();
+            const bool counts_levels =
+                terrain->has_equal_steps() && precision == Precision::kFloat32;
+            const double largest = counts_levels ? 0x1p53 : std::numeric_limits<double>::max();
             const auto is_in_range = [&](double initial) {
                 return initial >= 0 && initial <= largest;
             };

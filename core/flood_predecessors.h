@@ -1,5 +1,5 @@
 // The predecessor map of each kind of flood: phases in bricks for breadth-first search, parent
-// moves for Dijkstra's search, and parent nodes for Theta*.
+// moves for Dijkstra's search, parent nodes for Theta*, and arrivals for a set of steps.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +13,7 @@
 #include "bfs/bricks.h"
 #include "grid/predecessor_map.h"
 #include "nearest_sources.h"
+#include "steps/arrivals.h"
 
 namespace voxpath {
 
@@ -129,6 +130,38 @@ private:
     }
 
     Parents parents_;
+};
+
+class StepPredecessors : public PredecessorMap {
+public:
+    StepPredecessors(std::shared_ptr<const Terrain> terrain, const Reach& reach, Arrivals arrivals)
+        : PredecessorMap(std::move(terrain), reach), arrivals_(std::move(arrivals)) {}
+
+    [[nodiscard]] Cell cell_before(const Cell& cell) const override {
+        const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
+        return arrival <= kAtSource ? cell : arrivals_.step_back(terrain(), cell).first;
+    }
+
+    [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override {
+        if (arrivals_.at(end) == kNotReached) return std::nullopt;
+        return arrivals_.trace(terrain(), end, monitor);
+    }
+
+    [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named,
+                                                      Monitor& monitor) const override {
+        return nearest_sources(*this, named, monitor);
+    }
+
+    void get_parent_moves(const Box& box, ParentMove* parent_moves) const override {
+        arrivals_.get_parent_moves(terrain(), box, parent_moves);
+    }
+
+    void get_parents(const Box& box, std::int32_t* indices) const override {
+        arrivals_.get_parents(terrain(), box, indices);
+    }
+
+private:
+    Arrivals arrivals_;
 };
 
 }  // namespace voxpath

@@ -156,7 +156,9 @@ def mixed_case(seed):
         lengths = rng.choice([0, 0.01, 1, 2.5, 30], 6).tolist()
         options["links"] = [(any_cell(), any_cell(), length) for length in lengths]
     if rng.random() < 0.3:
-        options["size"] = tuple(np.minimum(rng.integers(1, 3, axes), shape).tolist())
+        size = np.minimum(rng.integers(1, 3, axes), shape)
+        size[[options["moves"].up] if seed % 3 == 0 else []] = 1
+        options["size"] = tuple(size.tolist())
     if rng.random() < 0.5:
         options["cost"] = np.where(
             rng.random(shape) < 0.03, np.inf, 10 ** rng.uniform(-1, 1, shape)

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
-#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -25,7 +24,7 @@ std::vector<Link> turned_round(std::vector<Link> links) {
 
 // Raises the rates of some axes together, a bit for each, as far as every step allows.
 void raise(Vector& rates, unsigned axes, const std::vector<Step>& steps) {
-    double rise = std::numeric_limits<double>::infinity();
+    double rise = kInfinity;
     for (const Step& step : steps) {
         double spare = step.length;
         double cells = 0;
@@ -39,8 +38,8 @@ void raise(Vector& rates, unsigned axes, const std::vector<Step>& steps) {
     for_each_bit(axes, [&](int axis) { rates[axis] += std::isinf(rise) ? 0 : rise; });
 }
 
-// Tries the axes in every order, alone and together. For neighbours that gives the Manhattan and
-// octile heuristics.
+// Begins with each set of axes, and then raises the rest in turn. For neighbours that gives the
+// Manhattan and octile heuristics.
 std::vector<Vector> least_rates_of(const std::vector<Step>& steps) {
     std::vector<Vector> found;
     for (unsigned first = 1; first < 8; ++first) {
@@ -83,6 +82,10 @@ StepSet::StepSet(const Lattice& lattice, const std::vector<Step>& steps,
       least_rates_(least_rates_of(steps)),
       forward_(lattice, steps, links),
       backward_(lattice, turned_round(steps), turned_round(links)) {
+    for (const Link& link : links) {
+        shortest_link_ = std::min(shortest_link_, link.length);
+        if (link.length > 0) shortest_real_link_ = std::min(shortest_real_link_, link.length);
+    }
     for (const Step& step : steps) {
         for (int axis = 0; axis < 3; ++axis)
             longest_[axis] = std::max(longest_[axis], std::abs(step.offset[axis]));
@@ -90,7 +93,7 @@ StepSet::StepSet(const Lattice& lattice, const std::vector<Step>& steps,
 }
 
 Offset StepSet::shorter_offset(const Cell& from, const Cell& to) const {
-    Offset offset = sum_of(to, negated(from));
+    Offset offset = offset_between(from, to);
     for (int axis = 0; axis < 3; ++axis) {
         if (wraps_[axis] && 2 * std::abs(offset[axis]) > shape_[axis])
             offset[axis] += offset[axis] > 0 ? -shape_[axis] : shape_[axis];

@@ -10,6 +10,7 @@
 
 #include "grid/lattice.h"
 #include "grid/metric.h"
+#include "grid/moves.h"
 
 namespace voxpath {
 
@@ -74,8 +75,11 @@ public:
     // If so, a step pays the cost of its last cell, and otherwise the mean of its two.
     [[nodiscard]] bool charges_on_entry() const { return charges_on_entry_; }
 
-    // Each has a length for a cell along each axis, at which no step is longer than it really is.
-    // So the cells that remain to a goal, at those rates, give a consistent heuristic.
+    // The least length of any link, and the least above 0. They are infinite if there is none.
+    [[nodiscard]] double shortest_link() const { return shortest_link_; }
+    [[nodiscard]] double shortest_real_link() const { return shortest_real_link_; }
+    // Lower bounds on the length of every step, each as a length per cell along each axis. The
+    // cells that remain to a goal, at those rates, give a consistent heuristic.
     [[nodiscard]] const std::vector<Vector>& least_rates() const { return least_rates_; }
 
     // Tells whether no step from this cell crosses a face of the grid.
@@ -114,6 +118,8 @@ private:
     bool charges_on_entry_;
     Offset longest_{};  // the most that any step changes each index
     std::vector<Vector> least_rates_;
+    double shortest_link_ = kInfinity;
+    double shortest_real_link_ = kInfinity;
     StepTable forward_;
     StepTable backward_;
 };

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "grid/sight.h"
-#include "nearest_sources.h"
 #include "steps/legs.h"
 
 namespace voxpath {
@@ -19,9 +18,10 @@ double length_with_costs(const Terrain& terrain, const Cell& from, const Cell& t
     if (terrain.rules().any_angle) return leg_length(terrain, from, leg.offset);
     const auto weigh = [&](const auto& costs) {
         const double entered = costs[terrain.lattice().node_of(to)];
-        const bool is_all_there = terrain.step_set()->charges_on_entry();
-        return step_length(
-            leg.length, is_all_there ? entered : costs[terrain.lattice().node_of(from)], entered);
+        const bool charges_on_entry = terrain.step_set()->charges_on_entry();
+        return step_length(leg.length,
+                           charges_on_entry ? entered : costs[terrain.lattice().node_of(from)],
+                           entered);
     };
     return std::visit(weigh, terrain.costs());
 }
@@ -78,25 +78,12 @@ Route Arrivals::trace(const Terrain& terrain, Node end, Monitor& monitor) const 
     return route;
 }
 
-Cell StepPredecessors::cell_before(const Cell& cell) const {
-    const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
-    return arrival <= kAtSource ? cell : arrivals_.step_back(terrain(), cell).first;
-}
-
-std::optional<Route> StepPredecessors::route_to(Node end, Monitor& monitor) const {
-    if (arrivals_.at(end) == kNotReached) return std::nullopt;
-    return arrivals_.trace(terrain(), end, monitor);
-}
-
-Buffer<std::int32_t> StepPredecessors::source_numbers(Nodes named, Monitor& monitor) const {
-    return nearest_sources(*this, named, monitor);
-}
-
-void StepPredecessors::get_parent_moves(const Box& box, ParentMove* parent_moves) const {
+void Arrivals::get_parent_moves(const Terrain& terrain, const Box& box,
+                                ParentMove* parent_moves) const {
     const auto parent_move_of = [&](const Cell& cell) -> ParentMove {
-        const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
+        const Arrival arrival = at(terrain.lattice().node_of(cell));
         if (arrival <= kAtSource) return arrival == kAtSource ? as_parent_move(kStay) : 0;
-        const Leg leg = arrivals_.step_back(terrain(), cell).second;
+        const Leg leg = step_back(terrain, cell).second;
         if (leg.is_link) return kLinkStep;
         if (longest_run(leg.offset) > 1) return kAnyAngleStep;
         const Route::Waypoint delta = Route::waypoint(leg.offset);
@@ -107,12 +94,12 @@ void StepPredecessors::get_parent_moves(const Box& box, ParentMove* parent_moves
     });
 }
 
-void StepPredecessors::get_parents(const Box& box, std::int32_t* indices) const {
+void Arrivals::get_parents(const Terrain& terrain, const Box& box, std::int32_t* indices) const {
     for_each_cell(box, [&](const Cell& cell, std::size_t position) {
-        const Arrival arrival = arrivals_.at(terrain().lattice().node_of(cell));
+        const Arrival arrival = at(terrain.lattice().node_of(cell));
         Cell parent = arrival == kNotReached ? Cell{-1, -1, -1} : cell;
         if (arrival > kAtSource)
-            parent = sum_of(cell, negated(arrivals_.step_back(terrain(), cell).second.offset));
+            parent = sum_of(cell, negated(step_back(terrain, cell).second.offset));
         std::ranges::copy(Route::waypoint(parent), indices + 3 * position);
     });
 }

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
-#include <optional>
 #include <utility>
 
 #include "grid/predecessor_map.h"
@@ -35,27 +33,14 @@ struct Arrivals {
     // Returns the route in the direction of travel: from the source, or after a backward search
     // to it.
     [[nodiscard]] Route trace(const Terrain& terrain, Node end, Monitor& monitor) const;
+    // These are as in PredecessorMap. A step to a neighbour has its move even across joined faces,
+    // and a parent across those lies outside the grid, so that the step's offset is kept.
+    void get_parent_moves(const Terrain& terrain, const Box& box, ParentMove* parent_moves) const;
+    void get_parents(const Terrain& terrain, const Box& box, std::int32_t* indices) const;
 
     Buffer<Arrival> by_node;
     Buffer<Route::Waypoint> legs;  // only with any-angle steps: the offset of each kByLeg
     bool is_backward;
-};
-
-class StepPredecessors : public PredecessorMap {
-public:
-    StepPredecessors(std::shared_ptr<const Terrain> terrain, Reach reach, Arrivals arrivals)
-        : PredecessorMap(std::move(terrain), std::move(reach)), arrivals_(std::move(arrivals)) {}
-
-    [[nodiscard]] Cell cell_before(const Cell& cell) const override;
-    [[nodiscard]] std::optional<Route> route_to(Node end, Monitor& monitor) const override;
-    [[nodiscard]] Buffer<std::int32_t> source_numbers(Nodes named, Monitor& monitor) const override;
-    // A step to a neighbour has its move, even across joined faces.
-    void get_parent_moves(const Box& box, ParentMove* parent_moves) const override;
-    // A parent across joined faces lies outside the grid, so that the step's offset is kept.
-    void get_parents(const Box& box, std::int32_t* indices) const override;
-
-private:
-    Arrivals arrivals_;
 };
 
 }  // namespace voxpath

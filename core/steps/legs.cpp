@@ -61,10 +61,11 @@ double mean_cost_round(const Terrain& terrain, const Costs& costs, const Cell& f
     };
     if (terrain.rules().wide_sight) {
         const auto sign = [&](int axis) { return std::clamp<std::int64_t>(offset[axis], -1, 1); };
-        const auto has_room = [&](const Offset& at, const Offset& /*move*/, double /*time*/) {
+        const auto is_box_clear = [&](const Offset& at, const Offset& /*move*/, double /*time*/) {
             return is_box_open(at, {sign(0), sign(1), sign(2)});
         };
-        if (!has_room({}, {}, 0) || !for_each_crossing(offset, false, has_room)) return kInfinity;
+        if (!is_box_clear({}, {}, 0) || !for_each_crossing(offset, false, is_box_clear))
+            return kInfinity;
     }
     double sum = 0;
     double entered = 0;
@@ -129,9 +130,9 @@ void pull_taut(const Terrain& terrain, Route& route, Monitor& monitor) {
                 ways[to] = {length, from, {offset, terrain.metric().length(offset), false}};
         };
         for (std::size_t from = to; from-- > after_link && to - from <= kMostJoined;)
-            try_leg(from, sum_of(places[to], negated(places[from])));
+            try_leg(from, offset_between(places[from], places[to]));
         if (to + 1 == count || route.legs[to].is_link) {
-            try_leg(after_link, sum_of(places[to], negated(places[after_link])));
+            try_leg(after_link, offset_between(places[after_link], places[to]));
             try_leg(after_link, terrain.step_set()->shorter_offset(cell_of(route.cells[after_link]),
                                                                    cell_of(route.cells[to])));
         }

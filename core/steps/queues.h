@@ -11,7 +11,7 @@
 
 namespace voxpath {
 
-// Buckets as wide as the shortest step (Dinitz, 1978). Only a link that is shorter still can
+// Buckets as wide as the shortest step or link (Dinitz, 1978). Only a link of length 0 can
 // improve a cell of the current bucket, which is then settled again.
 class BucketQueue {
 public:

@@ -11,9 +11,9 @@
 #include <variant>
 
 #include "grid/sight.h"
-#include "steps/estimate.h"
 #include "steps/legs.h"
 #include "steps/queues.h"
+#include "steps/step_estimate.h"
 
 namespace voxpath {
 namespace {
@@ -24,6 +24,8 @@ constexpr Arrival kGoal = Arrival{1} << 30;
 // Each leg that is tried is walked, so their length must be bounded. A kink every so many cells
 // adds about a part in ten thousand to a length.
 constexpr std::int64_t kLongestLeg = 64;
+// Pulling a route taut leaves at least its length over this, so one so far past a limit may fit it.
+constexpr double kMostSlack = 2;
 
 void turn_round(Route& route) {
     std::reverse(route.cells.data(), route.cells.data() + route.cells.size());
@@ -38,7 +40,7 @@ class StepSearch::Run {
 public:
     // Without an estimate, it floods.
     Run(StepSearch& search, const Terrain& terrain, const Costs& costs, Queue& queue,
-        const FloodJob& job, const Estimate* estimate)
+        const FloodJob& job, const StepEstimate* estimate)
         : search_(search),
           arrivals_(search.arrivals_),
           terrain_(terrain),
@@ -103,7 +105,7 @@ private:
     void expand(Node node, const Cell& cell) {
         const double here = search_.distance_at(node);
         for_each_open_end(node, cell, [&](std::size_t number, Node end) {
-            const double distance = after(here, lengths_[number] * mean_cost(node, end));
+            const double distance = after(here, lengths_[number] * cost_of_step(node, end));
             if (!improves(end, distance)) return;
             const Step& step = table_.steps()[number];
             if (!step.sweeps.empty() && !set_.has_room(terrain_.room(), cell, step)) return;
@@ -119,7 +121,7 @@ private:
         });
     }
 
-    [[nodiscard]] double mean_cost(Node node, Node end) const {
+    [[nodiscard]] double cost_of_step(Node node, Node end) const {
         if (set_.charges_on_entry()) return costs_[arrivals_.is_backward ? node : end];
         return step_length(1, costs_[node], costs_[end]);
     }
@@ -211,7 +213,7 @@ private:
     const Costs& costs_;
     Queue& queue_;
     const FloodJob& job_;
-    const Estimate* estimate_;
+    const StepEstimate* estimate_;
     double limit_;  // in units, like the lengths
     bool is_any_angle_;
     std::vector<double> lengths_;  // by step
@@ -231,8 +233,9 @@ std::optional<Route> StepSearch::route(const Terrain& terrain, Nodes starts, Nod
     const bool is_turned = may_turn && std::ranges::min(goals) < std::ranges::min(starts);
     if (is_turned) std::swap(starts, goals);
     for (const Node goal : goals) arrivals_.by_node[goal] = kGoal;
-    const Estimate estimate(terrain, goals);
-    const FloodJob job{.sources = starts, .limit = limit};
+    const StepEstimate estimate(terrain, goals);
+    const FloodJob job{.sources = starts,
+                       .limit = terrain.rules().any_angle ? kMostSlack * limit : limit};
     OrderedQueue queue;
     const auto search = [&]<class Costs>(const Costs& costs) {
         return Run<Costs, OrderedQueue>(*this, terrain, costs, queue, job, &estimate)
@@ -243,6 +246,7 @@ std::optional<Route> StepSearch::route(const Terrain& terrain, Nodes starts, Nod
         route = arrivals_.trace(terrain, end, monitor);
         if (terrain.rules().any_angle) pull_taut(terrain, *route, monitor);
         if (is_turned) turn_round(*route);
+        if (route->length > limit) route.reset();
     }
     for (const Node node : touched_) nearness_[node] = arrivals_.by_node[node] = 0;
     for (const Node goal : goals) arrivals_.by_node[goal] = 0;
@@ -257,7 +261,7 @@ void StepSearch::flood(const Terrain& terrain, const FloodJob& job, Monitor& mon
         };
         std::visit(search, terrain.costs());
     };
-    double shortest = kInfinity;
+    double shortest = terrain.step_set()->shortest_real_link() / job.unit;
     for (const Step& step : terrain.step_set()->table(false).steps())
         shortest = std::min(shortest, step.length * terrain.least_cost() / job.unit);
     const bool fits_buckets = shortest > 0 && shortest < kInfinity && !terrain.rules().any_angle;

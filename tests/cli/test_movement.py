@@ -46,6 +46,7 @@ def test_a_walker_stands_on_the_files_floor():
     Image.fromarray(air).save("side.png")
     assert length("side.png --open 255 --walk 2,1,3 --from 2,0 --to 5,2") == pytest.approx(drop)
     assert voxpath.load("examples/keep.vox", moves=Walk(up=0)).grid.moves.up == 0
+    assert "has no way up" in call("route examples/office.yaml --walk 2 --from 2,2 --to 2,3")[2]
     walk = "route examples/keep.vox --walk 2 --from 1,1,3 --to 2,1,1"
     assert "in mid-air; the walker could stand below it, at (1, 1, 1)" in call(walk)[2]
     assert "from 1,1,1 to 2,1,1" in call(f"{walk} --snap 2")[1]
@@ -91,7 +92,8 @@ def test_stored_fields_and_lines(seed):
             assert (stored.length, stored.geometric_length) == pytest.approx(lengths, abs=1e-4)
         if line := scan.route(cells[0], cell):
             assert line.along[-1] == pytest.approx(line.geometric_length)
-            assert line.least_clearance > 0
+            assert 0 < line.least_clearance <= line.clearance.min()
+            assert np.allclose(line.clearance, scan.grid.clearance()[tuple(line.cells.T)])
 
 
 @pytest.mark.parametrize("seed", range(24))

@@ -77,6 +77,12 @@ def test_a_fill_is_written_as_given(stack, tmp_path):
     assert nibabel.load(path).dataobj[0, 0, 0] == math.inf
 
 
+def test_no_fill_is_chosen_that_could_be_a_distance(stack, tmp_path):
+    scan = voxpath.load(stack(), open=1)
+    with pytest.raises(ValueError, match="below 0, so -1 cannot mark rock; give fill="):
+        scan.save(scan.field((1, 1, 1), initial=-3), tmp_path / "f.nii")
+
+
 def test_nanometres_are_converted_for_nifti(stack, tmp_path):
     image = nibabel.load(saved_field(voxpath.load(stack("nm"), open=1), tmp_path / "f.nii"))
     assert image.header.get_xyzt_units()[0] == "micron"

@@ -127,6 +127,36 @@ def test_a_walker_falls_when_its_floor_goes():
     assert grid.field((0, 0, 2), towards=True).next_cells((3, 0, 0)).tolist() == [2, 0, 0]
 
 
+def test_a_walker_sees_through_the_air():
+    grid = Grid(np.ones((8, 1, 8), bool), moves=Walk())
+    assert grid.sees((1, 0, 0), (5, 0, 5))
+    grid.edit((3, 0, 2), passable=False)
+    assert not grid.sees((1, 0, 0), (5, 0, 5))
+
+
+def test_snapping_goes_across_joined_faces():
+    grid = Grid(np.arange(10)[None] != 1, wrap=1, radius=1.2)
+    assert grid.nearest_open((0, 0)) == (0, 9)
+    assert grid.field((0, 6)).next_cells((0, 0)).tolist() == [0, 9]
+
+
+def test_short_links_settle_each_cell_once(reports):
+    rng, cells = np.random.default_rng(0), list(np.ndindex(30, 30))
+    ends = [(cell, (cell[0] + a, cell[1] + 1 - a)) for cell in cells for a in (0, 1)]
+    links = [(start, end, rng.uniform(1, 2)) for start, end in ends if max(end) < 30]
+    Grid(cost=np.full((30, 30), 1000), links=links).field((0, 0))
+    assert 800 < reports[-1][1] <= len(cells)
+
+
+def test_a_limit_counts_from_the_initial_distances():
+    grid = Grid(np.ones((1, 6), bool), spacing=0.1)
+    for limit, count in ((0, 4), (-0.2, 2)):
+        assert np.isfinite(grid.field((0, 0), limit, initial=-0.3).distances).sum() == count
+    assert grid.field([(0, 0), (0, 5)], initial=[1e17, 0]).distances[0, 0] == 0.5
+    with pytest.raises(ValueError, match="too low to add steps to"):
+        grid.field((0, 0), initial=-1e17)
+
+
 def test_a_knight_a_portal_and_a_seam():
     assert Grid(np.ones((8, 8), bool), moves=KNIGHT).distance((0, 0), (7, 7)) == 6
     row = Grid(np.ones((1, 100), bool), links=[((0, 1), (0, 98), 2)])
@@ -155,7 +185,7 @@ def test_a_monster_flees_out_of_a_dead_end():
     floor[1] = floor[0, 2:6] = True
     grid, monster = Grid(floor), (1, 2)
     from_player = grid.field((1, 4)).distances
-    flight = grid.field(floor, initial=-1.5 * from_player[floor])
+    flight = grid.field(floor, initial=-1.5 * from_player)
     for _ in range(40):
         monster = tuple(flight.next_cells(monster))
     assert monster == (1, 29)
@@ -224,6 +254,8 @@ def test_any_angle_legs_across_seams_and_between_links(seed):
                 )
             assert route.length == pytest.approx(legal, rel=1e-9)
             assert route.length <= with_26.distances[goal] * (1 + 1e-6)
+        whole = grid.distance(start, goal)
+        assert grid.distance(start, goal, limit=whole) == whole
 
 
 def test_cells_in_sight_across_a_seam_are_joined_by_one_leg():
@@ -249,6 +281,7 @@ def test_cells_in_sight_across_a_seam_are_joined_by_one_leg():
         ({"moves": Walk(up=2)}, "up is axis 2, but the grid is 2D"),
         ({"moves": Walk(ladders=np.ones((4, 5)))}, "ladders must be a bool array"),
         ({"size": 2, "radius": 1}, "give size= or radius=, not both"),
+        ({"moves": Walk(), "size": (3, 2)}, "footprint; give it 1 along axis 0"),
         ({"size": 0}, "whole numbers from 1"),
         ({"size": (2, 2, 2)}, "must be two whole numbers"),
         ({"links": [((0, 0), (4, 0), 1)]}, r"the link to \(4, 0\) is outside the grid"),
@@ -256,6 +289,7 @@ def test_cells_in_sight_across_a_seam_are_joined_by_one_leg():
         ({"links": [((0, 0), (1, 0))]}, r"rows of \(cell, cell, length\)"),
         ({"links": 3}, r"rows of \(cell, cell, length\)"),
         ({"wrap": 2}, "wrap must list axes from 0 to 1"),
+        ({"wrap": (1, 1)}, "each axis by its number, and once"),
         ({"wrap": True}, "wrap must list axes from 0 to 1"),
         ({"cost_rule": "leave"}, "must be 'cross' or 'enter'"),
         ({"cost_rule": "enter", "neighbours": "any"}, "cannot charge for steps at any angle"),

@@ -69,10 +69,12 @@ def test_masked_cells_lie_outside_the_sample():
         voxpath.load(masked.astype(int), open=1),
         voxpath.load(xarray.DataArray(np.where(CORE, PIPE, np.nan)), open=1),
         voxpath.load(PIPE, region=CORE),
+        voxpath.load(PIPE, cost=np.ma.MaskedArray(CORE * 2, ~CORE)),
         voxpath.load("a.tif", open=1, region="core.tif"),
     ]
     for grid in (Grid(masked), pickle.loads(pickle.dumps(Grid(masked))), *(s.grid for s in scans)):
         assert grid.tortuosity(0).porosity == porosity
+    assert Grid(PIPE, cost=np.ma.MaskedArray(CORE * 2, ~CORE)).tortuosity(0).porosity == porosity
     out = call_voxpath("tortuosity", "a.tif", "--open", 1, "--region", "core.tif", "--json")[1]
     assert json.loads(out.splitlines()[0])["porosity"] == porosity
 

@@ -29,7 +29,7 @@ class SceneOnDisk(Scene):
 
     def nearest_usable(self, index: NDArray[np.float64], reach: float) -> Cell | None:
         cells = self.open_in_box, self.usable_in_box
-        ground = Ground(self.volume.shape, self.metric, *cells, self._farthest(reach))
+        ground = Ground(self.volume.shape, self.metric, *cells, self._farthest(reach), self.wrap)
         return ground.nearest_usable(index, reach)
 
     def _farthest(self, reach: float) -> float:

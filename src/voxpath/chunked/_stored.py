@@ -15,12 +15,13 @@ from voxpath.chunked._trace import route
 from voxpath.formats.faults import DAMAGED, naming_file
 from voxpath.formats.field_store import ROCK, FieldStore, is_reached, is_usable_cell
 from voxpath.formats.volume import FilePath
-from voxpath.grid import boxes, checks, wrapping
+from voxpath.grid import boxes, checks
 from voxpath.grid.boxes import Box, Cell
 from voxpath.grid.clearance import distances_to_centres
 from voxpath.grid.moves import checked_flag
 from voxpath.grid.selection import Cells, Selection, select
 from voxpath.grid.snapping import nearest_cell
+from voxpath.grid.wrapping import Unrolled
 from voxpath.results import Line
 from voxpath.scene.lines import gap_between, line_of
 
@@ -35,7 +36,7 @@ class StoredField(SceneOnDisk):
             self.has_costs = bool(self._store.record()["costs"])
             metric = self._store.moves().metric
         volume = formats.read_one(path)
-        super().__init__(volume, volume.files, metric, self._store.radius)
+        super().__init__(volume, volume.files, metric, self._store.radius, self._store.wrap)
 
     def route(
         self, goal: Cells, *, limit: float | None = None, closest: bool = False
@@ -52,7 +53,7 @@ class StoredField(SceneOnDisk):
             return None
         line = line_of(found, self.frame, self.metric, self.has_costs)
         last = found.cells[0 if self._store.record().get("towards") else -1]
-        return replace(line, gap=gap_between(last, goals, self.metric, self._store.wrap))
+        return replace(line, gap=gap_between(last, goals, self.metric, self.wrap))
 
     def _closest_in_reach(self, goal: Selection, limit: float) -> Cell | None:
         if not len(goals := goal.in_order()):
@@ -64,12 +65,10 @@ class StoredField(SceneOnDisk):
             in_reach &= distances <= np.float64(limit)
             if not in_reach.any():
                 continue
-            is_goal, whole = goal.within(box).as_mask(), boxes.whole(distances.shape)
-            margins = [side // 2 for side in is_goal.shape]
-            around = wrapping.widened(whole, margins, is_goal.shape, self._store.wrap)
-            is_goal = wrapping.read(is_goal.__getitem__, around, is_goal.shape, self._store.wrap)
+            is_goal, flat = goal.within(box).as_mask(), Unrolled(distances.shape, self.wrap)
+            is_goal = flat.reading(is_goal.__getitem__)(boxes.whole(flat.shape))
             gaps = distances_to_centres(~is_goal, self.metric)
-            gaps = gaps[boxes.counted_from(boxes.corner(around), whole)]
+            gaps = gaps[boxes.box_at(flat.origin.tolist(), distances.shape)]
             if (least := gaps[in_reach].min()) <= covered:
                 closest = np.argwhere(in_reach & (gaps == least))
                 first_reached = closest[distances[tuple(closest.T)].argmin()]
@@ -84,7 +83,7 @@ class StoredField(SceneOnDisk):
         shape, sides, covered = self.volume.shape, self.metric.heights, 0.0
         while covered < np.inf:
             margins = np.ceil(np.minimum(covered / sides, shape)).astype(int).tolist()
-            margins = [shape[at] if at in self._store.wrap else by for at, by in enumerate(margins)]
+            margins = [shape[at] if at in self.wrap else by for at, by in enumerate(margins)]
             box = boxes.widened(boxes.spanning(first.tolist(), last.tolist()), margins, shape)
             check_size(boxes.extent(box), BYTES_A_CELL)
             covered = np.inf if box == boxes.whole(shape) else covered

@@ -29,7 +29,9 @@ from voxpath.scene.seeds import SeedTally
 
 class ChunkedVolume(SceneOnDisk):
     def __init__(self, inputs: ChunkedInputs) -> None:
-        super().__init__(inputs.volume, inputs.files, inputs.moves.metric, inputs.radius)
+        super().__init__(
+            inputs.volume, inputs.files, inputs.moves.metric, inputs.radius, inputs.moves.wrap
+        )
         self.inputs = inputs
 
     def field(

@@ -164,7 +164,7 @@ _GRID_FLAGS: list[Flag] = [
         metavar="R",
         default=0.0,
         callback=checked_length,
-        help="Use only cells that are farther than this from rock.",
+        help="Move a ball of this radius, which never overlaps rock or the grid's edge.",
     ),
     click.option(
         "--walk",

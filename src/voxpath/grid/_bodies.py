@@ -1,6 +1,5 @@
 """What moves: a ball, a box or a walker. Each says which cells it can use, and why not another."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,11 +9,9 @@ from numpy.typing import NDArray
 from voxpath import _limits
 from voxpath._messages import shape_text
 from voxpath.grid import boxes, faces, radius, selection, walking, wrapping
-from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.boxes import Box, Cell, CellsIn, Shape
 from voxpath.grid.moves import Moves
 from voxpath.grid.walking import Walk
-
-CellsIn = Callable[[Box], NDArray[np.bool_]]
 
 
 class Body(Protocol):
@@ -106,7 +103,7 @@ class _Walker(_InGrid):
 
     @property
     def _filled(self) -> Box:
-        return walking.body_of(self.walk, self.moves.size, self.shape)
+        return walking.filled_by(self.walk, self.moves.size, self.shape)
 
     @property
     def margins(self) -> tuple[int, ...]:

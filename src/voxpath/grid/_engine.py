@@ -21,6 +21,7 @@ from voxpath.grid.moves import Moves
 from voxpath.grid.selection import Cells, is_plain_cell, select
 from voxpath.grid.walking import Walk
 
+_MOST_RAISED = 1e9  # in steps; float64 then still has seven digits for each
 _SORTED_CELLS = 1 << 18  # at once, since sorting copies them
 
 
@@ -248,8 +249,15 @@ class Engine:
         """The core takes no distance below 0, so all are raised for the search."""
         _limits.check_size(self.shape, self._search_bytes(False, for_field=True) + 4)
         lowest, order = float(initial.min(initial=0)), np.argsort(initial, kind="stable")
+        if -lowest > _MOST_RAISED * self.shortest_step > 0:
+            raise ValueError(
+                f"an initial distance of {lowest:g} is too low to add steps to exactly"
+            )
         sources, firsts = np.unique(sources[order], return_index=True)
-        job |= {"initial_distances": initial[order[firsts]] - lowest, "limit": limit - lowest}
+        job |= {
+            "initial_distances": initial[order[firsts]] - lowest,
+            "limit": (limit - lowest) * (1 + 1e-11),
+        }
         flood = self._flood(sources, _core.Precision.FLOAT64, **job)
         distances = np.add(flood.distances, lowest, out=flood.distances)
         return flood._replace(distances=checks.as_float32(distances))
@@ -308,9 +316,12 @@ class Engine:
 
     def sees(self, firsts: NDArray[np.int64], lasts: NDArray[np.int64]) -> NDArray[np.bool_]:
         answers = np.empty(len(firsts), np.uint8)
-        self.terrain.sees(
-            _blocks.core_cells(firsts), _blocks.core_cells(lasts), answers, self.report
-        )
+        terrain = self.terrain
+        if self._step_set and isinstance(self.moves.moves, Walk):  # it sees where it cannot stand
+            rules = 26, self.moves.cut_corners, self.moves.metric.in_core(), False, False
+            terrain = _core.Terrain(self.layers.open, *rules)
+            terrain.use_step_set(self._step_set, self.layers.open)
+        terrain.sees(_blocks.core_cells(firsts), _blocks.core_cells(lasts), answers, self.report)
         return answers.view(bool)
 
     def _flood(self, sources: Nodes, precision: _core.Precision, **job: Any) -> Flood:

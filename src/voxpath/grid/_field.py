@@ -111,7 +111,7 @@ class Field:
         [[0, 0], [0, 2]]
         """
         engine = self.predecessors.engine
-        if not (engine.is_two_way or self.predecessors.towards):
+        if not (self.predecessors.towards or engine.is_two_way):
             raise ValueError(
                 "the way to a source is not the way from it in this grid; "
                 "for next_cells, make the field with towards=True"

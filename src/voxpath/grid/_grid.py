@@ -91,7 +91,7 @@ class Grid:
             cells.shape, checked_radius(radius), moves, links, wrap, size, cost_rule
         )
         self._editor = Editor(Engine(cells, rules, costs, float(radius)))
-        self._sample = Sample.of(cost if passable is None else passable, rule is not None)
+        self._sample = Sample.of((passable, cost), rule is not None)
 
     @property
     def _engine(self) -> Engine:
@@ -265,7 +265,7 @@ class Grid:
 
         It uses up to `threads` threads, by default one a core. Their number changes no result.
 
-        `initial` has a value for each source, at which its distance begins. With `towards`, the
+        `initial` has a value for each source or cell, at which its distance begins. With `towards`,
         distances are to the sources and not from them, which matters where steps are one-way.
 
         >>> import numpy as np
@@ -273,11 +273,14 @@ class Grid:
         [[[0.0, 1.0, 2.0, 1.0, 0.0]]]
         """
         engine = self._engine
-        chosen, farthest = select(sources, engine.shape, "source"), checks.checked_limit(limit)
+        chosen = select(sources, engine.shape, "source")
+        farthest = checks.checked_limit(limit, may_be_negative=initial is not None)
         engine = engine.between(chosen, chosen)
         engine.nodes(Selection(engine.shape, chosen.listed), "source")  # refuses any that is rock
         named = engine.nodes(chosen, "source", rock="keep")
         if initial is not None:
+            if np.shape(initial) == engine.shape:  # a value for every cell
+                initial = np.asanyarray(initial)[tuple(engine.layers.cells_of(named).T)]
             initial = one_each(initial, "initial", engine, chosen, len(named), if_masked=np.nan)
             initial = checks.checked_initial(initial, engine.layers.usable.open_at(named))
         ways = Predecessors(engine, named, farthest, initial, checked_flag(towards, "towards"))

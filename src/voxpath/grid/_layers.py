@@ -97,10 +97,6 @@ class Layers:
     def usable_count(self) -> int:
         return self.usable.count_open()
 
-    def has_rock(self, box: Box) -> bool:
-        parts = boxes.blocks_in(box, _blocks.BLOCK_CELLS)
-        return not all(self.open_cells(part).all() for part in parts)
-
     def clearance(self, open_faces: faces.Faces = faces.NO_FACES) -> NDArray[np.float32]:
         _limits.check_size(self.shape, _limits.CLEARANCE_BYTES)
         if self.open.count_open() == math.prod(self.shape):

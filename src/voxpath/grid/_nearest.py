@@ -1,7 +1,6 @@
 """The cell of some set that is nearest to a point, in a straight line."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -9,10 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voxpath.grid import boxes
-from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.boxes import Cell, CellsIn, Shape
 from voxpath.grid.metric import Metric
-
-CellsIn = Callable[[Box], NDArray[np.bool_]]  # reads the set's mask in a box
 
 _BLOCK_CELLS = 1 << 18
 _ROUNDING = 1e-14  # well above that of a few sums and products in float64

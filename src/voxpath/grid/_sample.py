@@ -1,6 +1,7 @@
 """A grid as a sample of a material: which cells belong to it, and its tortuosity."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,9 +20,9 @@ class Sample:
     masked_bits: NDArray[np.uint8] | None  # packed; those cells lie outside, until they are opened
 
     @classmethod
-    def of(cls, cells: Any, is_rule_named: bool) -> "Sample":
-        bits = np.packbits(np.ma.getmaskarray(cells)) if is_masked(cells) else None
-        return cls(is_rule_named, bits)
+    def of(cls, arrays: Iterable[Any], is_rule_named: bool) -> "Sample":
+        masks = [np.packbits(np.ma.getmaskarray(array)) for array in arrays if is_masked(array)]
+        return cls(is_rule_named, np.bitwise_or.reduce(masks) if masks else None)
 
     def tortuosity(self, lent: Engine, axis: int, threads: int) -> Tortuosity:
         # The faces that it crosses are not joined, or the last would be one step from the first.

@@ -10,21 +10,9 @@ from voxpath import _core
 from voxpath.grid import _blocks, boxes, walking
 from voxpath.grid._layers import Layers
 from voxpath.grid.boxes import Shape
+from voxpath.grid.legs import LEG_TYPES
 from voxpath.grid.moves import Moves
 from voxpath.grid.steps import Step
-
-# As Leg lies in memory, in core/grid/predecessor_map.h, by the grid's number of axes.
-_LEG_TYPES = {
-    axes: np.dtype(
-        {
-            "names": ["offset", "length", "is_link"],
-            "formats": [(np.int64, axes), float, bool],
-            "offsets": [8 * (3 - axes), 24, 32],
-            "itemsize": 40,
-        }
-    )
-    for axes in (2, 3)
-}
 
 
 def step_set_of(layers: Layers, moves: Moves) -> _core.StepSet:
@@ -72,4 +60,4 @@ def _can_be_taken(step: Step, shape: Shape, moves: Moves) -> bool:
 
 def legs_in(core_bytes: NDArray[np.uint8] | None, axes: int) -> NDArray[Any]:
     """Return a route's `legs`."""
-    return (np.empty(0, np.uint8) if core_bytes is None else core_bytes).view(_LEG_TYPES[axes])
+    return (np.empty(0, np.uint8) if core_bytes is None else core_bytes).view(LEG_TYPES[axes])

@@ -1,7 +1,7 @@
 """Boxes of cells, as tuples of slices, and ways to cover an array with them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Cell = tuple[int, ...]
 Shape = tuple[int, ...]
 Box = tuple[slice, ...]
+CellsIn = Callable[[Box], NDArray[np.bool_]]  # reads a box of a mask
 
 
 def blocks(shape: Sequence[int], cells: int) -> Iterator[Box]:

@@ -61,13 +61,15 @@ def as_float32(distances: NDArray[Any]) -> NDArray[np.float32]:
         raise ValueError(BEYOND_FLOAT32) from None
 
 
-def checked_limit(limit: Any) -> float:
+def checked_limit(limit: Any, may_be_negative: bool = False) -> float:
     """Return the limit, widened so that rounding never drops a cell that lies exactly on it."""
     if limit is None:
         return math.inf
     try:
         if isinstance(limit, Real) and float(limit) >= 0:
             return float(limit) * (1 + 1e-11)
+        if isinstance(limit, Real) and may_be_negative and float(limit) < 0:
+            return float(limit)
     except OverflowError:
         raise ValueError("limit is too large for a float; leave it out") from None
     raise ValueError(f"limit must be a number, 0 or more, not {brief(limit)}")
@@ -83,7 +85,8 @@ def checked_initial(values: NDArray[Any], is_usable: NDArray[np.bool_]) -> NDArr
 
 
 def checked_axis(axis: Any, shape: Shape) -> int:
-    if not isinstance(axis, int | np.integer) or not 0 <= axis < len(shape):
+    is_number = isinstance(axis, int | np.integer) and not isinstance(axis, bool)
+    if not is_number or not 0 <= axis < len(shape):
         choices = "0, 1 or 2" if len(shape) == 3 else "0 or 1, as the grid is 2D"
         raise ValueError(f"axis must be {choices}, not {brief(axis)}")
     if shape[axis] < 2:

@@ -90,17 +90,18 @@ def clearance_at(
     """
     engine = grid._engine
     layers, metric = engine.layers, engine.moves.metric
-    if layers.wrap:
-        return np.asarray(layers.clearance(open_faces)[tuple(cells.T)])
+    open_faces |= wrapping.joined_faces(layers.wrap)
     found = distances_to_walls(list(cells.T), grid.shape, metric, open_faces)
+    flat = wrapping.Unrolled(grid.shape, layers.wrap)
+    cells, open_in = cells + flat.origin, flat.reading(layers.open_cells)
     waiting, reach = np.arange(len(cells)), _FIRST_REACH * metric.heights.min()
     while len(waiting):
-        for rows, box in boxes.around_groups(cells[waiting], reach / metric.heights, grid.shape):
-            if box == boxes.whole(grid.shape):
+        for rows, box in boxes.around_groups(cells[waiting], reach / metric.heights, flat.shape):
+            if box == boxes.whole(flat.shape):
                 reach = math.inf
-            if layers.has_rock(box):
+            if not all(open_in(part).all() for part in boxes.blocks_in(box, _blocks.BLOCK_CELLS)):
                 _limits.check_size(boxes.extent(box), _limits.CLEARANCE_BYTES)
-                near = _transformed(layers.open_cells(box), metric, NO_FACES, is_rock_solid=True)
+                near = _transformed(open_in(box), metric, NO_FACES, is_rock_solid=True)
                 group = waiting[rows]
                 inside = cells[group] - boxes.corner(box)
                 found[group] = np.minimum(found[group], near[tuple(inside.T)])

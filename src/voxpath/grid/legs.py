@@ -8,6 +8,19 @@ from numpy.typing import NDArray
 from voxpath.grid._results import Route
 from voxpath.grid.boxes import Shape
 
+# A route's `legs`, by the grid's number of axes. It is Leg in core/grid/predecessor_map.h.
+LEG_TYPES = {
+    axes: np.dtype(
+        {
+            "names": ["offset", "length", "is_link"],
+            "formats": [(np.int64, axes), float, bool],
+            "offsets": [8 * (3 - axes), 24, 32],
+            "itemsize": 40,
+        }
+    )
+    for axes in (2, 3)
+}
+
 
 class Pieces(NamedTuple):
     """A route, cut wherever it leaves a cell. A cell that it only touches has no piece."""
@@ -49,8 +62,7 @@ def cells_crossed(waypoints: NDArray[Any]) -> NDArray[np.int64]:
 
 def leg_records(offsets: NDArray[Any], lengths: Any, is_link: Any) -> NDArray[Any]:
     """Return a route's `legs`."""
-    fields = [("offset", np.int64, offsets.shape[1:]), ("length", float), ("is_link", bool)]
-    legs = np.empty(len(offsets), fields)
+    legs = np.zeros(len(offsets), LEG_TYPES[offsets.shape[1]])
     legs["offset"], legs["length"], legs["is_link"] = offsets, lengths, is_link
     return legs
 

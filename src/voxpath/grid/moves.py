@@ -222,6 +222,14 @@ def _checked_size(size: Any, shape: Shape, moves: Leaps | Walk | None) -> Shape:
     sides, axes = np.array(size, object).ravel().tolist(), len(shape)
     sides = sides * axes if np.ndim(np.array(size, object)) == 0 else sides
     if isinstance(moves, Walk) and len(sides) in (axes - 1, axes):
+        if (
+            np.ndim(np.array(size, object))
+            and len(sides) == axes
+            and not is_one_of(sides[moves.up], (1, moves.height))
+        ):
+            raise ValueError(
+                f"{option('size')} is a walker's footprint; give it 1 along axis {moves.up}"
+            )
         sides[moves.up : moves.up + (len(sides) == axes)] = [1]
     are_whole = all(isinstance(at, int | np.integer) and not isinstance(at, bool) for at in sides)
     if len(sides) != axes or not are_whole or min(sides) < 1:

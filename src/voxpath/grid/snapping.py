@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from voxpath._messages import IN_WORDS, brief
 from voxpath.grid import _blocks, boxes, faces
 from voxpath.grid._engine import Engine
-from voxpath.grid._nearest import CellsIn
 from voxpath.grid._nearest import nearest_cell as nearest_cell
 from voxpath.grid._nodes import plain_node
-from voxpath.grid.boxes import Box, Cell, Shape
+from voxpath.grid.boxes import Box, Cell, CellsIn, Shape
 from voxpath.grid.metric import Metric
 from voxpath.grid.moves import Moves
+from voxpath.grid.wrapping import Unrolled, Wrap
 
 _ROUNDING = 1e-6  # so that a cell which lies exactly at the snap's length is within it
 
@@ -29,12 +29,20 @@ class Ground:
     open_in: CellsIn
     usable_in: CellsIn
     farthest: float = math.inf  # no search need go farther, which spares reading all of a volume
+    wrap: Wrap = ()
 
     def nearest_usable(self, point: NDArray[np.float64], snap: float = math.inf) -> Cell | None:
         """Return the nearest usable cell by way of open ones. From rock, go to those first.
 
         A cell that is within `snap` in a straight line, but not by the way round, counts as none.
         """
+        if self.wrap:
+            flat = Unrolled(self.shape, self.wrap)
+            cells = flat.reading(self.open_in), flat.reading(self.usable_in)
+            ground = Ground(flat.shape, self.metric, *cells, self.farthest)
+            point = np.where(flat.origin, point % self.shape, point) + flat.origin
+            cell = ground.nearest_usable(point, snap)
+            return cell and tuple(flat.rolled_up(cell).tolist())
         first = self._open_cell_at(point)
         if first is None or self.usable_in(boxes.spanning(first, first)).all():
             return first
@@ -108,7 +116,9 @@ def nearest_in(engine: Engine, given: Any, snap: float = math.inf) -> Cell | Non
     rounded = tuple(map(round, point.tolist()))
     if list(rounded) == point.tolist() and plain_node(layers, rounded):
         return rounded  # the point is the centre of a usable cell
-    ground = Ground(layers.shape, layers.metric, layers.open_cells, layers.usable_cells)
+    ground = Ground(
+        layers.shape, layers.metric, layers.open_cells, layers.usable_cells, wrap=layers.wrap
+    )
     return ground.nearest_usable(point, snap)
 
 
@@ -119,7 +129,9 @@ def steps_towards(
 
     A cell with no such way stays. The search covers only boxes round the cells, which double.
     """
-    layers, shape = engine.layers, engine.shape
+    layers, flat = engine.layers, Unrolled(engine.shape, engine.moves.wrap)
+    open_in, targets_in = flat.reading(layers.open_cells), flat.reading(targets_in)
+    shape, cells = flat.shape, cells + flat.origin
     moves = Moves(engine.moves.adjacent, False, engine.moves.spacing, engine.moves.shear)
     following, waiting = cells.copy(), np.arange(len(cells))
     reach = 2 * max(layers.radius, *moves.spacing)
@@ -129,7 +141,7 @@ def steps_towards(
             group, corner = waiting[rows], boxes.corner(box)
             if not (is_target := targets_in(box)).any():
                 continue
-            part, inside = Engine(layers.open_cells(box), moves, None), cells[group] - corner
+            part, inside = Engine(open_in(box), moves, None), cells[group] - corner
             targets = part.nodes(is_target, "target")
             if part.joins(part.nodes(inside, "cell"), targets):
                 found = part.exact_flood(targets, limit=reach).predecessors
@@ -138,4 +150,4 @@ def steps_towards(
                 following[group] = _blocks.own_cells(before, shape) + corner
         has_stayed = (following[waiting] == cells[waiting]).all(axis=1)
         waiting, reach = waiting[has_stayed & (reach < math.inf)], 2 * reach
-    return following
+    return flat.rolled_up(following)

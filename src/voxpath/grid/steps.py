@@ -81,6 +81,7 @@ def checked_links(links: Any, shape: Shape) -> Links | None:
         except (TypeError, ValueError):
             columns = ()
     starts, ends, lengths = columns if len(columns) == 3 else ((), (), ())
+    _check_count(len(lengths), MOST_LINKS, "links")
     firsts, lasts = (_whole_numbers(cells, len(shape)) for cells in (starts, ends))
     if firsts is None or lasts is None or not len(firsts) == len(lasts) == len(lengths):
         raise ValueError(
@@ -99,9 +100,13 @@ def _listed(given: Any, most: int, name: str) -> list[Any] | None:
         rows = [row for row, _ in zip(given, range(most + 1), strict=False)]
     except TypeError:
         return None
-    if len(rows) > most:
-        raise ValueError(f"there are more {name} than the limit of {most:,}")
+    _check_count(len(rows), most, name)
     return rows
+
+
+def _check_count(count: int, most: int, name: str) -> None:
+    if count > most:
+        raise ValueError(f"there are more {name} than the limit of {most:,}")
 
 
 def _whole_numbers(rows: Any, axes: int) -> NDArray[np.int64] | None:

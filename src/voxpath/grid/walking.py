@@ -47,7 +47,7 @@ class Walk:
     diagonal: bool = False
     ladders: ArrayLike | None = field(default=None, repr=False)
     # How the index changes on going up. In a picture, whose first row is its top, it falls.
-    rise: int = field(default=1, repr=False)
+    rise: int = 1
 
     def __post_init__(self) -> None:
         for name, least in (("height", 1), ("climb", 0), ("drop", 0), ("up", 0)):
@@ -92,7 +92,7 @@ def _rises(walk: Walk, shape: Shape) -> tuple[int, int]:
     return -min(int(walk.drop), shape[walk.up]), min(int(walk.climb), shape[walk.up])
 
 
-def body_of(walk: Walk, footprint: Shape | None, shape: Shape) -> Box:
+def filled_by(walk: Walk, footprint: Shape | None, shape: Shape) -> Box:
     """Return the cells that a walker fills, counted from its own."""
     return _column(walk, footprint or (1,) * len(shape), 0, _height(walk, shape))
 

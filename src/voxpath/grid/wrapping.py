@@ -1,7 +1,7 @@
 """Boxes that run off the grid. Along an axis that wraps they come in again at the other face."""
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from voxpath._messages import brief
 from voxpath.grid import boxes, faces
-from voxpath.grid.boxes import Box, Shape
+from voxpath.grid.boxes import Box, CellsIn, Shape
 
 Wrap = tuple[int, ...]  # the axes whose two faces are joined
 
@@ -20,6 +20,8 @@ def checked_wrap(wrap: Any, axes: int) -> Wrap:
     for axis in given:
         if isinstance(axis, bool) or not isinstance(axis, int | np.integer) or not 0 <= axis < axes:
             raise ValueError(f"wrap must list axes from 0 to {axes - 1}, not {brief(wrap)}")
+    if len(set(given)) < len(given):  # such as (0, 1, 1), meant as a yes or no for each axis
+        raise ValueError(f"wrap must list each axis by its number, and once, not {brief(wrap)}")
     return tuple(sorted(set(map(int, given))))
 
 
@@ -59,9 +61,7 @@ def pieces(box: Box, shape: Shape, wrap: Wrap) -> Iterator[tuple[Box, Box]]:
         yield in_grid, in_box
 
 
-def read(
-    read_box: Callable[[Box], NDArray[np.bool_]], box: Box, shape: Shape, wrap: Wrap
-) -> NDArray[np.bool_]:
+def read(read_box: CellsIn, box: Box, shape: Shape, wrap: Wrap) -> NDArray[np.bool_]:
     """Return a mask in any box. It is False outside the grid."""
     if all(part.start >= 0 and part.stop <= side for part, side in zip(box, shape, strict=True)):
         return read_box(box)
@@ -69,6 +69,25 @@ def read(
     for in_grid, in_box in pieces(box, shape, wrap):
         block[in_box] = read_box(in_grid)
     return block
+
+
+class Unrolled:
+    """A wrapped grid as a larger plain one, which goes on for half a side past each joined face."""
+
+    def __init__(self, shape: Shape, wrap: Wrap) -> None:
+        self._sides, self._wrap = shape, wrap
+        self.origin = np.array([(side + 1) // 2 * (at in wrap) for at, side in enumerate(shape)])
+        self.shape: Shape = tuple((shape + 2 * self.origin).tolist())
+
+    def reading(self, read_box: CellsIn) -> CellsIn:
+        """Turn what reads boxes of the grid into what reads boxes of this."""
+        if not self._wrap:
+            return read_box
+        origin = self.origin.tolist()
+        return lambda box: read(read_box, boxes.counted_from(origin, box), self._sides, self._wrap)
+
+    def rolled_up(self, cells: Any) -> NDArray[np.int64]:
+        return np.asarray((cells - self.origin) % self._sides)
 
 
 def shorter_offsets(offsets: NDArray[Any], shape: Shape, wrap: Wrap) -> NDArray[Any]:

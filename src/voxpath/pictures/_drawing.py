@@ -151,6 +151,12 @@ class Drawing:
         cells, is_link = self.stage.cells(self.route.cells), self.route.legs["is_link"]
         return cells[:-1][is_link], cells[1:][is_link]
 
+    @property
+    def narrowest(self) -> Indices:
+        """The cell where a centreline is narrowest, in a list. Any other route has none."""
+        place = self.route and self.route.narrowest
+        return self.waypoints[:0] if place is None else self.waypoints[place : place + 1]
+
     @cached_property
     def crossed(self) -> Indices:
         """Every cell along the route, once for each visit. A leap crosses none."""

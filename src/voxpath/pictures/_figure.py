@@ -166,7 +166,7 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
     first, last, pen_up = within_level(here), within_level(there), np.full(here.shape, np.nan)
     strokes = np.stack([first, last, pen_up], axis=1).reshape(-1, 3)
     axes.plot(strokes[:, 2], strokes[:, 1], linewidth=size / 4, **_ROUTE)
-    _draw_links(axes, drawing, 0, level, size * 1.2)
+    _draw_places(axes, drawing, 0, level, size * 1.2)
     aside = 0.3 * drawing.is_numbered  # from the middle of the cell, which a number takes
     arrivals = first[from_level != level, 1:] - aside
     label = f"arrives from another {drawing.stage.axes[0].name}"
@@ -177,21 +177,23 @@ def _draw_steps(axes: Axes, drawing: Drawing, level: int, cell_points: float) ->
         draw_points(axes, places, label, marker=marker, markersize=size * 1.2, color=ROUTE_COLOUR)
 
 
-def _draw_links(axes: Axes, drawing: Drawing, axis: int, index: int | None, size: float) -> None:
-    """Mark both ends of each link that the route takes: in one slice, or in all."""
-    fills = {"enters a link": ROUTE_COLOUR, "leaves a link": "white"}
-    for cells, (label, fill) in zip(drawing.link_ends, fills.items(), strict=True):
+def _draw_places(axes: Axes, drawing: Drawing, axis: int, index: int | None, size: float) -> None:
+    """Mark the ends of the route's links, and its narrowest place: in one slice, or in all."""
+    fills = {"enters a link": ROUTE_COLOUR, "leaves a link": "white", "narrowest": "#ffc400"}
+    marked = (*drawing.link_ends, drawing.narrowest)
+    for cells, (label, fill) in zip(marked, fills.items(), strict=True):
         places = np.delete(cells if index is None else cells[cells[:, axis] == index], axis, axis=1)
         colours = {"markerfacecolor": fill, "markeredgecolor": ROUTE_COLOUR}
         draw_points(axes, places, label, marker="D", markersize=size * 0.8, **colours)
 
 
 def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
-    """Draw the whole route from three sides, above three slices through its middle."""
+    """Draw the whole route from three sides, above three slices through its middle or narrows."""
     _spread_panels(figure)
     figure.set_size_inches(14, 10)
     cells = drawing.starts if drawing.route is None else drawing.crossed
     middle = cells[len(cells) // 2] if len(cells) else np.array(drawing.stage.shape) // 2
+    middle = drawing.narrowest[0] if len(drawing.narrowest) else middle
     colouring, pocket = Colouring(drawing, list(enumerate(middle.tolist()))), _pocket(drawing)
     for axis, (view, cut) in enumerate(figure.subplots(2, 3).T):
         along, index = drawing.stage.axes[axis], int(middle[axis])
@@ -208,7 +210,7 @@ def _draw_volume(figure: Figure, drawing: Drawing) -> Colouring:
             flat = np.delete(drawing.broken_course, axis, axis=1)
             halo = [withStroke(linewidth=3.5, foreground="white")]
             view.plot(flat[:, 1], flat[:, 0], linewidth=2, path_effects=halo, **_ROUTE)
-            _draw_links(view, drawing, axis, None, 10)
+            _draw_places(view, drawing, axis, None, 10)
             label = "route before or behind the slice"
             cut.plot(flat[:, 1], flat[:, 0], ":", color="#ff5c85", label=label)
             inside = np.delete(cells[cells[:, axis] == index], axis, axis=1)

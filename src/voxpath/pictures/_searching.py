@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from voxpath._messages import brief, printable
 from voxpath.formats.faults import naming_file
-from voxpath.grid import Grid
+from voxpath.grid import Grid, Route
 from voxpath.grid.metric import Metric
 from voxpath.grid.reach import between, usable_among, usable_cells
 from voxpath.grid.selection import Cells, Selection, select
@@ -43,6 +43,8 @@ def drawing_of(
     distances: bool = False,
 ) -> Drawing:
     stage, scan = stage_of(subject), subject if isinstance(subject, Loaded) else None
+    if isinstance(start, Route):
+        raise ValueError("to draw a line that you have, give it as line=")
     if line is not None and line is not ...:
         if not isinstance(line, Line):
             raise ValueError(f"line must be a Line, as from `Loaded.route`, not {brief(line)}")

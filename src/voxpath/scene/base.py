@@ -14,6 +14,7 @@ from voxpath.formats.volume import Cell, FilePath, Source, Volume
 from voxpath.grid import selection
 from voxpath.grid.metric import Metric
 from voxpath.grid.selection import IN_ROCK, Cells, Selection, select
+from voxpath.grid.wrapping import Wrap, shorter_offsets
 from voxpath.scene import saving
 from voxpath.scene.overlay import overlaid_volume
 
@@ -22,11 +23,11 @@ _FARTHEST_INDEX = 1e14  # Grid.nearest_open goes no farther than 1e15
 
 class Scene(ABC):
     def __init__(
-        self, volume: Volume, files: tuple[str, ...], metric: Metric, radius: float
+        self, volume: Volume, files: tuple[str, ...], metric: Metric, radius: float, wrap: Wrap
     ) -> None:
         self.volume, self.frame, self.name = volume, volume.frame, volume.name
         self.start, self.dungeon = volume.start, volume.dungeon
-        self.files, self.metric, self.radius = files, metric, radius
+        self.files, self.metric, self.radius, self.wrap = files, metric, radius, wrap
 
     @property
     def axes(self) -> tuple[str, ...]:
@@ -79,7 +80,10 @@ class Scene(ABC):
             if is_inside and self.nearest_usable(np.array(cell, float), 0) == cell:
                 return cell
             nearest = self.nearest_usable(index, reach)
-            distance = math.inf if nearest is None else float(self.metric.lengths(nearest - index))
+            distance = math.inf
+            if nearest is not None:
+                offset = shorter_offsets(nearest - index, self.volume.shape, self.wrap)
+                distance = float(self.metric.lengths(offset))
             # The margin keeps rounding from refusing a cell that lies exactly so far away.
             if nearest is not None and distance <= reach * (1 + 1e-6):
                 return nearest

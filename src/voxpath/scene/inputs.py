@@ -17,8 +17,8 @@ from voxpath.grid.moves import CostRule, Moves, Neighbours, check_one_rule
 from voxpath.grid.radius import checked_radius
 from voxpath.scene.movement import links_in, numbered_wrap, upright_moves
 from voxpath.scene.openness import Open, OpenRule, open_rule, passable
-from voxpath.scene.overlay import cost_volume
-from voxpath.scene.region import within_region
+from voxpath.scene.overlay import masked_overlay, unmasked
+from voxpath.scene.region import masked_like, within_region
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ class Options:
 
     def _applied_to(self, volume: Volume) -> Inputs:
         is_named = self.neighbours is not None
-        neighbours = self.neighbours if is_named or self.moves is not None else volume.neighbours
+        by_default = volume.neighbours if self.moves is None else None  # moves take their place
+        neighbours = self.neighbours if is_named else by_default
         links = self.links
         if isinstance(links, str | os.PathLike):
             volume = replace(volume, files=(*volume.files, os.path.abspath(links)))
@@ -114,5 +115,8 @@ class Options:
         if self.region is not None:
             volume = within_region(volume, self.region)
         rule = open_rule(volume, self.open)
-        costs = None if self.cost is None else cost_volume(self.cost, volume)
+        costs = None
+        if self.cost is not None:
+            costs = masked_overlay(self.cost, volume, "cost")
+            volume, costs = masked_like(volume, costs.values), unmasked(costs, "cost")
         return Inputs(volume, rule, costs, moves, radius, is_named)

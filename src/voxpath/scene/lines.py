@@ -55,6 +55,6 @@ def with_clearance(
     mean = (
         np.average(inside, weights=shares * np.diff(line.along)[legs]) if line.along[-1] else None
     )
-    least = float(inside.min(initial=at_points[0]))
+    least = float(inside.min(initial=at_points.min()))
     mean_clearance = least if mean is None else float(mean)
     return replace(line, clearance=at_points, least_clearance=least, mean_clearance=mean_clearance)

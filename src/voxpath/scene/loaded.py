@@ -36,7 +36,9 @@ class Loaded(Scene):
     __module__ = "voxpath"
 
     def __init__(self, inputs: Inputs) -> None:
-        super().__init__(inputs.volume, inputs.files, inputs.moves.metric, inputs.radius)
+        super().__init__(
+            inputs.volume, inputs.files, inputs.moves.metric, inputs.radius, inputs.moves.wrap
+        )
         self.grid = inputs.grid()
         self._inputs = replace(inputs, costs=None)  # the grid has its own copy of those
 

@@ -19,6 +19,8 @@ def upright_moves(moves: Any, frame: Frame) -> Any:
     """Stand a walker on the file's floor: z points up, or in a picture its first row."""
     if not isinstance(moves, Walk) or moves.is_up_named or not frame.is_xyz_stated:
         return moves
+    if frame.is_map:
+        raise ValueError("is a map seen from above, so a walker has no way up in it")
     in_world = bearings(frame.affine)
     up = max(range(len(in_world)), key=lambda index: in_world[index][0])
     runs_down = frame.is_flat and not frame.knows_up

@@ -28,17 +28,14 @@ _MOST_SHIFT = 0.1  # of a cell; headers are rounded, and no resampling moves so 
 _SUBJECTS = {"cost": "the costs", "seed": "the seeds", "region": "the region's cells"}
 
 
-def cost_volume(source: Source, grid: Volume) -> Volume:
-    costs = overlaid_volume(source, grid, "cost")
-    if costs.values.dtype == bool:
-        raise FileError(costs.source, "holds open cells and rock, but costs must be numbers")
-    return costs
-
-
 def overlaid_volume(
     source: Source, grid: Volume, noun: Literal["cost", "seed", "region"]
 ) -> Volume:
     """Return an image in the order of the grid's axes, left on disk where the format allows."""
+    return unmasked(masked_overlay(source, grid, noun), noun)
+
+
+def masked_overlay(source: Source, grid: Volume, noun: Literal["cost", "seed", "region"]) -> Volume:
     with _without_options(noun):
         image = read_one(source, role=noun)
     subject = _SUBJECTS[noun]
@@ -61,14 +58,18 @@ def overlaid_volume(
         misfits = [_misfit(image, order, flipped, frame, grid.shape) for frame in frames]
         if all(misfits):
             raise Fault(f"{subject} {misfits[0]}; resample them onto the grid")
-    if isinstance(values, LazyValues):
-        if values.has_mask:
-            dtype = _unmasked(np.ma.zeros(0, values.dtype), noun).dtype
-            values = replace(values, dtype=dtype, has_mask=False)
-        values = replace(values, read_box=partial(_read_box, values.read_box, noun))
-    else:
-        values = _unmasked(values, noun)
+    if noun == "cost" and values.dtype == bool:
+        raise FileError(image.source, "holds open cells and rock, but costs must be numbers")
     return replace(image, values=values, frame=grid.frame)
+
+
+def unmasked(image: Volume, noun: str) -> Volume:
+    values = image.values
+    if not isinstance(values, LazyValues):
+        return replace(image, values=_unmasked(values, noun))
+    dtype = _unmasked(np.ma.zeros(0, values.dtype), noun).dtype if values.has_mask else values.dtype
+    read_box = partial(_read_box, values.read_box, noun)
+    return replace(image, values=replace(values, dtype=dtype, read_box=read_box, has_mask=False))
 
 
 def _unmasked(values: NDArray[Any], noun: str) -> NDArray[Any]:

@@ -7,6 +7,8 @@ from typing import Any
 import nibabel
 import numpy as np
 
+from voxpath._messages import option
+from voxpath.formats.faults import Fault
 from voxpath.formats.outputs.raster import Raster
 from voxpath.formats.volumes.nifti import UNITS, open_file
 from voxpath.frame import NANOMETRES, Form, Frame, sides_of
@@ -18,6 +20,10 @@ _ALIGNED = 2  # the code for a placement that follows another file's
 def write(path: Path, raster: Raster) -> str | None:
     """Return a warning if viewers may put it elsewhere than the scan."""
     if raster.field and raster.fill is None:  # ITK and 3D Slicer read inf as 0, which is a source
+        if raster.values.min() < 0:
+            raise Fault(
+                f"some distances are below 0, so -1 cannot mark rock; give {option('fill')}"
+            )
         raster = replace(raster, fill=-1)
     raster = raster.for_format("xyz")
     values, frame = raster.values, raster.frame

@@ -54,6 +54,7 @@ def centreline(
 
 
 def _checked_via(via: Any, grid: Grid) -> list[Selection]:
+    via = () if via is None else via
     if isinstance(via, str) or not isinstance(via, Iterable) or getattr(via, "ndim", 1) == 0:
         raise ValueError(f"via must be a sequence of cells, not {brief(via)}")
     given = list(via)

@@ -7,21 +7,28 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <vector>
 
 #include "grid/step_set.h"
 #include "grid/terrain.h"
 
 namespace voxpath {
 
-class Estimate {
+class StepEstimate {
 public:
     // There must be a goal.
-    Estimate(const Terrain& terrain, Nodes goals) : terrain_(terrain), set_(*terrain.step_set()) {
+    StepEstimate(const Terrain& terrain, Nodes goals)
+        : terrain_(terrain), set_(*terrain.step_set()) {
         const Lattice& lattice = terrain.lattice();
         goals_ = {lattice.cell_of(goals.front()), {1, 1, 1}};
         for (const Node goal : goals)
             goals_ = box_around(goals_, {lattice.cell_of(goal), {1, 1, 1}});
-        for (const Link& link : set_.table(false).links()) {
+        const std::vector<Link>& links = set_.table(false).links();
+        if (links.size() > kMostLinksWeighed) {
+            by_link_ = set_.shortest_link();
+            return;
+        }
+        for (const Link& link : links) {
             if (link.length < by_link_)
                 by_link_ = std::min(by_link_, link.length + from(lattice.cell_of(link.to)));
         }
@@ -42,6 +49,9 @@ public:
     }
 
 private:
+    // Among more links than this, a short one ends near any goal, so there is no need to look.
+    static constexpr std::size_t kMostLinksWeighed = 1024;
+
     [[nodiscard]] double by_steps(const Vector& gaps) const {
         double bound = 0;
         for (const Vector& rates : set_.least_rates())
