@@ -56,12 +56,17 @@ AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, cons
         kBucketsPerStep * job.unit / (terrain.shortest_step() * terrain.least_cost());
     search.limit_ = job.limit / job.unit;
     const auto is_first = [&](Node source) { return source == job.sources[0]; };
-    if (!job.sources.empty() && std::ranges::all_of(job.sources, is_first)) {
+    const auto initial = [&](std::size_t at) {
+        return job.initial_distances.empty() ? 0 : job.initial_distances[at];
+    };
+    if (!job.sources.empty() && std::ranges::all_of(job.sources, is_first) &&
+        initial(0) <= search.limit_) {
         search.view_ = std::make_unique<View>(view_from(terrain, job.sources[0], reach.boxes[0],
                                                         job.unit, search.distances_, monitor));
     }
-    for (const Node source : job.sources) {
-        search.add_source(source, 0);
+    for (std::size_t at = 0; at < job.sources.size(); ++at) {
+        search.distances_[job.sources[at]] = initial(at);
+        search.add_source(job.sources[at], key_of(initial(at) * search.keys_per_unit_));
         monitor.worked(1);
     }
     search.go_on_from(job.settled, monitor);

@@ -41,7 +41,6 @@ public:
 
     explicit ThetaStar(const Terrain& terrain, Use use = Use::kDense);
 
-    // The job must not have initial distances.
     static AnyAngleFlood flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
                                Monitor& monitor);
 

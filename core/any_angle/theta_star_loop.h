@@ -229,8 +229,8 @@ private:
         // A parent that is known to be visible is taken at once. The others are tried afterwards,
         // best first, since walking a segment is slow.
         const double by_step = distances_[node];
-        double least = by_step * kTie;
         Node chosen = parents_[node];
+        double least = chosen == node ? by_step / kTie : by_step * kTie;  // a source wins a tie
         std::size_t count = 0;
         for (MoveSet left = settled & legal; left != 0;) {
             const Node parent = around.parents[std::countr_zero(left)];

@@ -48,6 +48,30 @@ def test_legs_are_legal_and_never_longer_than_with_26(seed, tuning):
         assert grid.distance(sources, goal) == (route.length if route else np.inf)
 
 
+@pytest.mark.parametrize("seed", range(30))
+def test_sources_begin_at_their_initial_distances(seed):
+    rng, passable, options, grid = random_case(seed)
+    sources = np.unique(oracle.open_cells(rng, passable, 1 + seed % 5), axis=0)
+    initial = rng.uniform(0, 1e6 if seed % 7 == 0 else 12, len(sources))
+    each = [oracle.field(passable, [cell], neighbours=26, **options) for cell in sources]
+    by_26 = np.min([field + first for field, first in zip(each, initial, strict=True)], axis=0)
+    field = grid.field(sources, initial=initial)
+    assert np.array_equal(field.distances < np.inf, by_26 < np.inf)
+    assert (field.distances <= by_26 * (1 + 1e-6)).all()
+    for goal in [*sources, *oracle.open_cells(rng, by_26 < np.inf, 6)]:
+        route = field.route_to(goal)
+        first = initial[sources.tolist().index(route.cells[0].tolist())]
+        length = first + sight_oracle.length_of(route, passable, **options)
+        assert field.distances[tuple(goal)] == pytest.approx(length, 1e-6)
+    limit = np.median(by_26[by_26 < np.inf]) + 0.01
+    limited = grid.field(sources, limit, initial=initial).distances
+    assert (limited[by_26 <= limit] < np.inf).all()
+    assert (limited[limited < np.inf] <= limit * (1 + 1e-6)).all()
+    if len(sources) == 1:
+        straight = straight_legs(passable, sources[0], **options)
+        assert (field.distances <= (straight + initial[0]) * (1 + 1e-6)).all()
+
+
 @pytest.mark.parametrize("spacing", [(1, 1, 1), (5, 0.5, 0.5)])
 @pytest.mark.parametrize("cut_corners", [False, True])
 def test_long_legs_among_sparse_rock(spacing, cut_corners):
