@@ -22,7 +22,7 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB_RECURSE sources RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS core/*.cpp)
 # The slowest files compile first, so that none is left to run alone at the end.
 list(PREPEND sources core/dijkstra/dijkstra.cpp core/dijkstra/tiles.cpp
-                     core/any_angle/theta_star.cpp)
+                     core/any_angle/theta_flood.cpp core/any_angle/theta_star.cpp)
 list(REMOVE_DUPLICATES sources)
 nanobind_add_module(_core NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN voxpath ${sources})
 target_include_directories(_core PRIVATE core)

@@ -23,7 +23,7 @@ lint: .venv/built
 	ls $(filter %.cpp,$(CORE_FILES)) | xargs -n 1 -P $(LINT_JOBS) $(BIN)/clang-tidy --quiet -p build/core
 
 benchmark: .venv/built
-	$(BIN)/python -m pip install --quiet dijkstra3d scikit-fmm w9-pathfinding
+	$(BIN)/python -m pip install --quiet dijkstra3d diplib w9-pathfinding
 	for part in processes engine threads slow_queries frames game_calls clearance any_angle excess bias scaling chunks; do \
 	    $(BIN)/python benchmarks/$$part.py || exit; done
 

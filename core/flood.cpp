@@ -9,7 +9,7 @@
 #include <optional>
 #include <utility>
 
-#include "any_angle/theta_star.h"
+#include "any_angle/theta_flood.h"
 #include "bfs/breadth_first.h"
 #include "bfs/bricks.h"
 #include "flood_predecessors.h"
@@ -177,7 +177,7 @@ Flood flood_by_best_search(const std::shared_ptr<const Terrain>& terrain, const 
         return flood_breadth_first(terrain, job, reach, precision, team);
     }
     if (terrain->rules().any_angle) {
-        auto [distances, parents] = ThetaStar::flood(*terrain, job, reach, monitor);
+        auto [distances, parents] = flood_at_any_angle(*terrain, job, reach, team);
         return as_field(std::move(distances),
                         std::make_shared<AnyAnglePredecessors>(terrain, reach, std::move(parents)),
                         precision, team);

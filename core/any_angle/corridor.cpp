@@ -26,7 +26,9 @@
 namespace voxpath {
 namespace {
 
-constexpr std::size_t kSpareCells = 20;
+constexpr std::size_t kSpareCells = 10;
+// Without clutter a route has few rivals, and its turns only need to slide along their edges.
+constexpr std::size_t kPerWaypointInPlainRock = 2;
 // A leg may come from about this many waypoints earlier.
 constexpr std::size_t kWaypointsBack = 13;
 
@@ -36,14 +38,15 @@ constexpr std::size_t kWaypointsBack = 13;
 std::size_t cells_per_waypoint(std::size_t waypoints, std::size_t cells_reached) {
     const std::size_t affordable_square = 2 * cells_reached / waypoints;
     const auto affordable = static_cast<std::size_t>(std::sqrt(affordable_square));
-    return std::clamp<std::size_t>(std::min(waypoints, affordable), 12, 32);
+    return std::clamp<std::size_t>(std::min(waypoints, affordable), 8, 32);
 }
 
 template <class Costs>
 class Corridor {
 public:
-    Corridor(const Terrain& terrain, const Costs& costs, const SearchTree& tree, Monitor& monitor)
-        : terrain_(terrain), costs_(costs), tree_(tree), monitor_(monitor) {}
+    Corridor(const Terrain& terrain, const Costs& costs, const SearchTree& tree, LegTable& legs,
+             Monitor& monitor)
+        : terrain_(terrain), costs_(costs), tree_(tree), legs_(legs), monitor_(monitor) {}
 
     std::vector<Cell> shortest_route() {
         gather();
@@ -83,8 +86,10 @@ private:
     void gather() {
         const double whole = distance_of(tree_.found);
         add_with_ancestors({0, tree_.found, whole});
-        const std::size_t each = cells_per_waypoint(members_.size(), tree_.cells_reached);
-        const std::size_t most = kSpareCells + each * members_.size();
+        const std::size_t each = tree_.is_cluttered
+                                     ? cells_per_waypoint(members_.size(), tree_.cells_reached)
+                                     : kPerWaypointInPlainRock;
+        const std::size_t most = (tree_.is_cluttered ? kSpareCells : 0) + each * members_.size();
         look_back_ = each * kWaypointsBack;
         for (const Node goal : tree_.goals) {
             if (tree_.parents[goal] != 0)
@@ -161,6 +166,17 @@ private:
         const Move last_move = reversed(std::countr_zero(first_move));
         if ((to.legal & first_move) == 0 || (from.legal >> last_move & 1) == 0) return;
         if (longest_run(offset) > longest) return;
+        if (longest_run(offset) <= kLongestShortLeg) {
+            const LegTable::List list = legs_.list_for(offset);
+            const Node start = std::min(to.node, from.node);
+            double length = geometric;
+            if constexpr (!std::is_same_v<Costs, NoCosts>)
+                length *= legs_.mean_cost(costs_, start, list);
+            length += from.least;
+            if (length < to.least && legs_.is_clear(terrain_.lattice().open(), start, list))
+                std::tie(to.least, to.before) = std::pair(length, place);
+            return;
+        }
         const double length =
             from.least + geometric * Segment(terrain_, to.node, offset).mean_cost(costs_);
         if (length < to.least) std::tie(to.least, to.before) = std::pair(length, place);
@@ -169,6 +185,7 @@ private:
     const Terrain& terrain_;
     const Costs& costs_;
     const SearchTree& tree_;
+    LegTable& legs_;
     Monitor& monitor_;
     std::priority_queue<Offer, std::vector<Offer>, std::greater<>> offers_;
     std::vector<Member> members_;
@@ -179,9 +196,9 @@ private:
 }  // namespace
 
 std::vector<Cell> shortest_in_corridor(const Terrain& terrain, const SearchTree& tree,
-                                       Monitor& monitor) {
+                                       LegTable& legs, Monitor& monitor) {
     const auto search = [&](const auto& costs) {
-        return Corridor(terrain, costs, tree, monitor).shortest_route();
+        return Corridor(terrain, costs, tree, legs, monitor).shortest_route();
     };
     return std::visit(search, terrain.costs());
 }

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "any_angle/leg_table.h"
 #include "any_angle/waypoints.h"
 #include "astar/heuristic.h"
 #include "grid/lattice.h"
@@ -23,11 +24,12 @@ struct SearchTree {
     const Bits& is_goal;
     Node found;
     std::size_t cells_reached;
+    bool is_cluttered;  // by corners of rock, or by costs
     const Heuristic& heuristic;
 };
 
 // Returns the waypoints of a route from a start to a goal that is no longer than the tree's.
 std::vector<Cell> shortest_in_corridor(const Terrain& terrain, const SearchTree& tree,
-                                       Monitor& monitor);
+                                       LegTable& legs, Monitor& monitor);
 
 }  // namespace voxpath

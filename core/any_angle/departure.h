@@ -38,10 +38,12 @@ inline constexpr std::array<Departure, 125> kDepartures = [] {
 }();
 
 inline Departure departure_along(const Offset& offset) {
-    const std::int64_t longest = longest_run(offset);
+    const auto below_longest = static_cast<std::uint64_t>(longest_run(offset) - 1);
     const auto kind = [&](int axis) {
         const std::int64_t run = offset[axis];
-        return static_cast<int>(run != 0) * (1 + static_cast<int>(std::abs(run) != longest)) +
+        // A run of 0 wraps round, and so is not shorter. That spares a branch.
+        const bool is_shorter = static_cast<std::uint64_t>(std::abs(run) - 1) < below_longest;
+        return static_cast<int>(run != 0) + static_cast<int>(is_shorter) +
                2 * static_cast<int>(run < 0);
     };
     return kDepartures[kind(0) + 5 * kind(1) + 25 * kind(2)];

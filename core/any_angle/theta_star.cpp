@@ -1,24 +1,25 @@
-// Sets up a flood or the search for a route. theta_star_loop.h settles the cells.
 #include "any_angle/theta_star.h"
 
 #include <algorithm>
 #include <numbers>
+#include <type_traits>
 #include <variant>
 
+#include "any_angle/batch.h"
 #include "any_angle/corridor.h"
-#include "any_angle/theta_star_loop.h"
 #include "support/processor.h"
 
 namespace voxpath {
 namespace {
 
-// A flood's buckets are a third of a step wide, so that the four cells which prove a cell's line of
-// sight to its parent are settled before that cell.
-constexpr double kBucketsPerStep = 3;
 // A route's heuristic lies this fraction of the way from the straight line to the octile distance.
 // On game maps that is up to 20 times quicker than the straight line, for routes about 0.4% longer.
 // The corridor wins most of that back.
 constexpr double kOctileWeight = 0.55;
+// Amid clutter, the search pops this many cells after the goal, to show the corridor more ways.
+constexpr std::uint64_t kPopsPastGoal = 30;
+// Rock is cluttered if a corner lies by one in this many of the cells that a search settled.
+constexpr std::size_t kCellsPerCorner = 4;
 
 // A key never exceeds the route's length with 26 neighbours. Grid steps can follow any clear
 // segment at no more than this many times its length, so a search with a limit must look that much
@@ -31,114 +32,144 @@ double longest_detour(const Metric& metric) {
     return sum;
 }
 
+double unit_of(const Terrain& terrain) { return terrain.shortest_step() * terrain.least_cost(); }
+
+// In open space, or by a flat wall or a straight edge, the legal moves are alike all along an axis.
+bool is_by_corner(MoveSet legal) {
+    constexpr std::array<MoveSet, 3> kKeeping = {moves_keeping(0), moves_keeping(1),
+                                                 moves_keeping(2)};
+    legal |= 1U << kStay;
+    bool differs = true;
+    for (int axis = 0; axis < 3; ++axis) {
+        const MoveSet middle = legal & kKeeping[axis];
+        differs &= legal != (middle | middle << kMoveStrides[axis] | middle >> kMoveStrides[axis]);
+    }
+    return differs;
+}
+
 }  // namespace
 
-ThetaStar::ThetaStar(const Terrain& terrain, Use use)
-    : terrain_(&terrain),
-      lattice_(&terrain.lattice()),
-      heuristic_(terrain),
-      is_goal_(lattice_->size()),
-      keys_per_unit_(heuristic_.keys_per_unit()),
-      distances_(Buffer<double>::zeroed(lattice_->size(), use)),
-      parents_(Parents::zeroed(lattice_->size(), use)),
-      log_(lattice_->size()) {}
+template <class Costs, class Instructions>
+class ThetaStar::Loop {
+public:
+    Loop(ThetaStar& search, const Costs& costs, Monitor& monitor)
+        : search_(search),
+          tree_(search.tree_),
+          open_(search.open_),
+          costs_(costs),
+          batch_(tree_, costs, *search.legs_, kLongestWalkedLeg, monitor) {}
 
-void ThetaStar::set_unit(double unit) {
-    metric_ = terrain_->metric().in_units_of(unit);
-    std::ranges::copy(geometric_lengths(metric_), lengths_.begin());
-}
-
-AnyAngleFlood ThetaStar::flood(const Terrain& terrain, const FloodJob& job, const Reach& reach,
-                               Monitor& monitor) {
-    ThetaStar search(terrain, reach.use());
-    search.set_unit(job.unit);
-    search.keys_per_unit_ =
-        kBucketsPerStep * job.unit / (terrain.shortest_step() * terrain.least_cost());
-    search.limit_ = job.limit / job.unit;
-    const auto is_first = [&](Node source) { return source == job.sources[0]; };
-    const auto initial = [&](std::size_t at) {
-        return job.initial_distances.empty() ? 0 : job.initial_distances[at];
-    };
-    if (!job.sources.empty() && std::ranges::all_of(job.sources, is_first) &&
-        initial(0) <= search.limit_) {
-        search.view_ = std::make_unique<View>(view_from(terrain, job.sources[0], reach.boxes[0],
-                                                        job.unit, search.distances_, monitor));
-    }
-    for (std::size_t at = 0; at < job.sources.size(); ++at) {
-        search.distances_[job.sources[at]] = initial(at);
-        search.add_source(job.sources[at], key_of(initial(at) * search.keys_per_unit_));
-        monitor.worked(1);
-    }
-    search.go_on_from(job.settled, monitor);
-    const auto run = [&]<class Costs>(const Costs& costs) {
-        with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
-            Loop<Costs, Instructions>(search, costs, monitor).flood();
-        });
-    };
-    std::visit(run, terrain.costs());
-    reach.for_each_run(
-        tuning.cells_between_checks + 1, monitor, [&](const Cell& cell, std::size_t count) {
-            const std::size_t first = terrain.lattice().node_of(cell);
-            for (std::size_t node = first; node < first + count; ++node) {
-                if (search.view_ && search.parents_[node] == 0)
-                    search.reach_straight(static_cast<Node>(node));
-                if (search.parents_[node] == 0 || -search.distances_[node] > search.limit_) {
-                    if (search.parents_[node] != 0) search.parents_[node] = 0;
-                    search.distances_[node] = kInfinity;
-                }
+    Outcome find_goal(std::uint64_t budget) {
+        bool is_found = false;
+        for (std::uint64_t left = budget; left > 0 && open_.advance(); --left) {
+            if (!kHasCosts && open_.key() > search_.last_key_) return Outcome::kGivenUp;
+            const Node node = open_.pop();
+            if (std::signbit(tree_.distances[node])) {
+                ++left;
+                continue;
             }
-        });
-    return {std::move(search.distances_), std::move(search.parents_)};
-}
+            settle(node);
+            if (!is_found && search_.is_goal_[node]) {
+                is_found = true;
+                search_.found_ = node;
+                search_.last_key_ = ~Key{0};  // the route must not depend on the limit
+                left = 1 + (search_.is_cluttered() ? kPopsPastGoal : 0);
+            }
+            if (left == 1 && !is_found) return Outcome::kUnfinished;
+        }
+        if (is_found) return Outcome::kFound;
+        return open_.key() > search_.last_key_ ? Outcome::kGivenUp : Outcome::kTrapped;
+    }
 
-// A cell may be seen through a gap, and so lie within the limit when none of its neighbours does.
-void ThetaStar::reach_straight(Node node) {
-    const double lower_bound = distances_[node];
-    if (!view_->is_plain[node] && (lower_bound == 0 || lower_bound > limit_ * kLooseTie)) return;
-    const auto straight = [&](const auto& costs) {
-        return straight_distance(node, lattice_->cell_of(node), costs);
-    };
-    distances_[node] = -std::visit(straight, terrain_->costs());
-    parents_[node] = view_->source;
-}
+private:
+    static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
+
+    void settle(Node node) {
+        batch_.prefetch({&node, 1});
+        batch_.begin({&node, 1}, {});
+        batch_.choose_parents();
+        batch_.settle();
+        const auto& member = batch_.members()[0];
+        if (search_.found_ == 0) {
+            ++search_.cells_settled_;
+            search_.cells_by_corners_ += static_cast<std::size_t>(is_by_corner(member.legal));
+        }
+        if (!is_worth_expanding(member.cell)) {
+            search_.has_pruned_ = true;
+            return;
+        }
+        for_each_bit(batch_.steps_to_try(member), [&](Move move) {
+            const Node next = tree_.terrain->steps().after(node, move);
+            if (tree_.parents[next] == next) return;  // a start, whose distance of 0 is its own
+            if (tree_.parents[next] == 0) search_.log_.add(next);
+            const double distance =
+                member.distance() + step_length(tree_.lengths[move], costs_[node], costs_[next]);
+            tree_.distances[next] = distance;
+            tree_.parents[next] = node;
+            open_.push(search_.key_at(moved(member.cell, move), distance), next);
+        });
+    }
+
+    // With costs, a cell that is past the limit may pass a better parent on to one that is not.
+    [[nodiscard]] bool is_worth_expanding(const Cell& cell) const {
+        const Heuristic& heuristic = search_.heuristic_;
+        return !kHasCosts || open_.key() <= search_.last_key_ ||
+               heuristic.key_past(heuristic.straight_line(cell)) <= search_.last_key_;
+    }
+
+    ThetaStar& search_;
+    Tree& tree_;
+    OpenList& open_;
+    const Costs& costs_;
+    Batch<Costs, Instructions, 1> batch_;
+};
+
+ThetaStar::ThetaStar(const Terrain& terrain)
+    : tree_(terrain, unit_of(terrain), Use::kDense),
+      heuristic_(terrain),
+      is_goal_(terrain.lattice().size()),
+      log_(terrain.lattice().size()) {}
 
 void ThetaStar::clear() {
     if (log_.is_complete()) {
         for (const Node node : log_.nodes()) {
-            distances_[node] = 0;
-            parents_[node] = 0;
+            tree_.distances[node] = 0;
+            tree_.parents[node] = 0;
         }
     } else {
+        const std::size_t size = tree_.parents.size();
         // Fresh memory is clear already, and takes no room until it is touched.
-        distances_ = {};
-        parents_ = {};
-        distances_ = Buffer<double>::zeroed(lattice_->size());
-        parents_ = Parents::zeroed(lattice_->size());
+        tree_.distances = {};
+        tree_.parents = {};
+        tree_.distances = Buffer<double>::zeroed(size);
+        tree_.parents = Parents::zeroed(size);
     }
     for (const Node goal : std::exchange(goals_, {})) is_goal_.clear(goal);
     log_.clear();
-    heap_.clear();
-    overdue_ = {};
+    open_.clear();
+    found_ = 0;
+    cells_settled_ = cells_by_corners_ = 0;
 }
 
 void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double limit,
                       Monitor& monitor) {
-    terrain_ = &terrain;
-    lattice_ = &terrain.lattice();
     clear();
-    const double unit = terrain.shortest_step() * terrain.least_cost();
-    set_unit(unit);
-    last_key_ = heuristic_.key_past(longest_detour(metric_) * limit / unit);
+    const double unit = unit_of(terrain);
+    tree_.measure(terrain, unit);
+    if (!legs_ || legs_->has_costs() != terrain.has_costs())
+        legs_ = std::make_unique<LegTable>(terrain);
+    last_key_ = heuristic_.key_past(longest_detour(tree_.metric) * limit / unit);
     heuristic_.clear_goals();
     goals_ = goals;
     for (const Node goal : goals) {
         is_goal_.set(goal);
-        heuristic_.add_goal(lattice_->cell_of(goal));
+        heuristic_.add_goal(terrain.lattice().cell_of(goal));
         monitor.worked(1);
     }
     for (const Node start : starts) {
         log_.add(start);
-        add_source(start, key_at(lattice_->cell_of(start), 0));
+        tree_.parents[start] = start;
+        open_.push(key_at(terrain.lattice().cell_of(start), 0), start);
         monitor.worked(1);
     }
 }
@@ -149,59 +180,25 @@ ThetaStar::Outcome ThetaStar::run(std::uint64_t budget, Monitor& monitor) {
             return Loop<Costs, Instructions>(*this, costs, monitor).find_goal(budget);
         });
     };
-    return std::visit(run, terrain_->costs());
+    return std::visit(run, tree_.terrain->costs());
 }
 
 Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
-    const double unit = terrain_->shortest_step() * terrain_->least_cost();
-    const SearchTree tree{distances_, parents_, unit,         goals_,
-                          is_goal_,   found_,   log_.count(), heuristic_};
-    return straightened_route(*terrain_, shortest_in_corridor(*terrain_, tree, monitor), monitor);
+    const Terrain& terrain = *tree_.terrain;
+    const SearchTree tree{tree_.distances, tree_.parents, unit_of(terrain), goals_,    is_goal_,
+                          found_,          log_.count(),  is_cluttered(),   heuristic_};
+    return straightened_route(terrain, shortest_in_corridor(terrain, tree, *legs_, monitor),
+                              monitor);
 }
 
-void ThetaStar::add_source(Node node, Key key) {
-    parents_[node] = node;
-    enqueue(key, node);
-}
-
-void ThetaStar::go_on_from(const Settled& settled, Monitor& monitor) {
-    for (std::size_t at = 0; at < settled.cells.size(); ++at) {
-        const Node node = settled.cells[at];
-        distances_[node] = -settled.distances[at];
-        parents_[node] = settled.parents[at] == 0 ? node : settled.parents[at];
-    }
-    const Steps& steps = terrain_->steps();
-    const auto step_from = [&](Node node, const auto& costs) {
-        for_each_bit(steps.legal_moves(steps.surroundings(lattice_->open(), node)), [&](Move move) {
-            const Node next = steps.after(node, move);
-            const double distance =
-                step_length(lengths_[move], costs[node], costs[next]) - distances_[node];
-            if (parents_[next] != 0 && distance >= distances_[next]) return;
-            distances_[next] = distance;
-            parents_[next] = node;
-            enqueue(key_of(distance * keys_per_unit_), next);
-        });
-    };
-    for (std::size_t at = 0; at < settled.cells.size(); ++at) {
-        if (settled.parents[at] == 0) continue;
-        std::visit([&](const auto& costs) { step_from(settled.cells[at], costs); },
-                   terrain_->costs());
-        monitor.worked(1);
-    }
+bool ThetaStar::is_cluttered() const {
+    return tree_.terrain->has_costs() || kCellsPerCorner * cells_by_corners_ >= cells_settled_;
 }
 
 Key ThetaStar::key_at(const Cell& cell, double distance) const {
     const double straight = heuristic_.straight_line(cell);
     return key_of((distance + straight + kOctileWeight * (heuristic_.estimate(cell) - straight)) *
-                  keys_per_unit_);
-}
-
-void ThetaStar::enqueue(Key key, Node node) {
-    if (key < heap_.key()) {
-        overdue_.emplace(key, node);
-    } else {
-        heap_.push(key, node);
-    }
+                  heuristic_.keys_per_unit());
 }
 
 }  // namespace voxpath

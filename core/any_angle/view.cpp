@@ -63,14 +63,11 @@ std::int64_t rounded_up(double value) { return static_cast<std::int64_t>(std::ce
 template <class Costs>
 class Pyramid {
 public:
-    Pyramid(const Terrain& terrain, const Costs& costs, View& view, double unit,
-            Buffer<double>& lower_bounds, Monitor& monitor)
+    Pyramid(const Terrain& terrain, const Costs& costs, View& view, Monitor& monitor)
         : terrain_(terrain),
           open_(terrain.lattice().open()),
           costs_(costs),
           view_(view),
-          metric_(terrain.metric().in_units_of(unit)),
-          lower_bounds_(lower_bounds),
           monitor_(monitor) {}
 
     void trace(const Box& box, int axis, std::int64_t direction) {
@@ -220,10 +217,7 @@ private:
             if (!kHasCosts || is_even_) {
                 view_.is_plain.set(node);
             } else {
-                Offset leg{};
-                for (int at = 0; at < 3; ++at) leg[axes_[at]] = offset[at];
-                leg[axes_[0]] *= direction_;
-                lower_bounds_[node] = metric_.length(leg) * ((passed + costs_[node] / 2) / depth);
+                view_.set_least_mean_cost(node, (passed + costs_[node] / 2) / depth);
             }
             return true;
         });
@@ -281,8 +275,6 @@ private:
     const Bits& open_;
     const Costs& costs_;
     View& view_;
-    Metric metric_;  // in units
-    Buffer<double>& lower_bounds_;
     Monitor& monitor_;
 
     std::array<int, 3> axes_{};
@@ -299,14 +291,14 @@ private:
 
 }  // namespace
 
-View view_from(const Terrain& terrain, Node source, const Box& box, double unit,
-               Buffer<double>& lower_bounds, Monitor& monitor) {
+View view_from(const Terrain& terrain, Node source, const Box& box, Use use, Monitor& monitor) {
     const std::size_t size = terrain.lattice().size();
     View view{source, terrain.lattice().cell_of(source), Bits(size),
-              Bits(terrain.has_costs() ? size : 0)};
+              Buffer<std::uint16_t>::zeroed(terrain.has_costs() ? size : 0, use),
+              terrain.least_cost()};
     const auto trace = [&](const auto& costs) {
         with_best_instructions([&](auto) {
-            Pyramid pyramid(terrain, costs, view, unit, lower_bounds, monitor);
+            Pyramid pyramid(terrain, costs, view, monitor);
             for (int face = 0; face < 6; ++face) pyramid.trace(box, face / 2, face % 2 * 2 - 1);
         });
     };

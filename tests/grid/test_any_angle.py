@@ -34,7 +34,7 @@ def check(route, starts, goals, at_most, passable, options):
 @pytest.mark.parametrize("seed", range(120))
 def test_legs_are_legal_and_never_longer_than_with_26(seed, tuning):
     if seed % 2:
-        tuning.use_avx2, tuning.batch_size, tuning.first_trial = False, 3, 1
+        tuning.use_avx2, tuning.first_trial = False, 1
         tuning.cells_per_log_entry = 1 + seed % 5
     rng, passable, options, grid = random_case(seed, 24 if seed % 4 == 0 else 11)
     sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 8)
@@ -84,6 +84,22 @@ def test_long_legs_among_sparse_rock(spacing, cut_corners):
     assert grid.sees(last_legs[:, 0], last_legs[:, 1]).all()
     by_26 = Grid(passable, neighbours=26, **options).field((3, 4, 5))
     assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
+
+
+@pytest.mark.parametrize("rules", [{}, {"cut_corners": True}, {"radius": 0.5}])
+@pytest.mark.parametrize("has_costs", [False, True])
+def test_every_leg_of_a_wide_front_is_legal(rules, has_costs):
+    """A front this wide is cut into stripes, and its short legs are read from a table."""
+    rng = np.random.default_rng(0)
+    passable = rng.random((25, 40, 40)) > 0.02
+    options = rules | {"cost": rng.uniform(1, 1.5, passable.shape) if has_costs else None}
+    grid, face = Grid(passable, neighbours="any", **options), np.s_[0, :, :]
+    field, cells = grid.field(face), np.argwhere(passable)
+    assert grid.sees(cells, field.next_cells(cells)).all()
+    by_26 = Grid(passable, neighbours=26, **options).field(face)
+    assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
+    for cell in cells[::100]:
+        assert field.distances[tuple(cell)] == pytest.approx(field.route_to(cell).length, 1e-6)
 
 
 @pytest.mark.parametrize("is_rough", [False, True])

@@ -41,6 +41,23 @@ def test_threads_make_fields_and_share_one(options, reports):
         assert list(pool.map(answers, cells)) == list(map(answers, cells))
 
 
+@pytest.mark.parametrize("axis", range(3))
+@pytest.mark.parametrize("has_costs", [False, True])
+def test_an_any_angle_field_is_the_same_on_any_number_of_threads(axis, has_costs, tuning):
+    rng = np.random.default_rng(5)
+    passable = np.moveaxis(rng.random((16, 50, 60)) > 0.03, 0, axis)
+    cost = rng.uniform(1, 2, passable.shape) if has_costs else None
+    grid, cells = Grid(passable, neighbours="any", cost=cost), np.argwhere(passable)
+    face = (slice(None),) * axis + (0,) + (slice(None),) * (2 - axis)
+    for sources in (face, cells[len(cells) // 2]):
+        tuning.use_avx2 = False
+        alone = grid.field(sources, threads=1)
+        tuning.use_avx2 = True
+        shared = grid.field(sources, threads=3)
+        assert alone.distances.tobytes() == shared.distances.tobytes()
+        assert np.array_equal(alone.next_cells(cells), shared.next_cells(cells))
+
+
 @pytest.mark.parametrize("method", ["field", "route", "distance"])
 def test_a_search_lets_other_threads_run(method, tuning):
     tuning.seconds_between_reports = math.inf
