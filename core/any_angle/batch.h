@@ -2,7 +2,7 @@
 // parent is the waypoint before it, which may be far away, and a leg is the segment between them.
 //
 // A cell is queued at the distance of a grid step from one of its 26 neighbours. When it is popped,
-// it tries the parents of its settled neighbours, and takes the best that it sees.
+// it tries the parents of some settled neighbours, and takes the best that it sees.
 //
 // So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
 // argument for Dijkstra's algorithm: on the shortest such route, the first cell that is not yet
@@ -91,8 +91,9 @@ public:
             const Node node = member.node = nodes[at];
             member.parent = tree_.parents[node];
             member.legal = steps_.legal_moves(steps_.surroundings(lattice_.open(), node));
-            member.untried =
-                member.legal & settled_around(Instructions{}, steps_, tree_.distances, node);
+            const MoveSet back = tree_.shifts.with(Instructions{}, member.parent - node);
+            member.untried = member.legal & kAsked[std::countr_zero(back & steps_.allowed)] &
+                             settled_around(Instructions{}, steps_, tree_.distances, node);
             member.by_step = tree_.distances[node];
             member.least = member.by_step * (member.parent == node ? 1 / kTie : kTie);
             member.cell = lattice_.cell_of(node);
@@ -126,6 +127,25 @@ private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     static constexpr std::size_t kMostCandidates = 26 * kCapacity + 1;
     using Number = std::uint16_t;
+
+    // The neighbours whose parents a cell tries, by the move back along the step that queued it:
+    // that neighbour and those that share a face with it. Asking all 26 gains 0.01%. With costs
+    // each leg must be summed, so it asks that neighbour and its own six, which loses 0.1%.
+    static constexpr std::array<MoveSet, 33> kAsked = [] {
+        std::array<MoveSet, 33> asked{};
+        asked.fill(~MoveSet{0});  // for a source, which has no such step
+        for (Move back = 0; back < 27; ++back) {
+            asked[back] = moves_where([&](const Delta& delta) {
+                              int apart = 0;
+                              for (int axis = 0; axis < 3; ++axis)
+                                  apart += (delta[axis] - kDeltas[back][axis]) *
+                                           (delta[axis] - kDeltas[back][axis]);
+                              return apart <= (kHasCosts ? 0 : 1);
+                          }) |
+                          (kHasCosts ? kFaces : 0);
+        }
+        return asked;
+    }();
 
     struct Candidate {
         Offset offset;
@@ -172,7 +192,7 @@ private:
                 MoveSet& untried = members_[at].untried;
                 Candidate& candidate = candidates_[count++];
                 candidate.member = at;
-                candidate.parent = around_[at].parents[std::countr_zero(untried)];
+                candidate.parent = around_[at].nodes[std::countr_zero(untried)];
                 candidate.sharing = around_[at].with(Instructions{}, candidate.parent);
                 tree_.distances.prefetch(candidate.parent);
                 untried &= ~candidate.sharing;
@@ -301,7 +321,7 @@ private:
     std::size_t size_ = 0;
     Nodes upcoming_;
     std::array<Member, kCapacity> members_;
-    std::array<ParentsAround, kCapacity> around_;
+    std::array<NodesAround, kCapacity> around_;
     std::array<Candidate, kMostCandidates> candidates_;
     std::array<Number, kMostCandidates> kept_;  // the candidates that have passed every test so far
 };

@@ -28,27 +28,27 @@ MoveSet moves_passing(const Test& test) {
     return moves;
 }
 
-// The parents of the cells around a node, by move.
-struct ParentsAround {
-    alignas(32) std::array<Node, 32> parents;
+// A node for each move, such as the parent of the cell that it leads to.
+struct NodesAround {
+    alignas(32) std::array<Node, 32> nodes;
 
-    void read(const Steps& steps, const Parents& all, Node node) {
-        std::memset(&parents[24], 0, 8 * sizeof(Node));
+    void read(const Steps& steps, const Parents& parents, Node node) {
+        std::memset(&nodes[24], 0, 8 * sizeof(Node));
         for (Move first = 0; first < 27; first += 3)
-            std::memcpy(&parents[first], &all[node + steps.offsets[first + 1] - 1],
+            std::memcpy(&nodes[first], &parents[node + steps.offsets[first + 1] - 1],
                         3 * sizeof(Node));
     }
 
-    [[nodiscard]] MoveSet with(Plain /*tag*/, Node parent) const {
-        return moves_passing([&](Move move) { return parents[move] == parent; });
+    [[nodiscard]] MoveSet with(Plain /*tag*/, Node wanted) const {
+        return moves_passing([&](Move move) { return nodes[move] == wanted; });
     }
 #ifdef VOXPATH_AVX2
-    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node parent) const {
-        const __m256i wanted = _mm256_set1_epi32(static_cast<int>(parent));
+    [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node wanted) const {
+        const __m256i all = _mm256_set1_epi32(static_cast<int>(wanted));
         MoveSet moves = 0;
         for (int first = 0; first < 32; first += 8) {
-            const auto* const eight = reinterpret_cast<const __m256i*>(&parents[first]);
-            const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), wanted);
+            const auto* const eight = reinterpret_cast<const __m256i*>(&nodes[first]);
+            const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), all);
             moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same)))
                      << first;
         }

@@ -93,8 +93,7 @@ private:
         const auto is_first = [&](Node source) { return source == job.sources[0]; };
         if (job.sources.empty() || !std::ranges::all_of(job.sources, is_first)) return;
         if (tree_.parents[job.sources[0]] == 0) return;
-        view_.emplace(
-            view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_.monitor()));
+        view_.emplace(view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_));
         view_distance_ = tree_.distances[view_->source];
     }
 

@@ -1,4 +1,4 @@
-// The tree of routes that an any-angle search grows, and its legs' lengths.
+// The tree of routes that an any-angle search grows.
 #pragma once
 
 #include <algorithm>
@@ -15,6 +15,7 @@ struct Tree {
         : distances(Buffer<double>::zeroed(first_terrain.lattice().size(), use)),
           parents(Parents::zeroed(first_terrain.lattice().size(), use)) {
         measure(first_terrain, unit);
+        for (Move move = 0; move < 27; ++move) shifts.nodes[move] = terrain->steps().after(0, move);
     }
 
     void measure(const Terrain& new_terrain, double unit) {
@@ -26,6 +27,7 @@ struct Tree {
     const Terrain* terrain = nullptr;
     Metric metric;  // in units
     StepLengths lengths{};
+    NodesAround shifts{};      // what each move adds to a node
     Buffer<double> distances;  // by node, in units; negated once the cell is settled
     Parents parents;
 };

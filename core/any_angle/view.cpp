@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -23,6 +24,7 @@
 #include <vector>
 
 #include "support/processor.h"
+#include "support/tuning.h"
 
 namespace voxpath {
 namespace {
@@ -34,6 +36,8 @@ constexpr std::int64_t kLongestUnevenBeam = 128;
 constexpr double kWidestUnevenBeam = 2;
 // A beam that is no wider than a cell touches about this many in a layer, at most.
 constexpr std::size_t kMostTouched = 16;
+// Threads share a face's beams once there are this many. No two of them hold the same cell.
+constexpr std::size_t kLeastTasks = 32;
 
 // The slopes across one axis. `high` is left to the next beam, if there is one.
 struct Slopes {
@@ -49,6 +53,12 @@ struct Range {
 };
 using Patch = std::array<Range, 2>;
 
+struct Task {
+    Beam beam;
+    std::int64_t first_to_scan;  // all the layers before it are plain
+    std::int64_t first_to_mark;
+};
+
 // Cells of rock in line, in one layer after another.
 struct Run {
     Offset last;
@@ -63,29 +73,41 @@ std::int64_t rounded_up(double value) { return static_cast<std::int64_t>(std::ce
 template <class Costs>
 class Pyramid {
 public:
-    Pyramid(const Terrain& terrain, const Costs& costs, View& view, Monitor& monitor)
+    Pyramid(const Terrain& terrain, const Costs& costs, View& view, const Box& box, int face,
+            Monitor& monitor)
         : terrain_(terrain),
           open_(terrain.lattice().open()),
           costs_(costs),
           view_(view),
-          monitor_(monitor) {}
-
-    void trace(const Box& box, int axis, std::int64_t direction) {
+          monitor_(monitor),
+          direction_(face % 2 * 2 - 1) {
+        const int axis = face / 2;
         const auto range_along = [&](int along) {
             const std::int64_t first = box.corner[along] - view_.cell[along];
             return Range{first, first + box.shape[along] - 1};
         };
         axes_ = {axis, axis == 0 ? 1 : 0, axis == 2 ? 1 : 2};
-        direction_ = direction;
-        last_layer_ = direction > 0 ? range_along(axis).last : -range_along(axis).first;
+        last_layer_ = direction_ > 0 ? range_along(axis).last : -range_along(axis).first;
         for (int at = 0; at < 3; ++at) strides_[at] = terrain_.lattice().strides()[axes_[at]];
-        strides_[0] *= direction;
+        strides_[0] *= direction_;
+        for (int side = 0; side < 2; ++side) bounds_[side] = range_along(axes_[side + 1]);
+    }
+
+    // Traces until the face's beam has split into several, and returns what is left of those.
+    std::vector<Task> first_tasks() {
         Beam whole{};
         for (int side = 0; side < 2; ++side) {
-            bounds_[side] = range_along(axes_[side + 1]);
             if (bounds_[side].first < bounds_[side].last) whole[side] = {-1, 1};
         }
         waiting_ = {{whole, 0, 1}};
+        while (!waiting_.empty() && waiting_.size() < kLeastTasks) {
+            for (const Task& task : std::exchange(waiting_, {})) follow(task);
+        }
+        return std::move(waiting_);
+    }
+
+    void trace(const Task& first) {
+        waiting_ = {first};
         while (!waiting_.empty()) {
             const Task task = waiting_.back();
             waiting_.pop_back();
@@ -95,12 +117,6 @@ public:
 
 private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
-
-    struct Task {
-        Beam beam;
-        std::int64_t first_to_scan;  // all the layers before it are plain
-        std::int64_t first_to_mark;
-    };
 
     void follow(const Task& task) {
         const Beam& beam = task.beam;
@@ -215,7 +231,8 @@ private:
             const auto hides = [&](const Run& rock) { return blocks(rock, offset); };
             if (!open_[node] || std::ranges::any_of(grazed_, hides)) return true;
             if (!kHasCosts || is_even_) {
-                view_.is_plain.set(node);
+                std::atomic_ref(view_.is_plain.word(node / 64))
+                    .fetch_or(std::uint64_t{1} << node % 64, std::memory_order_relaxed);
             } else {
                 view_.set_least_mean_cost(node, (passed + costs_[node] / 2) / depth);
             }
@@ -278,7 +295,7 @@ private:
     Monitor& monitor_;
 
     std::array<int, 3> axes_{};
-    std::int64_t direction_ = 1;
+    std::int64_t direction_;
     Offset strides_{};
     std::int64_t last_layer_ = 0;
     Patch bounds_{};
@@ -291,18 +308,27 @@ private:
 
 }  // namespace
 
-View view_from(const Terrain& terrain, Node source, const Box& box, Use use, Monitor& monitor) {
+View view_from(const Terrain& terrain, Node source, const Box& box, Use use, Team& team) {
     const std::size_t size = terrain.lattice().size();
     View view{source, terrain.lattice().cell_of(source), Bits(size),
               Buffer<std::uint16_t>::zeroed(terrain.has_costs() ? size : 0, use),
               terrain.least_cost()};
-    const auto trace = [&](const auto& costs) {
-        with_best_instructions([&](auto) {
-            Pyramid pyramid(terrain, costs, view, monitor);
-            for (int face = 0; face < 6; ++face) pyramid.trace(box, face / 2, face % 2 * 2 - 1);
+    Team alone(1, team.monitor());
+    Team& tracers = volume(box.shape) < tuning.cells_per_piece ? alone : team;
+    for (int face = 0; face < 6; ++face) {
+        const auto with_pyramid = [&](Monitor& monitor, const auto& work) {
+            const auto with_costs = [&](const auto& costs) {
+                with_best_instructions(
+                    [&](auto) { work(Pyramid(terrain, costs, view, box, face, monitor)); });
+            };
+            std::visit(with_costs, terrain.costs());
+        };
+        std::vector<Task> tasks;
+        with_pyramid(team.monitor(), [&](auto pyramid) { tasks = pyramid.first_tasks(); });
+        tracers.run(tasks.size(), [&](std::size_t number, Monitor& monitor) {
+            with_pyramid(monitor, [&](auto pyramid) { pyramid.trace(tasks[number]); });
         });
-    };
-    std::visit(trace, terrain.costs());
+    }
     return view;
 }
 

@@ -12,7 +12,7 @@
 #include "grid/terrain.h"
 #include "support/bits.h"
 #include "support/buffer.h"
-#include "support/monitor.h"
+#include "support/team.h"
 
 namespace voxpath {
 
@@ -95,6 +95,6 @@ double mean_cost_of_clear_leg(const Lattice& lattice, const Costs& costs, Node f
 }
 
 // Looks at the cells of a box.
-View view_from(const Terrain& terrain, Node source, const Box& box, Use use, Monitor& monitor);
+View view_from(const Terrain& terrain, Node source, const Box& box, Use use, Team& team);
 
 }  // namespace voxpath

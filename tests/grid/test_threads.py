@@ -44,7 +44,7 @@ def test_threads_make_fields_and_share_one(options, reports):
 @pytest.mark.parametrize("axis", range(3))
 @pytest.mark.parametrize("has_costs", [False, True])
 def test_an_any_angle_field_is_the_same_on_any_number_of_threads(axis, has_costs, tuning):
-    rng = np.random.default_rng(5)
+    tuning.cells_per_piece, rng = 1000, np.random.default_rng(5)
     passable = np.moveaxis(rng.random((16, 50, 60)) > 0.03, 0, axis)
     cost = rng.uniform(1, 2, passable.shape) if has_costs else None
     grid, cells = Grid(passable, neighbours="any", cost=cost), np.argwhere(passable)
