@@ -1,5 +1,9 @@
 #include "any_angle/batch.h"
 
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
 namespace voxpath {
 namespace {
 

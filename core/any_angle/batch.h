@@ -26,6 +26,7 @@
 #include <cstdint>
 #include <span>
 #include <type_traits>
+#include <utility>
 
 #include "any_angle/departure.h"
 #include "any_angle/leg_table.h"
@@ -39,6 +40,25 @@ namespace voxpath {
 // With uneven spacing the four cells in the nearest plane may not be settled yet, but those this
 // many cells nearer to the parent nearly always are.
 inline constexpr std::int64_t kSecondPlane = 4;
+
+// The neighbours whose parents a cell tries, by the move back along the step that queued it: those
+// that share a face with either end of that step. Asking all 26 would gain about 0.01%.
+inline constexpr std::array<MoveSet, 33> kAsked = [] {
+    std::array<MoveSet, 33> asked{};
+    asked.fill(~MoveSet{0});  // for a source, which has no such step
+    for (Move back = 0; back < 27; ++back) {
+        const auto is_beside = [&](const Delta& delta) {
+            int squared = 0;
+            for (int axis = 0; axis < 3; ++axis) {
+                const int apart = delta[axis] - kDeltas[back][axis];
+                squared += apart * apart;
+            }
+            return squared <= 1;
+        };
+        asked[back] = kFaces | moves_where(is_beside);
+    }
+    return asked;
+}();
 
 // Tells whether a node sees a settled cell that is too far away for the table of legs.
 bool sees_from_afar(const Tree& tree, Node node, Node parent, const Offset& offset,
@@ -127,25 +147,6 @@ private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     static constexpr std::size_t kMostCandidates = 26 * kCapacity + 1;
     using Number = std::uint16_t;
-
-    // The neighbours whose parents a cell tries, by the move back along the step that queued it:
-    // that neighbour and those that share a face with it. Asking all 26 gains 0.01%. With costs
-    // each leg must be summed, so it asks that neighbour and its own six, which loses 0.1%.
-    static constexpr std::array<MoveSet, 33> kAsked = [] {
-        std::array<MoveSet, 33> asked{};
-        asked.fill(~MoveSet{0});  // for a source, which has no such step
-        for (Move back = 0; back < 27; ++back) {
-            asked[back] = moves_where([&](const Delta& delta) {
-                              int apart = 0;
-                              for (int axis = 0; axis < 3; ++axis)
-                                  apart += (delta[axis] - kDeltas[back][axis]) *
-                                           (delta[axis] - kDeltas[back][axis]);
-                              return apart <= (kHasCosts ? 0 : 1);
-                          }) |
-                          (kHasCosts ? kFaces : 0);
-        }
-        return asked;
-    }();
 
     struct Candidate {
         Offset offset;

@@ -111,9 +111,10 @@ private:
             const MoveSet legal =
                 steps.legal_moves(steps.surroundings(terrain_.lattice().open(), node));
             members_.push_back({node, legal, terrain_.lattice().cell_of(node), here - slack / 2});
+            const MoveSet offered = tree_.is_cluttered ? legal : legal & kFaces;
             for (Move move = 0; move < 27; ++move) {
                 const Node next = steps.after(node, move);
-                if ((legal >> move & 1) == 0 || places_.contains(next)) continue;
+                if ((offered >> move & 1) == 0 || places_.contains(next)) continue;
                 // A cell that the search did not reach is taken to be as far as this one.
                 const double there = tree_.parents[next] == 0 ? here : distance_of(next);
                 const double step = step_length(steps.lengths[move], costs_[node], costs_[next]);

@@ -1,5 +1,4 @@
-// Floods in rounds. Each takes the nearest bucket of the queue, which is one step wide, and batch.h
-// settles its cells.
+// Floods in rounds. Each takes the nearest bucket of the queue, whose cells batch.h settles.
 //
 // A large round is cut into stripes, by the sum of a cell's first two indices, so that any front
 // along the axes crosses many. Threads share the even stripes and then the odd ones, and so never
@@ -26,6 +25,9 @@
 namespace voxpath {
 namespace {
 
+// Buckets are a third of a step wide, so that the cells around a leg are mostly settled before its
+// end. With costs, most steps span several buckets anyway.
+constexpr double kBucketsPerStep = 3;
 // A flood is not straightened afterwards, so it walks farther than a route's search.
 constexpr std::int64_t kLongestWalk = 4096;
 constexpr std::size_t kBatchSize = 32;
@@ -54,7 +56,8 @@ public:
           reach_(reach),
           team_(team),
           tree_(terrain, job.unit, reach.use()),
-          keys_per_unit_(job.unit / (terrain.shortest_step() * terrain.least_cost())),
+          keys_per_unit_((terrain.has_costs() ? 1 : kBucketsPerStep) * job.unit /
+                         (terrain.shortest_step() * terrain.least_cost())),
           limit_(job.limit / job.unit),
           legs_(std::min(team.size(), kStripes / 2)) {
         add_sources(job);
@@ -121,11 +124,16 @@ private:
     }
 
     void offer(Node node, Node parent, double distance) {
-        if (tree_.parents[node] != 0 && distance >= tree_.distances[node]) return;
+        const bool is_new = tree_.parents[node] == 0;
+        const double before = tree_.distances[node];
+        if (!is_new && distance >= before) return;
         tree_.distances[node] = distance;
         tree_.parents[node] = parent;
-        open_.push(key_of(distance * keys_per_unit_), node);
+        if (is_new || key_at(distance) < key_at(before)) open_.push(key_at(distance), node);
     }
+
+    // A cell is queued again only for a lower key, so no round holds it twice.
+    [[nodiscard]] Key key_at(double distance) const { return key_of(distance * keys_per_unit_); }
 
     void queue(Outbox& outbox) {
         for (const auto& [key, node] : std::span(outbox.entries).first(outbox.count))
@@ -197,6 +205,9 @@ private:
     // Nothing can beat a straight leg through the cheapest cells.
     template <class Member, class Costs>
     void take_unbeatable_legs(std::span<Member> members, const Costs& costs) const {
+        if (terrain_.has_costs()) {
+            for (const Member& member : members) view_->bounds.prefetch(member.node);  // for later
+        }
         if (costs[view_->source] != terrain_.least_cost()) return;
         for (Member& member : members) {
             if (view_->is_plain[member.node] && try_straight(member, costs)) member.untried = 0;
@@ -272,9 +283,9 @@ private:
             const std::array<Node, 2> parents = {old_parent, node};
             tree_.distances[next] = distances[is_taken];
             tree_.parents[next] = parents[is_taken];
-            const Key key = key_of(distance * keys_per_unit_);
+            const Key key = key_at(distance);
             *entry = {key, next};
-            entry += is_new | (key < key_of(before * keys_per_unit_));
+            entry += is_new | (key < key_at(before));
         }
         outbox.count = entry - first;
     }

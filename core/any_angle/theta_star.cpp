@@ -7,15 +7,12 @@
 
 #include "any_angle/batch.h"
 #include "any_angle/corridor.h"
+#include "any_angle/estimate.h"
 #include "support/processor.h"
 
 namespace voxpath {
 namespace {
 
-// A route's heuristic lies this fraction of the way from the straight line to the octile distance.
-// On game maps that is up to 20 times quicker than the straight line, for routes about 0.4% longer.
-// The corridor wins most of that back.
-constexpr double kOctileWeight = 0.55;
 // Amid clutter, the search pops this many cells after the goal, to show the corridor more ways.
 constexpr std::uint64_t kPopsPastGoal = 30;
 // Rock is cluttered if a corner lies by one in this many of the cells that a search settled.
@@ -57,28 +54,28 @@ public:
           tree_(search.tree_),
           open_(search.open_),
           costs_(costs),
+          estimate_(search.heuristic_, tree_.metric.is_sheared(), search.goal_box_),
           batch_(tree_, costs, *search.legs_, kLongestWalkedLeg, monitor) {}
 
     Outcome find_goal(std::uint64_t budget) {
-        bool is_found = false;
-        for (std::uint64_t left = budget; left > 0 && open_.advance(); --left) {
+        // Once a goal is found, the budget is for the pops past it.
+        for (std::uint64_t left = budget; left > 0;) {
+            if (!open_.advance()) {
+                if (search_.found_ != 0) break;
+                return open_.key() > search_.last_key_ ? Outcome::kGivenUp : Outcome::kTrapped;
+            }
             if (!kHasCosts && open_.key() > search_.last_key_) return Outcome::kGivenUp;
             const Node node = open_.pop();
-            if (std::signbit(tree_.distances[node])) {
-                ++left;
-                continue;
-            }
+            if (std::signbit(tree_.distances[node])) continue;
             settle(node);
-            if (!is_found && search_.is_goal_[node]) {
-                is_found = true;
+            --left;
+            if (search_.found_ == 0 && search_.is_goal_[node]) {
                 search_.found_ = node;
                 search_.last_key_ = ~Key{0};  // the route must not depend on the limit
-                left = 1 + (search_.is_cluttered() ? kPopsPastGoal : 0);
+                left = search_.is_cluttered() ? kPopsPastGoal : 0;
             }
-            if (left == 1 && !is_found) return Outcome::kUnfinished;
         }
-        if (is_found) return Outcome::kFound;
-        return open_.key() > search_.last_key_ ? Outcome::kGivenUp : Outcome::kTrapped;
+        return search_.found_ != 0 ? Outcome::kFound : Outcome::kUnfinished;
     }
 
 private:
@@ -98,6 +95,8 @@ private:
             search_.has_pruned_ = true;
             return;
         }
+        estimate_.centre_on(member.cell);
+        const double keys_per_unit = search_.heuristic_.keys_per_unit();
         for_each_bit(batch_.steps_to_try(member), [&](Move move) {
             const Node next = tree_.terrain->steps().after(node, move);
             if (tree_.parents[next] == next) return;  // a start, whose distance of 0 is its own
@@ -106,7 +105,7 @@ private:
                 member.distance() + step_length(tree_.lengths[move], costs_[node], costs_[next]);
             tree_.distances[next] = distance;
             tree_.parents[next] = node;
-            open_.push(search_.key_at(moved(member.cell, move), distance), next);
+            open_.push(key_of((distance + estimate_.after(move)) * keys_per_unit), next);
         });
     }
 
@@ -121,6 +120,7 @@ private:
     Tree& tree_;
     OpenList& open_;
     const Costs& costs_;
+    Estimate estimate_;
     Batch<Costs, Instructions, 1> batch_;
 };
 
@@ -161,15 +161,20 @@ void ThetaStar::begin(const Terrain& terrain, Nodes starts, Nodes goals, double 
     last_key_ = heuristic_.key_past(longest_detour(tree_.metric) * limit / unit);
     heuristic_.clear_goals();
     goals_ = goals;
+    if (!goals.empty()) goal_box_ = {terrain.lattice().cell_of(goals[0]), {1, 1, 1}};
     for (const Node goal : goals) {
         is_goal_.set(goal);
-        heuristic_.add_goal(terrain.lattice().cell_of(goal));
+        const Box box{terrain.lattice().cell_of(goal), {1, 1, 1}};
+        heuristic_.add_goal(box.corner);
+        goal_box_ = box_around(goal_box_, box);
         monitor.worked(1);
     }
+    Estimate estimate(heuristic_, tree_.metric.is_sheared(), goal_box_);
     for (const Node start : starts) {
         log_.add(start);
         tree_.parents[start] = start;
-        open_.push(key_at(terrain.lattice().cell_of(start), 0), start);
+        estimate.centre_on(terrain.lattice().cell_of(start));
+        open_.push(key_of(estimate.after(kStay) * heuristic_.keys_per_unit()), start);
         monitor.worked(1);
     }
 }
@@ -193,12 +198,6 @@ Route ThetaStar::route(Wanted /*wanted*/, Monitor& monitor) const {
 
 bool ThetaStar::is_cluttered() const {
     return tree_.terrain->has_costs() || kCellsPerCorner * cells_by_corners_ >= cells_settled_;
-}
-
-Key ThetaStar::key_at(const Cell& cell, double distance) const {
-    const double straight = heuristic_.straight_line(cell);
-    return key_of((distance + straight + kOctileWeight * (heuristic_.estimate(cell) - straight)) *
-                  heuristic_.keys_per_unit());
 }
 
 }  // namespace voxpath

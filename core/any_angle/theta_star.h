@@ -49,13 +49,13 @@ private:
     template <class Costs, class Instructions>
     class Loop;
 
-    [[nodiscard]] Key key_at(const Cell& cell, double distance) const;
     [[nodiscard]] bool is_cluttered() const;
 
     Tree tree_;  // its terrain is that of the latest search
     std::unique_ptr<LegTable> legs_;
     Heuristic heuristic_;
     Nodes goals_;
+    Box goal_box_{};
     Bits is_goal_;
 
     OpenList open_;

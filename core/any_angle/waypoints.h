@@ -21,8 +21,8 @@ inline constexpr double kTie = 1 + 1e-14;
 // The same for a bound, whose sum was rounded in another way.
 inline constexpr double kLooseTie = 1 + 1e-9;
 
-// These bound the work for one cell, in cells along the leg's longest run. With costs, every leg
-// must be walked. Without, only a leg whose sight is not known from the cells around it.
+// These bound a route's work for one cell, in cells along the leg's longest run. With costs, the
+// corridor must walk every leg. Without, the search walks only one whose sight is not yet known.
 inline constexpr std::int64_t kLongestCostedLeg = 24;
 inline constexpr std::int64_t kLongestWalkedLeg = 256;
 

@@ -183,6 +183,11 @@ def test_a_field_joins_its_source_to_all_that_it_sees(shape, rock, rules):
         assert np.array_equal(is_joined, grid.sees(source, cells))
 
 
+def test_a_source_may_be_named_many_times():
+    grid, sources = Grid(np.ones((9, 9, 9), bool), neighbours="any"), [(0, 0, 0), (8, 3, 1)]
+    assert np.array_equal(grid.field(sources * 50).distances, grid.field(sources).distances)
+
+
 def test_a_long_tube_with_a_pillar_takes_two_legs():
     tube = np.ones((20_000, 3, 3), bool)
     tube[-10, 1, 1] = False
