@@ -92,7 +92,7 @@ public:
 
     [[nodiscard]] std::span<Member> members() { return {members_.data(), size_}; }
 
-    // Asks for all the memory of a batch at once, if no earlier batch has done so.
+    // Asks for the memory of the first batch, since no earlier one has.
     void prefetch(Nodes first) {
         upcoming_ = first;
         for (std::size_t at = 0; at < first.size(); ++at) {

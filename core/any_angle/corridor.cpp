@@ -27,16 +27,16 @@ namespace voxpath {
 namespace {
 
 constexpr std::size_t kSpareCells = 10;
-// Without clutter a route has few rivals, and its turns only need to slide along their edges.
-constexpr std::size_t kPerWaypointInPlainRock = 2;
 // A leg may come from about this many waypoints earlier.
 constexpr std::size_t kWaypointsBack = 13;
 
 // Returns how many cells the corridor takes for each waypoint. With 5, one route in 100 in dense
 // rock is 6% too long. A route with more turns has more rivals and needs more, but time grows with
 // the square of this number, so it is kept in proportion to the search's own.
-std::size_t cells_per_waypoint(std::size_t waypoints, std::size_t cells_reached) {
-    const std::size_t affordable_square = 2 * cells_reached / waypoints;
+std::size_t cells_per_waypoint(std::size_t waypoints, const SearchTree& tree) {
+    // Without clutter a route has few rivals, and its turns need only slide along their edges.
+    if (!tree.is_cluttered) return std::clamp<std::size_t>(waypoints, 4, 10) - 2;
+    const std::size_t affordable_square = 2 * tree.cells_reached / waypoints;
     const auto affordable = static_cast<std::size_t>(std::sqrt(affordable_square));
     return std::clamp<std::size_t>(std::min(waypoints, affordable), 8, 32);
 }
@@ -86,9 +86,7 @@ private:
     void gather() {
         const double whole = distance_of(tree_.found);
         add_with_ancestors({0, tree_.found, whole});
-        const std::size_t each = tree_.is_cluttered
-                                     ? cells_per_waypoint(members_.size(), tree_.cells_reached)
-                                     : kPerWaypointInPlainRock;
+        const std::size_t each = cells_per_waypoint(members_.size(), tree_);
         const std::size_t most = (tree_.is_cluttered ? kSpareCells : 0) + each * members_.size();
         look_back_ = each * kWaypointsBack;
         for (const Node goal : tree_.goals) {

@@ -42,7 +42,8 @@ inline Departure departure_along(const Offset& offset) {
     const auto kind = [&](int axis) {
         const std::int64_t run = offset[axis];
         // A run of 0 wraps round, and so is not shorter. That spares a branch.
-        const bool is_shorter = static_cast<std::uint64_t>(std::abs(run) - 1) < below_longest;
+        const auto below_own = static_cast<std::uint64_t>(std::abs(run) - 1);
+        const bool is_shorter = below_own < below_longest;
         return static_cast<int>(run != 0) + static_cast<int>(is_shorter) +
                2 * static_cast<int>(run < 0);
     };

@@ -6,6 +6,39 @@
 #include <utility>
 
 namespace voxpath {
+namespace {
+
+using Shifts = std::array<Node, 3>;  // one for each axis, or 0
+
+// Calls visit(shift, the time spent there, the shifts that then lead on), and returns the whole
+// time, which runs as in Segment. The first crossing of each axis comes after this many halves of
+// its period: 1 for the segment, and 2 for the sliding box of wide sight.
+template <class Visit>
+std::int64_t walk(const Offset& offset, const Shifts& ahead, int first_halves, const Visit& visit) {
+    const auto count = [&](int axis) {
+        return std::max<std::int64_t>(std::abs(offset[axis % 3]), 1);
+    };
+    const auto half_period = [&](int axis) { return count(axis + 1) * count(axis + 2); };
+    const std::int64_t duration = 2 * count(0) * half_period(0);
+    Offset next{};
+    for (int axis = 0; axis < 3; ++axis)
+        next[axis] = offset[axis] == 0 ? duration : first_halves * half_period(axis);
+    Node shift = 0;
+    for (std::int64_t entered = 0; entered < duration;) {
+        const std::int64_t now = std::min({next[0], next[1], next[2], duration});
+        Shifts crossed{};
+        for (int axis = 0; axis < 3; ++axis) {
+            if (next[axis] != now || now == duration) continue;
+            crossed[axis] = ahead[axis];
+            next[axis] += 2 * half_period(axis);
+        }
+        visit(shift, now - std::exchange(entered, now), crossed);
+        shift += crossed[0] + crossed[1] + crossed[2];
+    }
+    return duration;
+}
+
+}  // namespace
 
 // The sliding box begins on 8 cells, and each crossing adds up to 4.
 static_assert(8 + 4 * 3 * kLongestShortLeg <= UINT8_MAX, "a list's count must fit its type");
@@ -19,56 +52,34 @@ LegTable::LegTable(const Terrain& terrain)
     lists_.resize(volume(sides_) / 2 + 1);
 }
 
-// Time runs as in Segment. The walk passes from cell to cell at odd multiples of half a period, and
-// the sliding box of wide sight begins to overlap other cells at the even ones.
 LegTable::List LegTable::add_list(const Offset& offset, bool is_reversed) {
     const std::size_t first = shifts_.size();
-    const auto count = [&](int axis) {
-        return std::max<std::int64_t>(std::abs(offset[axis % 3]), 1);
-    };
-    const std::int64_t duration = 2 * count(0) * count(1) * count(2);
+    Shifts ahead{};
+    for (int axis = 0; axis < 3; ++axis) {
+        if (offset[axis] != 0)
+            ahead[axis] = (offset[axis] < 0) != is_reversed ? 0 - strides_[axis] : strides_[axis];
+    }
     const auto add = [&](Node shift, std::int64_t time) {
         shifts_.push_back(shift);
         if (has_costs_) times_.push_back(static_cast<float>(time));
     };
-    const auto add_box = [&](Node corner, const std::array<Node, 3>& sides) {
+    const auto add_box = [&](Node corner, const Shifts& sides) {
         const auto [a, b, c] = sides;
         for (const Node part : {a, b, c, a + b, a + c, b + c, a + b + c}) {
             const auto listed = std::span(shifts_).subspan(first);
             if (std::ranges::find(listed, corner + part) == listed.end()) add(corner + part, 0);
         }
     };
-    std::array<Node, 3> ahead{};
-    for (int axis = 0; axis < 3; ++axis) {
-        if (offset[axis] != 0)
-            ahead[axis] = (offset[axis] < 0) != is_reversed ? 0 - strides_[axis] : strides_[axis];
-    }
-    // Calls visit(shift, the time spent there, the strides that then lead on).
-    const auto walk = [&](std::int64_t first_halves, const auto& visit) {
-        const auto half_period = [&](int axis) { return count(axis + 1) * count(axis + 2); };
-        Offset next{};
-        for (int axis = 0; axis < 3; ++axis)
-            next[axis] = offset[axis] == 0 ? duration : first_halves * half_period(axis);
-        Node shift = 0;
-        for (std::int64_t entered = 0; entered < duration;) {
-            const std::int64_t now = std::min({next[0], next[1], next[2], duration});
-            std::array<Node, 3> crossed{};
-            for (int axis = 0; axis < 3; ++axis) {
-                if (next[axis] != now || now == duration) continue;
-                crossed[axis] = ahead[axis];
-                next[axis] += 2 * half_period(axis);
-            }
-            visit(shift, now - std::exchange(entered, now), crossed);
-            shift += crossed[0] + crossed[1] + crossed[2];
-        }
-    };
-    walk(1, [&](Node shift, std::int64_t time, const auto& /*crossed*/) { add(shift, time); });
+    const std::int64_t duration =
+        walk(offset, ahead, 1,
+             [&](Node shift, std::int64_t time, const auto& /*crossed*/) { add(shift, time); });
     const auto listed = [&] { return static_cast<std::uint8_t>(shifts_.size() - first); };
     const std::uint8_t passed = listed();
     if (rules_.wide_sight) {
-        walk(2, [&](Node shift, std::int64_t /*time*/, const auto&) { add_box(shift, ahead); });
+        walk(offset, ahead, 2,
+             [&](Node shift, std::int64_t /*time*/, const auto&) { add_box(shift, ahead); });
     } else if (!rules_.cut_corners) {
-        walk(1, [&](Node shift, std::int64_t /*time*/, const std::array<Node, 3>& crossed) {
+        walk(offset, ahead, 1, [&](Node shift, std::int64_t /*time*/, const Shifts& crossed) {
             if (std::ranges::count(crossed, 0) < 2) add_box(shift, crossed);
         });
     }

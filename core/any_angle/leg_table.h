@@ -56,7 +56,7 @@ public:
         for (std::size_t at = 0; at < list.count; at += kGroup) {
             unsigned is_open = 1;
             for (std::size_t in_group = 0; in_group < kGroup; ++in_group)
-                is_open &= static_cast<unsigned>(open[Node{start + shifts[at + in_group]}]);
+                is_open &= static_cast<unsigned>(open[start + shifts[at + in_group]]);
             if (is_open == 0) return false;
         }
         return true;
@@ -70,9 +70,8 @@ public:
         std::array<double, 4> sums{};  // apart, so that no addition waits for the last
         for (std::size_t at = 0; at < list.passed; at += kGroup) {
             for (std::size_t in_group = 0; in_group < kGroup; ++in_group) {
-                sums[in_group % 4] +=
-                    static_cast<double>(costs[Node{start + shifts[at + in_group]}]) *
-                    times[at + in_group];
+                sums[in_group % 4] += static_cast<double>(costs[start + shifts[at + in_group]]) *
+                                      times[at + in_group];
             }
         }
         return ((sums[0] + sums[2]) + (sums[1] + sums[3])) / list.duration;

@@ -11,6 +11,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <numeric>
 #include <optional>
 #include <utility>
@@ -96,7 +97,8 @@ private:
         const auto is_first = [&](Node source) { return source == job.sources[0]; };
         if (job.sources.empty() || !std::ranges::all_of(job.sources, is_first)) return;
         if (tree_.parents[job.sources[0]] == 0) return;
-        view_.emplace(view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_));
+        view_ = std::make_unique<View>(
+            view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_));
         view_distance_ = tree_.distances[view_->source];
     }
 
@@ -107,13 +109,14 @@ private:
             tree_.parents[node] = settled.parents[at] == 0 ? node : settled.parents[at];
         }
         const Steps& steps = terrain_.steps();
-        const auto step_from = [&](Node node, const auto& costs) {
-            for_each_bit(
-                steps.legal_moves(steps.surroundings(lattice_.open(), node)), [&](Move move) {
-                    const Node next = steps.after(node, move);
-                    const double step = step_length(tree_.lengths[move], costs[node], costs[next]);
-                    offer(next, node, step - tree_.distances[node]);
-                });
+        const auto step_from = [&](Node parent, const auto& costs) {
+            for_each_bit(steps.legal_moves(steps.surroundings(lattice_.open(), parent)),
+                         [&](Move move) {
+                             const Node node = steps.after(parent, move);
+                             const double step =
+                                 step_length(tree_.lengths[move], costs[parent], costs[node]);
+                             offer(node, parent, step - tree_.distances[parent]);
+                         });
         };
         for (std::size_t at = 0; at < settled.cells.size(); ++at) {
             if (settled.parents[at] == 0) continue;
@@ -334,8 +337,8 @@ private:
     double keys_per_unit_;
     double limit_;  // in units
 
-    std::optional<View> view_;  // if there is one source
-    double view_distance_ = 0;  // that source's own
+    std::unique_ptr<View> view_;  // if there is one source
+    double view_distance_ = 0;    // that source's own
 
     OpenList open_;
     std::vector<Node> round_;

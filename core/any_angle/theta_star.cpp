@@ -82,7 +82,6 @@ private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
 
     void settle(Node node) {
-        batch_.prefetch({&node, 1});
         batch_.begin({&node, 1}, {});
         batch_.choose_parents();
         batch_.settle();
