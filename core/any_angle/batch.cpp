@@ -7,9 +7,6 @@
 namespace voxpath {
 namespace {
 
-// Up to this run, a walk is quicker than a look at the second plane, which is seldom in the cache.
-constexpr std::int64_t kLongestPlainWalk = 32;
-
 bool has_parent_in_second_plane(const Tree& tree, Node node, Node parent, const Offset& offset) {
     const std::int64_t longest = longest_run(offset);
     std::ptrdiff_t corner = node;
@@ -27,13 +24,13 @@ bool has_parent_in_second_plane(const Tree& tree, Node node, Node parent, const 
 
 }  // namespace
 
-bool sees_from_afar(const Tree& tree, Node node, Node parent, const Offset& offset,
-                    std::int64_t longest_walk, Monitor& monitor) {
+bool sees_by_walking(const Tree& tree, Node node, Node parent, const Offset& offset, Walks walks,
+                     Monitor& monitor) {
     const Segment segment(*tree.terrain, node, offset);
-    if (longest_run(offset) > kLongestPlainWalk &&
+    if (longest_run(offset) > walks.longest_whole &&
         has_parent_in_second_plane(tree, node, parent, offset))
         return segment.is_clear_for(kSecondPlane);
-    if (longest_run(offset) > longest_walk) return false;
+    if (longest_run(offset) > walks.longest) return false;
     monitor.worked(longest_run(offset));
     return segment.is_clear();
 }

@@ -60,9 +60,14 @@ inline constexpr std::array<MoveSet, 33> kAsked = [] {
     return asked;
 }();
 
-// Tells whether a node sees a settled cell that is too far away for the table of legs.
-bool sees_from_afar(const Tree& tree, Node node, Node parent, const Offset& offset,
-                    std::int64_t longest_walk, Monitor& monitor);
+// Two bounds on a leg's longest run.
+struct Walks {
+    std::int64_t longest_whole;  // past this, the second plane is tried first; over kSecondPlane
+    std::int64_t longest;        // past this, only the second plane can show that a leg is clear
+};
+
+bool sees_by_walking(const Tree& tree, Node node, Node parent, const Offset& offset, Walks walks,
+                     Monitor& monitor);
 
 template <class Costs, class Instructions, std::size_t kCapacity>
 class Batch {
@@ -80,14 +85,14 @@ public:
     };
 
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the lists are written before use.
-    Batch(Tree& tree, const Costs& costs, LegTable& legs, std::int64_t longest_walk,
-          Monitor& monitor)
+    Batch(Tree& tree, const Costs& costs, LegTable& legs, Walks walks, Monitor& monitor)
         : tree_(tree),
           lattice_(tree.terrain->lattice()),
           steps_(tree.terrain->steps()),
           costs_(costs),
           legs_(legs),
-          longest_walk_(longest_walk),
+          walks_(walks),
+          is_wide_sight_(tree.terrain->rules().wide_sight),
           monitor_(monitor) {}
 
     [[nodiscard]] std::span<Member> members() { return {members_.data(), size_}; }
@@ -121,6 +126,10 @@ public:
     }
 
     void choose_parents() {
+        if (kCapacity == 1 || size_ < kLeastForPasses) {
+            for (Member& member : members()) choose_parent_alone(member);
+            return;
+        }
         std::size_t count = list_parents();
         count = keep_those_in_line(count);
         count = keep_shorter(count);
@@ -146,6 +155,7 @@ public:
 private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     static constexpr std::size_t kMostCandidates = 26 * kCapacity + 1;
+    static constexpr std::size_t kLeastForPasses = 4;
     using Number = std::uint16_t;
 
     struct Candidate {
@@ -177,6 +187,76 @@ private:
         }
     }
 
+    // The same choice by branches, which is quicker where passes would be short.
+    void choose_parent_alone(Member& member) {
+        if (member.untried == 0) return;
+        NodesAround& parents = around_[0];
+        parents.read(steps_, tree_.parents, member.node);
+        std::size_t count = 0;
+        while (member.untried != 0) {
+            Candidate& candidate = candidates_[count];
+            take_next_parent(parents, member, candidate);
+            if (!is_in_line(candidate, member)) continue;
+            if constexpr (kHasCosts) candidate.list = legs_.list_for(candidate.offset);
+            if (!is_shorter(candidate, member)) continue;
+            if (candidate.is_seen) {
+                take_if(true, candidate, member);
+            } else {
+                ++count;
+            }
+        }
+        while (count > 0) {
+            const std::span left(candidates_.data(), count);
+            Candidate& best = *std::ranges::min_element(left, {}, &Candidate::distance);
+            if (best.distance > member.least) return;
+            if (kHasCosts ? is_listed_leg_clear(best, member) : sees(best, member)) {
+                take_if(true, best, member);
+                return;
+            }
+            best = candidates_[--count];
+        }
+    }
+
+    static void take_next_parent(const NodesAround& parents, Member& member, Candidate& candidate) {
+        candidate.parent = parents.nodes[std::countr_zero(member.untried)];
+        candidate.sharing = parents.with(Instructions{}, candidate.parent);
+        member.untried &= ~candidate.sharing;
+    }
+
+    // A parent that no cell along the segment has chosen is seldom both visible and best.
+    bool is_in_line(Candidate& candidate, const Member& member) const {
+        const Offset offset = offset_between(member.cell, lattice_.cell_of(candidate.parent));
+        const auto [first_move, around] = departure_along(offset);
+        candidate.offset = offset;
+        candidate.is_seen = (around & ~candidate.sharing) == 0;
+        // Wide sight needs room for a step to each of those cells. Past them, the proof holds.
+        const MoveSet needed = first_move | (around & (0 - MoveSet{is_wide_sight_}));
+        const bool is_too_long = kHasCosts && longest_run(offset) > kLongestShortLeg;
+        return (static_cast<int>((around & candidate.sharing) != 0) &
+                static_cast<int>((needed & ~member.legal) == 0) & static_cast<int>(!is_too_long)) !=
+               0;
+    }
+
+    // With costs, the candidate must have its list.
+    bool is_shorter(Candidate& candidate, const Member& member) const {
+        double length = tree_.metric.length(candidate.offset);
+        if constexpr (kHasCosts)
+            length *=
+                legs_.mean_cost(costs_, std::min(member.node, candidate.parent), candidate.list);
+        candidate.distance = length - tree_.distances[candidate.parent];
+        return candidate.distance <= member.least;
+    }
+
+    [[nodiscard]] bool is_listed_leg_clear(const Candidate& candidate, const Member& member) const {
+        return legs_.is_clear(lattice_.open(), std::min(member.node, candidate.parent),
+                              candidate.list);
+    }
+
+    [[nodiscard]] bool sees(const Candidate& candidate, const Member& member) const {
+        return sees_by_walking(tree_, member.node, candidate.parent, candidate.offset, walks_,
+                               monitor_);
+    }
+
     // Lists the distinct parents around each member. Each round takes one more from every member.
     std::size_t list_parents() {
         std::array<Number, kCapacity + 1> going;
@@ -190,37 +270,23 @@ private:
         std::size_t count = 0;
         while (left > 0) {
             for (const Number at : std::span(going.data(), std::exchange(left, 0))) {
-                MoveSet& untried = members_[at].untried;
                 Candidate& candidate = candidates_[count++];
                 candidate.member = at;
-                candidate.parent = around_[at].nodes[std::countr_zero(untried)];
-                candidate.sharing = around_[at].with(Instructions{}, candidate.parent);
+                take_next_parent(around_[at], members_[at], candidate);
                 tree_.distances.prefetch(candidate.parent);
-                untried &= ~candidate.sharing;
                 going[left] = at;
-                left += static_cast<std::size_t>(untried != 0);
+                left += static_cast<std::size_t>(members_[at].untried != 0);
             }
         }
         return count;
     }
 
-    // A parent that no cell along the segment has chosen is seldom both visible and best.
     std::size_t keep_those_in_line(std::size_t count) {
-        // Wide sight needs room for a step to each of those cells. Past them, the proof holds.
-        const MoveSet needed = tree_.terrain->rules().wide_sight ? ~MoveSet{0} : 0;
         std::size_t kept = 0;
         for (std::size_t at = 0; at < count; ++at) {
-            Candidate& candidate = candidates_[at];
-            const Member& member = members_[candidate.member];
-            const Offset offset = offset_between(member.cell, lattice_.cell_of(candidate.parent));
-            const auto [first_move, around] = departure_along(offset);
-            candidate.offset = offset;
-            candidate.is_seen = (around & ~candidate.sharing) == 0;
-            const MoveSet barred = (first_move | (around & needed)) & ~member.legal;
-            const bool is_too_long = kHasCosts && longest_run(offset) > kLongestShortLeg;
             kept_[kept] = static_cast<Number>(at);
-            kept += static_cast<std::size_t>((around & candidate.sharing) != 0) &
-                    static_cast<std::size_t>(barred == 0) & static_cast<std::size_t>(!is_too_long);
+            kept += static_cast<std::size_t>(
+                is_in_line(candidates_[at], members_[candidates_[at].member]));
         }
         return kept;
     }
@@ -242,12 +308,7 @@ private:
                 candidates_[at].list = legs_.list_for(candidates_[at].offset);
         }
         return keep_if(count, [&](Candidate& candidate, const Member& member) {
-            double length = tree_.metric.length(candidate.offset);
-            if constexpr (kHasCosts)
-                length *= legs_.mean_cost(costs_, std::min(member.node, candidate.parent),
-                                          candidate.list);
-            candidate.distance = length - tree_.distances[candidate.parent];
-            return candidate.distance <= member.least;
+            return is_shorter(candidate, member);
         });
     }
 
@@ -294,17 +355,14 @@ private:
                     candidate.list = legs_.list_for(candidate.offset);
                     walked[walks++] = at;
                 } else {
-                    take_if(sees_from_afar(tree_, member.node, candidate.parent, candidate.offset,
-                                           longest_walk_, monitor_),
-                            candidate, member);
+                    take_if(sees(candidate, member), candidate, member);
                 }
             }
         }
         for (const Number at : std::span(walked.data(), walks)) {
             const Candidate& candidate = candidates_[at];
             Member& member = members_[candidate.member];
-            const Node start = std::min(member.node, candidate.parent);
-            take_if(legs_.is_clear(lattice_.open(), start, candidate.list), candidate, member);
+            take_if(is_listed_leg_clear(candidate, member), candidate, member);
         }
         return keep_if(count, [](const Candidate& candidate, const Member& member) {
             return candidate.distance < member.least;
@@ -316,7 +374,8 @@ private:
     const Steps& steps_;
     const Costs& costs_;
     LegTable& legs_;
-    std::int64_t longest_walk_;
+    Walks walks_;
+    bool is_wide_sight_;
     Monitor& monitor_;
 
     std::size_t size_ = 0;

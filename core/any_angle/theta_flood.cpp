@@ -29,8 +29,9 @@ namespace {
 // Buckets are a third of a step wide, so that the cells around a leg are mostly settled before its
 // end. With costs, most steps span several buckets anyway.
 constexpr double kBucketsPerStep = 3;
-// A flood is not straightened afterwards, so it walks farther than a route's search.
-constexpr std::int64_t kLongestWalk = 4096;
+// A flood is not straightened afterwards, so it walks farther than a route's search. And its second
+// plane is seldom in the cache.
+constexpr Walks kWalks = {.longest_whole = 32, .longest = 4096};
 constexpr std::size_t kBatchSize = 32;
 // A round takes no more than this share of a large grid, which bounds the memory for its lists.
 constexpr std::size_t kCellsPerRoundCell = 128;
@@ -188,9 +189,8 @@ private:
         if (!legs) legs.emplace(terrain_);
         const auto settle_all = [&]<class Costs>(const Costs& costs) {
             with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
-                Batch<Costs, Instructions, kBatchSize> batch(tree_, costs, *legs, kLongestWalk,
-                                                             monitor);
-                if (count > kBatchSize) batch.prefetch(batch_at(0));
+                Batch<Costs, Instructions, kBatchSize> batch(tree_, costs, *legs, kWalks, monitor);
+                if (round_.size() >= kBatchSize) batch.prefetch(batch_at(0));
                 for (std::size_t at = 0; at < count; at += kBatchSize) {
                     batch.begin(batch_at(at), batch_at(at + kBatchSize));
                     if (view_) take_unbeatable_legs(batch.members(), costs);
@@ -291,6 +291,17 @@ private:
             entry += is_new | (key < key_at(before));
         }
         outbox.count = entry - first;
+        if (round_.size() >= kBatchSize) return;
+        // A thin frontier reaches these cells soon, and passages tend to run straight on.
+        const Steps& steps = terrain_.steps();
+        for (const auto [node, move] : std::span(listed.data(), count)) {
+            for (Move middle = 1; middle < 27; middle += 3) {
+                const std::size_t ahead = node + 2 * steps.offsets[move] + steps.offsets[middle];
+                tree_.distances.prefetch(ahead);
+                tree_.parents.prefetch(ahead);
+                costs.prefetch(ahead);
+            }
+        }
     }
 
     // With costs, a cell that is past the limit may pass a better parent on to one that is not.

@@ -55,7 +55,7 @@ public:
           open_(search.open_),
           costs_(costs),
           estimate_(search.heuristic_, tree_.metric.is_sheared(), search.goal_box_),
-          batch_(tree_, costs, *search.legs_, kLongestWalkedLeg, monitor) {}
+          batch_(tree_, costs, *search.legs_, {3 * kSecondPlane, kLongestWalkedLeg}, monitor) {}
 
     Outcome find_goal(std::uint64_t budget) {
         // Once a goal is found, the budget is for the pops past it.
