@@ -60,8 +60,10 @@ public:
             Lanes after;
             count_reached(after);
             for (std::size_t lane = 0; lane < group.size(); ++lane) {
-                group[lane].cells_reached =
-                    static_cast<std::uint32_t>(lane_of(after - before, static_cast<int>(lane)));
+                // A limit that has fallen since the last visit may drop more cells than were
+                // gained.
+                const double gained = lane_of(after - before, static_cast<int>(lane));
+                group[lane].cells_reached = static_cast<std::uint32_t>(std::max(gained, 0.0));
                 for (Move move = 0; move < 27; ++move)
                     group[lane].activation_keys[move] = activation_keys_[move][lane];
             }

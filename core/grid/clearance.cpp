@@ -166,7 +166,7 @@ void find_clearance(const Obstacles& obstacles, const Metric& metric, float* len
     }
     // Counting needs no copy of a line, so it takes the longest axis.
     const Shape& shape = obstacles.shape;
-    const int longest = std::ranges::max({0, 1, 2}, {}, [&](int axis) { return shape[axis]; });
+    const int longest = axis_with_most([&](int axis) { return shape[axis]; });
     count_along({obstacles, metric, longest}, obstacles.is_open, lengths, monitor);
     for (int axis = 0; axis < 3; ++axis) {
         if (axis != longest) spread_along({obstacles, metric, axis}, lengths, monitor);

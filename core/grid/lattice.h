@@ -30,6 +30,12 @@ struct Box {
 
 inline std::size_t volume(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
 
+// Returns the first axis for which measure(axis) is greatest.
+template <class Measure>
+int axis_with_most(const Measure& measure) {
+    return std::max({0, 1, 2}, [&](int one, int other) { return measure(one) < measure(other); });
+}
+
 // A position is a cell's flat index in a C-ordered array ("index order"), which has no border.
 inline Cell cell_at(const Shape& shape, std::size_t position) {
     const auto at = static_cast<std::int64_t>(position);

@@ -75,7 +75,7 @@ void NearestCells::build_tree() {
     for (std::size_t at = 0; at < tree_.size(); ++at) {
         const Subtree whole = tree_[at];
         if (whole.end - whole.first <= kMostGoalsInLeaf) continue;
-        const int axis = std::ranges::max({0, 1, 2}, {}, [&](int along) {
+        const int axis = axis_with_most([&](int along) {
             return static_cast<double>(whole.box.shape[along] - 1) *
                    terrain_.metric().sides()[along];
         });

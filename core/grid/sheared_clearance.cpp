@@ -66,7 +66,7 @@ public:
             const auto extent = [&](int axis) {
                 return static_cast<double>(box.shape[axis] - 1) * metric_.sides()[axis];
             };
-            const int axis = std::ranges::max({0, 1, 2}, {}, extent);
+            const int axis = axis_with_most(extent);
             Box low = box;
             Box high = box;
             low.shape[axis] /= 2;

@@ -34,7 +34,7 @@ def check(route, starts, goals, at_most, passable, options):
 @pytest.mark.parametrize("seed", range(120))
 def test_legs_are_legal_and_never_longer_than_with_26(seed, tuning):
     if seed % 2:
-        tuning.use_avx2, tuning.batch_size, tuning.first_trial = False, 3, 1
+        tuning.use_avx2, tuning.first_trial = False, 1
         tuning.cells_per_log_entry = 1 + seed % 5
     rng, passable, options, grid = random_case(seed, 24 if seed % 4 == 0 else 11)
     sources, goals = oracle.open_cells(rng, passable, 2), oracle.open_cells(rng, passable, 8)
@@ -46,6 +46,30 @@ def test_legs_are_legal_and_never_longer_than_with_26(seed, tuning):
         assert field.distances[goal] == pytest.approx(traced.length if traced else np.inf, 1e-6)
         check(route := grid.route(sources, goal), sources, goal, by_26[goal], passable, options)
         assert grid.distance(sources, goal) == (route.length if route else np.inf)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_sources_begin_at_their_initial_distances(seed):
+    rng, passable, options, grid = random_case(seed)
+    sources = np.unique(oracle.open_cells(rng, passable, 1 + seed % 5), axis=0)
+    initial = rng.uniform(0, 1e6 if seed % 7 == 0 else 12, len(sources))
+    each = [oracle.field(passable, [cell], neighbours=26, **options) for cell in sources]
+    by_26 = np.min([field + first for field, first in zip(each, initial, strict=True)], axis=0)
+    field = grid.field(sources, initial=initial)
+    assert np.array_equal(field.distances < np.inf, by_26 < np.inf)
+    assert (field.distances <= by_26 * (1 + 1e-6)).all()
+    for goal in [*sources, *oracle.open_cells(rng, by_26 < np.inf, 6)]:
+        route = field.route_to(goal)
+        first = initial[sources.tolist().index(route.cells[0].tolist())]
+        length = first + sight_oracle.length_of(route, passable, **options)
+        assert field.distances[tuple(goal)] == pytest.approx(length, 1e-6)
+    limit = np.median(by_26[by_26 < np.inf]) + 0.01
+    limited = grid.field(sources, limit, initial=initial).distances
+    assert (limited[by_26 <= limit] < np.inf).all()
+    assert (limited[limited < np.inf] <= limit * (1 + 1e-6)).all()
+    if len(sources) == 1:
+        straight = straight_legs(passable, sources[0], **options)
+        assert (field.distances <= (straight + initial[0]) * (1 + 1e-6)).all()
 
 
 @pytest.mark.parametrize("spacing", [(1, 1, 1), (5, 0.5, 0.5)])
@@ -60,6 +84,22 @@ def test_long_legs_among_sparse_rock(spacing, cut_corners):
     assert grid.sees(last_legs[:, 0], last_legs[:, 1]).all()
     by_26 = Grid(passable, neighbours=26, **options).field((3, 4, 5))
     assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
+
+
+@pytest.mark.parametrize("rules", [{}, {"cut_corners": True}, {"radius": 0.5}])
+@pytest.mark.parametrize("has_costs", [False, True])
+def test_every_leg_of_a_wide_front_is_legal(rules, has_costs):
+    """A front this wide is cut into stripes, and its short legs are read from a table."""
+    rng = np.random.default_rng(0)
+    passable = rng.random((25, 40, 40)) > 0.02
+    options = rules | {"cost": rng.uniform(1, 1.5, passable.shape) if has_costs else None}
+    grid, face = Grid(passable, neighbours="any", **options), np.s_[0, :, :]
+    field, cells = grid.field(face), np.argwhere(passable)
+    assert grid.sees(cells, field.next_cells(cells)).all()
+    by_26 = Grid(passable, neighbours=26, **options).field(face)
+    assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
+    for cell in cells[::100]:
+        assert field.distances[tuple(cell)] == pytest.approx(field.route_to(cell).length, 1e-6)
 
 
 @pytest.mark.parametrize("is_rough", [False, True])
@@ -141,6 +181,11 @@ def test_a_field_joins_its_source_to_all_that_it_sees(shape, rock, rules):
     for source in rng.choice(cells, 3):
         is_joined = (grid.field(source).next_cells(cells) == source).all(axis=1)
         assert np.array_equal(is_joined, grid.sees(source, cells))
+
+
+def test_a_source_may_be_named_many_times():
+    grid, sources = Grid(np.ones((9, 9, 9), bool), neighbours="any"), [(0, 0, 0), (8, 3, 1)]
+    assert np.array_equal(grid.field(sources * 50).distances, grid.field(sources).distances)
 
 
 def test_a_long_tube_with_a_pillar_takes_two_legs():
