@@ -77,7 +77,8 @@ def field_rows():
         theirs, their_count, their_mean = apart(their_field, name)
         on_one, on_two, our_count, our_mean = apart(our_field, name)
         require(our_count == their_count, f"the cells reached in {name}")
-        require(abs(our_mean / their_mean - 1) < 0.1, f"the mean distance in {name}")
+        # In tight rock, fast marching tends to the length by faces, which may be 3 ** 0.5 as long.
+        require(3**-0.5 < our_mean / their_mean < 1.01, f"the mean distance in {name}")
         ratios = (theirs / on_one, on_one / on_two)
         figures = (f"{figure:.2f}" for figure in (theirs, on_one, *ratios))
         yield name, *figures, f"{our_mean / their_mean:.3f}"

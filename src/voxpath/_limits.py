@@ -42,7 +42,8 @@ def search_bytes(
     nodes, bricks = _nodes_a_cell(shape), _BRICK_BYTES * _bricks_a_cell(shape)
     predecessors, labels, distances = nodes, 6 * _BIT * nodes, 0 if has_equal_steps else 8 * nodes
     if is_any_angle:
-        predecessors = 4 * nodes  # a parent cell each, in place of a parent move
+        # A parent cell each, in place of a parent move. A flood also lists each round's cells.
+        predecessors = 4 * nodes + for_field * _FRONTIER
     if for_field:
         return (4 + bricks if has_equal_steps else distances + predecessors) + _FRONTIER
     # A* also has its settled bits, its slots and their logs.
