@@ -32,6 +32,12 @@ if(NOT MSVC)
   target_compile_options(_core PRIVATE -ffp-contract=off -Wall -Wextra)
 endif()
 
+# Without optimisation, most of the time goes on reading these again for each file.
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  target_precompile_headers(_core PRIVATE <algorithm> <array> <atomic> <chrono> <cmath> <functional>
+                                          <memory> <numeric> <optional> <span> <variant> <vector>)
+endif()
+
 if(VOXPATH_SANITIZE)
   target_compile_options(_core PRIVATE -fsanitize=${VOXPATH_SANITIZE} -fno-sanitize-recover=all
                                        -UNDEBUG -D_GLIBCXX_ASSERTIONS)

@@ -15,6 +15,7 @@ from voxpath import Grid, load
 SCANS = {"Berea": ("berea.npz", None), "electrode": ("electrode.tiff", 0)}
 VOLUMES = grids.MAPS.with_name("volumes")
 COSTED = {"costs, from a face": np.s_[0, :, :], "costs, from a cell": (80, 80, 80)}
+RUNS = 4
 COSTED_SIDE, COST_SMOOTHNESS, SIDE, TUBE_LENGTH = 160, 8, 128, 100_000
 
 
@@ -32,8 +33,9 @@ def case(name):
     return passable, None, start
 
 
-def best_of_two(work):
-    return min((best_time(work, once=True) for _ in range(2)), key=lambda timed: timed[0])
+def best_of_some(work):
+    """A virtual machine may take longer to provide fresh memory than the search does."""
+    return min((best_time(work, once=True) for _ in range(RUNS)), key=lambda timed: timed[0])
 
 
 def summed_up(distances):
@@ -48,8 +50,8 @@ def our_field(name):
         grid = Grid(passable, neighbours=neighbours, cost=cost)
         return grid.field(sources, threads=threads).distances
 
-    on_one, found = best_of_two(lambda: field("any", 1))
-    on_two, again = best_of_two(lambda: field("any", 2))
+    on_one, found = best_of_some(lambda: field("any", 1))
+    on_two, again = best_of_some(lambda: field("any", 2))
     require(np.array_equal(found, again), f"{name} differs on two threads")
     require((found <= field(26, 2) * (1 + 1e-6)).all(), f"{name} is longer than with 26 neighbours")
     return on_one, on_two, *summed_up(found)
@@ -68,7 +70,7 @@ def their_field(name):
             return diplib.GeodesicDistanceTransform(is_sought, passable)
         return diplib.GreyWeightedDistanceTransform(cost, is_sought, mode="fast marching")
 
-    seconds, found = best_of_two(field)
+    seconds, found = best_of_some(field)
     return seconds, *summed_up(np.asarray(found)[passable])
 
 
@@ -90,8 +92,8 @@ def tube_row(axis):
     tube[-10, 1, 1] = False
     grid = Grid(np.moveaxis(tube, 0, axis), neighbours="any")
     start, goal = (tuple(np.insert([1, 1], axis, at)) for at in (0, TUBE_LENGTH - 1))
-    route_time, route = best_of_two(lambda: grid.route(start, goal))
-    field_time, _ = best_of_two(lambda: grid.field(start, threads=1))
+    route_time, route = best_of_some(lambda: grid.route(start, goal))
+    field_time, _ = best_of_some(lambda: grid.field(start, threads=1))
     require(route.steps == 2 and 0 < route.length - (TUBE_LENGTH - 1) < 0.1, "the tube's route")
     return axis, f"{route_time:.2f}", f"{field_time:.2f}"
 

@@ -25,6 +25,7 @@ def test_threads_share_a_grid(options):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(grid.distance, starts, goals)) == alone
     assert grid.distances(starts, goals, threads=3).tolist() == alone
+    assert grid.distances(starts[:60], goals[:60], threads=3).tolist() == alone[:60]  # all shared
 
 
 @pytest.mark.parametrize("options", [*ALL_RULES, {"cost": np.arange(1, 8001).reshape(20, 20, 20)}])
