@@ -4,6 +4,7 @@ Run: python benchmarks/walkers.py    (needs tcod)
 """
 
 import time
+from functools import partial
 from statistics import median
 
 import numpy as np
@@ -128,14 +129,13 @@ def with_and_without(rule):
         np.argwhere(walker_in(air).field(source).distances < np.inf),
     )
     links = list(zip(*rng.choice(cells, (2, LINKS)), rng.uniform(0, 50, LINKS), strict=True))
-    times, fields = [], []
-    for options in ({}, {"links": links}, {"wrap": (0, 1)}):
-        grid = (
-            walker_in(air, **options) if rule == "walker" else Grid(air, neighbours=rule, **options)
-        )
-        seconds, field = best_time(lambda grid=grid: grid.field(source, threads=1))
-        times.append(seconds)
-        fields.append(field.distances)
+    grids = [
+        walker_in(air, **options) if rule == "walker" else Grid(air, neighbours=rule, **options)
+        for options in ({}, {"links": links}, {"wrap": (0, 1)})
+    ]
+    # Each runs once first, since the earliest searches of a process wait for fresh memory.
+    fields = [grid.field(source, threads=1).distances for grid in grids]
+    times = [best_time(partial(grid.field, source, threads=1))[0] for grid in grids]
     for other in fields[1:]:
         require(np.mean(other <= fields[0] * 1.05) > 0.999, "more steps made the way longer")
     return times

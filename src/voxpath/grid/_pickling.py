@@ -70,7 +70,9 @@ def _since_version_2(state: dict[str, Any]) -> dict[str, Any]:
     arguments |= {name: state[name] for name in ("shear", "moves", "wrap", "size", "cost_rule")}
     if state["walk"] is not None:
         arguments["moves"] = Walk(**state["walk"])
-    return arguments | {"links": None if state["links"] is None else Links(*state["links"])}
+    if state["links"] is not None:
+        arguments["links"] = Links(*map(np.atleast_1d, state["links"]))
+    return arguments
 
 
 # Version 1 has no number. It is a tuple of one Terrain, and names these classes of its day.
