@@ -154,7 +154,7 @@ class Drawing:
     @property
     def narrowest(self) -> Indices:
         """The cell where a centreline is narrowest, in a list. Any other route has none."""
-        place = self.route and self.route.narrowest
+        place = None if self.route is None else self.route.narrowest
         return self.waypoints[:0] if place is None else self.waypoints[place : place + 1]
 
     @cached_property
