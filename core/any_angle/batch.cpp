@@ -24,15 +24,18 @@ bool has_parent_in_second_plane(const Tree& tree, Node node, Node parent, const 
 
 }  // namespace
 
-bool sees_by_walking(const Tree& tree, Node node, Node parent, const Offset& offset, Walks walks,
+bool sees_by_walking(const Tree& tree, Node node, Node parent, std::int64_t longest_walked,
                      Monitor& monitor) {
-    const Segment segment(*tree.terrain, node, offset);
-    if (longest_run(offset) > walks.longest_whole &&
-        has_parent_in_second_plane(tree, node, parent, offset))
-        return segment.is_clear_for(kSecondPlane);
-    if (longest_run(offset) > walks.longest) return false;
+    const Terrain& terrain = *tree.terrain;
+    const Cell from = terrain.lattice().cell_of(node);
+    const Cell to = terrain.lattice().cell_of(parent);
+    const Offset offset = offset_between(from, to);
+    if (has_parent_in_second_plane(tree, node, parent, offset))
+        return Segment(terrain, node, offset).is_clear_for(kSecondPlane);
+    if (longest_run(offset) > longest_walked) return false;
     monitor.worked(longest_run(offset));
-    return segment.is_clear();
+    // A parent mostly lies by rock, so a leg that is blocked is mostly so at that end.
+    return Segment(terrain, parent, offset_between(to, from)).is_clear();
 }
 
 }  // namespace voxpath

@@ -6,8 +6,8 @@
 //
 // So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
 // argument for Dijkstra's algorithm: on the shortest such route, the first cell that is not yet
-// settled is queued at no more than its distance along it, and cells are popped only within one
-// step of the least in the queue.
+// settled is queued at no more than its distance along it, and a cell is popped only within the
+// shortest step into it of the least in the queue.
 //
 // Most segments need not be walked. If a parent sees the four cells around the segment in some
 // plane, it sees all between them too, since no cell of rock fits between those four segments.
@@ -28,7 +28,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "any_angle/departure.h"
+#include "any_angle/candidates.h"
 #include "any_angle/leg_table.h"
 #include "any_angle/neighbourhood.h"
 #include "any_angle/tree.h"
@@ -60,18 +60,16 @@ inline constexpr std::array<MoveSet, 33> kAsked = [] {
     return asked;
 }();
 
-// Two bounds on a leg's longest run.
-struct Walks {
-    std::int64_t longest_whole;  // past this, the second plane is tried first; over kSecondPlane
-    std::int64_t longest;        // past this, only the second plane can show that a leg is clear
-};
-
-bool sees_by_walking(const Tree& tree, Node node, Node parent, const Offset& offset, Walks walks,
+// Tests a leg that is not short. If its longest run is over `longest_walked`, only the second plane
+// can show that it is clear.
+bool sees_by_walking(const Tree& tree, Node node, Node parent, std::int64_t longest_walked,
                      Monitor& monitor);
 
 template <class Costs, class Instructions, std::size_t kCapacity>
 class Batch {
 public:
+    using Number = std::uint16_t;  // of a member, or of a candidate, where 0 is none
+
     struct Member {
         Node node;
         Node parent;
@@ -79,21 +77,24 @@ public:
         MoveSet untried;  // the neighbours whose parents it may yet take
         double by_step;
         double least;  // what a leg must match
-        Cell cell;
+        Number last_candidate;
+        Number best_candidate;
 
         [[nodiscard]] double distance() const { return std::min(least, by_step); }
     };
 
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): the lists are written before use.
-    Batch(Tree& tree, const Costs& costs, LegTable& legs, Walks walks, Monitor& monitor)
+    Batch(Tree& tree, const Costs& costs, LegTable& legs, std::int64_t longest_walked,
+          Monitor& monitor)
         : tree_(tree),
           lattice_(tree.terrain->lattice()),
           steps_(tree.terrain->steps()),
           costs_(costs),
           legs_(legs),
-          walks_(walks),
-          is_wide_sight_(tree.terrain->rules().wide_sight),
-          monitor_(monitor) {}
+          longest_walked_(longest_walked),
+          monitor_(monitor) {
+        candidates_.test[0] = SightTest::kNone;
+    }
 
     [[nodiscard]] std::span<Member> members() { return {members_.data(), size_}; }
 
@@ -114,28 +115,22 @@ public:
             prefetch_around(at, tree_.distances);
             Member& member = members_[at];
             const Node node = member.node = nodes[at];
-            member.parent = tree_.parents[node];
+            member.by_step = tree_.distances[node];
+            member.last_candidate = 0;
+            take_the_step(member);
             member.legal = steps_.legal_moves(steps_.surroundings(lattice_.open(), node));
             const MoveSet back = tree_.shifts.with(Instructions{}, member.parent - node);
             member.untried = member.legal & kAsked[std::countr_zero(back & steps_.allowed)] &
                              settled_around(Instructions{}, steps_, tree_.distances, node);
-            member.by_step = tree_.distances[node];
-            member.least = member.by_step * (member.parent == node ? 1 / kTie : kTie);
-            member.cell = lattice_.cell_of(node);
+            around_[at].read(Instructions{}, steps_, tree_.parents, node);
         }
     }
 
     void choose_parents() {
-        if (kCapacity == 1 || size_ < kLeastForPasses) {
-            for (Member& member : members()) choose_parent_alone(member);
-            return;
-        }
-        std::size_t count = list_parents();
-        count = keep_those_in_line(count);
-        count = keep_shorter(count);
-        count = take_those_known_to_be_seen(count);
-        // Walking is slow, so each cell walks its best leg first.
-        while (count > 0) count = walk_best(count);
+        const std::size_t count = list_candidates();
+        candidates_.measure(Instructions{}, count, tree_, legs_);
+        take_shortest_legs(count);
+        make_sure_of_sight();
     }
 
     void settle() {
@@ -147,226 +142,154 @@ public:
     }
 
     [[nodiscard]] MoveSet steps_to_try(const Member& member) const {
-        prefetch_the_rest(&member - members_.data());
-        return member.legal & improved_around(Instructions{}, steps_, tree_.lengths, costs_,
-                                              tree_.distances, member.node);
+        const std::size_t at = &member - members_.data();
+        prefetch_the_rest(at);
+        const MoveSet unreached = around_[at].with(Instructions{}, 0);
+        return member.legal & (unreached | improved_around(Instructions{}, steps_, tree_.lengths,
+                                                           costs_, tree_.distances, member.node));
     }
 
 private:
     static constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
-    static constexpr std::size_t kMostCandidates = 26 * kCapacity + 1;
-    static constexpr std::size_t kLeastForPasses = 4;
-    using Number = std::uint16_t;
+    static constexpr std::size_t kMostCandidates = 26 * kCapacity;
+    template <class T>
+    using ByCandidate = std::array<T, 1 + kMostCandidates>;
 
-    struct Candidate {
-        Offset offset;
-        double distance;
-        LegTable::List list;
-        Node parent;
-        MoveSet sharing;  // the neighbours that have this parent
-        Number member;
-        bool is_seen;
-    };
-
-    template <class Values>
-    void prefetch_around(std::size_t at, const Values& values) const {
+    template <class T>
+    void prefetch_around(std::size_t at, const Buffer<T>& values) const {
         if (at >= upcoming_.size()) return;
-        for (Move middle = 1; middle < 27; middle += 3) {
-            values.prefetch(upcoming_[at] + steps_.offsets[middle] - 1);
-            values.prefetch(upcoming_[at] + steps_.offsets[middle] + 1);
-        }
+        for_each_row_around(steps_, values, upcoming_[at], [](Move /*first*/, const T* row) {
+            voxpath::prefetch(reinterpret_cast<std::uintptr_t>(row));
+            voxpath::prefetch(reinterpret_cast<std::uintptr_t>(row + 2));
+        });
     }
 
     void prefetch_the_rest(std::size_t at) const {
         if (at >= upcoming_.size()) return;
         prefetch_around(at, tree_.parents);
-        prefetch_around(at, costs_);
+        if constexpr (kHasCosts) prefetch_around(at, costs_);
         for (Move first = 1; first < 27; first += 9) {
             lattice_.open().prefetch(upcoming_[at] + steps_.offsets[first]);
             lattice_.open().prefetch(upcoming_[at] + steps_.offsets[first + 6]);
         }
     }
 
-    // The same choice by branches, which is quicker where passes would be short.
-    void choose_parent_alone(Member& member) {
-        if (member.untried == 0) return;
-        NodesAround& parents = around_[0];
-        parents.read(steps_, tree_.parents, member.node);
-        std::size_t count = 0;
-        while (member.untried != 0) {
-            Candidate& candidate = candidates_[count];
-            take_next_parent(parents, member, candidate);
-            if (!is_in_line(candidate, member)) continue;
-            if constexpr (kHasCosts) candidate.list = legs_.list_for(candidate.offset);
-            if (!is_shorter(candidate, member)) continue;
-            if (candidate.is_seen) {
-                take_if(true, candidate, member);
-            } else {
-                ++count;
-            }
-        }
-        while (count > 0) {
-            const std::span left(candidates_.data(), count);
-            Candidate& best = *std::ranges::min_element(left, {}, &Candidate::distance);
-            if (best.distance > member.least) return;
-            if (kHasCosts ? is_listed_leg_clear(best, member) : sees(best, member)) {
-                take_if(true, best, member);
-                return;
-            }
-            best = candidates_[--count];
-        }
-    }
-
-    static void take_next_parent(const NodesAround& parents, Member& member, Candidate& candidate) {
-        candidate.parent = parents.nodes[std::countr_zero(member.untried)];
-        candidate.sharing = parents.with(Instructions{}, candidate.parent);
-        member.untried &= ~candidate.sharing;
-    }
-
-    // A parent that no cell along the segment has chosen is seldom both visible and best.
-    bool is_in_line(Candidate& candidate, const Member& member) const {
-        const Offset offset = offset_between(member.cell, lattice_.cell_of(candidate.parent));
-        const auto [first_move, around] = departure_along(offset);
-        candidate.offset = offset;
-        candidate.is_seen = (around & ~candidate.sharing) == 0;
-        // Wide sight needs room for a step to each of those cells. Past them, the proof holds.
-        const MoveSet needed = first_move | (around & (0 - MoveSet{is_wide_sight_}));
-        const bool is_too_long = kHasCosts && longest_run(offset) > kLongestShortLeg;
-        return (static_cast<int>((around & candidate.sharing) != 0) &
-                static_cast<int>((needed & ~member.legal) == 0) & static_cast<int>(!is_too_long)) !=
-               0;
-    }
-
-    // With costs, the candidate must have its list.
-    bool is_shorter(Candidate& candidate, const Member& member) const {
-        double length = tree_.metric.length(candidate.offset);
-        if constexpr (kHasCosts)
-            length *=
-                legs_.mean_cost(costs_, std::min(member.node, candidate.parent), candidate.list);
-        candidate.distance = length - tree_.distances[candidate.parent];
-        return candidate.distance <= member.least;
-    }
-
-    [[nodiscard]] bool is_listed_leg_clear(const Candidate& candidate, const Member& member) const {
-        return legs_.is_clear(lattice_.open(), std::min(member.node, candidate.parent),
-                              candidate.list);
-    }
-
-    [[nodiscard]] bool sees(const Candidate& candidate, const Member& member) const {
-        return sees_by_walking(tree_, member.node, candidate.parent, candidate.offset, walks_,
-                               monitor_);
+    void take_the_step(Member& member) const {
+        member.parent = tree_.parents[member.node];
+        member.least = member.by_step * (member.parent == member.node ? 1 / kTie : kTie);
+        member.best_candidate = 0;
     }
 
     // Lists the distinct parents around each member. Each round takes one more from every member.
-    std::size_t list_parents() {
+    std::size_t list_candidates() {
         std::array<Number, kCapacity + 1> going;
         std::size_t left = 0;
         for (std::size_t at = 0; at < size_; ++at) {
             going[left] = static_cast<Number>(at);
             left += static_cast<std::size_t>(members_[at].untried != 0);
         }
-        for (const Number at : std::span(going.data(), left))
-            around_[at].read(steps_, tree_.parents, members_[at].node);
-        std::size_t count = 0;
+        Number count = 0;
         while (left > 0) {
             for (const Number at : std::span(going.data(), std::exchange(left, 0))) {
-                Candidate& candidate = candidates_[count++];
-                candidate.member = at;
-                take_next_parent(around_[at], members_[at], candidate);
-                tree_.distances.prefetch(candidate.parent);
+                Member& member = members_[at];
+                const Node parent = around_[at].nodes[std::countr_zero(member.untried)];
+                const MoveSet sharing = around_[at].with(Instructions{}, parent);
+                tree_.distances.prefetch(parent);
+                ++count;
+                candidates_.node[count] = member.node;
+                candidates_.parent[count] = parent;
+                candidates_.legal[count] = member.legal;
+                candidates_.sharing[count] = sharing;
+                owners_[count] = at;
+                earlier_[count] = std::exchange(member.last_candidate, count);
+                member.untried &= ~sharing;
                 going[left] = at;
-                left += static_cast<std::size_t>(members_[at].untried != 0);
+                left += static_cast<std::size_t>(member.untried != 0);
             }
         }
         return count;
     }
 
-    std::size_t keep_those_in_line(std::size_t count) {
+    // Each member takes its shortest leg, whether or not that is clear.
+    void take_shortest_legs(std::size_t count) {
+        ByCandidate<Number> listed;
         std::size_t kept = 0;
-        for (std::size_t at = 0; at < count; ++at) {
-            kept_[kept] = static_cast<Number>(at);
-            kept += static_cast<std::size_t>(
-                is_in_line(candidates_[at], members_[candidates_[at].member]));
+        for (std::size_t at = 1; at <= count; ++at) {
+            listed[kept] = static_cast<Number>(at);
+            distances_[at] = candidates_.length[at];
+            kept += static_cast<std::size_t>(distances_[at] < kInfinity);
         }
-        return kept;
-    }
-
-    template <class Test>
-    std::size_t keep_if(std::size_t count, const Test& test) {
-        std::size_t kept = 0;
-        for (const Number at : std::span(kept_.data(), count)) {
-            kept_[kept] = at;
-            kept +=
-                static_cast<std::size_t>(test(candidates_[at], members_[candidates_[at].member]));
-        }
-        return kept;
-    }
-
-    std::size_t keep_shorter(std::size_t count) {
+        const std::span worth_trying(listed.data(), kept);
         if constexpr (kHasCosts) {
-            for (const Number at : std::span(kept_.data(), count))
-                candidates_[at].list = legs_.list_for(candidates_[at].offset);
+            for (const Number at : worth_trying) short_legs_[at] = leg_of(at);
+            for (const Number at : worth_trying)
+                distances_[at] *= legs_.mean_cost(Instructions{}, costs_, short_legs_[at]);
         }
-        return keep_if(count, [&](Candidate& candidate, const Member& member) {
-            return is_shorter(candidate, member);
-        });
+        for (const Number at : worth_trying) {
+            distances_[at] -= tree_.distances[candidates_.parent[at]];
+            take_if_shorter(at, members_[owners_[at]]);
+        }
     }
 
-    static void take_if(bool is_seen, const Candidate& candidate, Member& member) {
-        const std::array<double, 2> distances = {kInfinity, candidate.distance};
-        const double distance = distances[static_cast<std::size_t>(is_seen)];
-        const Node is_taken = 0 - static_cast<Node>(is_seen & (candidate.distance <= member.least));
-        member.parent ^= (member.parent ^ candidate.parent) & is_taken;
-        member.least = std::min(distance, member.least);
+    void take_if_shorter(Number at, Member& member) const {
+        const Node if_shorter = 0 - static_cast<Node>(distances_[at] <= member.least);
+        member.parent ^= (member.parent ^ candidates_.parent[at]) & if_shorter;
+        member.best_candidate ^= (member.best_candidate ^ at) & if_shorter;
+        member.least = std::min(member.least, distances_[at]);
     }
 
-    std::size_t take_those_known_to_be_seen(std::size_t count) {
-        return keep_if(count, [&](const Candidate& candidate, Member& member) {
-            if constexpr (!kHasCosts) legs_.prefetch_list_for(candidate.offset);
-            take_if(candidate.is_seen, candidate, member);
-            return !candidate.is_seen;
-        });
-    }
-
-    // Walks each member's shortest leg, if it would gain by that, and returns how many are left.
-    std::size_t walk_best(std::size_t count) {
-        std::array<double, kCapacity> best{};
-        for (std::size_t at = 0; at < size_; ++at) best[at] = members_[at].least;
-        count = keep_if(count, [&](const Candidate& candidate, const Member& member) {
-            best[candidate.member] = std::min(candidate.distance, best[candidate.member]);
-            return candidate.distance <= member.least;
-        });
+    // Those whose leg is blocked fall back on the next best.
+    void make_sure_of_sight() {
+        std::array<Number, kCapacity + 1> listed;
         std::array<Number, kCapacity + 1> walked;
+        std::array<Number, kCapacity + 1> blocked;
+        std::size_t lists = 0;
         std::size_t walks = 0;
-        count = keep_if(count, [&](const Candidate& candidate, const Member& /*member*/) {
-            const bool is_best = candidate.distance == best[candidate.member];
-            // A second leg of the same length must wait for the next round.
-            const std::array<double, 2> next_best = {best[candidate.member], -kInfinity};
-            best[candidate.member] = next_best[static_cast<std::size_t>(is_best)];
-            walked[walks] = static_cast<Number>(&candidate - candidates_.data());
-            walks += static_cast<std::size_t>(is_best);
-            return !is_best;
-        });
+        std::size_t blocks = 0;
+        for (const Member& member : members()) {
+            const Number at = listed[lists] = walked[walks] = member.best_candidate;
+            lists += static_cast<std::size_t>(candidates_.test[at] == SightTest::kByList);
+            walks += static_cast<std::size_t>(candidates_.test[at] == SightTest::kByWalking);
+        }
         if constexpr (!kHasCosts) {
-            for (const Number at : std::span(walked.data(), std::exchange(walks, 0))) {
-                Candidate& candidate = candidates_[at];
-                Member& member = members_[candidate.member];
-                if (longest_run(candidate.offset) <= kLongestShortLeg) {
-                    candidate.list = legs_.list_for(candidate.offset);
-                    walked[walks++] = at;
-                } else {
-                    take_if(sees(candidate, member), candidate, member);
-                }
+            for (const Number at : std::span(listed.data(), lists)) short_legs_[at] = leg_of(at);
+            for (const Number at : std::span(walked.data(), walks)) {
+                blocked[blocks] = at;
+                blocks += static_cast<std::size_t>(!is_clear_by_walking(at));
             }
         }
-        for (const Number at : std::span(walked.data(), walks)) {
-            const Candidate& candidate = candidates_[at];
-            Member& member = members_[candidate.member];
-            take_if(is_listed_leg_clear(candidate, member), candidate, member);
+        for (const Number at : std::span(listed.data(), lists)) {
+            blocked[blocks] = at;
+            blocks += static_cast<std::size_t>(
+                !legs_.is_clear(Instructions{}, lattice_.open(), short_legs_[at]));
         }
-        return keep_if(count, [](const Candidate& candidate, const Member& member) {
-            return candidate.distance < member.least;
-        });
+        for (const Number at : std::span(blocked.data(), blocks))
+            take_next_best(members_[owners_[at]]);
+    }
+
+    void take_next_best(Member& member) {
+        do {
+            distances_[member.best_candidate] = kInfinity;
+            take_the_step(member);
+            for (Number at = member.last_candidate; at != 0; at = earlier_[at])
+                take_if_shorter(at, member);
+        } while (!is_clear(member.best_candidate));
+    }
+
+    [[nodiscard]] bool is_clear(Number at) {
+        if (candidates_.test[at] == SightTest::kNone) return true;
+        if (candidates_.test[at] == SightTest::kByWalking) return is_clear_by_walking(at);
+        return legs_.is_clear(Instructions{}, lattice_.open(), leg_of(at));
+    }
+
+    [[nodiscard]] bool is_clear_by_walking(Number at) const {
+        return sees_by_walking(tree_, candidates_.node[at], candidates_.parent[at], longest_walked_,
+                               monitor_);
+    }
+
+    LegTable::Leg leg_of(Number at) {
+        const auto& [a, b, c] = candidates_.runs;
+        return legs_.leg_from(candidates_.node[at], {a[at], b[at], c[at]});
     }
 
     Tree& tree_;
@@ -374,16 +297,19 @@ private:
     const Steps& steps_;
     const Costs& costs_;
     LegTable& legs_;
-    Walks walks_;
-    bool is_wide_sight_;
+    std::int64_t longest_walked_;
     Monitor& monitor_;
 
     std::size_t size_ = 0;
     Nodes upcoming_;
     std::array<Member, kCapacity> members_;
-    std::array<NodesAround, kCapacity> around_;
-    std::array<Candidate, kMostCandidates> candidates_;
-    std::array<Number, kMostCandidates> kept_;  // the candidates that have passed every test so far
+    std::array<NodesAround, kCapacity> around_;  // each member's neighbours' parents
+
+    Candidates<kMostCandidates> candidates_;
+    ByCandidate<Number> owners_;   // the member of each
+    ByCandidate<Number> earlier_;  // the same member's candidate before it
+    ByCandidate<double> distances_;
+    ByCandidate<LegTable::Leg> short_legs_;
 };
 
 }  // namespace voxpath

@@ -165,14 +165,13 @@ private:
         const Move last_move = reversed(std::countr_zero(first_move));
         if ((to.legal & first_move) == 0 || (from.legal >> last_move & 1) == 0) return;
         if (longest_run(offset) > longest) return;
-        if (longest_run(offset) <= kLongestShortLeg) {
-            const LegTable::List list = legs_.list_for(offset);
-            const Node start = std::min(to.node, from.node);
+        if (longest_run(offset) <= legs_.longest_short_leg()) {
+            const LegTable::Leg leg = legs_.leg_from(to.node, offset);
             double length = geometric;
             if constexpr (!std::is_same_v<Costs, NoCosts>)
-                length *= legs_.mean_cost(costs_, start, list);
+                length *= legs_.mean_cost(Plain{}, costs_, leg);
             length += from.least;
-            if (length < to.least && legs_.is_clear(terrain_.lattice().open(), start, list))
+            if (length < to.least && legs_.is_clear(Plain{}, terrain_.lattice().open(), leg))
                 std::tie(to.least, to.before) = std::pair(length, place);
             return;
         }

@@ -1,22 +1,23 @@
-// Tests and measures legs, by the rule of grid/sight.h. A flood meets each short leg again at many
-// cells, so this lists the cells of such a leg once, and then only reads the list.
+// Tests and measures legs, by the rule of grid/sight.h. A search meets each short leg again at many
+// cells, so this lists the cells of such a leg once, and then only reads the list. Legs that are
+// mirror images share a list, which keeps the table small enough for the cache.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <vector>
 
 #include "grid/lattice.h"
 #include "grid/terrain.h"
 #include "support/bits.h"
+#include "support/lanes.h"
 #include "support/processor.h"
 
 namespace voxpath {
-
-// A leg is short up to this longest run. The lists of longer ones would not stay in the cache.
-inline constexpr std::int64_t kLongestShortLeg = 12;
 
 // It serves one thread, and any terrain with the same shape and rules.
 class LegTable {
@@ -24,76 +25,120 @@ public:
     explicit LegTable(const Terrain& terrain);
 
     [[nodiscard]] bool has_costs() const { return has_costs_; }
+    // A leg is short up to this longest run. With costs, every leg that is tried must be read.
+    [[nodiscard]] std::int32_t longest_short_leg() const { return has_costs_ ? 12 : 32; }
 
     // Where the cells of a leg are listed.
     struct List {
         std::uint32_t first;
-        std::uint16_t duration;  // the sum of its times
-        std::uint8_t passed;     // these come first: the cells that the segment runs through
-        std::uint8_t count;      // with the others that must be open; 0 until the list is made
+        std::uint16_t duration;  // the sum of its times, if there are costs
+        std::uint8_t passed;     // these groups come first: the cells that the segment runs through
+        std::uint8_t groups;     // with the others that must be open; 0 until the list is made
     };
 
-    // A leg and its reverse share a list, which starts at the end with the lower node.
-    List list_for(const Offset& offset) {
-        const std::int64_t place = place_of(offset);
-        List& list = lists_[std::abs(place)];
-        if (list.count == 0) list = add_list(offset, place < 0);
-        for (const std::size_t at : {list.first, list.first + list.passed}) {
-            prefetch(reinterpret_cast<std::uintptr_t>(shifts_.data() + at));
-            if (has_costs_) prefetch(reinterpret_cast<std::uintptr_t>(times_.data() + at));
-        }
-        return list;
+    struct Leg {
+        List list;
+        Node start;
+        std::array<Node, 3> strides;  // along its runs, longest first, modulo 2^32
+    };
+
+    // The leg must be short. Its runs are sorted with no branch, each with its stride in tow.
+    Leg leg_from(Node start, const Offset& offset) {
+        const auto run_and_stride = [&](int axis) {
+            const auto if_back = static_cast<Node>(offset[axis] >> 63);
+            return std::abs(offset[axis]) << 32 | ((strides_[axis] ^ if_back) - if_back);
+        };
+        const std::int64_t a = run_and_stride(0);
+        const std::int64_t b = run_and_stride(1);
+        const std::int64_t c = run_and_stride(2);
+        const std::int64_t most = std::max(std::max(a, b), c);
+        const std::int64_t least = std::min(std::min(a, b), c);
+        const std::int64_t middle = a ^ b ^ c ^ most ^ least;
+        const Offset runs = {most >> 32, middle >> 32, least >> 32};
+        List& list = lists_[place_of(runs)];
+        if (list.groups == 0) list = add_list(runs);
+        return {list,
+                start,
+                {static_cast<Node>(most), static_cast<Node>(middle), static_cast<Node>(least)}};
     }
 
-    // The leg need not be short.
-    void prefetch_list_for(const Offset& offset) const {
-        prefetch(reinterpret_cast<std::uintptr_t>(lists_.data()) +
-                 std::abs(place_of(offset)) * sizeof(List));
-    }
-
-    [[nodiscard]] bool is_clear(const Bits& open, Node start, List list) const {
-        const Node* const shifts = &shifts_[list.first];
-        for (std::size_t at = 0; at < list.count; at += kGroup) {
+    [[nodiscard]] bool is_clear(Plain /*tag*/, const Bits& open, const Leg& leg) const {
+        for (std::size_t group = 0; group < leg.list.groups; ++group) {
             unsigned is_open = 1;
-            for (std::size_t in_group = 0; in_group < kGroup; ++in_group)
-                is_open &= static_cast<unsigned>(open[start + shifts[at + in_group]]);
+            for (const Node node : nodes_in(Plain{}, leg, group)) is_open &= unsigned{open[node]};
             if (is_open == 0) return false;
         }
         return true;
     }
 
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 bool is_clear(Avx2 /*tag*/, const Bits& open, const Leg& leg) const {
+        EightWords is_open = ~EightWords{};
+        for (std::size_t group = 0; group < leg.list.groups; ++group)
+            is_open &= open.eight_at(nodes_in(Avx2{}, leg, group));
+        return _mm256_movemask_ps(reinterpret_cast<__m256>(is_open << 31)) == 0xFF;
+    }
+#endif
+
     // The result has a meaning only if the leg is clear.
-    template <class Costs>
-    [[nodiscard]] double mean_cost(const Costs& costs, Node start, List list) const {
-        const Node* const shifts = &shifts_[list.first];
-        const float* const times = &times_[list.first];
+    template <class Instructions, class Costs>
+    [[nodiscard]] double mean_cost(Instructions tag, const Costs& costs, const Leg& leg) const {
         std::array<double, 4> sums{};  // apart, so that no addition waits for the last
-        for (std::size_t at = 0; at < list.passed; at += kGroup) {
-            for (std::size_t in_group = 0; in_group < kGroup; ++in_group) {
-                sums[in_group % 4] += static_cast<double>(costs[start + shifts[at + in_group]]) *
-                                      times[at + in_group];
-            }
+        for (std::size_t group = 0; group < leg.list.passed; ++group) {
+            const std::array<Node, kGroup> nodes = nodes_in(tag, leg, group);
+            const double* const times = &times_[leg.list.first + kGroup * group];
+            for (std::size_t at = 0; at < kGroup; ++at)
+                sums[at % 4] += costs[nodes[at]] * times[at];
         }
-        return ((sums[0] + sums[2]) + (sums[1] + sums[3])) / list.duration;
+        return ((sums[0] + sums[2]) + (sums[1] + sums[3])) / leg.list.duration;
     }
 
 private:
     // Lists are padded to whole groups, which are read with no branch.
     static constexpr std::size_t kGroup = 8;
 
-    [[nodiscard]] std::int64_t place_of(const Offset& offset) const {
-        return (offset[0] * sides_[1] + offset[1]) * sides_[2] + offset[2];
+    // Numbers all the runs that are in order.
+    static std::size_t place_of(const Offset& runs) {
+        const auto most = static_cast<std::uint32_t>(runs[0]);
+        const auto middle = static_cast<std::uint32_t>(runs[1]);
+        return most * (most + 1) * (most + 2) / 6 + middle * (middle + 1) / 2 + runs[2];
     }
 
-    List add_list(const Offset& offset, bool is_reversed);
+    // Turns listed cells into nodes. It works in place so that Words may be a vector.
+    template <class Words>
+    static void place_on(const Leg& leg, Words& cells) {
+        cells = leg.start + (cells & 0xFF) * leg.strides[0] + (cells >> 8 & 0xFF) * leg.strides[1] +
+                (cells >> 16) * leg.strides[2];
+    }
+
+    [[nodiscard]] std::array<Node, kGroup> nodes_in(Plain /*tag*/, const Leg& leg,
+                                                    std::size_t group) const {
+        std::array<Node, kGroup> nodes{};
+        std::copy_n(&cells_[leg.list.first + kGroup * group], kGroup, nodes.begin());
+        for (Node& node : nodes) place_on(leg, node);
+        return nodes;
+    }
+
+#ifdef VOXPATH_AVX2
+    [[nodiscard]] VOXPATH_AVX2 std::array<Node, kGroup> nodes_in(Avx2 /*tag*/, const Leg& leg,
+                                                                 std::size_t group) const {
+        EightWords cells;
+        std::memcpy(&cells, &cells_[leg.list.first + kGroup * group], sizeof(cells));
+        place_on(leg, cells);
+        std::array<Node, kGroup> nodes{};
+        std::memcpy(nodes.data(), &cells, sizeof(cells));
+        return nodes;
+    }
+#endif
+
+    List add_list(const Offset& runs);
 
     Rules rules_;
     bool has_costs_;
     std::array<Node, 3> strides_;
-    Shape sides_{};  // of the box of short offsets
     std::vector<List> lists_;
-    std::vector<Node> shifts_;  // from the start to each cell that must be open, modulo 2^32
-    std::vector<float> times_;  // in each of those, as whole numbers, if there are costs
+    std::vector<std::uint32_t> cells_;  // that must be open, with a byte for how far along each run
+    std::vector<double> times_;         // in each of those, as whole numbers, if there are costs
 };
 
 }  // namespace voxpath

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <array>
-#include <bit>
+#include <cassert>
 #include <cmath>
-#include <cstdint>
+#include <cstddef>
 #include <cstring>
 #include <type_traits>
 
@@ -28,31 +28,58 @@ MoveSet moves_passing(const Test& test) {
     return moves;
 }
 
+// Calls visit(the row's first move, its first value) for the nine rows of three around a node.
+template <class T, class Visit>
+VOXPATH_INLINE void for_each_row_around(const Steps& steps, const Buffer<T>& values, Node node,
+                                        const Visit& visit) {
+    const std::ptrdiff_t plane = steps.offsets[move_of(1, 0, 0)];
+    const std::ptrdiff_t row = steps.offsets[move_of(0, 1, 0)];
+    assert(node > plane + row && node + plane + row + 2 < std::ssize(values));
+    const auto in_plane = [&](Move first, const T* middle) {
+        visit(first, middle - row - 1);
+        visit(first + 3, middle - 1);
+        visit(first + 6, middle + row - 1);
+    };
+    in_plane(0, &values[node] - plane);
+    in_plane(9, &values[node]);
+    in_plane(18, &values[node] + plane);
+}
+
 // A node for each move, such as the parent of the cell that it leads to.
 struct NodesAround {
     alignas(32) std::array<Node, 32> nodes;
 
-    void read(const Steps& steps, const Parents& parents, Node node) {
-        std::memset(&nodes[24], 0, 8 * sizeof(Node));
-        for (Move first = 0; first < 27; first += 3)
-            std::memcpy(&nodes[first], &parents[node + steps.offsets[first + 1] - 1],
-                        3 * sizeof(Node));
+    void read(Plain /*tag*/, const Steps& steps, const Parents& parents, Node node) {
+        for_each_row_around(steps, parents, node, [&](Move first, const Node* row) {
+            std::memcpy(&nodes[first], row, 3 * sizeof(Node));
+        });
     }
 
     [[nodiscard]] MoveSet with(Plain /*tag*/, Node wanted) const {
         return moves_passing([&](Move move) { return nodes[move] == wanted; });
     }
+
 #ifdef VOXPATH_AVX2
+    // Like three_from, it leaves a fourth unread.
+    VOXPATH_AVX2 void read(Avx2 /*tag*/, const Steps& steps, const Parents& parents, Node node) {
+        std::memset(&nodes[28], 0, 4 * sizeof(Node));
+        for_each_row_around(steps, parents, node, [&](Move first, const Node* row) VOXPATH_AVX2 {
+            _mm_storeu_si128(reinterpret_cast<__m128i*>(&nodes[first]),
+                             _mm_maskload_epi32(reinterpret_cast<const int*>(row),
+                                                _mm_set_epi32(0, -1, -1, -1)));
+        });
+    }
+
     [[nodiscard]] VOXPATH_AVX2 MoveSet with(Avx2 /*tag*/, Node wanted) const {
         const __m256i all = _mm256_set1_epi32(static_cast<int>(wanted));
-        MoveSet moves = 0;
-        for (int first = 0; first < 32; first += 8) {
-            const auto* const eight = reinterpret_cast<const __m256i*>(&nodes[first]);
-            const __m256i is_same = _mm256_cmpeq_epi32(_mm256_load_si256(eight), all);
-            moves |= static_cast<MoveSet>(_mm256_movemask_ps(_mm256_castsi256_ps(is_same)))
-                     << first;
-        }
-        return moves;
+        const auto* const eights = reinterpret_cast<const __m256i*>(nodes.data());
+        const auto sixteen = [&](int first) VOXPATH_AVX2 {
+            return _mm256_packs_epi32(_mm256_cmpeq_epi32(eights[first], all),
+                                      _mm256_cmpeq_epi32(eights[first + 1], all));
+        };
+        // Packing works within each half of a vector, so the bytes must be put back in order.
+        return _mm256_movemask_epi8(_mm256_permutevar8x32_epi32(
+            _mm256_packs_epi16(sixteen(0), sixteen(2)), _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
     }
 #endif
 };
@@ -63,30 +90,29 @@ inline MoveSet settled_around(Plain /*tag*/, const Steps& steps, const Buffer<do
         [&](Move move) { return std::signbit(distances[steps.after(node, move)]); });
 }
 
-// Returns the cells at a distance of 0, and those that a step from this settled node would improve.
+// Returns the cells that are reached already, and that a step from this settled node would improve.
 template <class Costs>
 MoveSet improved_around(Plain /*tag*/, const Steps& steps, const StepLengths& lengths,
                         const Costs& costs, const Buffer<double>& distances, Node node) {
     return moves_passing([&](Move move) {
         const Node next = steps.after(node, move);
-        return std::bit_cast<std::uint64_t>(distances[next]) == 0 ||
-               step_length(lengths[move], costs[node], costs[next]) - distances[node] <
-                   distances[next];
+        return step_length(lengths[move], costs[node], costs[next]) - distances[node] <
+               distances[next];
     });
 }
 
 #ifdef VOXPATH_AVX2
 // It leaves a fourth unread, since another thread may be writing that.
-VOXPATH_AVX2 inline __m256d three_from(const Buffer<double>& values, std::size_t first) {
-    return _mm256_maskload_pd(&values[first], _mm256_set_epi64x(0, -1, -1, -1));
+VOXPATH_AVX2 inline __m256d three_from(const double* first) {
+    return _mm256_maskload_pd(first, _mm256_set_epi64x(0, -1, -1, -1));
 }
 
 VOXPATH_AVX2 inline MoveSet settled_around(Avx2 /*tag*/, const Steps& steps,
                                            const Buffer<double>& distances, Node node) {
     MoveSet moves = 0;
-    for (Move first = 0; first < 27; first += 3)
-        moves |= _mm256_movemask_pd(three_from(distances, node + steps.offsets[first + 1] - 1))
-                 << first;
+    for_each_row_around(steps, distances, node, [&](Move first, const double* row) VOXPATH_AVX2 {
+        moves |= _mm256_movemask_pd(three_from(row)) << first;
+    });
     return moves;
 }
 
@@ -94,19 +120,18 @@ template <class Costs>
 VOXPATH_AVX2 MoveSet improved_around(Avx2 /*tag*/, const Steps& steps, const StepLengths& lengths,
                                      const Costs& costs, const Buffer<double>& distances,
                                      Node node) {
+    constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
     const double here = -distances[node];
     MoveSet moves = 0;
-    for (Move first = 0; first < 27; first += 3) {
-        const std::size_t left = node + steps.offsets[first + 1] - 1;
+    for_each_row_around(steps, distances, node, [&](Move first, const double* row) VOXPATH_AVX2 {
         __m256d step = _mm256_loadu_pd(&lengths[first]);
-        if constexpr (!std::is_same_v<Costs, NoCosts>)
-            apply_costs(step, _mm256_set1_pd(costs[node]), four_from(costs, left));
-        const __m256d there = three_from(distances, left);
-        const __m256i is_zero = _mm256_cmpeq_epi64(_mm256_castpd_si256(there), __m256i{});
-        const __m256d is_improved = _mm256_or_pd(_mm256_cmp_pd(here + step, there, _CMP_LT_OQ),
-                                                 _mm256_castsi256_pd(is_zero));
-        moves |= (_mm256_movemask_pd(is_improved) & 7U) << first;
-    }
+        if constexpr (kHasCosts)
+            apply_costs(step, _mm256_set1_pd(costs[node]),
+                        four_from(costs, row - distances.data()));
+        const int lanes =
+            _mm256_movemask_pd(_mm256_cmp_pd(here + step, three_from(row), _CMP_LT_OQ));
+        moves |= (kHasCosts ? lanes & 7 : lanes) << first;  // rock's cost may be negative
+    });
     return moves;
 }
 #endif

@@ -26,20 +26,23 @@
 namespace voxpath {
 namespace {
 
-// Buckets are a third of a step wide, so that the cells around a leg are mostly settled before its
-// end. With costs, most steps span several buckets anyway.
-constexpr double kBucketsPerStep = 3;
-// A flood is not straightened afterwards, so it walks farther than a route's search. And its second
-// plane is seldom in the cache.
-constexpr Walks kWalks = {.longest_whole = 32, .longest = 4096};
+// The cells around a leg are nearer than its end by 1 / sqrt(3) of a step or so. Buckets are a
+// little narrower, so that those are mostly settled first. With costs, most steps span several
+// anyway.
+constexpr double kBucketsPerStep = 1.75;
+constexpr double kWidestBucket = 1024;  // in keys
+// A flood is not straightened afterwards, so it walks farther than a route's search.
+constexpr std::int64_t kLongestFloodedLeg = 4096;
 constexpr std::size_t kBatchSize = 32;
 // A round takes no more than this share of a large grid, which bounds the memory for its lists.
 constexpr std::size_t kCellsPerRoundCell = 128;
 constexpr std::size_t kLeastFullRound = 16'384;
 
 constexpr std::size_t kLeastStripedRound = 512;
-// A cell reads as far as the second plane and writes its neighbours, along each of two axes.
-constexpr std::size_t kStripeWidth = 2 * kSecondPlane + 2;
+// A cell reads as far as the second plane and writes its neighbours, along each of two axes. Wider
+// stripes share fewer rows, but leave fewer for the threads.
+constexpr std::size_t kStripeWidth = 16;
+static_assert(kStripeWidth >= 2 * kSecondPlane + 2);
 // The stripes repeat after this many, which must be even.
 constexpr std::size_t kStripes = 64;
 constexpr std::size_t kDiagonals = kStripes * kStripeWidth;
@@ -60,6 +63,7 @@ public:
           tree_(terrain, job.unit, reach.use()),
           keys_per_unit_((terrain.has_costs() ? 1 : kBucketsPerStep) * job.unit /
                          (terrain.shortest_step() * terrain.least_cost())),
+          per_least_cost_(1 / terrain.least_cost()),
           limit_(job.limit / job.unit),
           legs_(std::min(team.size(), kStripes / 2)) {
         add_sources(job);
@@ -133,11 +137,23 @@ private:
         if (!is_new && distance >= before) return;
         tree_.distances[node] = distance;
         tree_.parents[node] = parent;
-        if (is_new || key_at(distance) < key_at(before)) open_.push(key_at(distance), node);
+        const auto push = [&](const auto& costs) {
+            const Key key = key_at(distance, costs, node);
+            if (is_new || key < key_at(before, costs, node)) open_.push(key, node);
+        };
+        std::visit(push, terrain_.costs());
     }
 
-    // A cell is queued again only for a lower key, so no round holds it twice.
-    [[nodiscard]] Key key_at(double distance) const { return key_of(distance * keys_per_unit_); }
+    // A cell is queued again only for a lower key, so no round holds it twice. Every step into a
+    // costly cell is long, so it may take a coarser key. That makes for fewer and fuller rounds.
+    template <class Costs>
+    [[nodiscard]] Key key_at(double distance, const Costs& costs, Node node) const {
+        const Key key = key_of(distance * keys_per_unit_);
+        if constexpr (std::is_same_v<Costs, NoCosts>) return key;
+        const double least_step = (costs[node] * per_least_cost_ + 1) / 2;
+        const auto width = static_cast<std::int32_t>(std::clamp(least_step, 1.0, kWidestBucket));
+        return key & (0 - std::bit_floor(static_cast<Key>(width)));
+    }
 
     void queue(Outbox& outbox) {
         for (const auto& [key, node] : std::span(outbox.entries).first(outbox.count))
@@ -146,13 +162,16 @@ private:
     }
 
     void settle_in_stripes() {
+        // Each round begins where the last one ended, since those cells are still in the cache.
+        is_backward_ = !is_backward_;
         // A counting sort by diagonal, which also brings cells that share rows together.
         std::array<std::uint32_t, kDiagonals + 1> firsts{};
         diagonals_.resize(round_.size());
         sorted_.resize(round_.size());
         for (std::size_t at = 0; at < round_.size(); ++at) {
             const Cell cell = lattice_.cell_of(round_[at]);
-            diagonals_[at] = static_cast<std::uint32_t>(cell[0] + cell[1]) % kDiagonals;
+            const auto diagonal = static_cast<std::uint32_t>(cell[0] + cell[1]) % kDiagonals;
+            diagonals_[at] = is_backward_ ? kDiagonals - 1 - diagonal : diagonal;
             ++firsts[diagonals_[at]];
         }
         std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
@@ -189,7 +208,8 @@ private:
         if (!legs) legs.emplace(terrain_);
         const auto settle_all = [&]<class Costs>(const Costs& costs) {
             with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
-                Batch<Costs, Instructions, kBatchSize> batch(tree_, costs, *legs, kWalks, monitor);
+                Batch<Costs, Instructions, kBatchSize> batch(tree_, costs, *legs,
+                                                             kLongestFloodedLeg, monitor);
                 if (round_.size() >= kBatchSize) batch.prefetch(batch_at(0));
                 for (std::size_t at = 0; at < count; at += kBatchSize) {
                     batch.begin(batch_at(at), batch_at(at + kBatchSize));
@@ -227,7 +247,7 @@ private:
     template <class Member, class Costs>
     bool try_straight(Member& member, const Costs& costs) const {
         const double most = member.distance() * kTie;
-        const double straight = straight_distance(member.node, member.cell, costs, most);
+        const double straight = straight_distance(member.node, costs, most);
         if (straight > most || straight == kInfinity) return false;
         member.least = std::min(straight, member.least);
         member.parent = view_->source;
@@ -236,9 +256,8 @@ private:
 
     // Returns the distance by one leg from the view's source. It may give infinity past `most`.
     template <class Costs>
-    [[nodiscard]] double straight_distance(Node node, const Cell& cell, const Costs& costs,
-                                           double most) const {
-        const Offset offset = offset_between(cell, view_->cell);
+    [[nodiscard]] double straight_distance(Node node, const Costs& costs, double most) const {
+        const Offset offset = offset_between(lattice_.cell_of(node), view_->cell);
         const double length = tree_.metric.length(offset);
         if (view_->is_plain[node]) return view_distance_ + length * costs[node];
         if constexpr (!std::is_same_v<Costs, NoCosts>) {
@@ -286,9 +305,9 @@ private:
             const std::array<Node, 2> parents = {old_parent, node};
             tree_.distances[next] = distances[is_taken];
             tree_.parents[next] = parents[is_taken];
-            const Key key = key_at(distance);
+            const Key key = key_at(distance, costs, next);
             *entry = {key, next};
-            entry += is_new | (key < key_at(before));
+            entry += is_new | (key < key_at(before, costs, next));
         }
         outbox.count = entry - first;
         if (round_.size() >= kBatchSize) return;
@@ -307,7 +326,8 @@ private:
     // With costs, a cell that is past the limit may pass a better parent on to one that is not.
     template <class Member>
     [[nodiscard]] bool may_lead_within_limit(const Member& member) const {
-        const Offset leg = offset_between(member.cell, lattice_.cell_of(member.parent));
+        const Offset leg =
+            offset_between(lattice_.cell_of(member.node), lattice_.cell_of(member.parent));
         const double at_least_cost = tree_.metric.length(leg) * terrain_.least_cost();
         return terrain_.has_costs() && at_least_cost - tree_.distances[member.parent] <= limit_;
     }
@@ -333,7 +353,7 @@ private:
         } else if (view_ && view_->sees(node)) {
             // A cell may be seen through a gap, and so lie within the limit when no neighbour does.
             const auto straight = [&](const auto& costs) {
-                return straight_distance(node, lattice_.cell_of(node), costs, limit_);
+                return straight_distance(node, costs, limit_);
             };
             tree_.distances[node] = -std::visit(straight, terrain_.costs());
             if (-tree_.distances[node] <= limit_) tree_.parents[node] = view_->source;
@@ -346,6 +366,7 @@ private:
     Team& team_;
     Tree tree_;
     double keys_per_unit_;
+    double per_least_cost_;
     double limit_;  // in units
 
     std::unique_ptr<View> view_;  // if there is one source
@@ -355,6 +376,7 @@ private:
     std::vector<Node> round_;
     std::vector<std::uint16_t> diagonals_;  // of the round's cells
     std::vector<Node> sorted_;
+    bool is_backward_ = true;
     std::array<Outbox, kStripes> outboxes_;
     std::vector<std::optional<LegTable>> legs_;  // by thread
 };

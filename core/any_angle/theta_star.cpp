@@ -55,7 +55,7 @@ public:
           open_(search.open_),
           costs_(costs),
           estimate_(search.heuristic_, tree_.metric.is_sheared(), search.goal_box_),
-          batch_(tree_, costs, *search.legs_, {3 * kSecondPlane, kLongestWalkedLeg}, monitor) {}
+          batch_(tree_, costs, *search.legs_, kLongestWalkedLeg, monitor) {}
 
     Outcome find_goal(std::uint64_t budget) {
         // Once a goal is found, the budget is for the pops past it.
@@ -90,15 +90,15 @@ private:
             ++search_.cells_settled_;
             search_.cells_by_corners_ += static_cast<std::size_t>(is_by_corner(member.legal));
         }
-        if (!is_worth_expanding(member.cell)) {
+        const Cell cell = tree_.terrain->lattice().cell_of(node);
+        if (!is_worth_expanding(cell)) {
             search_.has_pruned_ = true;
             return;
         }
-        estimate_.centre_on(member.cell);
+        estimate_.centre_on(cell);
         const double keys_per_unit = search_.heuristic_.keys_per_unit();
         for_each_bit(batch_.steps_to_try(member), [&](Move move) {
             const Node next = tree_.terrain->steps().after(node, move);
-            if (tree_.parents[next] == next) return;  // a start, whose distance of 0 is its own
             if (tree_.parents[next] == 0) search_.log_.add(next);
             const double distance =
                 member.distance() + step_length(tree_.lengths[move], costs_[node], costs_[next]);

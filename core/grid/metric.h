@@ -42,13 +42,20 @@ public:
         return {{sides_[0] / unit, sides_[1] / unit, sides_[2] / unit}, shear_};
     }
 
+    // It works through references so that Real may be a vector.
+    template <class Real>
+    void square_length(const std::array<Real, 3>& vector, Real& squared) const {
+        const Real a = vector[0] * sides_[0];
+        const Real b = vector[1] * sides_[1];
+        const Real c = vector[2] * sides_[2];
+        squared = a * a + b * b + c * c;
+        if (is_sheared_) squared += 2 * (shear_[0] * a * b + shear_[1] * a * c + shear_[2] * b * c);
+    }
+
     [[nodiscard]] double squared_length(const Vector& vector) const {
-        const double a = vector[0] * sides_[0];
-        const double b = vector[1] * sides_[1];
-        const double c = vector[2] * sides_[2];
-        const double square = a * a + b * b + c * c;
-        if (!is_sheared_) return square;
-        return square + 2 * (shear_[0] * a * b + shear_[1] * a * c + shear_[2] * b * c);
+        double squared = 0;
+        square_length(vector, squared);
+        return squared;
     }
 
     [[nodiscard]] double length(const Offset& offset) const {

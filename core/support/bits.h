@@ -1,6 +1,7 @@
 // A bit array from which a word can be read at any position, aligned or not.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cassert>
 #include <cstddef>
@@ -48,6 +49,17 @@ public:
         std::memcpy(&pair, reinterpret_cast<const std::byte*>(words_.data()) + first / 8, 2);
         return pair >> first % 8 & 7U;
     }
+
+#ifdef VOXPATH_AVX2
+    // Returns, for each of eight indices, a word whose lowest bit is that one.
+    [[nodiscard]] VOXPATH_AVX2 EightWords eight_at(const std::array<std::uint32_t, 8>& at) const {
+        EightWords indices;
+        std::memcpy(&indices, at.data(), sizeof(indices));
+        const __m256i words = _mm256_i32gather_epi32(reinterpret_cast<const int*>(words_.data()),
+                                                     reinterpret_cast<__m256i>(indices / 32), 4);
+        return reinterpret_cast<EightWords>(words) >> indices % 32;
+    }
+#endif
 
     [[nodiscard]] std::uint64_t word_from(std::size_t first) const {
         return words_[first / 64] >> first % 64 | spill_down(words_[first / 64 + 1], first % 64);

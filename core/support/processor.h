@@ -71,6 +71,10 @@ inline std::size_t staggered(std::size_t stride, std::size_t bytes) {
 struct Plain {};
 struct Avx2 {};
 
+#ifdef VOXPATH_AVX2
+using EightWords = std::uint32_t __attribute__((vector_size(32)));
+#endif
+
 template <class Loop>
 VOXPATH_FLATTEN auto run_plain(const Loop& loop) {
     return loop(Plain{});
