@@ -19,6 +19,9 @@ namespace voxpath {
 // How to find out whether a leg is clear.
 enum class SightTest : std::int32_t { kNone, kByList, kByWalking };
 
+// With costs, every leg must be read to know its length, so none is tried past this longest run.
+inline constexpr std::int32_t kLongestCostedCandidate = 12;
+
 // They are numbered from 1.
 template <std::size_t kMost>
 struct Candidates {
@@ -35,6 +38,10 @@ struct Candidates {
     std::array<Each<std::int32_t>, 3> runs;  // to the parent, along each axis, if the leg is short
     Each<SightTest> test;
 
+    static std::int32_t longest_short(const LegTable& legs) {
+        return legs.has_costs() ? kLongestCostedCandidate : kLongestShortLeg;
+    }
+
     void measure(Plain /*tag*/, std::size_t count, const Tree& tree, const LegTable& legs) {
         const Lattice& lattice = tree.terrain->lattice();
         const MoveSet if_wide = tree.terrain->rules().wide_sight ? ~MoveSet{0} : 0;
@@ -42,7 +49,7 @@ struct Candidates {
             const Offset offset =
                 offset_between(lattice.cell_of(node[at]), lattice.cell_of(parent[at]));
             const auto [first_move, around] = departure_along(offset);
-            const bool is_short = longest_run(offset) <= legs.longest_short_leg();
+            const bool is_short = longest_run(offset) <= longest_short(legs);
             // Wide sight needs room for a step to each cell around. Past them, the proof holds.
             const MoveSet needed = first_move | (around & if_wide);
             // A parent that no cell along the segment has chosen is seldom both visible and best.
@@ -73,7 +80,7 @@ struct Candidates {
         const auto origin = static_cast<std::int32_t>(lattice.node_of({0, 0, 0}));
         const Divisor plane(lattice.strides()[0]);
         const Divisor row(lattice.strides()[1]);
-        const std::int32_t longest_short = legs.longest_short_leg();
+        const std::int32_t most = longest_short(legs);
 
         for (std::size_t at = 1; at <= count; at += 8) {
             Ints from = load(node, at) - origin;
@@ -96,7 +103,7 @@ struct Candidates {
             turn(b, kMoveStrides[1]);
             turn(c, kMoveStrides[2]);
 
-            const Ints if_short = longest <= longest_short;
+            const Ints if_short = longest <= most;
             const Ints needed = first_move | (around & if_wide);
             const Ints shared = around & load(sharing, at);
             const Ints if_worth_trying =

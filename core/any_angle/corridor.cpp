@@ -22,11 +22,13 @@
 
 #include "any_angle/departure.h"
 #include "grid/sight.h"
+#include "support/processor.h"
 
 namespace voxpath {
 namespace {
 
 constexpr std::size_t kSpareCells = 10;
+constexpr std::size_t kEnoughCells = 8192;
 // A leg may come from about this many waypoints earlier.
 constexpr std::size_t kWaypointsBack = 13;
 
@@ -38,10 +40,12 @@ std::size_t cells_per_waypoint(std::size_t waypoints, const SearchTree& tree) {
     if (!tree.is_cluttered) return std::clamp<std::size_t>(waypoints, 4, 10) - 2;
     const std::size_t affordable_square = 2 * tree.cells_reached / waypoints;
     const auto affordable = static_cast<std::size_t>(std::sqrt(affordable_square));
-    return std::clamp<std::size_t>(std::min(waypoints, affordable), 8, 32);
+    // Over very many turns the misses average out, and a wide corridor would outlast the search.
+    const std::size_t wanted = std::clamp<std::size_t>(std::min(waypoints, affordable), 8, 32);
+    return std::min(wanted, std::max<std::size_t>(kEnoughCells / waypoints, 3));
 }
 
-template <class Costs>
+template <class Costs, class Instructions>
 class Corridor {
 public:
     Corridor(const Terrain& terrain, const Costs& costs, const SearchTree& tree, LegTable& legs,
@@ -165,13 +169,13 @@ private:
         const Move last_move = reversed(std::countr_zero(first_move));
         if ((to.legal & first_move) == 0 || (from.legal >> last_move & 1) == 0) return;
         if (longest_run(offset) > longest) return;
-        if (longest_run(offset) <= legs_.longest_short_leg()) {
+        if (longest_run(offset) <= kLongestShortLeg) {
             const LegTable::Leg leg = legs_.leg_from(to.node, offset);
             double length = geometric;
             if constexpr (!std::is_same_v<Costs, NoCosts>)
-                length *= legs_.mean_cost(Plain{}, costs_, leg);
+                length *= legs_.mean_cost(Instructions{}, costs_, leg);
             length += from.least;
-            if (length < to.least && legs_.is_clear(Plain{}, terrain_.lattice().open(), leg))
+            if (length < to.least && legs_.is_clear(Instructions{}, terrain_.lattice().open(), leg))
                 std::tie(to.least, to.before) = std::pair(length, place);
             return;
         }
@@ -195,8 +199,11 @@ private:
 
 std::vector<Cell> shortest_in_corridor(const Terrain& terrain, const SearchTree& tree,
                                        LegTable& legs, Monitor& monitor) {
-    const auto search = [&](const auto& costs) {
-        return Corridor(terrain, costs, tree, legs, monitor).shortest_route();
+    const auto search = [&]<class Costs>(const Costs& costs) {
+        return with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
+            return Corridor<Costs, Instructions>(terrain, costs, tree, legs, monitor)
+                .shortest_route();
+        });
     };
     return std::visit(search, terrain.costs());
 }

@@ -46,12 +46,15 @@ void for_each_subset(Packed axes, const Visit& visit) {
 
 }  // namespace
 
+static_assert(2 * kLongestShortLeg * kLongestShortLeg * kLongestShortLeg <= UINT16_MAX,
+              "a duration must fit its type");
+
 LegTable::LegTable(const Terrain& terrain)
     : rules_(terrain.rules()),
       has_costs_(terrain.has_costs()),
       strides_(terrain.lattice().strides()) {
     const std::int64_t longest_side = std::ranges::max(terrain.lattice().shape());
-    lists_.resize(place_of({std::min<std::int64_t>(longest_short_leg() + 1, longest_side), 0, 0}));
+    lists_.resize(place_of({std::min<std::int64_t>(kLongestShortLeg + 1, longest_side), 0, 0}));
 }
 
 LegTable::List LegTable::add_list(const Offset& runs) {

@@ -19,14 +19,15 @@
 
 namespace voxpath {
 
+// A leg is short up to this longest run. The lists of longer ones would not stay in the cache.
+inline constexpr std::int32_t kLongestShortLeg = 31;
+
 // It serves one thread, and any terrain with the same shape and rules.
 class LegTable {
 public:
     explicit LegTable(const Terrain& terrain);
 
     [[nodiscard]] bool has_costs() const { return has_costs_; }
-    // A leg is short up to this longest run. With costs, every leg that is tried must be read.
-    [[nodiscard]] std::int32_t longest_short_leg() const { return has_costs_ ? 12 : 32; }
 
     // Where the cells of a leg are listed.
     struct List {
