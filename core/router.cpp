@@ -52,6 +52,7 @@ void reverse(Route& route) {
 std::vector<Node> as_sorted_set(Nodes nodes) {
     std::vector<Node> set(nodes.begin(), nodes.end());
     if (!std::ranges::is_sorted(set)) std::ranges::sort(set);
+    // NOLINTNEXTLINE(modernize-use-ranges): Clang 14 cannot compile ranges::unique.
     set.erase(std::unique(set.begin(), set.end()), set.end());
     return set;
 }

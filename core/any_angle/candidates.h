@@ -17,6 +17,7 @@
 namespace voxpath {
 
 // How to find out whether a leg is clear.
+// NOLINTNEXTLINE(performance-enum-size): each fills one lane of a vector.
 enum class SightTest : std::int32_t { kNone, kByList, kByWalking };
 
 // With costs, every leg must be read to know its length, so none is tried past this longest run.
@@ -65,6 +66,7 @@ struct Candidates {
     }
 
 #ifdef VOXPATH_AVX2
+    // The same, bit for bit. It works out each departure in place of looking it up.
     VOXPATH_AVX2 void measure(Avx2 /*tag*/, std::size_t count, const Tree& tree,
                               const LegTable& legs) {
         const Lattice& lattice = tree.terrain->lattice();
@@ -119,6 +121,7 @@ struct Candidates {
             store(runs[0], at, a);
             store(runs[1], at, b);
             store(runs[2], at, c);
+            // -1 turns kByWalking into kByList, and 0 is kNone.
             const auto by_walking = static_cast<std::int32_t>(SightTest::kByWalking);
             store(test, at, (by_walking + if_short) & (shared != around));
         }

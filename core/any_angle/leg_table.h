@@ -52,8 +52,8 @@ public:
         const std::int64_t a = run_and_stride(0);
         const std::int64_t b = run_and_stride(1);
         const std::int64_t c = run_and_stride(2);
-        const std::int64_t most = std::max(std::max(a, b), c);
-        const std::int64_t least = std::min(std::min(a, b), c);
+        const std::int64_t most = std::max({a, b, c});
+        const std::int64_t least = std::min({a, b, c});
         const std::int64_t middle = a ^ b ^ c ^ most ^ least;
         const Offset runs = {most >> 32, middle >> 32, least >> 32};
         List& list = lists_[place_of(runs)];

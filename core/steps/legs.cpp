@@ -129,8 +129,8 @@ void pull_taut(const Terrain& terrain, Route& route, Monitor& monitor) {
             if (length < kInfinity && length <= ways[to].length * (1 + 1e-14))
                 ways[to] = {length, from, {offset, terrain.metric().length(offset), false}};
         };
-        for (std::size_t from = to; from-- > after_link && to - from <= kMostJoined;)
-            try_leg(from, offset_between(places[from], places[to]));
+        for (std::size_t back = 1; back <= std::min(to - after_link, kMostJoined); ++back)
+            try_leg(to - back, offset_between(places[to - back], places[to]));
         if (to + 1 == count || route.legs[to].is_link) {
             try_leg(after_link, offset_between(places[after_link], places[to]));
             try_leg(after_link, terrain.step_set()->shorter_offset(cell_of(route.cells[after_link]),
@@ -138,13 +138,14 @@ void pull_taut(const Terrain& terrain, Route& route, Monitor& monitor) {
         }
     }
 
-    std::vector<std::size_t> kept;  // last first
+    std::vector<std::size_t> kept;
     for (std::size_t at = count - 1; at > 0; at = ways[at].from) kept.push_back(at);
+    std::ranges::reverse(kept);
     Route taut{ways.back().length, Buffer<Route::Waypoint>::uninitialised(kept.size() + 1)};
     taut.cells[0] = route.cells[0];
-    for (auto at = kept.rbegin(); at != kept.rend(); ++at) {
-        taut.legs.push_back(ways[*at].leg);
-        taut.cells[taut.legs.size()] = route.cells[*at];
+    for (const std::size_t at : kept) {
+        taut.legs.push_back(ways[at].leg);
+        taut.cells[taut.legs.size()] = route.cells[at];
     }
     route = std::move(taut);
 }

@@ -38,7 +38,7 @@ public:
         Vector gaps{};
         for (int axis = 0; axis < 3; ++axis) {
             const std::int64_t before = goals_.corner[axis] - cell[axis];
-            std::int64_t gap = std::max<std::int64_t>({before, 1 - before - goals_.shape[axis], 0});
+            auto gap = std::max<std::int64_t>({before, 1 - before - goals_.shape[axis], 0});
             if (set_.wraps()[axis])
                 gap =
                     std::min(gap, terrain_.lattice().shape()[axis] + 1 - goals_.shape[axis] - gap);
