@@ -26,10 +26,10 @@
 namespace voxpath {
 namespace {
 
-// The cells around a leg are nearer than its end by 1 / sqrt(3) of a step or so. Buckets are a
-// little narrower, so that those are mostly settled first. With costs, most steps span several
-// anyway.
-constexpr double kBucketsPerStep = 1.75;
+// Buckets are a third of a step wide, so that the cells around a leg are mostly settled before its
+// end. Wider ones save a few percent, but then the order within a bucket sways twice as many
+// lengths, and chunks agree less with memory. With costs, most steps span several buckets anyway.
+constexpr double kBucketsPerStep = 3;
 constexpr double kWidestBucket = 1024;  // in keys
 // A flood is not straightened afterwards, so it walks farther than a route's search.
 constexpr std::int64_t kLongestFloodedLeg = 4096;
@@ -162,16 +162,13 @@ private:
     }
 
     void settle_in_stripes() {
-        // Each round begins where the last one ended, since those cells are still in the cache.
-        is_backward_ = !is_backward_;
         // A counting sort by diagonal, which also brings cells that share rows together.
         std::array<std::uint32_t, kDiagonals + 1> firsts{};
         diagonals_.resize(round_.size());
         sorted_.resize(round_.size());
         for (std::size_t at = 0; at < round_.size(); ++at) {
             const Cell cell = lattice_.cell_of(round_[at]);
-            const auto diagonal = static_cast<std::uint32_t>(cell[0] + cell[1]) % kDiagonals;
-            diagonals_[at] = is_backward_ ? kDiagonals - 1 - diagonal : diagonal;
+            diagonals_[at] = static_cast<std::uint32_t>(cell[0] + cell[1]) % kDiagonals;
             ++firsts[diagonals_[at]];
         }
         std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
@@ -376,7 +373,6 @@ private:
     std::vector<Node> round_;
     std::vector<std::uint16_t> diagonals_;  // of the round's cells
     std::vector<Node> sorted_;
-    bool is_backward_ = true;
     std::array<Outbox, kStripes> outboxes_;
     std::vector<std::optional<LegTable>> legs_;  // by thread
 };
