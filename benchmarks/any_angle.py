@@ -15,7 +15,7 @@ from voxpath import Grid, load
 SCANS = {"Berea": ("berea.npz", None), "electrode": ("electrode.tiff", 0)}
 VOLUMES = grids.MAPS.with_name("volumes")
 COSTED = {"costs, from a face": np.s_[0, :, :], "costs, from a cell": (80, 80, 80)}
-RUNS = 4
+RUNS, TURNS = 3, 3
 COSTED_SIDE, COST_SMOOTHNESS, SIDE, TUBE_LENGTH = 160, 8, 128, 100_000
 
 
@@ -76,8 +76,9 @@ def their_field(name):
 
 def field_rows():
     for name in [*(SCANS if VOLUMES.is_dir() else ()), *COSTED, *grids.KINDS]:
-        theirs, their_count, their_mean = apart(their_field, name)
-        on_one, on_two, our_count, our_mean = apart(our_field, name)
+        # The two take turns, since a shared machine has slow spells. Only the times vary.
+        turns = [(*apart(their_field, name), *apart(our_field, name)) for _ in range(TURNS)]
+        theirs, their_count, their_mean, on_one, on_two, our_count, our_mean = np.min(turns, axis=0)
         require(our_count == their_count, f"the cells reached in {name}")
         # In tight rock, fast marching tends to the length by faces, which may be 3 ** 0.5 as long.
         require(3**-0.5 < our_mean / their_mean < 1.01, f"the mean distance in {name}")
