@@ -22,6 +22,8 @@ constexpr Key kUnit = Key{1} << 31;
 constexpr double kMostUneven = 1e4;
 // Longer scans save few jump points, and waste more beside a route through open space.
 constexpr int kMostWords = 8;
+// Farther than this, scans by words are quicker than a walk by cells.
+constexpr std::int32_t kLongestDirectRoute = 128;
 constexpr int kFirstTableBits = 8;
 
 constexpr Move move_along(int axis) { return kStay + kMoveStrides[axis]; }
@@ -63,6 +65,34 @@ void JumpSearch::begin(Nodes starts, Nodes goals, double limit) {
         offer({bits_.point_of(start), kStay}, 0, static_cast<Index>(points_.size()));
     heap_.advance();
     first_key_ = heap_.key();
+    if (starts.size() == 1 && goals.size() == 1 && !points_.empty())
+        offer_direct_route(bits_.point_of(goals[0]));
+}
+
+// No route beats the heuristic's own, so if that is open, it spares a short query all its scans.
+void JumpSearch::offer_direct_route(const Point& goal) {
+    const Point start = points_[0].point;
+    const Point sign{goal[0] < start[0] ? -1 : 1, goal[1] < start[1] ? -1 : 1};
+    const Point span{std::abs(goal[0] - start[0]), std::abs(goal[1] - start[1])};
+    if (std::max(span[0], span[1]) > kLongestDirectRoute) return;
+    const Lattice& lattice = bits_.lattice();
+    const Bits& open = lattice.open();
+    const std::int64_t down = sign[0] * std::int64_t{lattice.strides()[bits_.axes()[0]]};
+    const std::int64_t right = sign[1] * std::int64_t{lattice.strides()[bits_.axes()[1]]};
+    std::int64_t node = lattice.node_of(bits_.cell_of(start));
+    const auto walks = [&](std::int64_t step, std::int32_t count, bool needs_open_box) {
+        for (; count > 0; --count, node += step) {
+            if (!open[node + step] ||
+                (needs_open_box && !(open[node + down] && open[node + right])))
+                return false;
+        }
+        return true;
+    };
+    // The runs come in the order in which `route` fills in a jump.
+    const std::int32_t both = rule_ == PlaneRule::kFour ? 0 : std::min(span[0], span[1]);
+    if (walks(down + right, both, rule_ == PlaneRule::kEightNeedingOpenBox) &&
+        walks(down, span[0] - both, false) && walks(right, span[1] - both, false))
+        offer({goal, kStay}, open_distance(span[0], span[1]), 0);
 }
 
 JumpOutcome JumpSearch::run(std::uint64_t budget, Monitor& monitor) {

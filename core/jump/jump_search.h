@@ -51,6 +51,7 @@ private:
         bool is_settled;
     };
 
+    void offer_direct_route(const Point& goal);
     template <PlaneRule kRule>
     JumpOutcome settle_in_order(std::uint64_t budget, Monitor& monitor);
     [[nodiscard]] JumpBounds bounds_at(Key key) const;

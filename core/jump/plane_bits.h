@@ -88,6 +88,7 @@ public:
         return passed_[axis][sign > 0 ? 1 : 0];
     }
 
+    [[nodiscard]] const Lattice& lattice() const { return *lattice_; }
     [[nodiscard]] PlaneRule rule() const { return rule_; }
     [[nodiscard]] const PlaneAxes& axes() const { return axes_; }
     [[nodiscard]] Point point_of(Node node) const {

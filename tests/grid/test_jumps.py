@@ -62,9 +62,9 @@ def test_edits_between_routes(seed):
 
 @pytest.mark.parametrize("rules", RULES)
 def test_a_short_route_on_a_large_open_map_covers_few_cells(rules, reports):
-    """The first is near enough for plain A*, and the last makes that give up."""
+    """The first is near enough for plain A*, and the last makes that give up. None is direct."""
     passable = np.ones((1, 1500, 1500), bool)
-    passable[0, 695, 680:720] = False
+    passable[0, 695, 680:720] = passable[0, 740, [700, 730]] = False
     grid, near = Grid(passable, **rules), np.s_[:, 600:800, 600:800]
     expected = oracle.field(passable[near], (0, 100, 100), **rules)
     for row, column in ((720, 670), (790, 730), (680, 700)):
