@@ -1,5 +1,6 @@
-// Settles some cells together, by a variant of Lazy Theta* (Nash, Koenig and Tovey, 2010). A cell's
-// parent is the waypoint before it, which may be far away, and a leg is the segment between them.
+// Chooses the parents of some cells together, by a variant of Lazy Theta* (Nash, Koenig and Tovey,
+// 2010). A cell's parent is the waypoint before it, which may be far away, and a leg is the segment
+// between them.
 //
 // A cell is queued at the distance of a grid step from one of its 26 neighbours. When it is popped,
 // it tries the parents of some settled neighbours, and takes the best that it sees.
@@ -133,20 +134,13 @@ public:
         make_sure_of_sight();
     }
 
-    void settle() {
-        for (const Member& member : members()) {
-            tree_.parents[member.node] = member.parent;
-            tree_.distances[member.node] = -member.distance();
-        }
-        monitor_.reached(size_);
-    }
-
     [[nodiscard]] MoveSet steps_to_try(const Member& member) const {
         const std::size_t at = &member - members_.data();
         prefetch_the_rest(at);
         const MoveSet unreached = around_[at].with(Instructions{}, 0);
-        return member.legal & (unreached | improved_around(Instructions{}, steps_, tree_.lengths,
-                                                           costs_, tree_.distances, member.node));
+        return member.legal &
+               (unreached | improved_around(Instructions{}, steps_, tree_.lengths, costs_,
+                                            tree_.distances, member.node, member.distance()));
     }
 
 private:

@@ -90,14 +90,15 @@ inline MoveSet settled_around(Plain /*tag*/, const Steps& steps, const Buffer<do
         [&](Move move) { return std::signbit(distances[steps.after(node, move)]); });
 }
 
-// Returns the cells that are reached already, and that a step from this settled node would improve.
+// Returns the cells that are reached already, and that a step would improve from a node at the
+// distance `here`.
 template <class Costs>
 MoveSet improved_around(Plain /*tag*/, const Steps& steps, const StepLengths& lengths,
-                        const Costs& costs, const Buffer<double>& distances, Node node) {
+                        const Costs& costs, const Buffer<double>& distances, Node node,
+                        double here) {
     return moves_passing([&](Move move) {
         const Node next = steps.after(node, move);
-        return step_length(lengths[move], costs[node], costs[next]) - distances[node] <
-               distances[next];
+        return here + step_length(lengths[move], costs[node], costs[next]) < distances[next];
     });
 }
 
@@ -118,10 +119,9 @@ VOXPATH_AVX2 inline MoveSet settled_around(Avx2 /*tag*/, const Steps& steps,
 
 template <class Costs>
 VOXPATH_AVX2 MoveSet improved_around(Avx2 /*tag*/, const Steps& steps, const StepLengths& lengths,
-                                     const Costs& costs, const Buffer<double>& distances,
-                                     Node node) {
+                                     const Costs& costs, const Buffer<double>& distances, Node node,
+                                     double here) {
     constexpr bool kHasCosts = !std::is_same_v<Costs, NoCosts>;
-    const double here = -distances[node];
     MoveSet moves = 0;
     for_each_row_around(steps, distances, node, [&](Move first, const double* row) VOXPATH_AVX2 {
         __m256d step = _mm256_loadu_pd(&lengths[first]);

@@ -1,14 +1,17 @@
-// Floods in rounds. Each takes the nearest bucket of the queue, whose cells batch.h settles.
+// Floods in rounds. Each takes the nearest bucket of the queue. Its cells choose their parents, by
+// batch.h, from what earlier rounds found, and only then are they settled. So their order changes
+// nothing, and a flood gives the same on any number of threads, and nearly so chunk by chunk.
 //
 // A large round is cut into stripes, by the sum of a cell's first two indices, so that any front
-// along the axes crosses many. Threads share the even stripes and then the odd ones, and so never
-// touch the same cells. The stripes do not depend on the number of threads, so nor does the result.
+// along the axes crosses many. Threads share the even stripes or the odd ones, and so never touch
+// the same cells.
 #include "any_angle/theta_flood.h"
 
 #include <algorithm>
 #include <array>
 #include <atomic>
 #include <bit>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -20,16 +23,16 @@
 
 #include "any_angle/batch.h"
 #include "any_angle/open_list.h"
+#include "any_angle/source_legs.h"
 #include "any_angle/view.h"
 #include "support/processor.h"
 
 namespace voxpath {
 namespace {
 
-// Buckets are a third of a step wide, so that the cells around a leg are mostly settled before its
-// end. Wider ones save a few percent, but then the order within a bucket sways twice as many
-// lengths, and chunks agree less with memory. With costs, most steps span several buckets anyway.
-constexpr double kBucketsPerStep = 3;
+// A bucket is a power of two wide, and at most this share of a step in its cell. So the cells
+// around a leg are mostly settled before its end, and every chunk of a volume has the same buckets.
+constexpr double kBucketInSteps = 0.5;
 constexpr double kWidestBucket = 1024;  // in keys
 // A flood is not straightened afterwards, so it walks farther than a route's search.
 constexpr std::int64_t kLongestFloodedLeg = 4096;
@@ -47,10 +50,20 @@ static_assert(kStripeWidth >= 2 * kSecondPlane + 2);
 constexpr std::size_t kStripes = 64;
 constexpr std::size_t kDiagonals = kStripes * kStripeWidth;
 
-// The cells that a stripe has to queue.
-struct alignas(64) Outbox {
-    std::vector<OpenList::Entry> entries;
-    std::size_t count = 0;
+double bucket_for(double step) { return std::exp2(std::logb(kBucketInSteps * step)); }
+
+// A cell that has chosen its parent, and waits to be settled.
+struct Choice {
+    Node node;
+    Node parent;
+    MoveSet steps_to_try;
+    double distance;
+};
+
+struct alignas(64) Stripe {
+    std::vector<Choice> choices;
+    std::vector<OpenList::Entry> to_queue;
+    std::size_t count_to_queue = 0;
 };
 
 class ThetaFlood {
@@ -61,9 +74,8 @@ public:
           reach_(reach),
           team_(team),
           tree_(terrain, job.unit, reach.use()),
-          keys_per_unit_((terrain.has_costs() ? 1 : kBucketsPerStep) * job.unit /
-                         (terrain.shortest_step() * terrain.least_cost())),
-          per_least_cost_(1 / terrain.least_cost()),
+          keys_per_unit_(1 / bucket_for(terrain.shortest_step() * terrain.least_cost() / job.unit)),
+          keys_per_cost_(kBucketInSteps * terrain.shortest_step() / job.unit * keys_per_unit_),
           limit_(job.limit / job.unit),
           legs_(std::min(team.size(), kStripes / 2)) {
         add_sources(job);
@@ -75,8 +87,9 @@ public:
         while (open_.pop_nearest(most, round_)) {
             // With one cell in a row, a read of three nodes would reach into other stripes.
             if (round_.size() < kLeastStripedRound || lattice_.shape()[2] == 1) {
-                settle(round_, 0, outboxes_[0], team_.monitor());
-                queue(outboxes_[0]);
+                choose(round_, 0, stripes_[0], team_.monitor());
+                settle(stripes_[0]);
+                queue(stripes_[0]);
             } else {
                 settle_in_stripes();
             }
@@ -102,9 +115,8 @@ private:
         const auto is_first = [&](Node source) { return source == job.sources[0]; };
         if (job.sources.empty() || !std::ranges::all_of(job.sources, is_first)) return;
         if (tree_.parents[job.sources[0]] == 0) return;
-        view_ = std::make_unique<View>(
-            view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_));
-        view_distance_ = tree_.distances[view_->source];
+        source_legs_ = std::make_unique<SourceLegs>(
+            tree_, view_from(terrain_, job.sources[0], reach_.boxes[0], reach_.use(), team_));
     }
 
     void go_on_from(const Settled& settled) {
@@ -144,21 +156,19 @@ private:
         std::visit(push, terrain_.costs());
     }
 
-    // A cell is queued again only for a lower key, so no round holds it twice. Every step into a
-    // costly cell is long, so it may take a coarser key. That makes for fewer and fuller rounds.
+    // A cell is queued again only for a lower key, so no round holds it twice.
     template <class Costs>
     [[nodiscard]] Key key_at(double distance, const Costs& costs, Node node) const {
-        const Key key = key_of(distance * keys_per_unit_);
+        const Key key = key_of(std::floor(distance * keys_per_unit_));
         if constexpr (std::is_same_v<Costs, NoCosts>) return key;
-        const double least_step = (costs[node] * per_least_cost_ + 1) / 2;
-        const auto width = static_cast<std::int32_t>(std::clamp(least_step, 1.0, kWidestBucket));
-        return key & (0 - std::bit_floor(static_cast<Key>(width)));
+        const double width = std::clamp(costs[node] * keys_per_cost_, 1.0, kWidestBucket);
+        return key & (0 - std::bit_floor(static_cast<Key>(static_cast<std::int32_t>(width))));
     }
 
-    void queue(Outbox& outbox) {
-        for (const auto& [key, node] : std::span(outbox.entries).first(outbox.count))
+    void queue(Stripe& stripe) {
+        for (const auto& [key, node] : std::span(stripe.to_queue).first(stripe.count_to_queue))
             open_.push(key, node);
-        outbox.count = 0;
+        stripe.count_to_queue = 0;
     }
 
     void settle_in_stripes() {
@@ -175,27 +185,31 @@ private:
         for (std::size_t at = 0; at < round_.size(); ++at)
             sorted_[--firsts[diagonals_[at]]] = round_[at];
 
-        for (std::size_t parity = 0; parity < 2; ++parity) {
-            std::atomic<std::size_t> next = parity;
+        // A stripe is settled once those beside it have chosen, and if it can, while in the cache.
+        for (std::size_t pass = 0; pass < 3; ++pass) {
+            std::atomic<std::size_t> next = pass % 2;
             team_.run(legs_.size(), [&](std::size_t worker, Monitor& monitor) {
-                for (std::size_t stripe = 0; (stripe = next.fetch_add(2)) < kStripes;) {
-                    const std::size_t first = firsts[stripe * kStripeWidth];
-                    const std::size_t end = firsts[(stripe + 1) * kStripeWidth];
-                    if (first < end)
-                        settle({&sorted_[first], end - first}, worker, outboxes_[stripe], monitor);
+                for (std::size_t at = 0; (at = next.fetch_add(2)) < kStripes;) {
+                    const std::size_t first = firsts[at * kStripeWidth];
+                    const std::size_t end = firsts[(at + 1) * kStripeWidth];
+                    if (first == end) continue;
+                    if (pass < 2)
+                        choose({&sorted_[first], end - first}, worker, stripes_[at], monitor);
+                    if (pass > 0) settle(stripes_[at]);
                 }
             });
         }
-        for (Outbox& outbox : outboxes_) queue(outbox);
+        for (Stripe& stripe : stripes_) queue(stripe);
     }
 
-    void settle(std::span<Node> popped, std::size_t worker, Outbox& outbox, Monitor& monitor) {
+    void choose(std::span<Node> popped, std::size_t worker, Stripe& stripe, Monitor& monitor) {
         // A cell is queued again when it moves to a nearer bucket, so it may be settled already.
         std::size_t count = 0;
         for (const Node node : popped) {
             popped[count] = node;
             count += static_cast<std::size_t>(!std::signbit(tree_.distances[node]));
         }
+        stripe.choices.resize(count);
         if (count == 0) return;
         const auto batch_at = [&](std::size_t first) {
             return popped.subspan(std::min(first, count),
@@ -203,72 +217,50 @@ private:
         };
         std::optional<LegTable>& legs = legs_[worker];
         if (!legs) legs.emplace(terrain_);
-        const auto settle_all = [&]<class Costs>(const Costs& costs) {
+        const auto choose_all = [&]<class Costs>(const Costs& costs) {
             with_best_instructions([&]<class Instructions>(Instructions /*tag*/) {
                 Batch<Costs, Instructions, kBatchSize> batch(tree_, costs, *legs,
                                                              kLongestFloodedLeg, monitor);
                 if (round_.size() >= kBatchSize) batch.prefetch(batch_at(0));
                 for (std::size_t at = 0; at < count; at += kBatchSize) {
                     batch.begin(batch_at(at), batch_at(at + kBatchSize));
-                    if (view_) take_unbeatable_legs(batch.members(), costs);
+                    if (source_legs_) source_legs_->take_unbeatable(batch.members(), costs);
                     batch.choose_parents();
-                    if (view_ && terrain_.has_costs())
-                        take_straight_legs(batch.members(), costs, monitor);
-                    batch.settle();
-                    expand(batch, costs, outbox);
+                    note_choices(batch, costs, &stripe.choices[at]);
+                    monitor.reached(batch.members().size());
+                }
+            });
+        };
+        std::visit(choose_all, terrain_.costs());
+    }
+
+    template <class Chosen, class Costs>
+    void note_choices(Chosen& batch, const Costs& costs, Choice* choices) const {
+        if (source_legs_ && terrain_.has_costs()) {
+            for (auto& member : batch.members()) source_legs_->take_unless_longer(member, costs);
+        }
+        for (const auto& member : batch.members()) {
+            const bool goes_on = member.distance() <= limit_ || may_lead_within_limit(member);
+            *choices++ = {member.node, member.parent, goes_on ? batch.steps_to_try(member) : 0,
+                          member.distance()};
+        }
+    }
+
+    void settle(Stripe& stripe) {
+        const auto settle_all = [&](const auto& costs) {
+            with_best_instructions([&](auto /*tag*/) {
+                for (std::span<const Choice> left = stripe.choices; !left.empty();) {
+                    const std::size_t count = std::min(left.size(), kBatchSize);
+                    settle_some(left.first(count), costs, stripe);
+                    left = left.subspan(count);
                 }
             });
         };
         std::visit(settle_all, terrain_.costs());
     }
 
-    // Nothing can beat a straight leg through the cheapest cells.
-    template <class Member, class Costs>
-    void take_unbeatable_legs(std::span<Member> members, const Costs& costs) const {
-        if (terrain_.has_costs()) {
-            for (const Member& member : members) view_->bounds.prefetch(member.node);  // for later
-        }
-        if (costs[view_->source] != terrain_.least_cost()) return;
-        for (Member& member : members) {
-            if (view_->is_plain[member.node] && try_straight(member, costs)) member.untried = 0;
-        }
-    }
-
-    template <class Member, class Costs>
-    void take_straight_legs(std::span<Member> members, const Costs& costs, Monitor& monitor) const {
-        for (Member& member : members) try_straight(member, costs);
-        monitor.worked(members.size());
-    }
-
-    // Takes the leg from the view's source, unless that is longer.
-    template <class Member, class Costs>
-    bool try_straight(Member& member, const Costs& costs) const {
-        const double most = member.distance() * kTie;
-        const double straight = straight_distance(member.node, costs, most);
-        if (straight > most || straight == kInfinity) return false;
-        member.least = std::min(straight, member.least);
-        member.parent = view_->source;
-        return true;
-    }
-
-    // Returns the distance by one leg from the view's source. It may give infinity past `most`.
     template <class Costs>
-    [[nodiscard]] double straight_distance(Node node, const Costs& costs, double most) const {
-        const Offset offset = offset_between(lattice_.cell_of(node), view_->cell);
-        const double length = tree_.metric.length(offset);
-        if (view_->is_plain[node]) return view_distance_ + length * costs[node];
-        if constexpr (!std::is_same_v<Costs, NoCosts>) {
-            const double bound = view_->least_mean_cost(node);
-            if (bound < kInfinity && view_distance_ + length * bound <= most * kLooseTie) {
-                return view_distance_ +
-                       length * mean_cost_of_clear_leg(lattice_, costs, node, offset);
-            }
-        }
-        return kInfinity;
-    }
-
-    template <class Settled, class Costs>
-    void expand(Settled& batch, const Costs& costs, Outbox& outbox) {
+    void settle_some(std::span<const Choice> choices, const Costs& costs, Stripe& stripe) {
         // The steps are listed first, since a loop over each cell's own is hard to predict.
         struct Step {
             Node node;
@@ -276,20 +268,28 @@ private:
         };
         std::array<Step, 26 * kBatchSize + 8> listed;
         std::size_t count = 0;
-        for (const auto& member : batch.members()) {
-            if (member.distance() > limit_ && !may_lead_within_limit(member)) continue;
-            MoveSet moves = batch.steps_to_try(member);
+        for (const Choice& choice : choices) {
+            tree_.parents[choice.node] = choice.parent;
+            tree_.distances[choice.node] = -choice.distance;
+            MoveSet moves = choice.steps_to_try;
             const std::size_t end = count + std::popcount(moves);
             do {
                 for (int at = 0; at < 8; ++at, moves &= moves - 1)
-                    listed[count++] = {member.node, std::countr_zero(moves)};
+                    listed[count++] = {choice.node, std::countr_zero(moves)};
             } while (count < end);
             count = end;
         }
-        if (outbox.entries.size() < outbox.count + count)
-            outbox.entries.resize(outbox.count + count);
-        OpenList::Entry* const first = outbox.entries.data();
-        OpenList::Entry* entry = first + outbox.count;
+        // The cache may have dropped these since the choice.
+        for (const auto [node, move] : std::span(listed.data(), count)) {
+            const Node next = terrain_.steps().after(node, move);
+            tree_.distances.prefetch(next);
+            tree_.parents.prefetch(next);
+            costs.prefetch(next);
+        }
+        if (stripe.to_queue.size() < stripe.count_to_queue + count)
+            stripe.to_queue.resize(stripe.count_to_queue + count);
+        OpenList::Entry* const first = stripe.to_queue.data();
+        OpenList::Entry* entry = first + stripe.count_to_queue;
         for (const auto [node, move] : std::span(listed.data(), count)) {
             const Node next = terrain_.steps().after(node, move);
             const double before = tree_.distances[next];
@@ -297,16 +297,18 @@ private:
                 step_length(tree_.lengths[move], costs[node], costs[next]) - tree_.distances[node];
             const Node old_parent = tree_.parents[next];
             const bool is_new = old_parent == 0;
-            const bool is_taken = is_new | (distance < before);
+            // A tie goes to the lower node, whichever came first.
+            const bool is_taken =
+                is_new | (distance < before) | ((distance == before) & (node < old_parent));
             const std::array<double, 2> distances = {before, distance};
             const std::array<Node, 2> parents = {old_parent, node};
             tree_.distances[next] = distances[is_taken];
             tree_.parents[next] = parents[is_taken];
             const Key key = key_at(distance, costs, next);
             *entry = {key, next};
-            entry += is_new | (key < key_at(before, costs, next));
+            entry += is_new | (key < key_at(std::max(before, 0.0), costs, next));
         }
-        outbox.count = entry - first;
+        stripe.count_to_queue = entry - first;
         if (round_.size() >= kBatchSize) return;
         // A thin frontier reaches these cells soon, and passages tend to run straight on.
         const Steps& steps = terrain_.steps();
@@ -347,13 +349,13 @@ private:
     void apply_limit(Node node) {
         if (tree_.parents[node] != 0) {
             if (-tree_.distances[node] > limit_) tree_.parents[node] = 0;
-        } else if (view_ && view_->sees(node)) {
+        } else if (source_legs_ && source_legs_->view().sees(node)) {
             // A cell may be seen through a gap, and so lie within the limit when no neighbour does.
             const auto straight = [&](const auto& costs) {
-                return straight_distance(node, costs, limit_);
+                return source_legs_->distance_to(node, costs, limit_);
             };
             tree_.distances[node] = -std::visit(straight, terrain_.costs());
-            if (-tree_.distances[node] <= limit_) tree_.parents[node] = view_->source;
+            if (-tree_.distances[node] <= limit_) tree_.parents[node] = source_legs_->view().source;
         }
     }
 
@@ -363,17 +365,16 @@ private:
     Team& team_;
     Tree tree_;
     double keys_per_unit_;
-    double per_least_cost_;
-    double limit_;  // in units
+    double keys_per_cost_;  // in a bucket
+    double limit_;          // in units
 
-    std::unique_ptr<View> view_;  // if there is one source
-    double view_distance_ = 0;    // that source's own
+    std::unique_ptr<SourceLegs> source_legs_;  // if there is one source
 
     OpenList open_;
     std::vector<Node> round_;
     std::vector<std::uint16_t> diagonals_;  // of the round's cells
     std::vector<Node> sorted_;
-    std::array<Outbox, kStripes> outboxes_;
+    std::array<Stripe, kStripes> stripes_;
     std::vector<std::optional<LegTable>> legs_;  // by thread
 };
 

@@ -54,6 +54,7 @@ public:
           tree_(search.tree_),
           open_(search.open_),
           costs_(costs),
+          monitor_(monitor),
           estimate_(search.heuristic_, tree_.metric.is_sheared(), search.goal_box_),
           batch_(tree_, costs, *search.legs_, kLongestWalkedLeg, monitor) {}
 
@@ -84,8 +85,10 @@ private:
     void settle(Node node) {
         batch_.begin({&node, 1}, {});
         batch_.choose_parents();
-        batch_.settle();
         const auto& member = batch_.members()[0];
+        tree_.parents[node] = member.parent;
+        tree_.distances[node] = -member.distance();
+        monitor_.reached(1);
         if (search_.found_ == 0) {
             ++search_.cells_settled_;
             search_.cells_by_corners_ += static_cast<std::size_t>(is_by_corner(member.legal));
@@ -119,6 +122,7 @@ private:
     Tree& tree_;
     OpenList& open_;
     const Costs& costs_;
+    Monitor& monitor_;
     Estimate estimate_;
     Batch<Costs, Instructions, 1> batch_;
 };

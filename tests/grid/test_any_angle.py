@@ -86,6 +86,19 @@ def test_long_legs_among_sparse_rock(spacing, cut_corners):
     assert (field.distances <= by_26.distances * (1 + 1e-6)).all()
 
 
+@pytest.mark.parametrize("has_costs", [False, True])
+def test_a_field_is_the_same_wherever_its_cells_lie(has_costs):
+    """Rock around them moves the stripes, and so the order of the cells in each round."""
+    rng, margin = np.random.default_rng(0), ((0, 0), (5, 2), (3, 0))
+    cost = rng.uniform(1, 10 if has_costs else 1, (25, 40, 40))
+    cost[rng.random(cost.shape) < 0.1] = np.inf
+    alone, amid_rock = (
+        Grid(cells < np.inf, cost=cells if has_costs else None, neighbours="any").field(0).distances
+        for cells in (cost, np.pad(cost, margin, constant_values=np.inf))
+    )
+    assert np.array_equal(alone, amid_rock[:, 5:-2, 3:])
+
+
 @pytest.mark.parametrize("rules", [{}, {"cut_corners": True}, {"radius": 0.5}])
 @pytest.mark.parametrize("has_costs", [False, True])
 def test_every_leg_of_a_wide_front_is_legal(rules, has_costs):
