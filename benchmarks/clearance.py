@@ -1,9 +1,8 @@
-"""Time `clearance()` beside another release. Random cells are checked by brute force.
+"""Time `clearance()`. Random cells are checked by brute force.
 
-Run: python benchmarks/clearance.py [the other release's python]
+Run: python benchmarks/clearance.py
 """
 
-import sys
 import time
 
 import grids
@@ -15,30 +14,23 @@ from voxpath import Grid
 SIDE, KINDS = 200, ("open", "random", "pores")
 
 
-def milliseconds(kind, is_checked):
+def milliseconds(kind):
     passable = grids.load(kind, SIDE)[0]
     grid, times = Grid(passable), []
     for _ in range(3):
         began = time.process_time()
         found = grid.clearance()
         times.append(time.process_time() - began)
-    if is_checked:
-        for cell in np.random.default_rng(0).integers(SIDE, size=(200, 3)):
-            to_walls = min(*(cell + 0.5), *(SIDE - 0.5 - cell))
-            span = int(found[tuple(cell)]) + 2
-            low = (cell - span).clip(0)
-            rock = np.argwhere(~passable[tuple(map(slice, low, cell + span + 1))]) + low
-            gaps = np.linalg.norm((np.abs(rock - cell) - 0.5).clip(0), axis=1)
-            require(np.isclose(found[tuple(cell)], gaps.min(initial=to_walls), 1e-6), "a clearance")
+    for cell in np.random.default_rng(0).integers(SIDE, size=(200, 3)):
+        to_walls = min(*(cell + 0.5), *(SIDE - 0.5 - cell))
+        span = int(found[tuple(cell)]) + 2
+        low = (cell - span).clip(0)
+        rock = np.argwhere(~passable[tuple(map(slice, low, cell + span + 1))]) + low
+        gaps = np.linalg.norm((np.abs(rock - cell) - 0.5).clip(0), axis=1)
+        require(np.isclose(found[tuple(cell)], gaps.min(initial=to_walls), 1e-6), "a clearance")
     return round(min(times) * 1000)
 
 
 if __name__ == "__main__":
-    pythons = zip(("This release", "The other"), (sys.executable, *sys.argv[1:]), strict=False)
-    print_table(
-        [f"Processor ms at {SIDE}³", *KINDS],
-        (
-            [name, *(apart(milliseconds, kind, not row, python=python) for kind in KINDS)]
-            for row, (name, python) in enumerate(pythons)
-        ),
-    )
+    row = ["`clearance()`", *(apart(milliseconds, kind) for kind in KINDS)]
+    print_table([f"Processor ms at {SIDE}³", *KINDS], [row])

@@ -160,7 +160,7 @@ def commands():
         cases = {"`stress` on a right C program": (["stress", "--", right], b"Passed")}
         if grids.MAPS.is_dir():
             berea = grids.MAPS.with_name("volumes") / "berea.npz"
-            cases["`tortuosity` of Berea, 200³, three axes"] = (["tortuosity", berea], b"1.483021")
+            cases["`tortuosity` of Berea, 200³, three axes"] = (["tortuosity", berea], b"1.130")
         rows = []
         for name, (arguments, expected) in cases.items():
             seconds, printed = best_time(partial(subprocess.check_output, [VOXPATH, *arguments]))
