@@ -30,14 +30,6 @@ def nodes_of(layers: Layers, cells: selection.Cells, role: str, rock: Rock) -> N
         nodes = layers.usable.nodes_of(_blocks.core_cells(cells), keeps_rock)
         if len(nodes) == len(cells):
             return nodes
-    # So is a batch in which every cell is usable.
-    if type(cells) is np.ndarray and (cells.dtype, cells.shape[1:]) == (
-        np.int64,
-        (len(layers.shape),),
-    ):
-        nodes = layers.usable.nodes_of(_blocks.core_cells(cells), keeps_rock)
-        if len(nodes) == len(cells):
-            return nodes
     chosen = selection.select(cells, layers.shape, role)
 
     def nodes_under(masks: Iterator[tuple[Box, NDArray[np.bool_]]]) -> Nodes:

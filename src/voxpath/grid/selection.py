@@ -136,10 +136,10 @@ def _clipped(ranges: list[range], box: Box) -> Index | None:
 
 
 def is_plain_list(cells: object, shape: Shape) -> TypeGuard[NDArray[np.int64]]:
-    """Tell whether this can only be an array of cells. They may lie outside the grid."""
+    """Tell whether this is an array with a cell in each row. They may lie outside the grid."""
     if type(cells) is not np.ndarray or cells.dtype != np.int64:
         return False
-    return cells.shape[1:] == (len(shape),) and len(cells) > len(shape)
+    return bool(cells.shape[1:] == (len(shape),))
 
 
 def select(cells: Any, shape: Shape, role: str) -> Selection:
