@@ -22,11 +22,27 @@ constexpr Key kUnit = Key{1} << 31;
 constexpr double kMostUneven = 1e4;
 // Longer scans save few jump points, and waste more beside a route through open space.
 constexpr int kMostWords = 8;
-// Farther than this, scans by words are quicker than a walk by cells.
+// The direct route is tested cell by cell, so a long query skips it and scans by words.
 constexpr std::int32_t kLongestDirectRoute = 128;
 constexpr int kFirstTableBits = 8;
 
 constexpr Move move_along(int axis) { return kStay + kMoveStrides[axis]; }
+
+// `count` equal steps. Their kind is an index into JumpSearch's lengths.
+struct Run {
+    int kind;
+    Point step;
+    std::int32_t count;
+};
+
+// Returns the runs that make up a jump, in order: diagonal, then up or down, then sideways.
+std::array<Run, 3> runs_between(const Point& from, const Point& to, PlaneRule rule) {
+    const Point sign{to[0] < from[0] ? -1 : 1, to[1] < from[1] ? -1 : 1};
+    const Point span{std::abs(to[0] - from[0]), std::abs(to[1] - from[1])};
+    const std::int32_t both = rule == PlaneRule::kFour ? 0 : std::min(span[0], span[1]);
+    return {
+        {{2, sign, both}, {0, {sign[0], 0}, span[0] - both}, {1, {0, sign[1]}, span[1] - both}}};
+}
 
 }  // namespace
 
@@ -72,27 +88,21 @@ void JumpSearch::begin(Nodes starts, Nodes goals, double limit) {
 // No route beats the heuristic's own, so if that is open, it spares a short query all its scans.
 void JumpSearch::offer_direct_route(const Point& goal) {
     const Point start = points_[0].point;
-    const Point sign{goal[0] < start[0] ? -1 : 1, goal[1] < start[1] ? -1 : 1};
     const Point span{std::abs(goal[0] - start[0]), std::abs(goal[1] - start[1])};
     if (std::max(span[0], span[1]) > kLongestDirectRoute) return;
     const Lattice& lattice = bits_.lattice();
     const Bits& open = lattice.open();
-    const std::int64_t down = sign[0] * std::int64_t{lattice.strides()[bits_.axes()[0]]};
-    const std::int64_t right = sign[1] * std::int64_t{lattice.strides()[bits_.axes()[1]]};
     std::int64_t node = lattice.node_of(bits_.cell_of(start));
-    const auto walks = [&](std::int64_t step, std::int32_t count, bool needs_open_box) {
-        for (; count > 0; --count, node += step) {
-            if (!open[node + step] ||
-                (needs_open_box && !(open[node + down] && open[node + right])))
-                return false;
+    for (const Run& run : runs_between(start, goal, rule_)) {
+        const std::int64_t down = run.step[0] * std::int64_t{lattice.strides()[bits_.axes()[0]]};
+        const std::int64_t right = run.step[1] * std::int64_t{lattice.strides()[bits_.axes()[1]]};
+        const bool needs_open_box = run.kind == 2 && rule_ == PlaneRule::kEightNeedingOpenBox;
+        for (std::int32_t taken = 0; taken < run.count; ++taken, node += down + right) {
+            if (!open[node + down + right]) return;
+            if (needs_open_box && !(open[node + down] && open[node + right])) return;
         }
-        return true;
-    };
-    // The runs come in the order in which `route` fills in a jump.
-    const std::int32_t both = rule_ == PlaneRule::kFour ? 0 : std::min(span[0], span[1]);
-    if (walks(down + right, both, rule_ == PlaneRule::kEightNeedingOpenBox) &&
-        walks(down, span[0] - both, false) && walks(right, span[1] - both, false))
-        offer({goal, kStay}, open_distance(span[0], span[1]), 0);
+    }
+    offer({goal, kStay}, open_distance(span[0], span[1]), 0);
 }
 
 JumpOutcome JumpSearch::run(std::uint64_t budget, Monitor& monitor) {
@@ -186,14 +196,9 @@ Route JumpSearch::route(Wanted wanted, Monitor& monitor) const {
     // Calls visit(index into lengths_, step, count) for each straight run, from the goal back.
     const auto for_each_run = [&](const auto& visit) {
         for (Index index = found_; points_[index].parent != index; index = points_[index].parent) {
-            const Point to = points_[index].point;
-            const Point from = points_[points_[index].parent].point;
-            const Point sign{to[0] < from[0] ? -1 : 1, to[1] < from[1] ? -1 : 1};
-            const Point span{std::abs(to[0] - from[0]), std::abs(to[1] - from[1])};
-            const std::int32_t both = rule_ == PlaneRule::kFour ? 0 : std::min(span[0], span[1]);
-            visit(1, Point{0, sign[1]}, span[1] - both);
-            visit(0, Point{sign[0], 0}, span[0] - both);
-            visit(2, sign, both);
+            const auto runs =
+                runs_between(points_[points_[index].parent].point, points_[index].point, rule_);
+            for (const Run& run : {runs[2], runs[1], runs[0]}) visit(run.kind, run.step, run.count);
             monitor.worked(1);
         }
     };
