@@ -7,8 +7,8 @@
 //
 // So every distance is that of a legal route. None is longer than with 26 neighbours, by the usual
 // argument for Dijkstra's algorithm: on the shortest such route, the first cell that is not yet
-// settled is queued at no more than its distance along it, and a cell is popped only within the
-// shortest step into it of the least in the queue.
+// settled is queued at no more than its distance along it, and a cell is popped only when no
+// step from another in the queue could shorten its distance.
 //
 // Most segments need not be walked. If a parent sees the four cells around the segment in some
 // plane, it sees all between them too, since no cell of rock fits between those four segments.
@@ -174,7 +174,7 @@ private:
         member.best_candidate = 0;
     }
 
-    // Lists the distinct parents around each member. Each round takes one more from every member.
+    // Lists the distinct parents around each member. Each pass takes one more from every member.
     std::size_t list_candidates() {
         std::array<Number, kCapacity + 1> going;
         std::size_t left = 0;

@@ -35,11 +35,12 @@ struct Candidates {
     Each<MoveSet> sharing;  // the node's neighbours that have this parent
 
     // `measure` gives the rest.
-    Each<double> length;                     // geometric; infinite if the leg is not worth trying
-    std::array<Each<std::int32_t>, 3> runs;  // to the parent, along each axis, if the leg is short
+    Each<double> length;  // geometric; infinite if the leg is not worth trying
+    std::array<Each<std::int32_t>, 3>
+        runs;  // to the parent, along each axis, if the test is by list
     Each<SightTest> test;
 
-    static std::int32_t longest_short(const LegTable& legs) {
+    static std::int32_t longest_listed(const LegTable& legs) {
         return legs.has_costs() ? kLongestCostedCandidate : kLongestShortLeg;
     }
 
@@ -50,17 +51,17 @@ struct Candidates {
             const Offset offset =
                 offset_between(lattice.cell_of(node[at]), lattice.cell_of(parent[at]));
             const auto [first_move, around] = departure_along(offset);
-            const bool is_short = longest_run(offset) <= longest_short(legs);
+            const bool is_listed = longest_run(offset) <= longest_listed(legs);
             // Wide sight needs room for a step to each cell around. Past them, the proof holds.
             const MoveSet needed = first_move | (around & if_wide);
             // A parent that no cell along the segment has chosen is seldom both visible and best.
             const bool is_worth_trying = (around & sharing[at]) != 0 &&
                                          (needed & ~legal[at]) == 0 &&
-                                         (is_short || !legs.has_costs());
+                                         (is_listed || !legs.has_costs());
             length[at] = is_worth_trying ? tree.metric.length(offset) : kInfinity;
             for (int axis = 0; axis < 3; ++axis)
                 runs[axis][at] = static_cast<std::int32_t>(offset[axis]);
-            test[at] = is_short ? SightTest::kByList : SightTest::kByWalking;
+            test[at] = is_listed ? SightTest::kByList : SightTest::kByWalking;
             if ((around & ~sharing[at]) == 0) test[at] = SightTest::kNone;
         }
     }
@@ -78,11 +79,11 @@ struct Candidates {
             store(*given, count + 1, Ints{});
         const std::int32_t if_wide = tree.terrain->rules().wide_sight ? -1 : 0;
         const std::int32_t if_no_costs = legs.has_costs() ? 0 : -1;
-        const Metric metric = tree.metric;  // copies, which no store below can change
+        const Metric metric = tree.metric;  // a copy, which no store below can change
         const auto origin = static_cast<std::int32_t>(lattice.node_of({0, 0, 0}));
         const Divisor plane(lattice.strides()[0]);
         const Divisor row(lattice.strides()[1]);
-        const std::int32_t most = longest_short(legs);
+        const std::int32_t most = longest_listed(legs);
 
         for (std::size_t at = 1; at <= count; at += 8) {
             Ints from = load(node, at) - origin;
@@ -105,11 +106,11 @@ struct Candidates {
             turn(b, kMoveStrides[1]);
             turn(c, kMoveStrides[2]);
 
-            const Ints if_short = longest <= most;
+            const Ints if_listed = longest <= most;
             const Ints needed = first_move | (around & if_wide);
             const Ints shared = around & load(sharing, at);
             const Ints if_worth_trying =
-                (shared != 0) & ((needed & ~load(legal, at)) == 0) & (if_short | if_no_costs);
+                (shared != 0) & ((needed & ~load(legal, at)) == 0) & (if_listed | if_no_costs);
             for (const int half : {0, 1}) {
                 FourLanes squared;
                 metric.square_length<FourLanes>(
@@ -123,7 +124,7 @@ struct Candidates {
             store(runs[2], at, c);
             // -1 turns kByWalking into kByList, and 0 is kNone.
             const auto by_walking = static_cast<std::int32_t>(SightTest::kByWalking);
-            store(test, at, (by_walking + if_short) & (shared != around));
+            store(test, at, (by_walking + if_listed) & (shared != around));
         }
     }
 

@@ -28,6 +28,8 @@ namespace voxpath {
 namespace {
 
 constexpr std::size_t kSpareCells = 10;
+// Over very many turns the misses average out, and a wide corridor would outlast the search. So it
+// narrows to keep to about this many cells.
 constexpr std::size_t kEnoughCells = 8192;
 // A leg may come from about this many waypoints earlier.
 constexpr std::size_t kWaypointsBack = 13;
@@ -40,7 +42,6 @@ std::size_t cells_per_waypoint(std::size_t waypoints, const SearchTree& tree) {
     if (!tree.is_cluttered) return std::clamp<std::size_t>(waypoints, 4, 10) - 2;
     const std::size_t affordable_square = 2 * tree.cells_reached / waypoints;
     const auto affordable = static_cast<std::size_t>(std::sqrt(affordable_square));
-    // Over very many turns the misses average out, and a wide corridor would outlast the search.
     const std::size_t wanted = std::clamp<std::size_t>(std::min(waypoints, affordable), 8, 32);
     return std::min(wanted, std::max<std::size_t>(kEnoughCells / waypoints, 3));
 }

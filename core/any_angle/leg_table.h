@@ -14,7 +14,6 @@
 #include "grid/lattice.h"
 #include "grid/terrain.h"
 #include "support/bits.h"
-#include "support/lanes.h"
 #include "support/processor.h"
 
 namespace voxpath {
