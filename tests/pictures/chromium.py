@@ -31,6 +31,12 @@ _WORDS_DRAWN = """action => {
   pen.fillText = fillText;
   return words;
 }"""
+_DRAW_WITHOUT_LABELS = """() => {
+  const {place} = Labels.prototype;
+  Labels.prototype.place = () => null;
+  draw("moving");
+  Labels.prototype.place = place;
+}"""
 
 
 @contextlib.contextmanager
@@ -69,10 +75,14 @@ def pixel_of(page, cell):
 
 
 class Shot:
-    """The screen's red, green and blue in the view, from 0 to 1."""
+    """The screen's red, green and blue in the view, from 0 to 1.
+
+    Labels are left out, since which cells they cover depends on the machine's fonts.
+    """
 
     def __init__(self, page):
         self._page, box = page, drawn(page).locator("#view").bounding_box()
+        page.evaluate(_DRAW_WITHOUT_LABELS)
         self.pixels = imread(io.BytesIO(page.screenshot(clip=box)))[..., :3]
 
     def at(self, cell):
