@@ -113,7 +113,7 @@ struct Candidates {
                 (shared != 0) & ((needed & ~load(legal, at)) == 0) & (if_listed | if_no_costs);
             for (const int half : {0, 1}) {
                 FourLanes squared;
-                metric.square_length<FourLanes>(
+                metric.write_squared_length<FourLanes>(
                     {half_of(a, half), half_of(b, half), half_of(c, half)}, squared);
                 const FourLanes geometric = _mm256_sqrt_pd(squared);
                 voxpath::store(&length[at + 4 * half],

@@ -44,7 +44,7 @@ public:
 
     // It works through references so that Real may be a vector.
     template <class Real>
-    void square_length(const std::array<Real, 3>& vector, Real& squared) const {
+    void write_squared_length(const std::array<Real, 3>& vector, Real& squared) const {
         const Real a = vector[0] * sides_[0];
         const Real b = vector[1] * sides_[1];
         const Real c = vector[2] * sides_[2];
@@ -54,7 +54,7 @@ public:
 
     [[nodiscard]] double squared_length(const Vector& vector) const {
         double squared = 0;
-        square_length(vector, squared);
+        write_squared_length(vector, squared);
         return squared;
     }
 
